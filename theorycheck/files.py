@@ -6,6 +6,8 @@ from pathlib import Path
 from theorycheck.errors import InputError
 
 MAX_BYTES = 64 * 2**20
+# An installation has `proofs/` inside the package, and a clone has it beside the package.
+PROOFS = next(folder for home in Path(__file__).resolve().parents[:2] if (folder := home / "proofs").is_dir())
 
 
 def read_text(path: str | os.PathLike[str], errors: str = "strict") -> str:

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cache
-from importlib.resources import files
 from random import Random
 
 from flint import ctx
@@ -13,6 +12,7 @@ from benchmarks.soundness.claims import decided, random_claim
 from benchmarks.soundness.formulas import NUMBERS, formula
 from benchmarks.soundness.judging import Tally, case, judge
 from theorycheck.errors import InputError
+from theorycheck.files import PROOFS
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.context import PRECISION
 from theorycheck.kernel.goals import Rejected
@@ -30,8 +30,8 @@ _fresh: list[str] = []
 @cache
 def _bundled() -> list[str]:
     """The short certificates that ship with the package."""
-    stores = sorted((folder / "certificates.jsonl" for folder in files("theorycheck.proofs").iterdir()), key=str)
-    lines = [line for store in stores if store.is_file() for line in store.read_text("utf-8").splitlines()]
+    stores = sorted(PROOFS.glob("*/certificates.jsonl"))
+    lines = [line for store in stores for line in store.read_text("utf-8").splitlines()]
     entries = [json.loads(line) for line in lines if len(line) < LONGEST and '"proof"' in line]
     return [json.dumps(entry.get("certificate", entry)) for entry in entries]  # A paper's are stored with a key.
 

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from theorycheck.files import PROOFS
+
 SHARED = "paper.toml"
 VERSION_KEY = "theorycheck"
 
@@ -27,7 +29,4 @@ def is_paper_file(path: Path) -> bool:
 
 def bundled() -> dict[str, Path]:
     """The folder of each paper that ships with the package."""
-    from importlib.resources import files
-
-    root = Path(str(files("theorycheck.proofs")))
-    return {file.parent.name: file.parent for file in sorted(root.glob(f"*/{SHARED}"), reverse=True)}
+    return {file.parent.name: file.parent for file in sorted(PROOFS.glob(f"*/{SHARED}"), reverse=True)}

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import json
 from functools import cache
-from importlib.resources import files
-from importlib.resources.abc import Traversable
 from typing import Any
 
+from theorycheck.files import PROOFS
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.goals import Lemma
 
-FOLDER: Traversable = files("theorycheck.proofs") / "lemmas"
+FOLDER = PROOFS / "lemmas"
 
 
 def statements() -> list[dict[str, Any]]:

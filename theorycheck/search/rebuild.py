@@ -1,6 +1,5 @@
 """`python -m theorycheck.search.rebuild` proves the bundled lemmas in order and stores their certificates."""
 
-from pathlib import Path
 from time import process_time
 from typing import Any
 
@@ -37,7 +36,7 @@ def _hint(entry: dict[str, Any], entries: list[dict[str, Any]]) -> Proof | None:
 
 def rebuild() -> list[str]:
     """Keep the certificates that replay and search for the others. Returns the lemmas that stay unproved."""
-    path = Path(str(library.FOLDER / "certificates.jsonl"))
+    path = library.FOLDER / "certificates.jsonl"
     stored = {_replays(text): text for text in path.read_text("utf-8").splitlines()}
     entries = library.statements()
     claims = [parse_claim(entry["claim"], entry.get("given", ()), entry.get("integers", ())) for entry in entries]
