@@ -14,7 +14,7 @@ ROOT = Path(theorycheck.__file__).parent
 # A part imports only itself and the parts on earlier lines, or beside it.
 LAYERS = [
     {"errors"},
-    {"files", "worker", "parallel"},
+    {"files", "outputs", "worker", "parallel"},
     {"syntax"},
     {"kernel"},
     {"notation"},
@@ -43,7 +43,7 @@ def edges():
     for path in sorted(ROOT.rglob("*.py")):
         for module in imports(path):
             package, part, *_ = *module.split("."), ""
-            if package not in sys.stdlib_module_names and part not in ("proofs", "__version__"):
+            if package not in sys.stdlib_module_names and part != "__version__":
                 target = (part if part in RANK else "__init__") if package == "theorycheck" else package
                 yield str(path.relative_to(ROOT)), path.relative_to(ROOT).parts[0].removesuffix(".py"), target
 

@@ -8,9 +8,9 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from theorycheck.cli import draft
+from theorycheck.cli.options import add_force, output
 from theorycheck.cli.paper_options import add_paper_options, settings, status
 from theorycheck.errors import InputError
-from theorycheck.files import write_whole
 from theorycheck.papers.auditing import Audit, audit_papers
 from theorycheck.papers.loading import load_papers
 from theorycheck.reports.audit import account_lines, audit_lines
@@ -25,6 +25,7 @@ def configure(parser: ArgumentParser) -> None:
     add_paper_options(parser, "a bundled name, a paper file, a folder of them or a .tex file")
     parser.add_argument("--html", metavar="FILE", help="write the audit as one page that works offline")
     parser.add_argument("--errata", metavar="FILE", help="write the errata as a LaTeX list for a referee's report")
+    add_force(parser)
     draft.add_options(parser)
 
 
@@ -35,13 +36,16 @@ def run(options: Namespace) -> int:
         if len(drafts) < len(options.papers):
             raise InputError("audit .tex files and paper files in separate runs")
         return draft.run(options)
+    page, errata = output(options.html, options), output(options.errata, options)
+    if page and errata and page.path.resolve() == errata.path.resolve():
+        raise InputError("--html and --errata name the same file")
     audits = audit_papers(load_papers(options.papers), options.only, settings(options))
-    if options.html:
+    if page:
         from theorycheck.reports.page import audit_page
 
-        write_whole(options.html, audit_page([(audit, _appendix(audit, options)) for audit in audits]))
-    if options.errata:
-        write_whole(options.errata, errata_latex(audits))
+        page.write(audit_page([(audit, _appendix(audit, options)) for audit in audits]))
+    if errata:
+        errata.write(errata_latex(audits))
     if options.json:
         report = {
             "statements": [

@@ -4,14 +4,14 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from theorycheck.cli import FAILED, OK, UNKNOWN
-from theorycheck.cli.options import add_digits, add_hypotheses, add_json, add_latex, add_seconds
+from theorycheck.cli.options import add_digits, add_force, add_hypotheses, add_json, add_latex, add_seconds, output
 from theorycheck.constants.best import DEFAULT_DIGITS, DEFAULT_SECONDS, find_best
 from theorycheck.constants.formulas import find_formula
 from theorycheck.constants.question import Question, read_question
 from theorycheck.constants.surveys import Clock
 from theorycheck.errors import InputError
-from theorycheck.files import write_whole
 from theorycheck.notation.inputs import Inputs
+from theorycheck.outputs import Output
 from theorycheck.reports import constants as report
 from theorycheck.search.result import Result
 
@@ -31,23 +31,25 @@ def configure(parser: ArgumentParser) -> None:
         "--depends", action="append", default=[], metavar="V", help="find a formula in this variable; may be repeated"
     )
     parser.add_argument("--certificate", metavar="FILE", help="save the proof at the safe end, for `theorycheck check`")
+    add_force(parser)
     add_latex(parser)
     add_json(parser)
 
 
 def run(options: Namespace) -> int:
     """Print the bracket."""
+    file = output(options.certificate, options)
     inputs = Inputs(options.latex)
     question = read_question(inputs, options.claim, options.given, options.integers, options.largest, options.smallest)
     if options.depends:
-        return _formula(question, frozenset(map(inputs.name, options.depends)), options)
+        return _formula(question, frozenset(map(inputs.name, options.depends)), options, file)
     bracket = find_best(question, options.digits, options.seconds)
     print(json.dumps(bracket.fields()) if options.json else "\n".join(report.lines(bracket)))
-    _save(bracket.proved.result if bracket.proved else None, options.certificate)
+    _save(bracket.proved.result if bracket.proved else None, file)
     return _STATUSES.get(bracket.status, FAILED)
 
 
-def _formula(question: Question, parameters: frozenset[str], options: Namespace) -> int:
+def _formula(question: Question, parameters: frozenset[str], options: Namespace, file: Output | None) -> int:
     if strays := sorted(parameters - (set(question.claim.variables) - {question.name})):
         raise InputError(f"the constant cannot depend on {strays[0]}, which is no other variable of the claim")
     trial = find_formula(question, parameters, Clock(options.seconds))
@@ -58,10 +60,10 @@ def _formula(question: Question, parameters: frozenset[str], options: Namespace)
         print(json.dumps({"lower": lower, "upper": upper, "closed_form": proved, "guess": guess}))
     else:
         print(*report.formula_lines(question, trial), sep="\n")
-    _save(trial.result if trial and is_proved else None, options.certificate)
+    _save(trial.result if trial and is_proved else None, file)
     return OK if is_proved else UNKNOWN
 
 
-def _save(result: Result | None, path: str | None) -> None:
-    if path is not None and result is not None and result.certificate is not None:
-        write_whole(path, result.certificate)
+def _save(result: Result | None, file: Output | None) -> None:
+    if file is not None and result is not None and result.certificate is not None:
+        file.write(result.certificate)

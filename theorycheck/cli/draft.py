@@ -8,9 +8,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from theorycheck.cli.options import exit_status
+from theorycheck.cli.options import exit_status, output
 from theorycheck.errors import InputError
-from theorycheck.files import write_whole
 
 if TYPE_CHECKING:
     from theorycheck.drafts.draft import Draft
@@ -39,11 +38,12 @@ def run(options: Namespace) -> int:
         raise InputError("audit takes one .tex file at a time: name the main file, and it follows each \\input")
     if options.errata:
         raise InputError("--errata lists those of a paper file; `theorycheck init` makes one from a draft")
+    page = output(options.html, options)
     draft = read_draft(Path(options.papers[0]), options.root)
     warn(draft)
     found = audit(draft, Effort(options.seconds, options.jobs, options.scheduler), options.only)
-    if options.html:
-        write_whole(options.html, drafts.page(found))
+    if page:
+        page.write(drafts.page(found))
     print(json.dumps(drafts.fields(found), indent=1) if options.json else "\n".join(drafts.lines(found)))
     is_partial = draft.problems or not found.counts["proved"]
     return exit_status([*(finding.verdict for finding in found.findings), *(["unknown"] if is_partial else [])])

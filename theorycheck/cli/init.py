@@ -7,6 +7,7 @@ from pathlib import Path
 
 from theorycheck.cli import OK
 from theorycheck.cli.draft import add_options, warn
+from theorycheck.cli.options import add_force
 from theorycheck.drafts.draft import read_draft
 from theorycheck.drafts.starter import EXAMPLE, starter
 from theorycheck.errors import InputError
@@ -17,6 +18,7 @@ def configure(parser: ArgumentParser) -> None:
     """Add the command's arguments."""
     parser.add_argument("draft", nargs="?", type=Path, metavar="FILE.tex", help="take the steps from this draft")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="the new file (default: NAME-steps.toml)")
+    add_force(parser)
     add_options(parser)
 
 
@@ -26,8 +28,8 @@ def run(options: Namespace) -> int:
     if source.suffix.lower() != ".tex":
         raise InputError(f"{source}: expected a .tex file; name the file to write with -o")
     output = options.output or source.with_name(f"{source.stem}-steps.toml")
-    if os.path.lexists(output):
-        raise InputError(f"{output} exists, and is left as it is; name another file with -o")
+    if os.path.lexists(output) and not options.force:
+        raise InputError(f"{output} exists, and is left as it is; name another file with -o, or add --force")
     text = EXAMPLE
     if options.draft:
         draft = read_draft(source, options.root)

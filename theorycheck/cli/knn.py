@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from theorycheck.cli import OK
-from theorycheck.cli.options import add_jobs, add_json, add_seed, positive_integer
+from theorycheck.cli.options import add_force, add_jobs, add_json, add_seed, output, positive_integer
 from theorycheck.errors import InputError
-from theorycheck.files import write_whole
+from theorycheck.outputs import Output
 from theorycheck.reports.knn import Row, json_lines, learnability_csv, table_lines
 
 if TYPE_CHECKING:
@@ -50,6 +50,7 @@ def configure(parser: ArgumentParser) -> None:
     figures.add_argument("-o", "--output", default="figures", metavar="DIR", help="the folder (default: figures)")
     for command in (curve, figures):
         command.add_argument("--download", action="store_true", help="fetch a named data set that has no local copy")
+        add_force(command)
     for command in (risk, point, curve):
         command.add_argument("--n", required=True, metavar="N[,N...]", help="sample sizes")
         command.add_argument(
@@ -173,7 +174,8 @@ def _curve(options: Namespace) -> Iterator[Row]:
     from theorycheck.knn.curve import learning_curve
     from theorycheck.knn.sources import download, load
 
-    pairs, wanted = _pairs(options), options.learnability is not None
+    pairs, file = _pairs(options), output(options.learnability, options)
+    wanted = file is not None
     if options.download:
         download(options.data)
     data = load(options.data, seed=None if options.no_shuffle else options.seed, label=options.label, test=options.test)
@@ -186,8 +188,8 @@ def _curve(options: Namespace) -> Iterator[Row]:
     for point in curve:
         row: Row = {"n": point.n, "k": point.k, "test_error": point.test_error}
         yield row if point.learnability is None else {**row, "learnable": float((point.learnability > 0).mean())}
-    if wanted:
-        write_whole(options.learnability, learnability_csv(data, curve))
+    if file:
+        file.write(learnability_csv(data, curve))
 
 
 def _figures(options: Namespace) -> None:
@@ -195,10 +197,15 @@ def _figures(options: Namespace) -> None:
     from theorycheck.reports import knn_figures as drawings
     from theorycheck.reports.plotting import new_figure, rendered
 
+    files = {
+        number: [Output(Path(options.output, f"figure-{number}.{kind}"), options.force) for kind in ("png", "pdf")]
+        for number in (1, 2, 3)
+    }
+
     def save(number: int, figure: Figure, curves: Iterable[figures.Curve]) -> None:
-        for kind in ("png", "pdf"):
-            write_whole(path := Path(options.output) / f"figure-{number}.{kind}", rendered(figure, kind))
-            print(path)
+        for file in files[number]:
+            file.write(rendered(figure, file.path.suffix.removeprefix(".")))
+            print(file.path)
         print("".join(f"  {drawings.describe(curve)}\n" for curve in curves), end="", flush=True)
 
     new_figure(1, 1)  # A missing matplotlib should show before the work, not after.

@@ -1,10 +1,12 @@
 """The options that several commands share, and the exit status that verdicts give."""
 
 import math
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable
+from pathlib import Path
 
 from theorycheck.cli import BAD_INPUT, FAILED, OK, UNKNOWN
+from theorycheck.outputs import Output
 
 
 def positive_integer(text: str) -> int:
@@ -33,6 +35,16 @@ def _seed(text: str) -> int:
 def add_json(parser: ArgumentParser) -> None:
     """`options.json`."""
     parser.add_argument("--json", action="store_true", help="print JSON alone")
+
+
+def add_force(parser: ArgumentParser) -> None:
+    """`options.force`, for `output`."""
+    parser.add_argument("--force", action="store_true", help="replace an output file that theorycheck did not write")
+
+
+def output(path: str | None, options: Namespace) -> Output | None:
+    """The file that an option names, if it was given. Call this before the work, since it may refuse."""
+    return None if path is None else Output(Path(path), options.force)
 
 
 def add_jobs(parser: ArgumentParser) -> None:

@@ -6,10 +6,18 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from contextlib import closing
 
-from theorycheck.cli.options import add_hypotheses, add_jobs, add_json, add_latex, add_seconds, exit_status
+from theorycheck.cli.options import (
+    add_force,
+    add_hypotheses,
+    add_jobs,
+    add_json,
+    add_latex,
+    add_seconds,
+    exit_status,
+    output,
+)
 from theorycheck.constants.stated import decide_stated, repairs_of
 from theorycheck.errors import InputError
-from theorycheck.files import write_whole
 from theorycheck.notation.batch import Line, read_batch
 from theorycheck.notation.inputs import Inputs, check_integers
 from theorycheck.reports import results
@@ -28,6 +36,7 @@ def configure(parser: ArgumentParser) -> None:
     add_seconds(parser, DEFAULT_SECONDS)
     parser.add_argument("--explain", action="store_true", help="outline the proof; with --json, look for repairs too")
     parser.add_argument("--certificate", metavar="FILE", help="save the proof, for `theorycheck check`")
+    add_force(parser)
     add_jobs(parser)
     add_latex(parser)
     add_json(parser)
@@ -39,6 +48,7 @@ def run(options: Namespace) -> int:
 
 
 def _one(options: Namespace) -> int:
+    file = output(options.certificate, options)
     claim = Inputs(options.latex).claim(options.claim, options.given, options.integers)
     check_integers(claim)
     [result] = decide_all([claim], options.seconds, scheduler=options.scheduler, search=decide_stated)
@@ -55,9 +65,9 @@ def _one(options: Namespace) -> int:
         from theorycheck.reports.constants import repair_lines
 
         print(*repair_lines(repairs), sep="\n")
-    if options.certificate is not None and result.certificate is not None:
-        write_whole(options.certificate, result.certificate)
-    elif options.certificate is not None:
+    if file and result.certificate is not None:
+        file.write(result.certificate)
+    elif file:
         print(f"theorycheck: there is no proof, so {options.certificate} was not written", file=sys.stderr)
     return exit_status([result.verdict])
 

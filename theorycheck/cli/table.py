@@ -4,11 +4,10 @@ import json
 import sys
 from argparse import ArgumentParser, Namespace
 
-from theorycheck.cli.options import add_digits, add_jobs, add_json, add_seconds, exit_status
+from theorycheck.cli.options import add_digits, add_force, add_jobs, add_json, add_seconds, exit_status, output
 from theorycheck.cli.paper_options import add_no_cache, check_saving, settings
 from theorycheck.constants.best import DEFAULT_DIGITS, DEFAULT_SECONDS
 from theorycheck.errors import InputError
-from theorycheck.files import write_whole
 from theorycheck.papers.constants import read_constants
 from theorycheck.papers.loading import load_papers
 from theorycheck.papers.paper import Paper
@@ -39,6 +38,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--standalone", action="store_true", help=r"a whole LaTeX document, not a fragment for \input")
     parser.add_argument("-o", "--output", metavar="FILE", help="write the table here")
+    add_force(parser)
     parser.add_argument("--only", metavar="ID", help="one constant")
     add_no_cache(parser)
     parser.add_argument("--save-certificates", action="store_true", help="keep the certificates beside the paper")
@@ -51,6 +51,7 @@ def run(options: Namespace) -> int:
     """Print or write the table."""
     if options.standalone and options.format != "latex":
         raise InputError("--standalone goes with the format latex")
+    file = output(options.output, options)
     chosen = {paper: ids for paper in load_papers(options.papers) if (ids := _ids(paper, options.only))}
     if not chosen:
         raise InputError(
@@ -59,11 +60,11 @@ def run(options: Namespace) -> int:
     check_saving(options, chosen)
     tables = [tabulate(paper, settings(options), options.digits, ids) for paper, ids in chosen.items()]
     text = (report.as_document if options.standalone else _FORMATS[options.format])(tables)
-    if options.output:
-        write_whole(options.output, text)
+    if file:
+        file.write(text)
     if options.json:
         print(json.dumps(_fields(tables)))
-    elif not options.output:
+    elif not file:
         print(text, end="")
     for table in tables if options.save_certificates else ():
         table.save()

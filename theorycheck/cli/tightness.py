@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from theorycheck.cli import FAILED, OK
-from theorycheck.cli.options import add_jobs, add_json, add_seed
+from theorycheck.cli.options import add_force, add_jobs, add_json, add_seed
 from theorycheck.errors import InputError
-from theorycheck.files import write_whole
+from theorycheck.outputs import Output
 
 if TYPE_CHECKING:
     from theorycheck.tightness.results import Comparison
@@ -25,6 +25,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--only", action="append", default=[], metavar="ID", help="this bound alone; may be repeated")
     parser.add_argument("--details", action="store_true", help=f"show every point, as for {_FEW} bounds or fewer")
     parser.add_argument("--plots", metavar="DIR", help="write a PNG and a PDF plot of each bound here")
+    add_force(parser)
     add_seed(parser)
     add_jobs(parser)
     add_json(parser)
@@ -38,26 +39,38 @@ def run(options: Namespace) -> int:
     bounds = select(load_papers(options.papers), options.only)
     if not bounds:
         raise InputError("there is no [bound.ID] table to compare; docs/tightness.md shows how to write one")
+    plots = _plot_files([bound.id for bound in bounds], options)
     done: list[Comparison] = []
     try:
         for comparison in compare_all(bounds, seed=options.seed, workers=options.jobs, scheduler=options.scheduler):
             done.append(comparison)
-            if options.plots:
-                _save_plot(Path(options.plots), done)
+            if plots:
+                _save_plot(comparison, plots[len(done) - 1])
     finally:  # After Ctrl-C, or a mistake in a later bound, what is finished is still shown.
         if done:
             _print(done, options, options.details or len(bounds) <= _FEW)
     return OK if all(comparison.as_claimed for comparison in done) else FAILED
 
 
-def _save_plot(folder: Path, done: Sequence[Comparison]) -> None:
-    """Plot the latest. Two papers may use one id, and then the later file is numbered."""
+def _plot_files(ids: Sequence[str], options: Namespace) -> list[dict[str, Output]]:
+    """For each bound, its plot's file of each kind. Two papers may use one id, and then the later file is numbered."""
+    if options.plots is None:
+        return []
+    files = []
+    for index, name in enumerate(ids):
+        count = ids[: index + 1].count(name)
+        stem = name if count == 1 else f"{name} ({count})"
+        files.append({kind: Output(Path(options.plots, f"{stem}.{kind}"), options.force) for kind in ("png", "pdf")})
+    return files
+
+
+def _save_plot(comparison: Comparison, files: dict[str, Output]) -> None:
     from theorycheck.reports.plotting import rendered
     from theorycheck.reports.tightness_plots import plot
 
-    figure, count = plot(done[-1]), [comparison.id for comparison in done].count(done[-1].id)
-    for kind in ("png", "pdf"):
-        write_whole(folder / f"{done[-1].id}{f' ({count})' * (count > 1)}.{kind}", rendered(figure, kind))
+    figure = plot(comparison)
+    for kind, file in files.items():
+        file.write(rendered(figure, kind))
 
 
 def _print(done: Sequence[Comparison], options: Namespace, in_full: bool) -> None:

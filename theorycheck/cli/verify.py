@@ -25,11 +25,11 @@ def run(options: Namespace) -> int:
     papers = load_papers(options.papers)
     check_saving(options, papers)
     verifications = verify_papers(papers, options.only, settings(options))
+    for verification in verifications if options.save_certificates else ():
+        decided = ((outcome.step, outcome.result) for outcome in verification.steps if outcome.result is not None)
+        evidence.save(verification.plan.paper, decided)
     if options.json:
         print(json.dumps({"steps": [step for verification in verifications for step in verification.fields()]}))
     else:
         print("\n\n".join("\n".join(verification_lines(verification)) for verification in verifications))
-    for verification in verifications if options.save_certificates else ():
-        decided = ((outcome.step, outcome.result) for outcome in verification.steps if outcome.result is not None)
-        evidence.save(verification.plan.paper, decided)
     return status(verifications)

@@ -119,4 +119,6 @@ def save_lines(path: Path, lines: Iterable[str]) -> None:
     """Replace the entries in a file beside a paper."""
     if path.is_symlink():
         raise InputError(f"{path} is a link; remove it, so that nothing outside the folder is written")
+    if path.is_file() and (text := read_text(path, errors="replace")).strip() and '{"key":"' not in text:
+        raise InputError(f"{path} is left as it is, because theorycheck did not write it; move it away")
     write_whole(path, "".join(f"{line}\n" for line in sorted(set(lines))))

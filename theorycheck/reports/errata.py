@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from theorycheck.outputs import LATEX_COMMENT, sealed
 from theorycheck.papers.auditing import Audit, Finding
 from theorycheck.papers.planning import REPAIRED
 from theorycheck.papers.scope import Scope
@@ -26,7 +27,7 @@ def errata_latex(audits: Iterable[Audit]) -> str:
                 lines += ["", rf"\subsubsection*{{{heading}}}", r"\begin{enumerate}"]
                 lines += [line for finding in findings for line in _item(finding, audit) if line]
                 lines += [r"\end{enumerate}"]
-    return "\n".join(lines) + "\n"
+    return sealed("\n".join(lines) + "\n", LATEX_COMMENT)
 
 
 def _item(finding: Finding, audit: Audit) -> Iterator[str]:

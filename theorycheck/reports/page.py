@@ -6,6 +6,7 @@ from importlib.resources import files
 from typing import TypeVar
 
 from theorycheck import __version__
+from theorycheck.outputs import HTML_COMMENT, sealed
 from theorycheck.papers.auditing import STATUSES, Account, Audit, Finding
 from theorycheck.papers.model import ERRATUM_KINDS, Erratum, Statement
 from theorycheck.papers.scope import Scope
@@ -50,7 +51,8 @@ def framed(page: str) -> str:
 def whole_page(title: str, content: Content) -> str:
     style = Markup(files("theorycheck.reports").joinpath("page.css").read_text("utf-8"))
     footer = tag("footer", f"Made by theorycheck {__version__}. Only its kernel says proved or refuted.")
-    return join(Markup(_HEAD), tag("title", title), tag("style", style), tag("body", content, footer)) + "\n"
+    page = join(Markup(_HEAD), tag("title", title), tag("style", style), tag("body", content, footer))
+    return sealed(f"{page}\n", HTML_COMMENT)
 
 
 class _Article:

@@ -14,6 +14,12 @@ if TYPE_CHECKING:
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 GREY = "#555555"
+# The maker's name lets a later run replace the file.
+_METADATA: dict[str, dict[str, str | None]] = {
+    "png": {"Software": "theorycheck"},
+    "pdf": {"Creator": "theorycheck", "CreationDate": None},
+    "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
+}
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -39,7 +45,6 @@ def rendered(figure: Figure, kind: str) -> bytes:
     from matplotlib import rc_context
 
     buffer = io.BytesIO()
-    undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None, "Creator": None, "Format": None, "Type": None}}
     with rc_context({"svg.hashsalt": "theorycheck", "svg.fonttype": "none"}):
-        figure.savefig(buffer, format=kind, dpi=150, metadata=undated.get(kind))
+        figure.savefig(buffer, format=kind, dpi=150, metadata=_METADATA[kind])
     return buffer.getvalue()

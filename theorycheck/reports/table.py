@@ -10,6 +10,7 @@ from textwrap import wrap
 
 from theorycheck.constants.decimals import rounded
 from theorycheck.notation.typeset import name_to_latex, to_latex
+from theorycheck.outputs import HTML_COMMENT, LATEX_COMMENT, sealed
 from theorycheck.papers.rows import Row
 from theorycheck.papers.tabulating import Tabulation
 from theorycheck.reports.prose import harmless_names, pieces, prose_to_latex, sides_in_latex
@@ -94,6 +95,10 @@ def _number(decimal: str) -> str:
 
 def as_latex(tables: Sequence[Tabulation]) -> str:
     r"""Tables that break across pages, for `\input`."""
+    return sealed(_fragment(tables), LATEX_COMMENT)
+
+
+def _fragment(tables: Sequence[Tabulation]) -> str:
     return "\n".join(
         [f"% Made by theorycheck. Needs {_PACKAGES}.", *(line for t in tables for line in _longtable(t)), ""]
     )
@@ -107,7 +112,7 @@ def as_document(tables: Sequence[Tabulation]) -> str:
         r"\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}",
     ]
     head += [r"\usepackage[margin=2cm]{geometry}", _PACKAGES, r"\begin{document}"]
-    return "\n".join([*head, as_latex(tables) + r"\end{document}", ""])
+    return sealed("\n".join([*head, _fragment(tables) + r"\end{document}", ""]), LATEX_COMMENT)
 
 
 def _box(share: float, align: str = "raggedright") -> str:
@@ -187,7 +192,7 @@ def as_markdown(tables: Sequence[Tabulation]) -> str:
             " ".join([LEGEND, *(f"({_markdown(key)}) {text}" for key, text in footnotes(table.rows).items())]),
             "",
         ]
-    return "\n".join(lines)
+    return sealed("\n".join([*lines, ""]), HTML_COMMENT)
 
 
 def _markdown(text: str) -> str:
@@ -249,7 +254,7 @@ def as_commands(tables: Sequence[Tabulation]) -> str:
                         f"this id and {owners[name].constant.id} both give the command {name}"
                     )
                 lines += [rf"\newcommand{{{name}}}{{{body}}}"] if body else []
-    return "\n".join([*lines, ""])
+    return sealed("\n".join([*lines, ""]), LATEX_COMMENT)
 
 
 def _command(identifier: str) -> str:
