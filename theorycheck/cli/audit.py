@@ -77,9 +77,10 @@ def _appendix(audit: Audit, options: Namespace) -> dict[str, Markup]:
         if ids := [constant.id for constant in read_constants(audit.paper) if is_wanted(constant.where)]:
             sections["Constants"] = appendix.constants_section(tabulate(audit.paper, settings(options), only=ids))
     if audit.paper.bounds:
+        from theorycheck.reports.tightness_page import tightness_section
         from theorycheck.tightness.comparison import compare_all, select
 
         bounds = [bound for bound in select([audit.paper]) if is_wanted(bound.where)]
         if comparisons := list(compare_all(bounds, workers=options.jobs, scheduler=options.scheduler)):
-            sections["Tightness"] = appendix.tightness_section(comparisons)
+            sections["Tightness"] = tightness_section(comparisons)
     return sections
