@@ -54,3 +54,23 @@ def test_json_holds_each_step_in_full(paper, capsys):
 def test_draft_that_was_not_all_read_is_not_all_clear(paper, text, status):
     paper.write_text(text)
     assert main(["audit", "paper.tex"]) == status
+
+
+def test_folder_is_audited_from_its_main_file(paper, capsys):
+    paper.write_text(r"\documentclass{article}\begin{document}\input{part}\end{document}")
+    paper.with_name("part.tex").write_text("% \\documentclass{article}\n$1<2$")
+    paper.with_name("figure.tex").write_text(r"\documentclass[tikz]{standalone}")
+    assert main(["audit", "."]) == 0
+    assert "part.tex:2: proved" in capsys.readouterr().out
+    paper.with_name("talk.tex").write_text(r"\documentclass{beamer}")
+    assert main(["audit", "."]) == 2
+    assert "paper.tex, talk.tex" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"), [("a.zip", "unpack"), ("a.tar.gz", "unpack"), ("a.gz", "unpack"), ("a.PDF", "a PDF cannot")]
+)
+def test_archive_or_pdf_gets_advice(paper, capsys, name, advice):
+    paper.with_name(name).write_bytes(b"\x1f\x8b\xff")
+    assert main(["audit", name]) == 2
+    assert advice in capsys.readouterr().err

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 def configure(parser: ArgumentParser) -> None:
     """Add the command's arguments."""
-    add_paper_options(parser, "a bundled name, a paper file, a folder of them or a .tex file")
+    add_paper_options(parser, "a bundled name, a paper file, a folder of them, or a .tex file or its folder")
     parser.add_argument("--html", metavar="FILE", help="write the audit as one page that works offline")
     parser.add_argument("--errata", metavar="FILE", help="write the errata as a LaTeX list for a referee's report")
     add_force(parser)
@@ -31,10 +31,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     """Print the audit, and write the reports asked for."""
-    drafts = [name for name in options.papers if name.lower().endswith(".tex")]
-    if drafts:
-        if len(drafts) < len(options.papers):
-            raise InputError("audit .tex files and paper files in separate runs")
+    if draft.is_named(options.papers):
         return draft.run(options)
     page, errata = output(options.html, options), output(options.errata, options)
     if page and errata and page.path.resolve() == errata.path.resolve():

@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from theorycheck.cli.options import exit_status, output
+from theorycheck.drafts.finding import is_draft, main_file
 from theorycheck.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,6 +22,14 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--root", type=Path, metavar="DIR", help="let a .tex file include files from all of this folder"
     )
+
+
+def is_named(names: Sequence[str]) -> bool:
+    """Whether these arguments name a draft, and not paper files."""
+    are_drafts = set(map(is_draft, names))
+    if len(are_drafts) > 1:
+        raise InputError("audit .tex files and paper files in separate runs")
+    return True in are_drafts
 
 
 def warn(draft: Draft) -> None:
@@ -39,7 +49,7 @@ def run(options: Namespace) -> int:
     if options.errata:
         raise InputError("--errata lists those of a paper file; `theorycheck init` makes one from a draft")
     page = output(options.html, options)
-    draft = read_draft(Path(options.papers[0]), options.root)
+    draft = read_draft(main_file(Path(options.papers[0])), options.root)
     warn(draft)
     found = audit(draft, Effort(options.seconds, options.jobs, options.scheduler), options.only)
     if page:
