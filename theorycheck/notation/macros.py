@@ -4,53 +4,53 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import dataclass
+from itertools import chain, islice, takewhile
 
-from theorycheck.notation.tokens import END, Token, Tokens, Unreadable, spell, tokenize
+from theorycheck.notation.scopes import Macro as Macro
+from theorycheck.notation.scopes import Scopes
+from theorycheck.notation.tokens import END, Token, Tokens, Unreadable, commands, spell, tokenize
 
 MAX_EXPANSION = 100_000
 MAX_TOTAL_EXPANSION = 2_000_000
+_LONGEST_ENVIRONMENT_NAME = 40
 # Styles redefine these for their looks alone.
 _PROTECTED = re.compile(
-    r"\\(left|right|begin|end|[][()\\,;:!]|(sub)*section|paragraph|label|(eq)?ref|cite[pt]?|item|par|footnote|caption"
-    r"|(end)?proof|maketitle|appendix|qed(here)?|input|include|wide(hat|tilde|bar)|bar)"
+    r"\\(left|right|begin|end|[@\\]|(sub)*section|paragraph|label|(eq)?ref|cite[pt]?|item|par|footnote|caption"
+    r"|(end)?proof|maketitle|appendix|qed(here)?|input|include)"
 )
+# So they do these, but an author may also take one for a bracket or a quantity.
+_RESTYLED = re.compile(r"\\([][(),;:!]|wide(hat|tilde|bar)|bar)")
+_LAYOUT = re.compile(r"#|\$|@|\\(begin|end|[hm]s(kip|pace)|m?kern|relax|protect|over|wide|math(accent|palette))")
 _PRIMITIVE_TESTS = re.compile(r"\\if(x|num|dim|odd|case|cat|defined|csname|[mvh]mode|inner|void|eof|pdf)?")
-
-
-@dataclass(frozen=True)
-class Macro:
-    """`defaults` has an entry for each parameter: its default if it is optional, else None."""
-
-    body: tuple[Token, ...]
-    defaults: tuple[tuple[Token, ...] | None, ...] = ()
-    starred: bool = False
+_SWITCHES = {r"\iftrue": True, r"\iffalse": False}
+_PREFIXES = commands("global long outer protected")
 
 
 class Expander:
-    """Reads tokens, learns the definitions among them and replaces each use."""
+    """Reads tokens, learns the definitions among them and replaces each use, by TeX's rules of scope."""
 
     def __init__(self) -> None:
-        self.macros: dict[str, Macro] = {}
-        self.aliases: dict[str, str] = {}
+        self.scopes = Scopes()
+        self.macros = self.scopes.macros
         self.runaways: dict[str, Token] = {}
-        self.switches = {"\\iftrue": True, "\\iffalse": False}
         self.commands: dict[str, Callable[[Token], None]] = {
-            **dict.fromkeys(("\\newcommand", "\\renewcommand", "\\providecommand"), self._new_command),
-            **dict.fromkeys(("\\DeclareRobustCommand",), self._new_command),
-            **dict.fromkeys(("\\NewDocumentCommand", "\\DeclareDocumentCommand"), self._document_command),
-            **dict.fromkeys(("\\def", "\\gdef", "\\edef", "\\xdef"), self._define),
-            "\\DeclareMathOperator": self._operator,
-            "\\DeclarePairedDelimiter": self._delimiters,
-            "\\let": self._let,
-            "\\newif": self._new_switch,
+            **dict.fromkeys(commands("newcommand renewcommand providecommand DeclareRobustCommand"), self._new_command),
+            **dict.fromkeys(commands("newrobustcmd renewrobustcmd providerobustcmd"), self._new_command),
+            **{rf"\{verb}DocumentCommand": self._document_command for verb in ("New", "Renew", "Provide", "Declare")},
+            **dict.fromkeys(commands("def gdef edef xdef"), self._define),
+            **dict.fromkeys(commands("let LetLtxMacro NewCommandCopy RenewCommandCopy DeclareCommandCopy"), self._let),
+            **dict.fromkeys(commands("chardef mathchardef futurelet newcommandx renewcommandx"), self._unknown_macro),
+            r"\DeclareMathOperator": self._operator,
+            r"\DeclarePairedDelimiter": self._delimiters,
+            r"\newif": self._new_switch,
         }
         # Both are stacks, with the next token last.
         self.source: list[Token] = []
         self.pending: list[Token] = []
         self.output: list[Token] = []
+        # For each open conditional, whether it was decided.
         self.tests: list[bool] = []
+        self.after_global = False
         self.spent = self.total = 0
 
     def expand(self, tokens: Tokens) -> list[Token]:
@@ -89,6 +89,8 @@ class Expander:
 
     def argument(self) -> tuple[Token, ...]:
         """Pass one argument."""
+        if self.peek().text in ("}", ""):
+            raise Unreadable("a macro lacks an argument", self.peek())
         return self._until("}") if self.accept("{") else (self.take(),)
 
     def option(self) -> tuple[Token, ...] | None:
@@ -115,16 +117,72 @@ class Expander:
 
     def _step(self, token: Token) -> None:
         text = token.text
-        if not text.startswith("\\"):
+        if text.startswith("%"):
             self.output.append(token)
         elif text in self.runaways:
             self.output.append(token.fault(runaway(text)))
-        elif text in self.commands:
-            self.commands[text](token)
-        elif text in self.macros:
-            self._use(token, self.macros[text])
-        elif not self._branch(text):
-            self.output.append(token.said(self.aliases.get(text, text)))
+        elif text in self.macros and self.scopes.owed.is_due and not self.macros[text].copies:
+            self.push([token.said("{"), token, token.said("}")])
+        elif text in _PREFIXES:
+            self.after_global |= text == r"\global"
+        elif not text.startswith("\\") or not self._expand_once(token):
+            self._carry_out(token.said(self._original(text)) if text in self.macros else token)
+            self.after_global = False
+
+    def _original(self, name: str) -> str:
+        """The command of TeX that the name is a copy of, or else the name."""
+        return (self.macros[name].copies if name in self.macros and self.scopes.is_defined(name) else "") or name
+
+    def _carry_out(self, token: Token) -> None:
+        if token.text in (r"\begin", r"\end"):
+            self.scopes.note(token, self._environment_name())
+        elif token.text not in self.commands:
+            self.scopes.note(token)
+        self.commands.get(token.text, self.output.append)(token)
+
+    def _environment_name(self) -> str:
+        ahead = islice(chain(reversed(self.pending), reversed(self.source)), 1, _LONGEST_ENVIRONMENT_NAME)
+        return "".join(takewhile(lambda text: text != "}", (token.text for token in ahead)))
+
+    def _expand_once(self, token: Token) -> bool:
+        """Replace a macro or follow a conditional. False if the token stands for itself."""
+        macro = self.macros.get(token.text)
+        if macro and macro.doubt and not self._is_test(token.text):
+            self.push([token.fault(macro.doubt)])
+        elif macro and not macro.copies and not macro.doubt:
+            self._use(token, macro)
+        elif token.text == r"\expandafter":
+            self._expand_after()
+        elif token.text == r"\csname":
+            self.push([token.said("\\" + spell(self._expanded(self._until(r"\endcsname"))))])
+        elif token.text == r"\AtBeginDocument":
+            self.push(self.argument())
+        else:
+            return self._branch(self._original(token.text))
+        return True
+
+    def _expand_after(self) -> None:
+        held = [self.take()]
+        while self.accept(r"\expandafter"):
+            held.append(self.take())
+        if not self._expand_once(last := self.take()):
+            held.append(last)
+        self.push([token for token in held if token is not END])
+
+    def _expanded(self, tokens: Tokens) -> tuple[Token, ...]:
+        """The tokens with each macro replaced now, and with no definition carried out."""
+        around = self.source, self.pending
+        self.source, self.pending = [], list(reversed(tokens))
+        found: list[Token] = []
+        try:
+            while (token := self.take()) is not END and self.spent <= MAX_EXPANSION:
+                if token.text in (r"\noexpand", r"\unexpanded"):
+                    found += self.argument()
+                elif token.text == r"\csname" or not self._expand_once(token):
+                    found.append(token)
+        finally:
+            self.source, self.pending = around
+        return tuple(found)
 
     def _use(self, use: Token, macro: Macro) -> None:
         if macro.starred:
@@ -149,18 +207,18 @@ class Expander:
                 break
         self.push([result[0]._replace(gap=max(use.gap, result[0].gap)), *result[1:]] if result else ())
 
+    def _is_test(self, name: str) -> bool:
+        is_doubtful_switch = name.startswith(r"\if") and name in self.macros and bool(self.macros[name].doubt)
+        original = self._original(name)
+        return is_doubtful_switch or original in _SWITCHES or bool(_PRIMITIVE_TESTS.fullmatch(original))
+
     def _branch(self, text: str) -> bool:
         """Follow a conditional. One that cannot be decided here is left in place, with both its branches."""
-        if switch := re.fullmatch(r"\\(\w+)(true|false)", text):
-            name = f"\\if{switch[1]}"
-            if name in self.switches:
-                self.switches[name] = switch[2] == "true"
-                return True
-        if text in self.switches:
-            if self.switches[text] or self._skip() == "\\else":
+        if text in _SWITCHES:
+            if _SWITCHES[text] or self._skip() == "\\else":
                 self.tests.append(True)
             return True
-        if _PRIMITIVE_TESTS.fullmatch(text):
+        if self._is_test(text):
             self.tests.append(False)
         elif text == "\\fi" and self.tests:
             return self.tests.pop()
@@ -172,39 +230,66 @@ class Expander:
     def _skip(self) -> str:
         depth = 0
         while (text := self.take().text) and (depth or text not in ("\\else", "\\fi")):
-            depth += (text in self.switches or bool(_PRIMITIVE_TESTS.fullmatch(text))) - (text == "\\fi")
+            depth += self._is_test(text) - (text == "\\fi")
         return text
 
     def _learn(self, name: str, macro: Macro) -> None:
-        if name.startswith("\\") and not _PROTECTED.fullmatch(name):
-            self.macros[name] = macro
-            self.runaways.pop(name, None)
+        is_restyled = _RESTYLED.fullmatch(name) and (macro.doubt or not macro.body or _LAYOUT.search(spell(macro.body)))
+        if not name.startswith("\\") or _PROTECTED.fullmatch(name) or is_restyled:
+            return
+        if not all(self.tests):
+            macro = self.scopes.perhaps(name, macro)
+        (self.scopes.define_globally if self.after_global else self.scopes.define)(name, macro)
+        self.runaways.pop(name, None)
+
+    def _declare(self, command: Token, name: str, macro: Macro) -> None:
+        """Learn a definition by a command of LaTeX, whose name says what it does with a name that is taken."""
+        earlier = self.macros.get(name)
+        # A definition from no file stands in for that of a package which the draft may not load.
+        is_stand_in = bool(command.file and earlier and earlier.body and not earlier.body[0].file)
+        verb = command.text[1:].lower()
+        if is_stand_in or not self.scopes.is_defined(name) or verb.startswith(("renew", "declare")):
+            self._learn(name, macro)
+        elif verb.startswith("new"):
+            # LaTeX reports an error and keeps the first, which the author may not have meant.
+            self._learn(name, self.scopes.perhaps(name, macro))
+
+    def _name(self) -> str:
+        """Pass the name that is being defined. A package may spell it with @."""
+        name = spell(self.argument())
+        while not (token := self.peek()).gap and (token.text == "@" or ("@" in name and token.is_letter)):
+            name += self.take().text
+        return name
 
     def _new_command(self, command: Token) -> None:
         self.accept("*")
-        name, count = spell(self.argument()), spell(self.option() or ())
+        name, count = self._name(), spell(self.option() or ())
         defaults: list[tuple[Token, ...] | None] = [None] * (int(count) if re.fullmatch("[0-9]", count) else 0)
         if defaults:
             defaults[0] = self.option()
-        body = self.argument()
-        if command.text != "\\providecommand" or name not in self.macros:
-            self._learn(name, Macro(body, tuple(defaults)))
+        self._declare(command, name, Macro(self.argument(), tuple(defaults)))
 
-    def _document_command(self, _: Token) -> None:
-        name, parameters, body = spell(self.argument()), spell(self.argument()), self.argument()
-        if re.fullmatch(r"(m|O\{[^{}]*\}){0,9}", parameters):
-            found = re.findall(r"(m)|O\{([^{}]*)\}", parameters)
-            self._learn(name, Macro(body, tuple(None if m else tuple(tokenize(default)) for m, default in found)))
+    def _document_command(self, command: Token) -> None:
+        name, parameters, body = self._name(), spell(self.argument()), self.argument()
+        found = re.findall(r"(m)|O\{([^{}]*)\}", parameters)
+        macro = Macro(body, tuple(None if m else tuple(tokenize(default)) for m, default in found))
+        self._declare(command, name, macro if re.fullmatch(r"(m|O\{[^{}]*\}){0,9}", parameters) else _unknown(name))
 
-    def _define(self, _: Token) -> None:
-        name, parameters = self.take().text, ""
+    def _define(self, command: Token) -> None:
+        name, parameters = self._name(), ""
         while self.peek().text not in ("{", "}", "\\par", ""):
             parameters += self.take().text
         body = self._until("}") if self.accept("{") else ()
-        if re.fullmatch("(#[1-9]){0,9}", parameters):
-            self._learn(name, Macro(body, (None,) * (len(parameters) // 2)))
-        elif not parameters.startswith("@"):
-            self.macros.pop(name, None)
+        if command.text in (r"\edef", r"\xdef"):
+            body = self._expanded(body)
+        self.after_global |= command.text in (r"\gdef", r"\xdef")
+        is_plain = re.fullmatch("(#[1-9]){0,9}", parameters)
+        self._learn(name, Macro(body, (None,) * (len(parameters) // 2)) if is_plain else _unknown(name))
+
+    def _unknown_macro(self, _: Token) -> None:
+        self.accept("*")
+        name = self._name()
+        self._learn(name, _unknown(name))
 
     def _operator(self, command: Token) -> None:
         self.accept("*")
@@ -216,21 +301,24 @@ class Expander:
         body = (command.said("\\left"), *left, *map(command.said, ("#", "2", "\\right")), *right)
         self._learn(name, Macro(body, ((), None), starred=True))
 
-    def _let(self, _: Token) -> None:
-        name = self.take().text
+    def _let(self, command: Token) -> None:
+        name = self._name()
         self.accept("=")
-        target = self.take()
-        if target.text in self.macros or not target.text.startswith("\\"):
-            self._learn(name, self.macros.get(target.text) or Macro((target,)))
-        elif not _PROTECTED.fullmatch(name):
-            self.macros.pop(name, None)
-            with suppress(KeyError):
-                self.switches[name] = self.switches[target.text]
-            if target.text not in ("\\relax", "\\undefined"):
-                self.aliases[name] = self.aliases.get(target.text, target.text)
+        # Only `\let` can copy a brace.
+        target = self.take().text if command.text == r"\let" and self.peek().text in ("{", "}") else self._name()
+        copy = Macro((command.said(target),), copies=target if target.startswith("\\") else "")
+        self._learn(name, self.macros.get(target, copy))
 
-    def _new_switch(self, _: Token) -> None:
-        self.switches[self.take().text] = False
+    def _new_switch(self, command: Token) -> None:
+        name = self._name()
+        self._learn(name, Macro((command.said(r"\iffalse"),), copies=r"\iffalse"))
+        for value in ("true", "false"):
+            body = map(command.said, (r"\let", name, rf"\if{value}"))
+            self._learn("\\" + name.removeprefix(r"\if") + value, Macro(tuple(body)))
+
+
+def _unknown(name: str) -> Macro:
+    return Macro((), doubt=f"{name} is defined in a way that is not followed here")
 
 
 def runaway(name: str) -> str:
@@ -239,4 +327,5 @@ def runaway(name: str) -> str:
 
 
 def _placed(tokens: Iterable[Token], use: Token) -> list[Token]:
-    return [Token(token.text, use.offset, use.line, use.file, token.gap) for token in tokens if token.text[:1] != "%"]
+    offset, line, file = use.offset, use.line, use.file
+    return [Token(each.text, offset, line, file, each.gap, (), each.close) for each in tokens if each.text[:1] != "%"]

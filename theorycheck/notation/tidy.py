@@ -15,12 +15,7 @@ from theorycheck.notation.tokens import (
     has,
     spell,
 )
-
-
-def commands(names: str) -> frozenset[str]:
-    """The commands with these names."""
-    return frozenset("\\" + name for name in names.split())
-
+from theorycheck.notation.tokens import commands as commands
 
 MAX_TOKENS = 10_000
 COMPARISONS = {

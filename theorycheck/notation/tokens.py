@@ -100,6 +100,11 @@ def tokenize(source: str, file: str = "") -> list[Token]:
 _COMMAND = re.compile(r"\\(?:[A-Za-z]+|.)", re.DOTALL)
 
 
+def commands(names: str) -> frozenset[str]:
+    """The commands with these names."""
+    return frozenset("\\" + name for name in names.split())
+
+
 def walk(tokens: Tokens) -> Iterator[Token]:
     """Each token, then those inside it."""
     for token in tokens:

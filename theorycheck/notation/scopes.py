@@ -1,0 +1,146 @@
+"""What each macro stands for, and until when: a definition ends with its group, environment, formula or cell."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from theorycheck.notation.alphabet import GREEK
+from theorycheck.notation.arguments import ARGUMENT_COUNTS, Owed
+from theorycheck.notation.tokens import Token, commands, spell
+
+_CLOSERS = {
+    **dict.fromkeys(("{", r"\bgroup"), "}"),
+    r"\begingroup": r"\endgroup",
+    r"\begin": r"\end",
+    r"\left": r"\right",
+    r"\(": r"\)",
+    r"\[": r"\]",
+}
+_WITH_CELLS = re.compile(r"align|gather|multline|split|array|matrix|cases|tabular|longtable")
+# LaTeX has given these a meaning, which a macro may replace.
+_STANDARD = frozenset(ARGUMENT_COUNTS) | commands(
+    " ".join(GREEK) + " log ln exp sin cos tan min max sqrt sum int le leq ge geq ne neq cdot times infty wedge vee"
+)
+# Braces after any other command may be its argument, which it may run outside a group, or not at all.
+_BEFORE_GROUPS = _STANDARD | commands("par item noindent quad qquad end right endgroup ) ] \\ , ;") | set(_CLOSERS)
+
+
+@dataclass(frozen=True)
+class Macro:
+    """`defaults` has an entry for each parameter: its default if it is optional, else None."""
+
+    body: tuple[Token, ...]
+    defaults: tuple[tuple[Token, ...] | None, ...] = ()
+    starred: bool = False
+    # The command of TeX that `\let` has copied. It keeps its meaning if its own name is given another.
+    copies: str = ""
+    # Why no use of the macro can be read.
+    doubt: str = ""
+
+    def is_like(self, other: Macro) -> bool:
+        """Whether both stand for the same tokens, wherever they were defined."""
+        return self._spelling == other._spelling
+
+    @property
+    def _spelling(self) -> tuple[object, ...]:
+        return spell(self.body), [default and spell(default) for default in self.defaults], self.doubt
+
+
+@dataclass
+class _Group:
+    closer: str
+    has_cells: bool = False
+    may_be_argument: bool = False
+    # What the names that were defined in the group stood for before.
+    outer: dict[str, Macro | None] = field(default_factory=dict)
+    owed: Owed = field(default_factory=Owed)
+
+
+class Scopes:
+    """The macros now in force, and the groups now open."""
+
+    def __init__(self) -> None:
+        self.macros: dict[str, Macro] = {}
+        self._groups = [_Group("")]
+        self._awaited: Counter[str] = Counter()
+        self._in_call = False
+
+    @property
+    def owed(self) -> Owed:
+        """The arguments that a command in the innermost group waits for."""
+        return self._groups[-1].owed
+
+    def is_defined(self, name: str) -> bool:
+        """Whether the name has a meaning, as a macro or from LaTeX."""
+        macro = self.macros.get(name)
+        return macro.copies not in (r"\relax", r"\undefined") if macro else name in _STANDARD
+
+    def define(self, name: str, macro: Macro) -> None:
+        """Give the name a meaning until the innermost group ends."""
+        self._groups[-1].outer.setdefault(name, self.macros.get(name))
+        self.macros[name] = macro
+
+    def define_globally(self, name: str, macro: Macro) -> None:
+        """Give the name a meaning that outlasts all the open groups."""
+        for group in self._groups:
+            group.outer.pop(name, None)
+        self.macros[name] = macro
+
+    def perhaps(self, name: str, macro: Macro) -> Macro:
+        """What the name stands for after a definition that TeX may or may not carry out."""
+        if not self.is_defined(name) or (name in self.macros and macro.is_like(self.macros[name])):
+            return macro
+        return Macro((), doubt=f"{name} has two definitions, and it is not clear which one holds here")
+
+    def note(self, token: Token, environment: str = "") -> None:
+        """Take account of a token that is no macro. `environment` is the name that follows `\\begin` or `\\end`."""
+        text, innermost = "}" if token.text == r"\egroup" else token.text, self._groups[-1]
+        after_call, self._in_call = self._in_call, self._goes_on_with_call(token)
+        innermost.owed.note(text)
+        if environment == "document":
+            return
+        if text in _CLOSERS:
+            self._open(_Group(_CLOSERS[text], bool(_WITH_CELLS.search(environment)), text == "{" and after_call))
+        elif text in ("$", "$$"):
+            self._shift_mode(text)
+        elif text in ("&", "\\\\", r"\cr") and innermost.has_cells:
+            self._close()
+            self._open(_Group(innermost.closer, has_cells=True))
+        elif text == r"\par" and innermost.closer in ("$", "$$"):
+            self._close()
+        elif text == innermost.closer or (text in ("}", r"\end") and self._awaited[text]):
+            while self._close() != text:
+                pass
+
+    def _goes_on_with_call(self, token: Token) -> bool:
+        """Whether braces after this token may be an argument of a command that is not known here."""
+        if token.text.startswith("\\"):
+            return token.text not in _BEFORE_GROUPS
+        # A name with @ in it comes as a command and letters.
+        return self._in_call and not token.gap and (token.is_letter or token.text == "@")
+
+    def _shift_mode(self, sign: str) -> None:
+        closer = self._groups[-1].closer
+        if closer in ("$", "$$"):
+            self._close()
+        if closer != sign:
+            # Within a formula, `$$` ends it and starts the next.
+            self._open(_Group("$" if closer == "$" else sign))
+
+    def _open(self, group: _Group) -> None:
+        self._groups.append(group)
+        self._awaited[group.closer] += 1
+
+    def _close(self) -> str:
+        group = self._groups.pop()
+        self._awaited[group.closer] -= 1
+        self._in_call = group.may_be_argument
+        for name, outer in group.outer.items():
+            inner = self.macros.pop(name, None)
+            if outer:
+                self.macros[name] = outer
+            if inner and group.may_be_argument:
+                self.define(name, self.perhaps(name, inner))
+        return group.closer
