@@ -58,7 +58,7 @@ def main() -> int:
     parser.add_argument("--only", default="")
     options = parser.parse_args()
     grades: Counter[str] = Counter()
-    times = []
+    times, exact = [], 0
     for case in map(json.loads, options.file.read_text("utf-8-sig").splitlines()):
         if not re.search(options.only, case["id"]):
             continue
@@ -74,11 +74,13 @@ def main() -> int:
         times += [found.seconds] if mark != "open" else []
         guess = f" (guess {found.guess})" if found.guess is not None else ""
         answer = found.closed_form or f"[{found.lower}, {found.upper}]{guess}"
+        exact += mark == "closed form" and found.is_exact
         note = "" if found.is_monotone else "; monotonicity not proved"
+        note += "; not proved exact" if found.closed_form and not found.is_exact else ""
         print(f"{case['id']:24} {mark:11} {found.seconds:5.1f} s  {answer}{note}", flush=True)
     print(
         f"{grades['bracketed'] + grades['closed form']} of {grades.total()} bracketed to {options.digits} digits, "
-        f"{grades['closed form']} in closed form, {grades['wrong']} wrong; "
+        f"{grades['closed form']} in closed form, {exact} proved exact, {grades['wrong']} wrong; "
         f"median {statistics.median(times or [0]):.2f} s"
     )
     return int(bool(grades["wrong"]))

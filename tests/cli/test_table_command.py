@@ -98,10 +98,11 @@ def test_constants_flow_and_take_parameters(capsys, paper):
 @pytest.mark.parametrize("digits", [1, 6, 1000])
 def test_digits_are_rounded_to_the_safe_side(capsys, paper, digits):
     found, unit = rows(capsys, paper, "--digits", digits), Fraction(1, 10**digits)
+    slope = Fraction(found["log-1"]["value"])
     with mpmath.workdps(1100):
-        log, peak = (Fraction(str(x)) for x in (mpmath.log(2), 1 / (mpmath.e * mpmath.log(2))))
-    assert log - unit < Fraction(found["log-1"]["value"]) < log
-    assert peak < Fraction(found["flowing"]["value"]) < peak + unit
+        log, e = Fraction(str(mpmath.log(2))), Fraction(str(+mpmath.e))
+    assert log - unit < slope < log
+    assert 1 / (e * slope) < Fraction(found["flowing"]["value"]) < 1 / (e * slope) + unit
 
 
 def test_saved_certificates_need_no_search(capsys, paper, monkeypatch, tmp_path):
@@ -123,6 +124,7 @@ def test_text_from_the_file_stays_text(capsys, paper):
     latex, markdown, sheet = (run(capsys, paper, "--format", kind)[1] for kind in ("latex", "markdown", "csv"))
     assert r"\input" not in latex
     assert r"$\log(1 + x)$" in latex
+    assert r"$x \exp(-\mathit{slope} x) \le c$" in latex
     assert r"=Lemma\_1 \| \<b\>" in markdown
     assert next(csv.DictReader(io.StringIO(sheet)))["where"] == "'=Lemma_1 | <b>"
 
@@ -161,6 +163,7 @@ def test_a_false_printed_value_must_be_recorded(capsys, paper, tmp_path, printed
         ("depends = ['a']", "", "no value for these parameters"),
         ("log(1 + x) >= c*x", "log(1 + x) <= c*x", "ask for the smallest"),
         ("printed = '1/2'", "by = 'lemma-1'", "no statement"),
+        ("printed = '1/2'", "fails = true", "there is none"),
     ],
 )
 def test_a_mistake_in_the_file_is_reported_with_its_line(capsys, tmp_path, old, new, message):
@@ -194,6 +197,8 @@ def test_the_bundled_table(capsys):
     assert len(found) >= 40
     assert {name: found[name]["closed_form"] for name in known} == known
     assert "alpha" in found["peeling"]["closed_form"]
+    assert not found["label-mass"]["printed_fails"]
+    assert float(found["choice-of-t"]["value"]) < 1 / (8 * mpmath.pi**2)
 
 
 @needs_latex

@@ -157,6 +157,32 @@ def test_bad_options_are_refused(options):
 
 
 def test_digits_are_not_rounded_unless_monotonicity_is_proved():
-    found = replace(largest("log(1 + x) >= c*x", "0 < x <= 1"), monotone=())
-    assert found.lower == "log(2)"
+    found = replace(largest("log(1 + x) >= c*x", "0 < x <= 1"), monotone=(), sharpness=None)
+    assert (found.lower, found.safe(6)) == ("log(2)", None)
+    assert repr(found).startswith("the claim is proved at c = log(2) and fails at c = 0.69314719")
     assert "not proved in c" in repr(found)
+
+
+def test_rounding_stays_among_the_eligible_values():
+    found = smallest("x <= 1/(1 - c)", "0 < x <= 10^9", "c < 1")
+    assert (found.safe(6), found.upper) == ("0.999999999", "0.999999999")
+
+
+@pytest.mark.parametrize(
+    ("find", "claim", "given", "truth"),
+    [
+        (largest, "log(2 - x) <= 1", "0 <= x < c", "2"),
+        (largest, "sqrt(3 - x^2) <= 2", "0 <= x <= c", "sqrt(3)"),
+        (smallest, "log(x) < x", "x > c", "0"),
+        (smallest, "sqrt(c - x) >= 0", "0 <= x <= 3", "3"),
+    ],
+)
+def test_a_value_at_which_the_claim_is_undefined_is_only_an_end(find, claim, given, truth):
+    found = find(claim, given)
+    assert found.status == "bracketed"
+    assert value(found.lower) <= value(truth) <= value(found.upper)
+
+
+def test_a_point_without_a_value_that_is_in_every_range_is_reported():
+    found = largest("log(x) <= 0", "0 <= x <= c")
+    assert repr(found).startswith("undefined at x = 0")

@@ -81,6 +81,10 @@ def test_a_use_without_a_reading_is_refused(statement, given):
         ("(a + b)^2 <= a^2 + b^2", [], [], ["(a + b)^2 <= 2*(a^2 + b^2)"]),
         ("n^2 <= 2^n", ["n >= 1"], ["n"], ["n <= 2", "n >= 4", "n^2 <= 9/8*2^n"]),
         ("x >= x + 1", [], [], []),
+        ("y <= y^2", ["y > 0"], [], ["y >= 1"]),
+        ("a^2 >= (3*a)^2", [], [], []),
+        ("p > 0", ["0 <= p <= 1"], [], []),
+        ("x^2 > 0", [], [], ["x < 0", "x > 0"]),
     ],
 )
 def test_a_refuted_claim_gets_the_nearest_true_ones(statement, given, integers, changes):

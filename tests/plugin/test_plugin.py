@@ -43,6 +43,21 @@ def test_steps_are_chosen_by_name_and_a_bad_file_is_a_collection_error(tmp_path)
     assert "Traceback" not in output
 
 
+def test_constants_and_bounds_are_items(tmp_path):
+    tables = ["theorycheck = 1\n[symbols]\nx = {}"]
+    for name, printed in (("safe", "1/2"), ("slip", "1/5")):
+        tables += [f"[constant.{name}]\nname = '{name}'\nsmallest = 'c'\nclaim = 'x - x^2 <= c'\nprinted = '{printed}'"]
+    tables += ["[constant.derived]\nsmallest = 'c'\nis = '8*safe'\nprinted = '1'"]
+    for name, bound in (("holds", "2/n"), ("broken", "1/2")):
+        tables += [f"[bound.{name}]\nover = {{ n = [1, 2] }}\ntruth = '1/n'\nbound = '<= {bound}'"]
+    (tmp_path / "paper.toml").write_text("\n".join(tables))
+    output = run(tmp_path, "--junitxml=report.xml", "--theorycheck-seconds", "120")
+    failed = ElementTree.parse(tmp_path / "report.xml").findall(".//testcase[failure]")
+    assert [case.get("name") for case in failed] == ["constant.slip", "constant.derived", "bound.broken"]
+    assert "3 failed, 2 passed" in output
+    assert "slip: the claim is false at the printed value 1/5, with x = " in output
+
+
 def test_another_project_loads_nothing_heavy_and_keeps_its_toml_files(tmp_path):
     (tmp_path / "settings.toml").write_text('[dependencies]\ntheorycheck = "0.1"\n')
     heavy = "{'flint', 'numpy', 'sympy', 'scipy', 'mpmath', 'theorycheck.syntax'}"

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import json
-import re
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from theorycheck.cli import draft
+from theorycheck.cli.constant_checks import belongs, bounds_fields, check_papers, constants_fields, paper_lines
 from theorycheck.cli.options import add_force, output
 from theorycheck.cli.paper_options import add_paper_options, settings, status
 from theorycheck.errors import InputError
 from theorycheck.papers.auditing import Audit, audit_papers
 from theorycheck.papers.loading import load_papers
+from theorycheck.papers.tabulating import Tabulation, check_constants, tabulate
 from theorycheck.reports.audit import account_lines, audit_lines
 from theorycheck.reports.errata import errata_latex
 
@@ -37,10 +39,12 @@ def run(options: Namespace) -> int:
     if page and errata and page.path.resolve() == errata.path.resolve():
         raise InputError("--html and --errata name the same file")
     audits = audit_papers(load_papers(options.papers), options.only, settings(options))
+    papers = [audit.paper for audit in audits]
+    constants = check_papers(papers, options, tabulate if page else check_constants)
     if page:
         from theorycheck.reports.page import audit_page
 
-        page.write(audit_page([(audit, _appendix(audit, options)) for audit in audits]))
+        page.write(audit_page([(audit, _appendix(audit, constants, options)) for audit in audits]))
     if errata:
         errata.write(errata_latex(audits))
     if options.json:
@@ -50,34 +54,30 @@ def run(options: Namespace) -> int:
             ],
             "errata": [{"paper": audit.paper.name, **finding.fields()} for audit in audits for finding in audit.errata],
             "steps": [step for audit in audits for step in audit.verification.fields()],
+            "constants": constants_fields(constants),
+            "left_out": bounds_fields(papers),
         }
         print(json.dumps(report))
     else:
-        print("\n\n".join("\n".join((account_lines if options.only else audit_lines)(audit)) for audit in audits))
-    return status(audit.verification for audit in audits)
+        lines_of = account_lines if options.only else audit_lines
+        accounts = ([*lines_of(audit), *paper_lines(audit.paper, constants, options)] for audit in audits)
+        print("\n\n".join("\n".join(lines) for lines in accounts))
+    return status((audit.verification for audit in audits), constants)
 
 
-def _appendix(audit: Audit, options: Namespace) -> dict[str, Markup]:
-    """The page's sections on constants and tightness. Under --only, they keep to the statements reported."""
-    from theorycheck.reports import appendix
-
-    titles = [account.statement.title for account in audit.statements]
-
-    def is_wanted(where: str) -> bool:
-        return not options.only or any(re.match(rf"{re.escape(title)}\b", where) for title in titles)
+def _appendix(audit: Audit, constants: Sequence[Tabulation], options: Namespace) -> dict[str, Markup]:
+    """The page's sections on constants and tightness. Under --only, they keep to the statement that it names."""
+    from theorycheck.reports.appendix import constants_section
 
     sections = {}
-    if audit.paper.constants:
-        from theorycheck.papers.constants import read_constants
-        from theorycheck.papers.tabulating import tabulate
-
-        if ids := [constant.id for constant in read_constants(audit.paper) if is_wanted(constant.where)]:
-            sections["Constants"] = appendix.constants_section(tabulate(audit.paper, settings(options), only=ids))
+    for table in constants:
+        if table.paper is audit.paper:
+            sections["Constants"] = constants_section(table)
     if audit.paper.bounds:
         from theorycheck.reports.tightness_page import tightness_section
         from theorycheck.tightness.comparison import compare_all, select
 
-        bounds = [bound for bound in select([audit.paper]) if is_wanted(bound.where)]
+        bounds = [bound for bound in select([audit.paper]) if belongs(bound.where, audit.paper, options.only)]
         if comparisons := list(compare_all(bounds, workers=options.jobs, scheduler=options.scheduler)):
             sections["Tightness"] = tightness_section(comparisons)
     return sections

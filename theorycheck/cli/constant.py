@@ -2,18 +2,17 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 from theorycheck.cli import FAILED, OK, UNKNOWN
 from theorycheck.cli.options import add_digits, add_force, add_hypotheses, add_json, add_latex, add_seconds, output
 from theorycheck.constants.best import DEFAULT_DIGITS, DEFAULT_SECONDS, find_best
-from theorycheck.constants.formulas import find_formula
-from theorycheck.constants.question import Question, read_question
+from theorycheck.constants.formulas import best_formula
+from theorycheck.constants.question import read_question
 from theorycheck.constants.surveys import Clock
 from theorycheck.errors import InputError
 from theorycheck.notation.inputs import Inputs
-from theorycheck.outputs import Output
 from theorycheck.reports import constants as report
-from theorycheck.search.result import Result
 
 _STATUSES = {"bracketed": OK, "unknown": UNKNOWN}
 
@@ -41,29 +40,14 @@ def run(options: Namespace) -> int:
     file = output(options.certificate, options)
     inputs = Inputs(options.latex)
     question = read_question(inputs, options.claim, options.given, options.integers, options.largest, options.smallest)
-    if options.depends:
-        return _formula(question, frozenset(map(inputs.name, options.depends)), options, file)
-    bracket = find_best(question, options.digits, options.seconds)
-    print(json.dumps(bracket.fields()) if options.json else "\n".join(report.lines(bracket)))
-    _save(bracket.proved.result if bracket.proved else None, file)
-    return _STATUSES.get(bracket.status, FAILED)
-
-
-def _formula(question: Question, parameters: frozenset[str], options: Namespace, file: Output | None) -> int:
+    parameters = frozenset(map(inputs.name, options.depends))
     if strays := sorted(parameters - (set(question.claim.variables) - {question.name})):
         raise InputError(f"the constant cannot depend on {strays[0]}, which is no other variable of the claim")
-    trial = find_formula(question, parameters, Clock(options.seconds))
-    is_proved = trial is not None and trial.result.verdict == "proved"
-    if options.json:
-        proved, guess = (trial and str(trial.value), None)[:: 1 if is_proved else -1]
-        lower, upper = (None, proved)[:: question.side]
-        print(json.dumps({"lower": lower, "upper": upper, "closed_form": proved, "guess": guess}))
+    if parameters:
+        bracket = best_formula(replace(question, parameters=parameters), Clock(options.seconds))
     else:
-        print(*report.formula_lines(question, trial), sep="\n")
-    _save(trial.result if trial and is_proved else None, file)
-    return OK if is_proved else UNKNOWN
-
-
-def _save(result: Result | None, file: Output | None) -> None:
-    if file is not None and result is not None and result.certificate is not None:
-        file.write(result.certificate)
+        bracket = find_best(question, options.digits, options.seconds)
+    if file is not None and bracket.proved and bracket.proved.result.certificate is not None:
+        file.write(bracket.proved.result.certificate)
+    print(json.dumps(bracket.fields()) if options.json else "\n".join(report.lines(bracket)))
+    return _STATUSES.get(bracket.status, FAILED)

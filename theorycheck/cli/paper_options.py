@@ -5,8 +5,10 @@ from collections.abc import Iterable
 
 from theorycheck.cli.options import add_jobs, add_json, add_seconds, exit_status
 from theorycheck.errors import InputError
+from theorycheck.papers.constants import whole_of
 from theorycheck.papers.deciding import Settings
 from theorycheck.papers.paper import Paper
+from theorycheck.papers.tabulating import Tabulation
 from theorycheck.papers.verifying import Verification
 
 
@@ -32,11 +34,12 @@ def settings(options: Namespace) -> Settings:
 
 def check_saving(options: Namespace, papers: Iterable[Paper]) -> None:
     """Refuse to save certificates from a run that covers only part of a paper."""
-    if options.save_certificates and (options.only or not all(all(map(p.covers, p.statements)) for p in papers)):
+    if options.save_certificates and (options.only or any(whole_of(paper.path) != paper.path for paper in papers)):
         raise InputError("--save-certificates replaces all of a paper's certificates, so it needs the whole paper")
 
 
-def status(verifications: Iterable[Verification]) -> int:
-    """The exit status, for which only the outcomes that the paper files do not expect count."""
-    verdicts = (outcome.verdict for verification in verifications for outcome in verification.unexpected)
-    return exit_status("unknown" if verdict == "unknown" else "refuted" for verdict in verdicts)
+def status(verifications: Iterable[Verification], constants: Iterable[Tabulation] = ()) -> int:
+    """The exit status, for which only the steps and constants that are not as the paper files say count."""
+    surprises = (outcome.verdict for verification in verifications for outcome in verification.unexpected)
+    verdicts = ["unknown" if verdict == "unknown" else "refuted" for verdict in surprises]
+    return exit_status([*verdicts, *(row.verdict for table in constants for row in table.rows)])

@@ -3,25 +3,27 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from theorycheck.cli.options import add_digits, add_force, add_jobs, add_json, add_seconds, exit_status, output
 from theorycheck.cli.paper_options import add_no_cache, check_saving, settings
 from theorycheck.constants.best import DEFAULT_DIGITS, DEFAULT_SECONDS
 from theorycheck.errors import InputError
-from theorycheck.papers.constants import read_constants
+from theorycheck.files import read_text
+from theorycheck.outputs import Output
+from theorycheck.papers.constants import Constant, read_constants
 from theorycheck.papers.loading import load_papers
 from theorycheck.papers.paper import Paper
 from theorycheck.papers.rows import Row
 from theorycheck.papers.tabulating import Tabulation, tabulate
-from theorycheck.reports import table as report
-from theorycheck.reports.constants import headline
+from theorycheck.reports.constant_checks import complaint
+from theorycheck.reports.table import as_csv, as_markdown
+from theorycheck.reports.table_latex import as_commands, as_document, as_latex
 
-_FORMATS = {
-    "latex": report.as_latex,
-    "markdown": report.as_markdown,
-    "csv": report.as_csv,
-    "commands": report.as_commands,
-}
+Format = Callable[[Sequence[Tabulation]], str]
+
+_FORMATS: dict[str, Format] = {"latex": as_latex, "markdown": as_markdown, "csv": as_csv, "commands": as_commands}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -52,33 +54,58 @@ def run(options: Namespace) -> int:
     if options.standalone and options.format != "latex":
         raise InputError("--standalone goes with the format latex")
     file = output(options.output, options)
-    chosen = {paper: ids for paper in load_papers(options.papers) if (ids := _ids(paper, options.only))}
+    chosen = {paper: named for paper in load_papers(options.papers) if (named := _named(paper, options.only))}
     if not chosen:
         raise InputError(
             f"there is no constant '{options.only}'" if options.only else "there is no [constant.ID] table"
         )
     check_saving(options, chosen)
-    tables = [tabulate(paper, settings(options), options.digits, ids) for paper, ids in chosen.items()]
-    text = (report.as_document if options.standalone else _FORMATS[options.format])(tables)
-    if file:
+    tables = [tabulate(paper, named, settings(options), options.digits) for paper, named in chosen.items()]
+    if options.save_certificates:
+        for table in tables:
+            table.save()
+    render = as_document if options.standalone else _FORMATS[options.format]
+    text, rows = render(tables), [row for table in tables for row in table.rows]
+    verdicts = [_verdict(row) for row in rows]
+    messages = [complaint(row) for row in rows if _verdict(row) != "proved"]
+    if file and _would_lose(file, render, tables):
+        gaps = ", ".join(row.constant.id for row in rows if row.has_gap)
+        verdicts.append("unknown")
+        messages.append(
+            f"{file.path} is left as it was, since it may hold what this run lacks for {gaps}. "
+            "Allow more --seconds, or delete it to have what was found"
+        )
+    elif file:
         file.write(text)
     if options.json:
         print(json.dumps(_fields(tables)))
     elif not file:
         print(text, end="")
-    for table in tables if options.save_certificates else ():
-        table.save()
-    rows = [row for table in tables for row in table.rows]
-    for row in rows:
-        if row.verdict != "proved":
-            print(f"{row.constant.place}: {row.constant.id}: {_complaint(row)}", file=sys.stderr)
-    return exit_status(row.verdict for row in rows)
+    for message in messages:
+        print(message, file=sys.stderr)
+    return exit_status(verdicts)
 
 
-def _ids(paper: Paper, only: str | None) -> list[str]:
-    return [
-        constant.id for constant in read_constants(paper) if only in (None, constant.id, constant.id.partition("[")[0])
-    ]
+def _verdict(row: Row) -> str:
+    """As for `verify`, but the table also needs the best value and its digits."""
+    if row.is_hopeless:
+        return "refuted"
+    return "unknown" if row.verdict == "proved" and not row.is_finished else row.verdict
+
+
+def _would_lose(file: Output, render: Format, tables: Sequence[Tabulation]) -> bool:
+    """Whether the file exists, and a row with a gap does not stand in it already as it would now be written."""
+    gaps = [replace(table, rows=tuple(row for row in table.rows if row.has_gap)) for table in tables]
+    if not file.path.is_file() or not any(table.rows for table in gaps):
+        return False
+    earlier = read_text(file.path, errors="replace").splitlines()
+    frame = render([replace(table, rows=()) for table in tables])
+    own = set(render(gaps).splitlines()) & set(render(tables).splitlines()) - set(frame.splitlines())
+    return bool(earlier) and not own <= set(earlier)
+
+
+def _named(paper: Paper, only: str | None) -> list[Constant]:
+    return [each for each in read_constants(paper) if only in (None, each.id, each.id.partition("[")[0])]
 
 
 def _fields(tables: list[Tabulation]) -> dict[str, list[dict[str, object]]]:
@@ -89,15 +116,3 @@ def _fields(tables: list[Tabulation]) -> dict[str, list[dict[str, object]]]:
                 {"paper": table.paper.name, **row.fields()}
             )
     return fields
-
-
-def _complaint(row: Row) -> str:
-    if row.is_printed_refuted and not row.constant.fails:
-        return f"the claim is false at the printed value {row.printed}; record that with `fails = true`"
-    if row.is_settled:
-        return "the file says that the printed value fails, but it is not refuted"
-    if row.inputs is None:
-        return "a constant that it uses has no proved value"
-    if row.bracket is None or row.constant.depends:
-        return "no value was proved in the time"
-    return headline(row.bracket)

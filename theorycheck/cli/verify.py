@@ -1,8 +1,9 @@
-"""`theorycheck verify`: decide every step of a paper."""
+"""`theorycheck verify`: decide every step of a paper, and each constant that it prints."""
 
 import json
 from argparse import ArgumentParser, Namespace
 
+from theorycheck.cli.constant_checks import bounds_fields, check_papers, constants_fields, paper_lines
 from theorycheck.cli.paper_options import add_paper_options, check_saving, settings, status
 from theorycheck.papers import evidence
 from theorycheck.papers.loading import load_papers
@@ -25,11 +26,17 @@ def run(options: Namespace) -> int:
     papers = load_papers(options.papers)
     check_saving(options, papers)
     verifications = verify_papers(papers, options.only, settings(options))
-    for verification in verifications if options.save_certificates else ():
-        decided = ((outcome.step, outcome.result) for outcome in verification.steps if outcome.result is not None)
-        evidence.save(verification.plan.paper, decided)
+    constants = check_papers(papers, options)
+    if options.save_certificates:
+        for verification in verifications:
+            decided = ((outcome.step, outcome.result) for outcome in verification.steps if outcome.result is not None)
+            evidence.save(verification.plan.paper, decided)
+        for table in constants:
+            table.save()
     if options.json:
-        print(json.dumps({"steps": [step for verification in verifications for step in verification.fields()]}))
+        steps = [step for verification in verifications for step in verification.fields()]
+        print(json.dumps({"steps": steps, "constants": constants_fields(constants), "left_out": bounds_fields(papers)}))
     else:
-        print("\n\n".join("\n".join(verification_lines(verification)) for verification in verifications))
-    return status(verifications)
+        accounts = ([*verification_lines(v), *paper_lines(v.plan.paper, constants, options)] for v in verifications)
+        print("\n\n".join("\n".join(lines) for lines in accounts))
+    return status(verifications, constants)

@@ -5,15 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from theorycheck.constants.brackets import CLOSE, GUARD, Bracket, Trial
-from theorycheck.constants.decimals import agreement, beside, eased, is_beyond, whole_beside
+from theorycheck.constants.decimals import agreement, beside, eased, is_beyond, is_equal, whole_beside
 from theorycheck.constants.monotone import establish
 from theorycheck.constants.question import Question
-from theorycheck.constants.routes import Route, refutation, standing_at
+from theorycheck.constants.routes import Route, moving, refutation, standing_at
+from theorycheck.constants.sharpness import prove_sharp
 from theorycheck.constants.surveys import Clock, Survey, limited, survey
 from theorycheck.errors import InputError
+from theorycheck.kernel.context import outer_subtrees
+from theorycheck.kernel.verdicts import refute
 from theorycheck.search.limited import decide_one
+from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ONE, ZERO, Expr, number
 
 DEFAULT_DIGITS, MAX_DIGITS = 6, 1000
@@ -21,7 +26,11 @@ DEFAULT_SECONDS = 20
 # Without a closed form, the optimiser's own accuracy is the limit.
 NUMERICAL_DIGITS = 24
 _HUGE = (10**9, 10**6, 1000, 30)
+# A point that fails even at this power of a huge value is taken to fail at every value. It is odd, to keep the sign.
+_FAR_POWER = 1001
 _MAX_SURVEYS = 5
+_MAX_HALVINGS = 120
+_SHARPNESS_SHARE = 0.25
 
 
 def check_digits(digits: int) -> None:
@@ -48,9 +57,20 @@ def find_best(
     search = _Search(Bracket(question, digits, monotone, known), clock, expected)
     found = survey(question, clock, expected=expected)
     for _ in range(_MAX_SURVEYS):
-        if (found := search.follow(found)) is None:
+        if (further := search.follow(found)) is None:
             break
-    return replace(search.bracket, seconds=clock.used)
+        found = further
+    search.halve()
+    return replace(sharpened(search.bracket, found, clock.share(_SHARPNESS_SHARE)), seconds=clock.used)
+
+
+def sharpened(bracket: Bracket, found: Survey | None, seconds: float) -> Bracket:
+    """The bracket with a proof that its guess is exactly the best value, if the guess is proved and one is found."""
+    proved, refuted = bracket.proved, bracket.refuted
+    if proved is None or proved.value is not bracket.guess or bracket.question.is_whole:
+        return bracket
+    witness = refuted and refuted.result.witness
+    return replace(bracket, sharpness=prove_sharp(bracket.question, proved.value, found, witness, seconds))
 
 
 def refute_beside(question: Question, value: Expr, route: Route, digits: int, seconds: float) -> Trial | None:
@@ -79,6 +99,13 @@ def huge_values(question: Question) -> list[Expr]:
     return [ONE / size if is_small else number(size * question.side) for size in _HUGE]
 
 
+def is_seen(value: Expr, found: Survey) -> bool:
+    """Whether the value is the survey's closed form or, for a limit without one, matches its digits."""
+    if found.guess is not None:
+        return is_equal(value, found.guess)
+    return bool(moving(found.extreme.route)) and agreement(value, found.value, CLOSE) >= CLOSE - 1
+
+
 class _Search:
     def __init__(self, bracket: Bracket, clock: Clock, expected: Expr | None) -> None:
         self.bracket, self.clock, self.expected = bracket, clock, expected
@@ -90,9 +117,9 @@ class _Search:
         if found is None:
             return self._blindly()
         question, route = self.question, found.extreme.route
-        if self.known and agreement(self.known.value, found.value, CLOSE) >= CLOSE - 1:
+        if self.known and is_seen(self.known.value, found):
             found = replace(found, guess=self.known.value)
-        is_closed_off = found.guess is ZERO and question.side < 0 and bool(question.eligible)
+        is_closed_off = found.guess is ZERO and question.side < 0 and not question.admits(ZERO)
         if (found.is_unbounded or is_closed_off) and self._refutes_all(route, found.where):
             return None
         guess = whole_beside(found.value, self.side) if question.is_whole else found.guess
@@ -104,9 +131,8 @@ class _Search:
             if value in exhausted or not self._is_open(value):
                 continue
             seconds = self.clock.share(share)
-            trial = Trial(value, decide_one(question.at(value), seconds))
-            self._record(trial)
-            if trial.result.verdict in ("undefined", "vacuous") or self.clock.is_over:
+            trial = self._try(value, share)
+            if self.bracket.status in ("undefined", "vacuous") or self.clock.is_over:
                 break
             if trial.result.witness and (better := self._from(trial)) is not None:
                 return better
@@ -140,12 +166,64 @@ class _Search:
     def _record(self, trial: Trial | None) -> None:
         if trial is None or not self._is_open(trial.value):
             return
-        if trial.result.verdict == "proved":
+        verdict = trial.result.verdict
+        if verdict == "proved":
             self.bracket = replace(self.bracket, proved=trial)
-        elif trial.result.verdict == "refuted":
-            self.bracket = replace(self.bracket, refuted=trial)
-        elif self.bracket.obstacle is None or trial.result.verdict != "unknown":
+        elif self._stops_every_value(trial):
             self.bracket = replace(self.bracket, obstacle=trial)
+        elif verdict in ("refuted", "undefined"):
+            self.bracket = replace(self.bracket, refuted=trial)
+        elif verdict == "unknown" and self.bracket.obstacle is None:
+            self.bracket = replace(self.bracket, obstacle=trial)
+
+    def _stops_every_value(self, trial: Trial) -> bool:
+        """Whether the claim is vacuous or undefined for a reason in which the constant has no part."""
+        question, verdict = self.question, trial.result.verdict
+        if verdict == "vacuous":
+            return not question.coupled or decide_one(question.claim, self.clock.share(0.1)).verdict == "vacuous"
+        if verdict != "undefined":
+            return False
+        witness = trial.result.witness or {}
+        if question.coupled:
+            in_every_range = replace(question.claim, statement=question.coupled[0].substitute(witness))
+            return decide_one(in_every_range, self.clock.share(0.05)).verdict == "proved"
+        parts = (part for side in question.claim.statement.sides for part in outer_subtrees(side))
+        identities = (Claim(Relation((part, part), ("==",))) for part in parts if question.name not in part.free)
+        return any(refute(identity, witness) is not None for identity in identities)
+
+    def halve(self) -> None:
+        """Close in on a value past which the claim has no value somewhere. The optimiser does not see such an end."""
+        for _ in range(_MAX_HALVINGS):
+            proved, refuted = self.bracket.proved, self.bracket.refuted
+            if proved is None or refuted is None or refuted.result.verdict != "undefined":
+                return
+            if self.bracket.status != "unknown" or self.clock.is_over:
+                return
+            for value in self._between(proved, refuted):
+                if self._is_open(value):
+                    self._try(value, 0.1)
+            if (self.bracket.proved, self.bracket.refuted) == (proved, refuted):
+                return
+            self.bracket = replace(self.bracket, guess=self._plain_end(), route=(), where="")
+
+    def _plain_end(self) -> Expr | None:
+        """The proved value, if it has so few digits that halving did not come upon it by chance."""
+        proved = self.bracket.proved
+        return proved.value if proved and len(str(proved.value)) < self.bracket.digits else None
+
+    def _between(self, proved: Trial, refuted: Trial) -> list[Expr]:
+        """Values to try: the witness's own numbers, one just inside each end, and the simplest in the middle."""
+        ends, digits = (proved.value, refuted.value), self.bracket.digits + GUARD
+        inside = [beside(ends[0], -self.side, digits), beside(ends[1], self.side, digits)]
+        if self.question.is_whole:
+            inside = [ends[0] - self.side, ends[1] + self.side]
+        middles = (beside((ends[0] + ends[1]) / 2, self.side, count) for count in range(1, digits + 1))
+        return [*(refuted.result.witness or {}).values(), *inside, *islice(filter(self._is_open, middles), 1)]
+
+    def _try(self, value: Expr, share: float) -> Trial:
+        trial = Trial(value, decide_one(self.question.at(value), self.clock.share(share)))
+        self._record(trial)
+        return trial
 
     def _refutes_all(self, route: Route, where: str, count: int = len(_HUGE)) -> bool:
         values = [(value, 3) for value in huge_values(self.question)[:count]]
@@ -161,7 +239,8 @@ class _Search:
         if found is not None and (found.is_unbounded or is_beyond(found.value, trial.value, self.side)):
             return found
         # Where the constant has no effect, as at a zero of its factor, the optimiser sees nothing.
-        self._refutes_all(standing_at(witness), "", 1)
+        if refute(self.question.at(huge_values(self.question)[0] ** _FAR_POWER), witness) is not None:
+            self._refutes_all(standing_at(witness), "", 1)
         return None
 
     def _blindly(self) -> Survey | None:
@@ -169,9 +248,7 @@ class _Search:
         opposite = replace(self.question, side=-self.side)
         for value in (ONE, ZERO, *huge_values(self.question)[1:2], *huge_values(opposite)[1:2]):
             if self._is_open(value) and not self.clock.is_over:
-                trial = Trial(value, decide_one(self.question.at(value), self.clock.share(0.15)))
-                if trial.result.verdict != "vacuous" or value is ONE:
-                    self._record(trial)
+                trial = self._try(value, 0.15)
                 if trial.result.verdict == "refuted" and (found := self._from(trial)) is not None:
                     return found
         return None

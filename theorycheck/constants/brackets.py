@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple, NoReturn
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
-from theorycheck.constants.decimals import agreement, rounded
+from theorycheck.constants.decimals import agreement, is_beyond, is_equal, rounded
 from theorycheck.constants.monotone import is_proved
 from theorycheck.constants.question import Question
 from theorycheck.constants.routes import Route
 from theorycheck.search.result import Result
-from theorycheck.syntax.expr import Expr
+from theorycheck.syntax.expr import ZERO, Expr
+from theorycheck.syntax.parser import parse_expr
+
+if TYPE_CHECKING:
+    from theorycheck.constants.sharpness import Sharpness
 
 # Digits beyond those asked for, so that the ends differ by less than one part in 10^digits.
 GUARD = 2
-# A proved formula counts as the best value only if the claim is refuted this close to it.
+# A proved formula counts as the closed form only if the claim is refuted this close to it.
 CLOSE = 6
+# Digits beyond those asked for that may be spent on keeping a rounded value among the eligible ones.
+_SPARE_DIGITS = 100
 
 
 class Trial(NamedTuple):
@@ -30,7 +36,8 @@ class Bracket:
     """The best constant lies between `refuted` and `proved`, provided that the results in `monotone` are proofs.
 
     `guess`, `route`, `where` and `is_unbounded` come from the optimiser and are not rigorous. `obstacle` is the trial
-    that stopped the search short: unknown, or undefined or vacuous whatever the constant.
+    that stopped the search short: unknown, or undefined or vacuous whatever the constant. `sharpness` shows that no
+    value beyond the proved one works. At the `refuted` value the claim is false, or has no value, at some point.
     """
 
     question: Question
@@ -44,6 +51,7 @@ class Bracket:
     is_unbounded: bool = False
     obstacle: Trial | None = None
     seconds: float = 0
+    sharpness: Sharpness | None = None
 
     def __bool__(self) -> NoReturn:
         raise TypeError("a bracket is neither true nor false: look at its .status")
@@ -63,24 +71,81 @@ class Bracket:
         return agreement(self.proved.value, self.refuted.value, self.digits)
 
     @property
+    def is_exact(self) -> bool:
+        """Whether it is proved that the proved value is the best."""
+        is_adjacent = self.question.is_whole and self.is_monotone and self.agreed > 0
+        return self.proved is not None and (is_adjacent or self.sharpness is not None)
+
+    @property
+    def is_close(self) -> bool:
+        """Whether the ends share their leading digits. Ends at or around 0 share none, however near they are."""
+        if self.proved is None or self.refuted is None:
+            return False
+        return self.agreed >= min(self.digits, CLOSE) and is_beyond(self.proved.value * self.refuted.value, ZERO, 1)
+
+    @property
     def formula(self) -> Expr | None:
-        """The closed form, if the claim is proved at it and refuted just beside it."""
-        if self.proved is None or self.agreed < min(self.digits, CLOSE):
+        """The closed form: the claim is proved at it, and it is exactly the best or refuted just beside it.
+
+        With parameters there is no refuted end, and it is enough that the formula was the best at sample values.
+        """
+        if self.proved is None:
             return None
-        return self.proved.value if self.question.is_whole or self.proved.value is self.guess else None
+        is_guessed = self.proved.value is self.guess
+        is_near = is_guessed if self.question.parameters else self.is_close and (is_guessed or self.question.is_whole)
+        return self.proved.value if self.is_exact or is_near else None
+
+    @property
+    def is_located(self) -> bool:
+        """Whether the best value is known: exactly, to its leading digits, or as a formula at sample values."""
+        if self.question.parameters:
+            return self.formula is not None
+        return self.is_exact or (self.is_close and self.is_monotone)
+
+    @property
+    def merit(self) -> tuple[int, ...]:
+        """Of two brackets for one question and number of digits, the one that shows more has the greater."""
+        has_formula, has_refuted = self.formula is not None, self.refuted is not None
+        return (
+            self.proved is not None,
+            self.is_exact,
+            self.is_located,
+            has_formula,
+            self.is_monotone,
+            self.agreed,
+            has_refuted,
+        )
 
     @property
     def closed_form(self) -> str | None:
         """The same as text."""
         return None if self.formula is None else str(self.formula)
 
+    def covers(self, value: Expr) -> bool:
+        """Whether the claim holds at this number by monotonicity, which is proved among the eligible values alone."""
+        return self.proved is not None and self._carries(self.proved.value, value, self.question.side)
+
+    def excludes(self, value: Expr) -> bool:
+        """Whether the claim fails at this number, by the same argument."""
+        return self.refuted is not None and self._carries(self.refuted.value, value, -self.question.side)
+
+    def _carries(self, end: Expr, value: Expr, side: int) -> bool:
+        is_further = self.is_monotone and self.question.admits(value) and is_beyond(value, end, side)
+        return is_further or is_equal(value, end)
+
     def safe(self, digits: int) -> str | None:
-        """A value at which the claim holds: the proved one, rounded to the safe side if that is proved to be safe."""
+        """The proved value rounded to the safe side, if the claim is sure to hold there. It may need more digits."""
         if self.proved is None:
             return None
-        if self.question.is_whole or not self.is_monotone:
+        if self.question.is_whole:
             return str(self.proved.value)
-        return rounded(self.proved.value, self.question.side, digits)
+        return self._outward(self.proved.value, self.question.side, digits)
+
+    def _outward(self, end: Expr, side: int, digits: int) -> str | None:
+        """The end, rounded away from the bracket to a decimal at which its verdict still stands."""
+        counts = range(digits, digits + (_SPARE_DIGITS if self.is_monotone else 1))
+        decimals = (rounded(end, side, count) for count in counts)
+        return next((decimal for decimal in decimals if self._carries(end, parse_expr(decimal), side)), None)
 
     @property
     def lower(self) -> str | None:
@@ -97,9 +162,9 @@ class Bracket:
         if trial is None:
             return None
         is_decimal = trial.value.rational is not None and "/" not in str(trial.value)
-        return (
-            str(trial.value) if is_decimal or not self.is_monotone else rounded(trial.value, side, self.digits + GUARD)
-        )
+        if is_decimal or trial.value.free:
+            return str(trial.value)
+        return self._outward(trial.value, side, self.digits + GUARD) or str(trial.value)
 
     @property
     def status(self) -> str:
@@ -108,13 +173,15 @@ class Bracket:
             return self.obstacle.result.verdict
         if self.is_unbounded and self.refuted:
             return "unbounded"
-        return "bracketed" if self.agreed >= self.digits else "unknown"
+        is_found = self.formula is not None if self.question.parameters else self.agreed >= self.digits
+        return "bracketed" if is_found else "unknown"
 
     def fields(self) -> dict[str, object]:
         """The bracket as it stands in JSON."""
         ends = {"lower": self.lower, "upper": self.upper, "closed_form": self.closed_form}
         return {
             **ends,
+            "exact": self.is_exact,
             "guess": None if self.guess is None or self.formula is not None else str(self.guess),
             "extreme": self.where,
             "status": self.status,

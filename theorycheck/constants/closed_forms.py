@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
+from theorycheck.constants.decimals import is_beyond
 from theorycheck.constants.extremes import Extreme
+from theorycheck.constants.families import Move
 from theorycheck.constants.identifying import identify, matches
 from theorycheck.constants.routes import AT, AWAY, TOWARDS, Leg, Route, moving, tidy
 from theorycheck.constants.spelling import length, prettiest
@@ -35,27 +38,55 @@ _BITS = 256
 _LONGEST = 100
 
 
-def closed_form(extreme: Extreme, side: int, parameters: Collection[str] = ()) -> tuple[Expr | None, Route]:
-    """A formula in the parameters for the extreme value, which may be infinite, and the route with exact anchors."""
-    legs = [leg for leg in reversed(extreme.route) if leg.name not in parameters]
-    found, route = [], extreme.route
-    for order in dict.fromkeys((tuple(sorted(legs, key=_bounds_first)), tuple(legs))):
-        descent = _Descent(extreme, parameters)
-        with ctx.workprec(PRECISION), suppress(Rejected, TooLarge, NoDerivative):
-            descent.run(order)
-        followed = descent.formula
-        if followed is not None and infinity(followed) == side and extreme.grows:
-            return followed, extreme.route
-        if followed is not None and followed.free <= set(parameters) and _is_plausible(followed, extreme, side):
-            found, route = [followed], descent.route()
-            break
+class Proposal(NamedTuple):
+    """A formula for the extreme value, the route with exact anchors, and the moves by which the route was followed."""
+
+    guess: Expr | None
+    route: Route
+    moves: tuple[Move, ...] = ()
+
+
+def closed_form(extreme: Extreme, side: int, parameters: Collection[str], expected: Expr | None) -> Proposal:
+    """A formula in the parameters for the extreme value, which may be infinite.
+
+    One that is `expected`, or read from the digits, takes the place of one derived along the route only if they are
+    equal: however well its digits match, 1 is not tanh(40).
+    """
+    followed = _followed(extreme, side, parameters)
+    derived = followed.guess
+    if derived is not None and infinity(derived):
+        return followed
+    if expected is not None and _agrees(expected, extreme) and not _differs(expected, derived):
+        return followed._replace(guess=expected)
+    found = [] if derived is None else [derived]
     if not parameters and not extreme.grows:
         with ctx.workprec(_BITS):
             seen = _value(found[0], {}) if found else ball(extreme.value)
             guesses = (identify(seen, digits) for digits in ((28,) if found else (28, 17, 12)))
-            found += [tidy(guess) for guess in guesses if guess is not None][:1]
+            found += [tidy(guess) for guess in guesses if guess is not None and not _differs(guess, derived)][:1]
     best = min((prettiest(form) for form in found if parameters or not has_binder(form)), key=length, default=None)
-    return best if best is not None and length(best) <= _LONGEST else None, route
+    return followed._replace(guess=best if best is not None and length(best) <= _LONGEST else None)
+
+
+def _followed(extreme: Extreme, side: int, parameters: Collection[str]) -> Proposal:
+    legs = [leg for leg in reversed(extreme.route) if leg.name not in parameters]
+    for order in dict.fromkeys((tuple(sorted(legs, key=_bounds_first)), tuple(legs))):
+        descent = _Descent(extreme, parameters)
+        with ctx.workprec(PRECISION), suppress(Rejected, TooLarge, NoDerivative):
+            descent.run(order)
+        formula = descent.formula
+        if formula is not None and infinity(formula) == side and extreme.grows:
+            return Proposal(formula, extreme.route)
+        if formula is not None and formula.free <= set(parameters) and _is_plausible(formula, extreme, side):
+            return Proposal(formula, descent.route(), tuple(descent.moves))
+    return Proposal(None, extreme.route)
+
+
+def _differs(guess: Expr, derived: Expr | None) -> bool:
+    """Whether both are numbers, and certainly different ones. An integral is too slow to compare."""
+    if derived is None or guess.free or derived.free or has_binder(guess) or has_binder(derived):
+        return False
+    return is_beyond(guess, derived, 1) or is_beyond(guess, derived, -1)
 
 
 def _bounds_first(leg: Leg) -> int:
@@ -71,7 +102,7 @@ def _is_plausible(form: Expr, extreme: Extreme, side: int) -> bool:
         return length(form) <= 4 * _LONGEST and bool(-rounding <= beyond <= slack)
 
 
-def agrees(form: Expr, extreme: Extreme) -> bool:
+def _agrees(form: Expr, extreme: Extreme) -> bool:
     """Whether the formula's value is the one seen, to nine digits."""
     with ctx.workprec(_BITS):
         seen = ball(extreme.value)
@@ -93,6 +124,7 @@ class _Descent:
         self.formula, self.facts = extreme.formula, extreme.piece.facts
         self.point = extreme.point
         self.solved: dict[str, Expr] = {}
+        self.moves: list[Move] = []
 
     @property
     def context(self) -> Context:
@@ -123,6 +155,7 @@ class _Descent:
             anchor = self.solved[leg.name] = found
         else:
             return
+        self.moves.append(Move(leg.name, anchor, 0 if leg.kind == AT else side))
         moved = self.formula if infinity(anchor) else substitute(self.formula, {leg.name: anchor})
         others = tuple(fact for fact in self.facts if leg.name not in fact.expr.free)
         if leg.kind != AT and leg.name in self.formula.free:

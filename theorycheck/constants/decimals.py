@@ -7,7 +7,8 @@ from flint import arb, ctx
 from theorycheck.kernel.numerics.digits import round_down, round_up
 from theorycheck.kernel.numerics.points import Values, sign
 from theorycheck.kernel.numerics.reals import Real, ball
-from theorycheck.syntax.claim import NEGATIVE, POSITIVE
+from theorycheck.kernel.verdicts import satisfies
+from theorycheck.syntax.claim import NEGATIVE, POSITIVE, Claim, Relation
 from theorycheck.syntax.expr import ZERO, Expr, number
 from theorycheck.syntax.parser import parse_expr
 
@@ -47,6 +48,13 @@ def whole_beside(tree: Expr, side: int) -> Expr:
 def is_beyond(first: Expr, second: Expr, side: int) -> bool:
     """Whether the first is certainly above the second (side 1) or below it (side -1)."""
     return sign(first - second, {}, 1 << 14) == (POSITIVE if side > 0 else NEGATIVE)
+
+
+def is_equal(first: Expr, second: Expr) -> bool:
+    """Whether the two numbers are certainly equal, however they are spelt."""
+    return first is second or satisfies(
+        Claim(Relation((ZERO, ZERO), ("==",)), (Relation((first, second), ("==",)),)), {}
+    )
 
 
 def agreement(first: Expr, second: Expr, most: int) -> int:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from theorycheck.constants.families import START, along
 from theorycheck.constants.question import Question, comparisons, negation
-from theorycheck.constants.routes import AT, AWAY, Route, decades, shortened
+from theorycheck.constants.routes import Route
 from theorycheck.constants.surveys import Clock
 from theorycheck.search.limited import decide_one
 from theorycheck.syntax.claim import Claim, Relation
-from theorycheck.syntax.expr import ONE, ZERO, Expr, call, fresh, number, substitute, var
-
-_START = 1000
+from theorycheck.syntax.expr import ONE, ZERO, Expr, call, fresh, number, var
 
 
 def defeats_every_constant(question: Question, route: Route, parameters: frozenset[str], clock: Clock) -> bool:
@@ -22,10 +21,10 @@ def defeats_every_constant(question: Question, route: Route, parameters: frozens
     """
     claim, c = question.claim, var(question.name)
     m = fresh("m", [*claim.variables, *(leg.name for leg in route)])
-    point = _family(route, m)
+    point = along(route, m)
     if not point.keys() >= set(claim.variables) - c.free or any(point[name].free for name in parameters):
         return False
-    late, whole = Relation((m, number(_START)), (">=",)), m.free
+    late, whole = Relation((m, number(START)), (">=",)), m.free
     needs = [hypothesis.substitute(point) for hypothesis in claim.given]
     needs += [
         Relation((call("floor", point[name]), point[name]), ("==",)) for name in claim.integers.intersection(point)
@@ -48,16 +47,3 @@ def _reaches(m: Expr) -> Iterator[Expr]:
     yield m ** (ONE / 8) / 100
     yield call("log", m) ** (ONE / 4) / 100
     yield call("log", call("log", m)) ** (ONE / 4) / 100
-
-
-def _family(route: Route, m: Expr) -> dict[str, Expr]:
-    """Each limit as a power of m, in about the proportions of the route."""
-    slowest = min((abs(decades(leg.offset)) for leg in route if leg.kind != AT), default=1)
-    point: dict[str, Expr] = {}
-    for leg in route:
-        offset = shortened(leg.offset, 2)
-        if leg.kind != AT:
-            size = m ** round(abs(decades(leg.offset)) / slowest)
-            offset = (size if leg.kind == AWAY else ONE / size) * (1 if (leg.offset.rational or 0) > 0 else -1)
-        point[leg.name] = substitute(leg.anchor + offset * leg.unit, point)
-    return point

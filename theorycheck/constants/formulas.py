@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
 from flint import arb, ctx
 
-from theorycheck.constants.brackets import Trial
+from theorycheck.constants.brackets import CLOSE, Bracket, Trial
 from theorycheck.constants.decimals import beside, eased, is_beyond, whole_beside
 from theorycheck.constants.question import Question
+from theorycheck.constants.sharpness import prove_sharp
 from theorycheck.constants.surveys import Clock, Survey, limited, survey
 from theorycheck.kernel.context import PRECISION, Context
 from theorycheck.kernel.numerics.digits import round_down
@@ -19,7 +21,8 @@ from theorycheck.syntax.expr import Expr, call
 from theorycheck.syntax.parser import parse_expr
 
 _MAX_ROUNDS = 3
-_SHORT = 12
+# The most characters in a closed form that is offered in place of a few digits.
+SHORT = 12
 
 
 def workable(question: Question, found: Survey, clock: Clock, slack: tuple[int, ...] = ()) -> Trial | None:
@@ -47,29 +50,52 @@ def _values(question: Question, found: Survey, slack: tuple[int, ...]) -> Iterat
     if question.is_whole:
         yield from (whole_beside(found.value, side) + step for step in (0, side))
         return
-    if found.guess is not None and len(str(found.guess)) <= _SHORT:
+    if found.guess is not None and len(str(found.guess)) <= SHORT:
         yield found.guess
     yield from dict.fromkeys(beside(found.value, side, digits) for digits in (3, 1))
     yield from (eased(found.value, side, factor) for factor in slack)
 
 
 def find_formula(question: Question, parameters: frozenset[str], clock: Clock) -> Trial | None:
-    """The claim tried at a formula in the parameters that is the best value at sample values of them.
+    """The claim tried at a formula in the parameters that is the best value at sample values of them."""
+    return _sampled(question, parameters, clock, None, None)[0]
 
-    Where a witness shows another regime, the formula found there is joined to the first by `max` or `min`.
+
+def best_formula(question: Question, clock: Clock, expected: Expr | None = None, known: Trial | None = None) -> Bracket:
+    """The best value as a formula in the question's parameters. There is no refuted end.
+
+    The `guess` is a formula that is the best at sample values. Failing its proof, the proved value is one that is
+    `known` or `expected`, and may be far from the best.
     """
+    trial, found = _sampled(question, question.parameters, clock, known.value if known else expected, known)
+    bracket = Bracket(question, CLOSE, guess=trial and trial.value)
+    if trial and trial.result.verdict == "proved":
+        sharpness = prove_sharp(question, trial.value, found, None, clock.share(0.25))
+        return replace(bracket, proved=trial, sharpness=sharpness, seconds=clock.used)
+    if known is None and expected is not None:
+        known = Trial(expected, decide_one(question.at(expected), clock.share(1)))
+    proved = known if known and known.result.verdict == "proved" else None
+    return replace(bracket, proved=proved, obstacle=trial, seconds=clock.used)
+
+
+def _sampled(
+    question: Question, parameters: frozenset[str], clock: Clock, expected: Expr | None, known: Trial | None
+) -> tuple[Trial | None, Survey | None]:
+    """The last trial and survey. Where a witness shows another regime, its formula is joined on by `max` or `min`."""
     pinned = limited(partial(_typical, question, parameters), clock.share(0.1))
-    trial, formula, hint = None, None, None
+    trial, formula, hint, found = None, None, None, None
     for _ in range(_MAX_ROUNDS):
-        found = survey(question, clock, pinned, hint) if pinned else None
+        found = survey(question, clock, pinned, hint, expected) if pinned else None
         if found is None or found.guess is None or clock.is_over:
             break
         formula = found.guess if formula is None else call("max" if question.side > 0 else "min", formula, found.guess)
+        if known and formula is known.value:
+            return known, found
         trial = Trial(formula, decide_one(question.at(formula), clock.share(0.5)))
         if not (hint := trial.result.witness) or not parameters <= hint.keys():
             break
         pinned = {name: hint[name] for name in parameters}
-    return trial
+    return trial, found
 
 
 def _typical(question: Question, parameters: frozenset[str]) -> Mapping[str, Expr] | None:

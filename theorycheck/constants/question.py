@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -38,12 +38,13 @@ class Question:
     """Which is the best value of `name`? `side` is the direction in which values are safe: SMALLEST or LARGEST.
 
     The constant stands in the statement, or else in one hypothesis, where it is the end of a range. Hypotheses about
-    the constant alone say which values are eligible.
+    the constant alone say which values are eligible. The answer may be a formula in the `parameters`.
     """
 
     claim: Claim
     name: str
     side: int
+    parameters: frozenset[str] = frozenset()
 
     def check(self) -> None:
         """Raise `InputError` unless the question is of that form."""
@@ -95,14 +96,17 @@ class Question:
 
     def at(self, value: Expr) -> Claim:
         """The claim with this value for the constant."""
-        values = {self.name: value}
-        given = tuple(hypothesis.substitute(values) for hypothesis in self.claim.given)
-        return Claim(self.claim.statement.substitute(values), given, self.claim.integers - {self.name})
+        return replace(self.using({self.name: value}).claim, integers=self.claim.integers - {self.name})
 
     def admits(self, value: Expr) -> bool:
-        """Whether the number certainly meets the hypotheses about the constant alone."""
+        """Whether the number certainly meets the hypotheses about the constant alone, and is whole if it must be."""
         c = var(self.name)
-        return satisfies(Claim(Relation((c, c), ("==",)), self.eligible), {self.name: value})
+        return satisfies(Claim(Relation((c, c), ("==",)), self.eligible, self.claim.integers), {self.name: value})
+
+    def using(self, values: Mapping[str, Expr]) -> Question:
+        """The same question with these values for other constants."""
+        given = tuple(hypothesis.substitute(values) for hypothesis in self.claim.given)
+        return replace(self, claim=Claim(self.claim.statement.substitute(values), given, self.claim.integers))
 
     def positive(self) -> Question:
         """The same question among positive values."""

@@ -7,17 +7,20 @@ from dataclasses import dataclass, replace
 
 from flint import fmpq
 
-from theorycheck.constants.decimals import is_beyond
-from theorycheck.constants.formulas import workable
+from theorycheck.constants.brackets import Trial
+from theorycheck.constants.decimals import is_beyond, is_equal
+from theorycheck.constants.formulas import SHORT, workable
 from theorycheck.constants.question import LARGEST, SMALLEST, Question, comparisons
 from theorycheck.constants.surveys import Clock, survey
 from theorycheck.kernel.verdicts import refute, satisfies
+from theorycheck.search.limited import decide_one
 from theorycheck.search.result import Result
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ONE, Expr, fresh, node, number, var
 
 DEFAULT_SECONDS = 5
 MAX_REPAIRS = 3
+_IDENTITY_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Repair:
 
 def find_repairs(refuted: Result, seconds: float = DEFAULT_SECONDS) -> list[Repair]:
     """The repairs that are found and proved in the time. A result that is not refuted has none."""
-    if refuted.verdict != "refuted":
+    if refuted.verdict != "refuted" or _is_bound_on_variable(refuted.claim.statement):
         return []
     clock, repairs = Clock(seconds), list[Repair]()
     for question in _questions(refuted):
@@ -45,14 +48,47 @@ def find_repairs(refuted: Result, seconds: float = DEFAULT_SECONDS) -> list[Repa
         found = survey(question, own)
         if found is None or found.is_unbounded or not _is_useful(question, found.value):
             continue
+        if _is_only_strict(question, found.value, refuted.claim):
+            continue
         trial = workable(question, found, own)
         if trial and trial.result.verdict == "proved" and _is_useful(question, trial.value):
             claim = trial.result.claim
-            kind, change = ("range", claim.given[-1]) if question.coupled else ("factor", claim.statement)
-            # A side compared with itself is true, and mends nothing.
-            if kind == "range" or len(set(map(str, change.sides))) > 1:
-                repairs.append(Repair(kind, change, trial.result))
+            if question.coupled:
+                result = _up_to_tie(question, found.guess, trial, own)
+                repairs.append(Repair("range", result.claim.given[-1], result))
+            elif not _is_identity(claim, own):
+                repairs.append(Repair("factor", claim.statement, trial.result))
     return repairs
+
+
+def _up_to_tie(question: Question, end: Expr | None, trial: Trial, clock: Clock) -> Result:
+    """The proof on an open range such as x > 0, where only its end fails; else the trial's own, as for x >= 0.001."""
+    if end is None or end is trial.value or question.is_whole or len(str(end)) > SHORT:
+        return trial.result
+    claim = question.at(end)
+    *given, closed = claim.given
+    open_range = Relation(closed.sides, (closed.symbols[0].removesuffix("="),))
+    result = decide_one(replace(claim, given=(*given, open_range)), clock.share(0.25))
+    return result if result.verdict == "proved" else trial.result
+
+
+def _is_identity(claim: Claim, clock: Clock) -> bool:
+    """Whether the two sides are equal throughout, as in y <= (y^2)^(1/2). That is true, and mends nothing."""
+    equation = replace(claim, statement=Relation(claim.statement.sides, ("==",)))
+    return decide_one(equation, max(clock.share(0.25), _IDENTITY_SECONDS)).verdict == "proved"
+
+
+def _is_bound_on_variable(statement: Relation) -> bool:
+    """Whether it compares one variable with numbers, as p > 0 does. A repair could only restate it or a hypothesis."""
+    return all(side.op == "var" or not side.free for side in statement.sides) and len(statement.free) == 1
+
+
+def _is_only_strict(question: Question, value: Expr, refuted: Claim) -> bool:
+    """Whether the best new number or factor is the old one, so that only a tie is in the way of the claim."""
+    if question.coupled:
+        return False
+    right = refuted.statement.sides[1]
+    return is_equal(value, ONE if right.free else right)
 
 
 def _questions(refuted: Result) -> Iterator[Question]:

@@ -8,15 +8,22 @@ from functools import partial
 from time import monotonic
 from typing import TypeVar
 
+from flint import fmpq
+
 from theorycheck import parallel
-from theorycheck.constants.closed_forms import agrees, closed_form
+from theorycheck.constants.closed_forms import closed_form
+from theorycheck.constants.decimals import is_beyond
 from theorycheck.constants.extremes import DISTANT, TIMID, Extreme, Phase, locate, phases_for
+from theorycheck.constants.families import Move, along
 from theorycheck.constants.question import Question
-from theorycheck.constants.routes import moving, stretched
+from theorycheck.constants.routes import Route, moving, stretched
 from theorycheck.search.limited import hard_limit
-from theorycheck.syntax.expr import Expr, infinity, number
+from theorycheck.syntax.expr import ZERO, Expr, has_binder, infinity, number, substitute
 
 Outcome = TypeVar("Outcome")
+
+# A variable is at its anchor, or in the middle of its range.
+_PLAIN_OFFSETS = (fmpq(0), fmpq(1, 2), fmpq(-1, 2))
 
 
 class Clock:
@@ -55,6 +62,7 @@ class Survey:
     guess: Expr | None
     is_unbounded: bool
     where: str = ""
+    moves: tuple[Move, ...] = ()
 
     @property
     def value(self) -> Expr:
@@ -94,15 +102,24 @@ def _survey(
     extreme = limited(partial(locate, question, phases, seconds, pinned, hint), seconds * 1.25)
     if extreme is None:
         return None
-    found = limited(partial(_closed_form, extreme, question.side, frozenset(pinned), expected), clock.share(0.3))
+    found = limited(partial(_closed_form, question, extreme, frozenset(pinned), expected), clock.share(0.3))
     return found or Survey(extreme, None, extreme.grows)
 
 
-def _closed_form(extreme: Extreme, side: int, parameters: frozenset[str], expected: Expr | None) -> Survey:
-    guess, route = closed_form(extreme, side, parameters)
+def _closed_form(question: Question, extreme: Extreme, parameters: frozenset[str], expected: Expr | None) -> Survey:
+    guess, route, moves = closed_form(extreme, question.side, parameters, expected)
     extreme = replace(extreme, route=route)
     if guess is not None and infinity(guess):
         return Survey(extreme, None, True, extreme.where)
-    if expected is not None and agrees(expected, extreme):
-        guess = expected
-    return Survey(extreme, guess, extreme.grows and guess is None, extreme.where)
+    if guess is not None and not guess.free and _leaves_room(question, route, guess):
+        guess = None
+    return Survey(extreme, guess, extreme.grows and guess is None, extreme.where, moves)
+
+
+def _leaves_room(question: Question, route: Route, value: Expr) -> bool:
+    """Whether the route ends at a plain point where the value is not tight, and so only shares the extreme's digits."""
+    if question.coupled or moving(route) or any(leg.offset.rational not in _PLAIN_OFFSETS for leg in route):
+        return False
+    point = {**along(route, ZERO), question.name: value}
+    gaps = [substitute(demand.comparison.facts()[0].expr, point) for demand in question.demands()]
+    return all(not gap.free and not has_binder(gap) and is_beyond(gap, ZERO, 1) for gap in gaps)

@@ -7,16 +7,19 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from math import prod
+from pathlib import Path
 
 from theorycheck.constants.question import LARGEST, SMALLEST, Question, comparisons
 from theorycheck.errors import InputError
 from theorycheck.kernel.verdicts import satisfies
+from theorycheck.papers.finding import SHARED
+from theorycheck.papers.loading import load_paper
 from theorycheck.papers.located import Place, Table, suggestion
 from theorycheck.papers.model import Entry
 from theorycheck.papers.paper import Paper
 from theorycheck.papers.scope import Scope
 from theorycheck.syntax.claim import Claim, Relation
-from theorycheck.syntax.expr import ZERO, Expr, substitute
+from theorycheck.syntax.expr import ZERO, Expr, fresh, substitute
 
 MAX_ROWS = 200
 _KEYS = (
@@ -30,7 +33,7 @@ class Constant:
     """One row to compute: the best value in `question`, or else the value of `formula`.
 
     The parameters in `at` are already put in, and those in `depends` stay free. Both kinds may mention the `inputs`,
-    earlier constants that stand under their names.
+    earlier constants that stand under their names. A formula's `comparison` asks that the constant be on its safe side.
     """
 
     id: str
@@ -41,6 +44,7 @@ class Constant:
     side: int
     question: Question | None
     formula: Expr | None
+    comparison: Question | None
     printed: Expr | None
     expected: Expr | None
     name: str
@@ -53,11 +57,19 @@ class Constant:
 
 
 def read_constants(paper: Paper) -> list[Constant]:
-    """The paper's constants, in its order."""
+    """The constants of the paper, or of its one file that was asked for, in order. They may use any earlier one."""
+    whole = paper
+    if paper.constants and whole_of(paper.path) != paper.path:
+        whole = load_paper(whole_of(paper.path))
     constants: list[Constant] = []
-    for entry in paper.constants:
-        constants += _Reader(entry, paper, constants).rows()
-    return constants
+    for entry in whole.constants:
+        constants += _Reader(entry, whole, constants).rows()
+    return [constant for constant in constants if whole is paper or constant.place.path == paper.path]
+
+
+def whole_of(path: Path) -> Path:
+    """The folder of which this file is a part, or else the path itself."""
+    return path.parent if path.is_file() and path.with_name(SHARED).exists() else path
 
 
 class _Reader:
@@ -108,10 +120,12 @@ class _Reader:
     def _row(self, at: Mapping[str, Expr], depends: frozenset[str]) -> Constant:
         table, scope = self.table, self.scope
         formula, printed, expected = (self._formula(key, at, depends) for key in ("is", "printed", "expect"))
-        question = self._question(at) if "claim" in table else None
+        question = self._question(at, depends) if "claim" in table else None
         used = set(question.claim.variables if question else ()).union(*(f.free for f in (formula, expected) if f))
         if printed is not None and printed.free & self.names:
             raise table.error("'printed' is the paper's value, so it cannot use another constant", "printed")
+        if table.flag("fails") and printed is None:
+            raise table.error("'fails' says that the 'printed' value is false, and there is none", "fails")
         seconds = table.values.get("seconds", 0)
         if type(seconds) is not int or seconds < 0:
             raise table.error("'seconds' is a whole number, without quotes", "seconds")
@@ -125,6 +139,7 @@ class _Reader:
             self.side,
             question,
             formula,
+            None if formula is None else self._comparison(formula, at, depends),
             printed,
             expected,
             self.name,
@@ -144,23 +159,33 @@ class _Reader:
             raise self.table.error(f"{name} has no value here; list it under 'depends' or 'over'", key)
         return formula
 
-    def _question(self, at: Mapping[str, Expr]) -> Question:
+    def _question(self, at: Mapping[str, Expr], depends: frozenset[str]) -> Question:
         table = self.table
         claim = self.scope.claim(self.scope.relation(table, "claim"), self.scope.relations(table, "given"))
         if opaque := sorted(self.scope.opaque(claim.variables)):
             raise table.error(f"'{opaque[0]}' is opaque, so no constant can be computed for it", "claim")
-        given = [hypothesis.substitute(at) for hypothesis in claim.given]
         settled = tuple(hypothesis for hypothesis in comparisons(claim.given) if hypothesis.free <= at.keys())
         if not satisfies(Claim(Relation((ZERO, ZERO), ("==",)), settled, claim.integers.intersection(at)), at):
             raise table.error("a value under 'over' does not meet the hypotheses", "over")
-        open_ones = tuple(hypothesis for hypothesis in given if hypothesis.free)
-        integers = claim.integers.difference(at) | self.entry.scope.integers([self.variable])
-        question = Question(Claim(claim.statement.substitute(at), open_ones, integers), self.variable, self.side)
+        question = self._asking(claim, self.variable, at, depends)
         try:
             question.check()
         except InputError as error:
             raise table.error(str(error), "claim") from None
         return question
+
+    def _comparison(self, formula: Expr, at: Mapping[str, Expr], depends: frozenset[str]) -> Question:
+        c = fresh("c", [*self.scope.symbols, *self.names])
+        given = (*self.scope.standing(depends), *self.scope.relations(self.table, "given"))
+        claim = self.scope.claim(Relation((c, formula), (">=" if self.side == SMALLEST else "<=",)), given)
+        return self._asking(claim, c.name, at, depends)
+
+    def _asking(self, claim: Claim, name: str, at: Mapping[str, Expr], depends: frozenset[str]) -> Question:
+        """The question with the parameters' values put in."""
+        given = [hypothesis.substitute(at) for hypothesis in claim.given]
+        open_ones = tuple(hypothesis for hypothesis in given if hypothesis.free)
+        integers = claim.integers.difference(at) | self.entry.scope.integers([name])
+        return Question(Claim(claim.statement.substitute(at), open_ones, integers), name, self.side, depends)
 
     def _input(self, name: str, at: Mapping[str, Expr], depends: frozenset[str]) -> Constant:
         """The row of that constant for the same values of the parameters, or else its formula."""

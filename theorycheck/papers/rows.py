@@ -8,28 +8,51 @@ from functools import cached_property
 
 from flint import ctx
 
-from theorycheck.constants.brackets import GUARD, Bracket
-from theorycheck.constants.decimals import agreement, is_beyond, rounded, value_of
+from theorycheck.constants.brackets import CLOSE, GUARD, Bracket
+from theorycheck.constants.decimals import agreement, is_beyond, is_equal, rounded, value_of
 from theorycheck.constants.routes import tidy
 from theorycheck.constants.spelling import prettiest
 from theorycheck.kernel.numerics.digits import round_nearest
 from theorycheck.kernel.numerics.reals import Undefined, ball, is_known
 from theorycheck.papers.constants import Constant
+from theorycheck.papers.solving import Findings
+from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import ZERO, Expr, substitute
+from theorycheck.syntax.parser import parse_expr
+
+_HOPELESS = ("unbounded", "undefined", "vacuous")
 
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """`inputs` are the proved values of the constants that this one uses, or None if one of them has none.
+    """`sources` are the rows of the constants that this one uses, by their names.
 
-    `is_exact` says that those values are closed forms.
+    Closed forms go with the sources' closed forms, and digits with their digits.
     """
 
     constant: Constant
     digits: int
-    inputs: Mapping[str, Expr] | None
-    is_exact: bool
-    bracket: Bracket | None = None
+    sources: Mapping[str, Row]
+    findings: Findings = Findings()
+
+    @property
+    def bracket(self) -> Bracket | None:
+        """What is known of the best value. A computed constant has no bracket."""
+        return self.findings.bracket
+
+    @cached_property
+    def inputs(self) -> dict[str, Expr] | None:
+        """The sources' proved values, or None if one of them has none."""
+        return self._at_parameters({name: source.value for name, source in self.sources.items()})
+
+    @cached_property
+    def written_inputs(self) -> dict[str, Expr] | None:
+        """The same as a reader would write them in."""
+        return self._at_parameters({name: source.written for name, source in self.sources.items()})
+
+    def _at_parameters(self, values: Mapping[str, Expr | None]) -> dict[str, Expr] | None:
+        found = {name: substitute(value, self.constant.at) for name, value in values.items() if value is not None}
+        return found if len(found) == len(values) else None
 
     @cached_property
     def value(self) -> Expr | None:
@@ -39,71 +62,117 @@ class Row:
         value = substitute(self.constant.formula, self.inputs)
         return value if value.free else self._checked(value, "is")
 
+    @cached_property
+    def written(self) -> Expr | None:
+        """The value of the digits, or the formula of a row that has parameters in their place."""
+        if self.constant.depends or self.value is None:
+            return self.value
+        decimal = parse_expr(self.decimal) if self.decimal else None
+        return self.value if decimal is not None and is_equal(decimal, self.value) else decimal
+
     def _checked(self, value: Expr, key: str) -> Expr:
-        try:
-            if is_known(value_of(value, 10)):
-                return value
-        except Undefined:
-            pass
-        raise self.constant.place.error(f"'{key}' has no value that can be computed: {value}")
+        if not _has_value(value):
+            raise self.constant.place.error(f"'{key}' has no value that can be computed: {value}")
+        return value
 
     @cached_property
     def formula(self) -> Expr | None:
-        """The closed form."""
-        if self.value is None or not self.is_exact:
+        """The closed form of the best value."""
+        if self.value is None or not self.has_closed_inputs:
             return None
         if self.bracket is None:
             return self.value if self.value.free else prettiest(tidy(self.value))
-        return self.value if self.constant.depends else self.bracket.formula
+        return self.bracket.formula if self.bracket.is_located else None
 
     @property
+    def has_closed_inputs(self) -> bool:
+        """Whether each source has a closed form."""
+        return all(source.formula is not None for source in self.sources.values())
+
+    @cached_property
+    def is_exact(self) -> bool:
+        """Whether it is proved that the closed form is the best value, and the same of each source."""
+        is_own_exact = self.formula is not None and (self.bracket is None or self.bracket.is_exact)
+        return is_own_exact and all(source.is_exact for source in self.sources.values())
+
+    @cached_property
     def is_settled(self) -> bool:
         """Whether the best value is known: in closed form, or to the digits that the optimiser can give."""
-        if self.bracket is None or self.constant.depends:
-            return self.value is not None
-        return self.bracket.formula is not None or self.bracket.agreed >= min(self.digits, 6)
+        if self.value is None or not all(source.is_settled for source in self.sources.values()):
+            return False
+        return self.bracket is None or self.bracket.is_located
+
+    @property
+    def among(self) -> tuple[Relation, ...]:
+        """The hypotheses on the constant alone, with any that the search had to add."""
+        question = self.constant.question if self.bracket is None else self.bracket.question
+        return question.eligible if question else ()
 
     @cached_property
     def decimal(self) -> str | None:
-        """The value in digits, rounded to the safe side. It has fewer than were asked for if no more are known."""
-        if self.value is None or self.value.free or self.constant.depends:
+        """The value in digits, safe together with the sources' digits. It has fewer if no more are known."""
+        formula, side = self.constant.formula, self.constant.side
+        if formula is None:
+            return self.findings.decimal
+        if self.value is None or self.written_inputs is None or self.constant.depends:
             return None
-        if self.bracket is None:
-            return rounded(self.value, self.constant.side, self.digits if self.is_exact else min(self.digits, 6))
-        known = self.digits if self.bracket.formula is not None else max(self.bracket.agreed, min(self.digits, 3))
-        return self.bracket.safe(known)
+        from_digits = substitute(formula, self.written_inputs)
+        if not _has_value(from_digits):
+            return None
+        digits = self.digits if self.has_closed_inputs else min(self.digits, CLOSE)
+        own, other = (rounded(value, side, digits) for value in (self.value, from_digits))
+        return other if is_beyond(parse_expr(other), parse_expr(own), side) else own
 
     @cached_property
     def ends(self) -> tuple[str | None, str | None]:
         """The lower and the upper end. For a computed constant they enclose the value of its formula."""
-        if self.decimal is not None and self.bracket is None and self.value is not None:
-            return rounded(self.value, -1, self.digits + GUARD), rounded(self.value, 1, self.digits + GUARD)
-        return (
-            (None, None) if self.bracket is None or self.constant.depends else (self.bracket.lower, self.bracket.upper)
-        )
+        if self.constant.depends:
+            return None, None
+        if self.bracket is not None:
+            return self.bracket.lower, self.bracket.upper
+        if self.value is None:
+            return None, None
+        return rounded(self.value, -1, self.digits + GUARD), rounded(self.value, 1, self.digits + GUARD)
 
     @cached_property
     def printed(self) -> Expr | None:
-        """The printed value, if it is a number."""
+        """The printed value: a number, or a formula in the parameters."""
         printed = self.constant.printed
-        return None if printed is None or printed.free or self.constant.depends else self._checked(printed, "printed")
+        return printed if printed is None or printed.free else self._checked(printed, "printed")
+
+    @cached_property
+    def printed_verdict(self) -> str | None:
+        """The verdict on the claim at the printed value: the kernel's own, or one that monotonicity gives."""
+        if self.printed is None:
+            return None
+        verdict = "unknown" if self.findings.printed is None else self.findings.printed.verdict
+        if verdict == "unknown" and self.bracket is not None and not self.constant.depends:
+            if self.bracket.covers(self.printed):
+                verdict = "proved"
+            elif self.bracket.refuted and self.bracket.excludes(self.printed):
+                verdict = self.bracket.refuted.result.verdict
+        return "unknown" if verdict == "refuted" and self._may_blame_sources(self.printed) else verdict
+
+    def _may_blame_sources(self, printed: Expr) -> bool:
+        """Whether the printed value might hold with the sources at their best, and not at their proved values."""
+        if self.has_closed_inputs:
+            return False
+        if not self.is_settled or self.value is None or self.constant.depends:
+            return True
+        near = min(self.digits + 1, CLOSE - 1)
+        return is_beyond(printed * self.value, ZERO, 1) and agreement(printed, self.value, near) == near
 
     @property
     def is_printed_refuted(self) -> bool:
-        """Whether the printed value lies at or past a refuted one."""
-        bracket = self.bracket
-        if self.printed is None or bracket is None or bracket.refuted is None or not bracket.is_monotone:
-            return False
-        return self.printed is bracket.refuted.value or is_beyond(
-            bracket.refuted.value, self.printed, self.constant.side
-        )
+        """Whether the claim fails at the printed value."""
+        return self.printed_verdict in ("refuted", "undefined", "vacuous")
 
     @cached_property
     def factor(self) -> str | None:
         """How many times worse the printed value is than the best, to three digits; below 1 if it is too good."""
-        if self.printed is None or self.value is None or not self.is_settled:
+        if self.printed is None or self.value is None or self.constant.depends or not self.is_settled:
             return None
-        if agreement(self.printed, self.value, 7) == 7:
+        if is_equal(self.printed, self.value):
             return "1"
         if not is_beyond(self.printed * self.value, ZERO, 1):
             return None
@@ -113,35 +182,75 @@ class Row:
             return round_nearest(ball(ratio).mid(), 3 if ratio < 1000 else 2)
 
     @property
-    def verdict(self) -> str:
-        """`proved` if the row is as the file says, `refuted` if it contradicts the file, and else `unknown`."""
-        has_none = self.bracket is not None and self.bracket.status in ("unbounded", "undefined", "vacuous")
-        if has_none or (self.is_printed_refuted and not self.constant.fails):
-            return "refuted"
-        if self.is_settled and self.constant.fails and not self.is_printed_refuted:
-            return "refuted"
-        return "proved" if self.is_settled else "unknown"
+    def is_hopeless(self) -> bool:
+        """Whether no value works, or seems to."""
+        return self.bracket is not None and self.bracket.status in _HOPELESS
 
-    def fields(self) -> dict[str, object]:
-        """The row as it stands in JSON."""
-        constant, bracket = self.constant, self.bracket
-        claim = bracket.question.claim.fields() if bracket is not None else {"claim": None}
+    @property
+    def verdict(self) -> str:
+        """`proved` if the constant is as the file says, `refuted` if it contradicts the file, and else `unknown`.
+
+        The file says that the printed value holds, or that it `fails`. Without one, it says that some value works.
+        """
+        if self.printed is None:
+            return "refuted" if self.is_hopeless else "unknown" if self.value is None else "proved"
+        if self.printed_verdict == "unknown":
+            return "unknown"
+        return "proved" if self.is_printed_refuted == self.constant.fails else "refuted"
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether the table has all that it should show of the row."""
+        has_digits = self.decimal is not None or bool(self.constant.depends)
+        return self.is_settled and has_digits and self.printed_verdict != "unknown"
+
+    @property
+    def has_gap(self) -> bool:
+        """Whether more time might add to the row: it is not finished, or its likely closed form is not proved."""
+        bracket = self.bracket
+        is_form_open = bracket is not None and bracket.guess is not None and bracket.formula is None
+        return not self.is_hopeless and (not self.is_finished or is_form_open)
+
+    def check_fields(self) -> dict[str, object]:
+        """What `verify` and `audit` say of the row in JSON."""
+        constant, result = self.constant, self.findings.printed
         return {
             "id": constant.id,
             "where": constant.where,
             "printed": constant.printed and str(constant.printed),
+            "printed_verdict": self.printed_verdict,
+            "printed_fails": self.is_printed_refuted,
+            "printed_witness": None if result is None else result.fields()["witness"],
+            "expected": self.verdict == "proved",
+        }
+
+    def fields(self) -> dict[str, object]:
+        """The row as it stands in the table's JSON."""
+        constant, bracket = self.constant, self.bracket
+        claim = bracket.question.claim.fields() if bracket is not None else {"claim": None}
+        return {
+            **self.check_fields(),
             "lower": self.ends[0],
             "upper": self.ends[1],
             "closed_form": self.formula and str(self.formula),
+            "exact": self.is_exact,
+            "proved": self.value and str(self.value),
             "value": self.decimal,
             "factor": self.factor,
-            "printed_fails": self.is_printed_refuted,
             "settled": self.is_settled,
             "direction": "smallest" if constant.side > 0 else "largest",
             "constant": constant.question and constant.question.name,
             **claim,
+            "among": list(map(str, self.among)),
             "witness": bracket.fields()["witness"] if bracket is not None else None,
             "at": {name: str(value) for name, value in constant.at.items()},
             "uses": [source.id for source in constant.inputs.values()],
             "note": constant.note,
         }
+
+
+def _has_value(number: Expr) -> bool:
+    try:
+        return is_known(value_of(number, 10))
+    except Undefined:
+        return False

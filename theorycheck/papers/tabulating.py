@@ -2,191 +2,199 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from theorycheck import parallel
-from theorycheck.constants.best import DEFAULT_DIGITS, NUMERICAL_DIGITS, check_digits, find_best, refute_beside
-from theorycheck.constants.brackets import Bracket, Trial
-from theorycheck.constants.decimals import is_beyond
-from theorycheck.constants.formulas import find_formula
-from theorycheck.constants.question import Question, comparisons
-from theorycheck.constants.routes import tidy
-from theorycheck.constants.spelling import prettiest
-from theorycheck.constants.surveys import Clock
+from theorycheck.constants.best import DEFAULT_DIGITS, check_digits
+from theorycheck.constants.question import comparisons
 from theorycheck.errors import InputError
-from theorycheck.papers import evidence, records
-from theorycheck.papers.auditing import audit_papers
-from theorycheck.papers.constants import Constant, read_constants
+from theorycheck.papers import evidence, records, solving
+from theorycheck.papers.constants import Constant
 from theorycheck.papers.deciding import Settings
 from theorycheck.papers.paper import Paper
 from theorycheck.papers.planning import stated_claim
 from theorycheck.papers.rows import Row
-from theorycheck.search.limited import decide_one
+from theorycheck.papers.solving import Findings, Job
+from theorycheck.papers.verifying import verify_papers
 from theorycheck.syntax.claim import Claim
-from theorycheck.syntax.expr import Expr, substitute
+from theorycheck.syntax.expr import substitute
 
-# Time for replaying and for starting processes, beyond the search's own limit.
+# Time for replaying and for starting processes, beyond the searches' own limits.
 _GRACE = 30
+
+Work = Callable[[Job], Findings]
 
 
 @dataclass(frozen=True, repr=False)
 class Tabulation:
-    """A paper's constants, with the lines of evidence that they rest on."""
+    """A paper's constants, with the job of each row that could be started."""
 
     paper: Paper
     rows: tuple[Row, ...]
-    entries: tuple[str, ...]
+    jobs: Mapping[Constant, Job]
 
     def __repr__(self) -> str:
         return f"<{self.paper.name}: {len(self.rows)} constants>"
 
     def save(self) -> None:
-        """Replace the evidence for the constants that is kept beside the paper."""
-        evidence.save_lines(_store(self.paper), self.entries)
+        """Replace the evidence for the constants that is kept beside the paper, but never by less than it was."""
+        earlier = _saved(self.paper)
+        lines: dict[str, str] = {}
+        for row in self.rows:
+            if row.constant in self.jobs:
+                lines |= _entries(self.jobs[row.constant], row.findings, earlier)
+        # A row's key has its sources' values in it, so its stored entry is known only if those are the stored ones.
+        sources = {source for row in self.rows for source in row.sources.values()}
+        is_each_known = all(source.is_settled and self._is_stored(source, lines) for source in sources)
+        evidence.save_lines(_store(self.paper), (lines if is_each_known else earlier | lines).values())
+
+    def _is_stored(self, row: Row, lines: Mapping[str, str]) -> bool:
+        """Whether today's bracket is the one among the lines, and no better one was kept in its place."""
+        digest = self.jobs[row.constant].digest
+        return row.bracket is None or lines.get(digest) == records.entry(digest, row.bracket)
 
 
-@dataclass(frozen=True)
-class _Job:
-    digest: str
-    question: Question
-    expected: Expr | None
-    has_values: bool
-    depends: frozenset[str]
-    known: Trial | None
-    digits: int
-    seconds: float
-    entries: tuple[str, ...]
+def _entries(job: Job, findings: Findings, earlier: Mapping[str, str]) -> dict[str, str]:
+    """The row's lines by their keys: the better of its two brackets, and both of its ledgers in one."""
+    bracket, line, ledger_key = findings.bracket, earlier.get(job.digest), records.ledger_key(job.digest)
+    if bracket is not None:
+        new = records.entry(job.digest, bracket)
+        stored = records.recall(job.question, [line]) if line and line != new else []
+        if not any(replace(record.bracket, digits=bracket.digits).merit > bracket.merit for record in stored):
+            line = new
+    ledger = records.Ledger(filter(None, [findings.ledger, earlier.get(ledger_key)])).entry(job.digest)
+    return {key: text for key, text in ((job.digest, line), (ledger_key, ledger)) if text}
 
 
 def tabulate(
-    paper: Paper, settings: Settings, digits: int = DEFAULT_DIGITS, only: Iterable[str] | None = None
+    paper: Paper, constants: Sequence[Constant], settings: Settings, digits: int = DEFAULT_DIGITS
 ) -> Tabulation:
-    """Every constant of the paper, or those with these ids. A constant is computed after those that it uses."""
+    """These constants of the paper, each with its best value and its digits."""
     check_digits(digits)
-    constants = read_constants(paper)
-    wanted = constants if only is None else [constant for constant in constants if constant.id in set(only)]
-    waiting = set(wanted)
-    for constant in reversed(constants):
-        waiting.update(constant.inputs.values() if constant in waiting else ())
-    saved = evidence.saved(replace(paper, certificates=_store(paper))) if settings.cache else {}
-    rows: dict[Constant, Row] = {}
-    entries = []
-    while ready := [c for c in constants if c in waiting and c not in rows and rows.keys() >= set(c.inputs.values())]:
-        jobs = {}
-        for constant in ready:
-            rows[constant] = row = _unsolved(constant, rows, digits)
-            if constant.question and row.inputs is not None:
-                jobs[constant] = _job(paper, constant, row.inputs, digits, settings, saved)
-        outcomes = parallel.attempt(
-            _solve,
-            jobs.values(),
-            workers=settings.workers,
-            scheduler=settings.scheduler,
-            seconds=max((job.seconds for job in jobs.values()), default=0) + _GRACE,
-            progress="constants",
-        )
-        for (constant, job), outcome in zip(jobs.items(), outcomes, strict=True):
-            if isinstance(outcome, Bracket):
-                rows[constant] = replace(rows[constant], bracket=outcome)
-                entries.append(
-                    line := records.entry(job.digest, replace(outcome, proved=None) if job.known else outcome)
-                )
-                if settings.cache and outcome.seconds and rows[constant].is_settled:
-                    evidence.keep(job.digest, line)
-            elif isinstance(outcome.error, InputError):
-                raise constant.place.error(str(outcome.error))
-    return Tabulation(paper, tuple(rows[constant] for constant in wanted), tuple(entries))
+    return _Tabulator(paper, settings, digits, solving.solve).run(constants)
+
+
+def check_constants(paper: Paper, constants: Sequence[Constant], settings: Settings) -> Tabulation:
+    """The same rows with no more than their `verdict` needs, which is seldom the best value."""
+    return _Tabulator(paper, settings, DEFAULT_DIGITS, solving.check).run(constants)
 
 
 def _store(paper: Paper) -> Path:
     return paper.certificates.with_name(paper.certificates.name.replace("certificates.jsonl", "constants.jsonl"))
 
 
-def _unsolved(constant: Constant, rows: Mapping[Constant, Row], digits: int) -> Row:
-    values = {name: rows[source].value for name, source in constant.inputs.items()}
-    inputs = {name: substitute(value, constant.at) for name, value in values.items() if value is not None}
-    is_exact = all(rows[source].formula is not None for source in constant.inputs.values())
-    return Row(constant, digits, inputs if len(inputs) == len(values) else None, is_exact)
+def _saved(paper: Paper) -> dict[str, str]:
+    return evidence.saved(replace(paper, certificates=_store(paper)))
 
 
-def _job(
-    paper: Paper,
-    constant: Constant,
-    inputs: Mapping[str, Expr],
-    digits: int,
-    settings: Settings,
-    saved: Mapping[str, str],
-) -> _Job:
-    assert constant.question
-    claim = constant.question.claim
-    claim = Claim(claim.statement.substitute(inputs), tuple(h.substitute(inputs) for h in claim.given), claim.integers)
-    question = replace(constant.question, claim=claim)
-    expected = constant.expected and substitute(constant.expected, inputs)
-    digest = records.key(question, expected, sorted(constant.depends), constant.by)
-    entries = (*filter(None, [saved.get(digest)]), *evidence.cached(digest)) if settings.cache else ()
-    known = _by_statement(paper, constant, question, expected, settings) if constant.by and expected else None
-    seconds = max(constant.seconds, settings.seconds)
-    return _Job(digest, question, expected, bool(constant.at), constant.depends, known, digits, seconds, entries)
+class _Tabulator:
+    """Does the work on each row after the rows that it uses. Those are always solved in full."""
+
+    def __init__(self, paper: Paper, settings: Settings, digits: int, work: Work) -> None:
+        self.paper, self.settings, self.digits, self.work = paper, settings, digits, work
+        self.saved = _saved(paper) if settings.cache else {}
+        self.rows: dict[Constant, Row] = {}
+        self.jobs: dict[Constant, Job] = {}
+
+    def run(self, wanted: Sequence[Constant]) -> Tabulation:
+        used = _used_by(wanted)
+        waiting = list(dict.fromkeys([*used, *wanted]))
+        while waiting:
+            self._round([each for each in waiting if self.rows.keys() >= set(each.inputs.values())], used)
+            waiting = [constant for constant in waiting if constant not in self.rows]
+        return Tabulation(self.paper, tuple(self.rows[constant] for constant in wanted), self.jobs)
+
+    def _round(self, ready: Sequence[Constant], used: Sequence[Constant]) -> None:
+        tasks: dict[Constant, tuple[Work, Job]] = {}
+        for constant in ready:
+            sources = {name: self.rows[source] for name, source in constant.inputs.items()}
+            row = self.rows[constant] = Row(constant, self.digits, sources)
+            if (job := self._job(row)) is not None:
+                self.jobs[constant] = job
+                tasks[constant] = (solving.solve if constant in used or not row.has_closed_inputs else self.work), job
+        outcomes = parallel.attempt(
+            _do,
+            tasks.values(),
+            workers=self.settings.workers,
+            scheduler=self.settings.scheduler,
+            seconds=max((job.limit for _, job in tasks.values()), default=0) + _GRACE,
+            progress="constants",
+        )
+        for (constant, (_, job)), outcome in zip(tasks.items(), outcomes, strict=True):
+            if isinstance(outcome, Findings):
+                self.rows[constant] = replace(self.rows[constant], findings=outcome)
+                self._keep(job, outcome)
+            elif isinstance(outcome.error, InputError):
+                raise constant.place.error(str(outcome.error))
+
+    def _job(self, row: Row) -> Job | None:
+        constant, inputs, written = row.constant, row.inputs, row.written_inputs
+        if inputs is None:
+            return None
+        asked = constant.question or constant.comparison
+        assert asked
+        question = asked.using(inputs)
+        expected = constant.expected and substitute(constant.expected, inputs)
+        digest = records.key(question, expected, sorted(constant.depends), constant.by)
+        entries, lemmas = self._stored(digest), tuple[str, ...]()
+        if constant.by and expected:
+            _check_statement(self.paper, constant, question.at(expected))
+            lemmas = () if records.offers_proof(entries) else tuple(self._certificates(constant.by))
+        return Job(
+            digest=digest,
+            question=question,
+            written=None if written is None else asked.using(written),
+            is_computed=constant.formula is not None,
+            printed=row.printed,
+            expected=expected,
+            has_values=bool(constant.at),
+            lemmas=lemmas,
+            digits=self.digits,
+            seconds=max(constant.seconds, self.settings.seconds),
+            entries=entries,
+            ledgers=self._stored(records.ledger_key(digest)),
+        )
+
+    def _stored(self, key: str) -> tuple[str, ...]:
+        return (*filter(None, [self.saved.get(key)]), *evidence.cached(key)) if self.settings.cache else ()
+
+    def _certificates(self, statement: str) -> Iterator[str]:
+        """The proofs of the statement's steps. They only help the search: the kernel decides the row's own claim."""
+        [verification] = verify_papers([self.paper], statement, self.settings)
+        results = (outcome.result for outcome in verification.steps if outcome.verdict == "proved")
+        return (result.certificate for result in results if result is not None and result.certificate)
+
+    def _keep(self, job: Job, findings: Findings) -> None:
+        if not self.settings.cache:
+            return
+        if findings.bracket is not None and findings.bracket.seconds and findings.bracket.proved:
+            evidence.keep(job.digest, records.entry(job.digest, findings.bracket))
+        if findings.ledger and findings.ledger not in job.ledgers:
+            evidence.keep(records.ledger_key(job.digest), findings.ledger)
 
 
-def _by_statement(
-    paper: Paper, constant: Constant, question: Question, value: Expr, settings: Settings
-) -> Trial | None:
-    """The claim at the value as an instance of one of the paper's statements, if the kernel proves all its steps."""
-    statement, claim = paper.statements[constant.by], question.at(value)
-    proved = stated_claim(statement)
+def _used_by(constants: Iterable[Constant]) -> list[Constant]:
+    """The constants that these use, directly or not."""
+    used = list(dict.fromkeys(source for constant in constants for source in constant.inputs.values()))
+    return list(dict.fromkeys([*_used_by(used), *used])) if used else []
+
+
+def _do(task: tuple[Work, Job]) -> Findings:
+    work, job = task
+    return work(job)
+
+
+def _check_statement(paper: Paper, constant: Constant, claim: Claim) -> None:
+    """Refuse a statement under `by` that does not say what the row claims."""
+    statement = paper.statements[constant.by]
+    stated = stated_claim(statement)
     if (
-        proved is None
-        or proved.statement != claim.statement
-        or not set(comparisons(proved.given)) <= set(comparisons(claim.given))
-        or not proved.integers <= claim.integers
+        stated is None
+        or stated.statement != claim.statement
+        or not set(comparisons(stated.given)) <= set(comparisons(claim.given))
+        or not stated.integers <= claim.integers
         or statement.assumes
     ):
         raise constant.place.error(f"'{constant.by}' must state, word for word and with no more hypotheses: {claim}")
-    [audit] = audit_papers([paper], constant.by, settings)
-    account = next(account for account in audit.statements if account.statement.id == constant.by)
-    results = [outcome.result for outcome in account.steps if outcome.result is not None]
-    return Trial(value, results[-1]) if account.status == "verified" and results else None
-
-
-def _solve(job: _Job) -> Bracket:
-    """A bracket whose `seconds` are 0 if it was replayed as it stood."""
-    recalled = records.recall(job.question, job.entries, job.known)
-    if job.depends:
-        proved = [bracket for bracket in recalled if bracket.proved]
-        return proved[0] if proved else _formula(job)
-    for bracket in recalled:
-        if bracket.formula is not None:
-            return _narrowed(replace(bracket, digits=job.digits), job.seconds)
-    for bracket in recalled:
-        if bracket.agreed >= min(job.digits, NUMERICAL_DIGITS):
-            return replace(bracket, digits=job.digits)
-    # With values put in for its parameters, a formula is no longer in its simplest form.
-    expected = prettiest(tidy(job.expected)) if job.expected and job.has_values else job.expected
-    return find_best(job.question, job.digits, job.seconds, expected, job.known)
-
-
-def _narrowed(bracket: Bracket, seconds: float) -> Bracket:
-    assert bracket.proved and bracket.refuted
-    if bracket.agreed >= bracket.digits:
-        return bracket
-    question = bracket.question
-    closer = refute_beside(question, bracket.proved.value, bracket.route, bracket.digits, min(seconds, 2))
-    return (
-        replace(bracket, refuted=closer)
-        if closer and is_beyond(closer.value, bracket.refuted.value, question.side)
-        else bracket
-    )
-
-
-def _formula(job: _Job) -> Bracket:
-    """A formula has a proof and no refuted end."""
-    clock, trial = Clock(job.seconds), job.known
-    if trial is None and job.expected is not None:
-        trial = Trial(job.expected, decide_one(job.question.at(job.expected), clock.share(0.6)))
-    if trial is None or trial.result.verdict != "proved":
-        trial = find_formula(job.question, job.depends, clock)
-    proved = trial if trial and trial.result.verdict == "proved" else None
-    return Bracket(job.question, job.digits, proved=proved, guess=trial and trial.value, seconds=clock.used)

@@ -10,19 +10,21 @@ if TYPE_CHECKING:
     from theorycheck.papers.rows import Row
     from theorycheck.papers.tabulating import Tabulation
 
+_DASH = "\u2013"
+_SIGNS = {"": "", r"\approx": "≈ ", r"\le": "≤ ", r"\ge": "≥ "}
+
 
 def constants_section(tabulation: Tabulation) -> Markup:
     """Each printed constant beside the best one."""
     from theorycheck.reports import table as report
 
     def cells(row: Row) -> list[Content]:
-        constant = row.constant
-        formulas = (
-            "\u2013" if tree is None else formula(tree, constant.scope) for tree in (report.printed(row), row.formula)
-        )
-        digits = f"{row.decimal}\u00a0{'↑' if constant.side > 0 else '↓'}" if row.decimal else "\u2013"
+        constant, (sign, value) = row.constant, report.best(row)
+        printed = _DASH if row.printed is None else formula(row.printed, constant.scope)
+        best = _DASH if value is None else (_SIGNS[sign], formula(value, constant.scope))
+        digits = (report.digits_text(row) or _DASH).replace(" ", "\u00a0")
         where = prose(constant.where), tag("div.given", prose(report.note(row)))
-        return [where, *formulas, digits, (row.factor or "\u2013", " ", tag("sup", report.mark(row)))]
+        return [where, printed, best, digits, (row.factor or _DASH, " ", tag("sup", " ".join(report.marks(row))))]
 
     notes = (f" ({key}) {text}" for key, text in report.footnotes(tabulation.rows).items())
     return join(table(report.HEADINGS, map(cells, tabulation.rows)), tag("p.given", prose(report.LEGEND), notes))

@@ -4,25 +4,18 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-from theorycheck.notation.alphabet import GREEK
 from theorycheck.notation.typeset import name_to_latex, to_latex
 from theorycheck.papers.scope import Scope
+from theorycheck.reports.wellformed import is_harmless
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import ZERO
 
 OPERATOR = re.compile(r"\\operatorname\{([\w\\]+)\}")
 
-_COMMANDS = GREEK | frozenset(
-    """frac tfrac dfrac sqrt binom sum prod int left right big Big bigl bigr Bigl Bigr lfloor rfloor lceil rceil lvert
-    rvert lVert rVert langle rangle mid exp log ln sin cos tan sinh cosh tanh arcsin arccos arctan min max sup inf lim
-    liminf limsup arg det Pr le leq ge geq ne neq ll gg lesssim gtrsim asymp approx sim simeq equiv propto triangleq to
-    rightarrow leftarrow mapsto Rightarrow Leftrightarrow implies iff uparrow downarrow in notin subset subseteq supset
-    supseteq cup cap setminus emptyset wedge vee pm mp cdot times circ ast star infty partial nabla top perp prime
-    forall exists ldots cdots dots quad qquad hat widehat bar overline underline tilde widetilde check vec mathrm mathit
-    mathbf mathsf mathcal mathbb boldsymbol operatorname text""".split()  # noqa: SIM905
-)
 _MATHEMATICS = re.compile(r"(?<!\\)\$((?:[^$\\]|\\.)+)\$", re.DOTALL)
-_MAX_LENGTH = 2000
+# A quotation mark opens at the start of a word. A single one must also close, or it is an apostrophe.
+_DOUBLE_OPENING = re.compile(r'(?<![^\s(\[])"(?=\S)')
+_SINGLE_OPENING = re.compile(r"(?<![^\s(\[])'(?=\S.*')", re.DOTALL)
 
 
 def pieces(text: str) -> Iterator[tuple[str, str]]:
@@ -33,17 +26,6 @@ def pieces(text: str) -> Iterator[tuple[str, str]]:
             yield text[start : found.start()].replace(r"\$", "$"), " ".join(found[1].split())
             start = found.end()
     yield text[start:].replace(r"\$", "$"), ""
-
-
-def is_harmless(latex: str) -> bool:
-    """Whether this is balanced mathematics made of known commands, which read, write and define nothing."""
-    depth = 0
-    for token in re.findall(r"\\[A-Za-z]+|\\.?|\^\^|\S", latex, re.DOTALL):
-        depth += (token == "{") - (token == "}")
-        is_known = token[1:] in _COMMANDS or token[1:] in tuple("{}|,;:! _%") if token[0] == "\\" else token != "^^"
-        if depth < 0 or not is_known or token in tuple("%#&$") or not (token.isascii() and token.isprintable()):
-            return False
-    return depth == 0 and 0 < len(latex.strip()) <= _MAX_LENGTH
 
 
 def harmless_names(names: Mapping[str, str]) -> dict[str, str]:
@@ -78,4 +60,15 @@ def prose_to_latex(text: str) -> str:
         latex = unicode_to_latex(re.sub(r"\s+", " ", words), unknown_char_policy="unihex", unknown_char_warning=False)
         return str(latex)
 
-    return "".join(escaped(words) + (f"${latex}$" if latex else "") for words, latex in pieces(text))
+    parts = list(pieces(text))
+    # Whether a quotation mark opens depends on its neighbours, so a stand-in keeps each formula's place.
+    quoted = _curled("\0".join(words.replace("\0", "") for words, _ in parts)).split("\0")
+    return "".join(
+        escaped(words) + (f"${latex}$" if latex else "") for words, (_, latex) in zip(quoted, parts, strict=True)
+    )
+
+
+def _curled(words: str) -> str:
+    """The words with opening and closing quotation marks for straight ones, which LaTeX would all set as closing."""
+    opened = _SINGLE_OPENING.sub("\u2018", _DOUBLE_OPENING.sub("\u201c", words))
+    return opened.replace('"', "\u201d")

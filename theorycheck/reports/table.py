@@ -1,19 +1,17 @@
-"""A paper's constants as LaTeX, Markdown, CSV, or a file of LaTeX commands."""
+"""What a table of constants says of each row, and the table as Markdown or CSV."""
 
 from __future__ import annotations
 
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
-from textwrap import wrap
+from collections.abc import Sequence
 
-from theorycheck.constants.decimals import rounded
 from theorycheck.notation.typeset import name_to_latex, to_latex
-from theorycheck.outputs import HTML_COMMENT, LATEX_COMMENT, sealed
+from theorycheck.outputs import HTML_COMMENT, sealed
 from theorycheck.papers.rows import Row
 from theorycheck.papers.tabulating import Tabulation
-from theorycheck.reports.prose import harmless_names, pieces, prose_to_latex, sides_in_latex
+from theorycheck.reports.prose import harmless_names, pieces, sides_in_latex
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.parser import parse_expr
@@ -21,155 +19,111 @@ from theorycheck.syntax.parser import parse_expr
 HEADINGS = ("Where", "Printed", "Best value", "In digits", "Factor lost")
 _WIDE_HEADINGS = (HEADINGS[0], "Constant", *HEADINGS[1:])
 LEGEND = (
-    "The claim is proved at each best value and, if that is a number, refuted just beyond it. Digits are rounded to "
-    "the safe side, up ($\\uparrow$) or down ($\\downarrow$), so they may be used in a proof."
+    "Unless marked, a value is the best for its own row's claim, which is proved at it and fails beyond it. Without a "
+    "closed form, the best is known only to about the digits shown. Digits are rounded to the safe side, up "
+    "($\\uparrow$) or down ($\\downarrow$), and hold together with the digits of the rows that they use."
 )
-_NOTES = {
-    "*": "Computed from the constants above it, as the note says.",
-    "!": "The claim is false at the printed value. That alone does not make the paper's result false.",
+_FOOTNOTES = {
+    "*": "Computed from the constants above it.",
     "?": "Not settled: a value shown is proved, but may not be the best.",
+    "!": "The claim fails at the printed value. That alone does not make the paper's result false.",
+    "#": "The printed value was neither proved nor refuted.",
 }
-_MARKS = {"*": r"\ddagger", "!": r"\dagger", "?": "?"}
-_PACKAGES = r"\usepackage{amsmath,amssymb,array,booktabs,longtable}"
-_RAGGED = r">{\raggedright\arraybackslash}"
-_COLUMNS = (0.37, 0.115, 0.245, 0.17, 0.1)
-_CELL_DIGITS, _LINE_DIGITS = 10, 70
-_LONG_FORMULA = 42
-_NUMERALS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
+_NEAR = {"≈": "Proved, but seen to be the best only to some digits or at sample values."}
+_CSV_KEYS = (
+    *("id", "where", "note", "direction", "printed", "closed_form", "value", "lower", "upper", "factor", "settled"),
+    *("exact", "proved", "printed_verdict", "among"),
+)
 
 
-def mark(row: Row) -> str:
-    """The key of the footnote that the row needs, if any."""
-    return "?" if not row.is_settled else "!" if row.is_printed_refuted else "*" if row.bracket is None else ""
+def marks(row: Row) -> list[str]:
+    """The keys of the footnotes that the row needs."""
+    applies = {
+        "*": row.constant.formula is not None,
+        "?": not row.is_settled,
+        "!": row.is_printed_refuted,
+        "#": row.printed_verdict == "unknown",
+    }
+    return [key for key in _FOOTNOTES if applies[key]]
 
 
 def footnotes(rows: Sequence[Row]) -> dict[str, str]:
     """The footnotes that these rows need, by their keys."""
-    return {key: text for key, text in _NOTES.items() if key in set(map(mark, rows))}
+    needed = {key for row in rows for key in marks(row)}
+    near = _NEAR if any(row.formula is not None and not row.is_exact for row in rows) else {}
+    return near | {key: text for key, text in _FOOTNOTES.items() if key in needed}
+
+
+def best(row: Row) -> tuple[str, Expr | None]:
+    """The formula for the best value, after a sign in LaTeX if the best is not proved to equal it."""
+    if row.formula is not None:
+        return "" if row.is_exact else r"\approx", row.formula
+    if row.constant.depends and row.value is not None:
+        return r"\le" if row.constant.side > 0 else r"\ge", row.value
+    return "", None
 
 
 def note(row: Row, previous: Row | None = None) -> str:
     """What the constant is, as prose with mathematics. Under a row of the same kind, only its parameters' values."""
-    at = ", ".join(f"${_name(name, row)} = {_slashed(value, row)}$" for name, value in row.constant.at.items())
-    is_said = at and previous is not None and previous.constant.place == row.constant.place
-    return ", ".join(filter(None, ["" if is_said else row.constant.note.rstrip("." * bool(at)), at]))
+    parts = [f"${_name(name, row)} = {slashed(value, row)}$" for name, value in row.constant.at.items()]
+    is_said = bool(parts) and previous is not None and previous.constant.place == row.constant.place
+    parts += [f"among ${_relation(hypothesis, row)}$" for hypothesis in row.among]
+    subject = _subject(row).rstrip(".") if parts else _subject(row)
+    return ", ".join(parts if is_said else [subject, *parts])
+
+
+def _subject(row: Row) -> str:
+    """The file's note, or else the claim or the formula."""
+    constant = row.constant
+    if constant.note:
+        return constant.note
+    if constant.question is None:
+        assert constant.formula
+        return f"${mathematics(constant.formula, row)}$"
+    question = constant.question
+    ranges = "".join(f" if ${_relation(hypothesis, row)}$" for hypothesis in question.coupled)
+    return f"${_relation(question.claim.statement, row)}${ranges}"
 
 
 def _name(name: str, row: Row) -> str:
     return harmless_names(row.constant.scope.latex_names()).get(name) or name_to_latex(name)
 
 
-def _mathematics(tree: Expr, row: Row) -> str:
-    return sides_in_latex(Relation((tree,), ()), row.constant.scope)[0]
+def _relation(relation: Relation, row: Row) -> str:
+    return " ".join(sides_in_latex(relation, row.constant.scope))
 
 
-def _slashed(tree: Expr, row: Row) -> str:
-    """The formula with its outer fraction on one line, where a built-up one would be too small to read."""
+def mathematics(tree: Expr, row: Row) -> str:
+    """The formula in LaTeX, with the paper's symbols."""
+    return _relation(Relation((tree,), ()), row)
+
+
+def slashed(tree: Expr, row: Row) -> str:
+    """The same with its outer fraction on one line, where a built-up one would be too small to read."""
+    if tree.op == "neg" and tree.rational is not None:
+        return "-" + slashed(tree.args[0], row)
     if tree.op != "div":
-        return (
-            "-" + _slashed(tree.args[0], row)
-            if tree.op == "neg" and tree.rational is not None
-            else _mathematics(tree, row)
-        )
-    top, bottom = (_mathematics(part, row) for part in tree.args)
+        return mathematics(tree, row)
+    top, bottom = (mathematics(part, row) for part in tree.args)
     top = rf"\left({top}\right)" if tree.args[0].op in ("add", "div") else top
     return f"{top}/" + (rf"\left({bottom}\right)" if tree.args[1].op in ("add", "neg", "mul", "div") else bottom)
 
 
-def printed(row: Row) -> Expr | None:
-    """The printed value, in digits if it is a long formula for a number."""
-    is_long = row.printed is not None and len(str(row.printed)) > _LONG_FORMULA
-    return parse_expr(rounded(row.printed, row.constant.side, 4)) if row.printed and is_long else row.constant.printed
+def inline(sign: str, tree: Expr | None, row: Row) -> str:
+    """The formula after its sign, between dollars, or a dash for none."""
+    return "--" if tree is None else f"${f'{sign} {slashed(tree, row)}'.strip()}$"
 
 
-def _inline(tree: Expr | None, row: Row) -> str:
-    return "--" if tree is None else f"${_slashed(tree, row)}$"
-
-
-def _number(decimal: str) -> str:
-    """A decimal for math mode. What is no decimal is a proved value that may not be rounded."""
+def number(decimal: str) -> str:
+    """A decimal for math mode."""
     if found := re.fullmatch(r"(-?[\d.]+)(?:e(-?\d+))?", decimal):
         return found[1] + (rf" \times 10^{{{found[2]}}}" if found[2] else "")
     return to_latex(parse_expr(decimal))
 
 
-def as_latex(tables: Sequence[Tabulation]) -> str:
-    r"""Tables that break across pages, for `\input`."""
-    return sealed(_fragment(tables), LATEX_COMMENT)
-
-
-def _fragment(tables: Sequence[Tabulation]) -> str:
-    return "\n".join(
-        [f"% Made by theorycheck. Needs {_PACKAGES}.", *(line for t in tables for line in _longtable(t)), ""]
-    )
-
-
-def as_document(tables: Sequence[Tabulation]) -> str:
-    """The same as a document of its own."""
-    head = [
-        r"\documentclass{article}",
-        r"\usepackage[T1]{fontenc}",
-        r"\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}",
-    ]
-    head += [r"\usepackage[margin=2cm]{geometry}", _PACKAGES, r"\begin{document}"]
-    return sealed("\n".join([*head, _fragment(tables) + r"\end{document}", ""]), LATEX_COMMENT)
-
-
-def _box(share: float, align: str = "raggedright") -> str:
-    """A paragraph column, less its share of the gaps between columns."""
-    return rf">{{\{align}\arraybackslash}}p{{\dimexpr {share}\linewidth-1.6\tabcolsep\relax}}"
-
-
-def _longtable(table: Tabulation) -> Iterator[str]:
-    heading = r"\toprule " + " & ".join(HEADINGS) + r" \\ \midrule"
-    columns = [_box(share) for share in _COLUMNS[:-1]] + [_box(_COLUMNS[-1], align="raggedleft")]
-    notes = " ".join(f"${_MARKS[key]}$~{text}" for key, text in footnotes(table.rows).items())
-    label = re.sub(r"[^A-Za-z0-9]+", "-", table.paper.name)
-    yield r"\begingroup\small\setlength{\tabcolsep}{4pt}\setlength{\LTcapwidth}{\linewidth}"
-    yield r"\begin{longtable}{@{}" + "".join(columns) + "@{}}"
-    yield rf"\caption{{Constants in \emph{{{prose_to_latex(table.paper.title)}}}.}}\label{{tab:constants-{label}}}\\"
-    yield from (heading + r" \endfirsthead", heading + r" \endhead", r"\bottomrule \endfoot")
-    yield r"\bottomrule \addlinespace " + _across(rf"\footnotesize {LEGEND} {notes}") + r" \endlastfoot"
-    for previous, row in zip((None, *table.rows), table.rows, strict=False):
-        if previous is None or previous.constant.where != row.constant.where:
-            yield r"\addlinespace[6pt]"
-            yield _across(rf"\textbf{{\boldmath {prose_to_latex(row.constant.where)}}}") + r" \\*[1pt]"
-        else:
-            yield r"\addlinespace[3pt]"
-        yield from _latex_row(row, previous)
-    yield r"\end{longtable}\endgroup"
-
-
-def _latex_row(row: Row, previous: Row | None) -> Iterator[str]:
-    """The row, then a line of its own for each part that is too long for its cell."""
-    constant, below = row.constant, []
-    sign = rf"$\,{{}}^{{{_MARKS[mark(row)]}}}$" if mark(row) else ""
-    words = r"\leftskip=1em " + prose_to_latex(note(row, previous)) + sign
-    if constant.depends and constant.printed is None:
-        span = rf"p{{\dimexpr {sum(_COLUMNS[2:]):.3f}\linewidth-0.8\tabcolsep\relax}}@{{}}"
-        yield rf"{words} & -- & \multicolumn{{3}}{{{_RAGGED}{span}}}{{{_inline(row.formula, row)}}} \\"
-        return
-    cells = []
-    for label, tree, room in (("printed", printed(row), _LONG_FORMULA // 2), ("best", row.formula, _LONG_FORMULA)):
-        is_long = tree is not None and len(str(tree).replace(" ", "")) > room
-        below += [rf"\emph{{{label}:}} $\displaystyle {_mathematics(tree, row)}$"] if tree and is_long else []
-        cells.append(r"\emph{below}" if is_long else _inline(tree, row))
-    arrow, digits = r"\uparrow" if constant.side > 0 else r"\downarrow", row.decimal or ""
-    if len(digits) > _CELL_DIGITS + 6 and re.fullmatch(r"-?[\d.]+(e-?\d+)?", digits):
-        figures, _, power = digits.partition("e")
-        lines = wrap(figures, _LINE_DIGITS)
-        lines[-1] = _number(f"1e{power}").replace("1", lines[-1], 1) if power else lines[-1]
-        below += [f"${line}$" for line in lines]
-        shown = rf"\emph{{below}}~${arrow}$"
-    else:
-        shown = rf"${_number(digits)}\,{{{arrow}}}$" if digits else "--"
-    factor = f"${_number(row.factor)}$" if row.factor else "--"
-    yield " & ".join([words, *cells, shown, factor]) + (r" \\*[2pt]" if below else r" \\")
-    yield from (_across(rf"\leftskip=2em {line}") + r" \\" for line in below)
-
-
-def _across(text: str) -> str:
-    return rf"\multicolumn{{5}}{{@{{}}{_RAGGED}p{{\linewidth}}@{{}}}}{{{text}}}"
+def digits_text(row: Row) -> str | None:
+    """The digits, with an arrow for the way that they were rounded."""
+    return row.decimal and f"{row.decimal} {'↑' if row.constant.side > 0 else '↓'}"
 
 
 def as_markdown(tables: Sequence[Tabulation]) -> str:
@@ -178,21 +132,16 @@ def as_markdown(tables: Sequence[Tabulation]) -> str:
     for table in tables:
         lines += [f"### Constants in {_markdown(table.paper.title)}", ""]
         lines += ["| " + " | ".join(_WIDE_HEADINGS) + " |", "|---|---|---|---|---|--:|"]
-        for row in table.rows:
-            formulas = (_inline(tree, row).replace("|", r"\vert ") for tree in (printed(row), row.formula))
-            digits = _markdown(_digits(row) or "--")
-            factor = f"{row.factor or '--'} {_markdown(mark(row))}".strip()
-            lines += [
-                "| "
-                + " | ".join((_markdown(row.constant.where), _markdown(note(row)), *formulas, digits, factor))
-                + " |"
-            ]
-        lines += [
-            "",
-            " ".join([LEGEND, *(f"({_markdown(key)}) {text}" for key, text in footnotes(table.rows).items())]),
-            "",
-        ]
+        lines += ["| " + " | ".join(_markdown_cells(row)) + " |" for row in table.rows]
+        notes = (f"({_markdown(key)}) {text}" for key, text in footnotes(table.rows).items())
+        lines += ["", " ".join([LEGEND, *notes]), ""]
     return sealed("\n".join([*lines, ""]), HTML_COMMENT)
+
+
+def _markdown_cells(row: Row) -> list[str]:
+    formulas = (inline(*shown, row).replace("|", r"\vert ") for shown in (("", row.printed), best(row)))
+    factor = " ".join([row.factor or "--", *map(_markdown, marks(row))])
+    return [_markdown(row.constant.where), _markdown(note(row)), *formulas, _markdown(digits_text(row) or "--"), factor]
 
 
 def _markdown(text: str) -> str:
@@ -209,25 +158,13 @@ def _markdown(text: str) -> str:
 
 def as_csv(tables: Sequence[Tabulation]) -> str:
     """One line for each constant, with formulas in the plain notation."""
-    keys = (
-        "id",
-        "where",
-        "note",
-        "direction",
-        "printed",
-        "closed_form",
-        "value",
-        "lower",
-        "upper",
-        "factor",
-        "settled",
-    )
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(("paper", *keys))
+    writer.writerow(("paper", *_CSV_KEYS))
     for table in tables:
-        for fields in map(Row.fields, table.rows):
-            writer.writerow(map(_inert, (table.paper.name, *(fields[key] for key in keys))))
+        for row in table.rows:
+            fields = {**row.fields(), "among": ", ".join(map(str, row.among))}
+            writer.writerow(map(_inert, (table.paper.name, *(fields[key] for key in _CSV_KEYS))))
     return text.getvalue()
 
 
@@ -235,33 +172,3 @@ def _inert(cell: object) -> str:
     """The cell as text that no spreadsheet takes for a formula."""
     text = "" if cell is None else str(cell)
     return f"'{text}" if re.match(r"\s*[-=+@]", text) and not re.fullmatch(r"-[\d.]+(e-?\d+)?", text) else text
-
-
-def as_commands(tables: Sequence[Tabulation]) -> str:
-    r"""`\constId` for each constant's digits, and `\constIdExact` for its closed form. Both need math mode."""
-    lines = [r"% Made by theorycheck. Digits are rounded to the safe side. Needs \usepackage{amsmath}."]
-    owners: dict[str, Row] = {}
-    for table in tables:
-        for row in table.rows:
-            stem = _command((f"{table.paper.name}-" if len(tables) > 1 else "") + row.constant.id)
-            bodies = {
-                stem: row.decimal and _number(row.decimal),
-                f"{stem}Exact": row.formula and _mathematics(row.formula, row),
-            }
-            for name, body in bodies.items():
-                if body and owners.setdefault(name, row) is not row:
-                    raise row.constant.place.error(
-                        f"this id and {owners[name].constant.id} both give the command {name}"
-                    )
-                lines += [rf"\newcommand{{{name}}}{{{body}}}"] if body else []
-    return sealed("\n".join([*lines, ""]), LATEX_COMMENT)
-
-
-def _command(identifier: str) -> str:
-    """A command's name holds only letters."""
-    words = re.findall(r"[A-Za-z]+|\d", identifier.replace("/", " over ").replace("=-", " minus "))
-    return r"\const" + "".join(_NUMERALS[int(word)] if word.isdigit() else word[0].upper() + word[1:] for word in words)
-
-
-def _digits(row: Row) -> str | None:
-    return row.decimal and f"{row.decimal} {'↑' if row.constant.side > 0 else '↓'}"

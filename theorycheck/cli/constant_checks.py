@@ -1,0 +1,49 @@
+"""The constants that `verify` and `audit` check beside a paper's steps."""
+
+from __future__ import annotations
+
+import re
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Sequence
+
+from theorycheck.cli.paper_options import settings
+from theorycheck.papers.constants import Constant, read_constants
+from theorycheck.papers.deciding import Settings
+from theorycheck.papers.paper import Paper
+from theorycheck.papers.tabulating import Tabulation, check_constants
+from theorycheck.reports.constant_checks import check_lines, left_out
+
+Work = Callable[[Paper, Sequence[Constant], Settings], Tabulation]
+
+
+def belongs(where: str, paper: Paper, only: str | None) -> bool:
+    """Whether what stands there belongs to the statement that `--only` names by its id or title, if it is given."""
+    if only is None:
+        return True
+    named = (each for name, each in paper.statements.items() if only.lower() in (name.lower(), each.title.lower()))
+    return any(re.match(rf"{re.escape(statement.title)}(?!\w|\.\d)", where) for statement in named)
+
+
+def check_papers(papers: Iterable[Paper], options: Namespace, work: Work = check_constants) -> list[Tabulation]:
+    """The constants that `--only` leaves, for each paper that has some, after the work on them."""
+    tables = []
+    for paper in papers:
+        if constants := [each for each in read_constants(paper) if belongs(each.where, paper, options.only)]:
+            tables.append(work(paper, constants, settings(options)))
+    return tables
+
+
+def constants_fields(checked: Sequence[Tabulation]) -> list[dict[str, object]]:
+    """The constants as they stand in JSON."""
+    return [{"paper": table.paper.name, **row.check_fields()} for table in checked for row in table.rows]
+
+
+def bounds_fields(papers: Iterable[Paper]) -> list[dict[str, str]]:
+    """The bounds that were left out, as they stand in JSON."""
+    return [{"paper": paper.name, "id": bound.id} for paper in papers for bound in paper.bounds]
+
+
+def paper_lines(paper: Paper, checked: Sequence[Tabulation], options: Namespace) -> list[str]:
+    """What follows the account of a paper's steps."""
+    lines = [line for table in checked if table.paper is paper for line in check_lines(table)]
+    return [*lines, left_out(paper)] if paper.bounds and not options.only else lines

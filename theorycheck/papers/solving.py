@@ -1,0 +1,207 @@
+"""The work on one row of a table, which a worker process does: its best value, its printed value and its digits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+from theorycheck.constants.best import NUMERICAL_DIGITS, find_best, is_seen, refute_beside, sharpened
+from theorycheck.constants.brackets import CLOSE, Bracket, Trial
+from theorycheck.constants.chaining import nearest_safe
+from theorycheck.constants.decimals import is_beyond
+from theorycheck.constants.formulas import best_formula
+from theorycheck.constants.question import Question
+from theorycheck.constants.routes import refutation, tidy
+from theorycheck.constants.spelling import prettiest
+from theorycheck.constants.surveys import Clock, limited, survey
+from theorycheck.kernel.certificates import loads
+from theorycheck.kernel.goals import Lemma, Proof
+from theorycheck.papers import records
+from theorycheck.search.limited import decide_one
+from theorycheck.search.result import Doubt, Result
+from theorycheck.syntax.claim import Claim
+from theorycheck.syntax.expr import Expr, var
+
+# For what follows a proved value, however short the limit on the search was: its sharpness and its digits.
+FOLLOW_UP_SECONDS = 10
+# For a claim that there is another way to settle.
+_BRIEF_SECONDS = 2
+_FEWEST_DIGITS = 3
+
+
+@dataclass(frozen=True)
+class Job:
+    """One row. `question` has the earlier constants' proved values in it, and `written` their digits, if they have any.
+
+    The question of a row that `is_computed` compares the constant with its formula. `lemmas` are certificates, and
+    `entries` and `ledgers` are what is stored under the row's `digest`.
+    """
+
+    digest: str
+    question: Question
+    written: Question | None
+    is_computed: bool
+    printed: Expr | None
+    expected: Expr | None
+    has_values: bool
+    lemmas: tuple[str, ...]
+    digits: int
+    seconds: float
+    entries: tuple[str, ...]
+    ledgers: tuple[str, ...]
+
+    @property
+    def limit(self) -> float:
+        """The most time that its searches take together."""
+        return 3 * (self.seconds + FOLLOW_UP_SECONDS)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """`printed` is the result for the claim at the printed value. A bracket's `seconds` are 0 if it was replayed."""
+
+    bracket: Bracket | None = None
+    printed: Result | None = None
+    decimal: str | None = None
+    ledger: str | None = None
+
+
+def solve(job: Job) -> Findings:
+    """All that the table shows of the row."""
+    ledger = records.Ledger(job.ledgers)
+    bracket = None if job.is_computed else _best(job)
+    seconds = _BRIEF_SECONDS if _is_implied(job.printed, bracket) else max(job.seconds, _BRIEF_SECONDS)
+    printed = _at_printed(job, ledger, seconds)
+    decimal = None if bracket is None else _decimal(job, bracket, ledger)
+    return Findings(bracket, printed, decimal, ledger.entry(job.digest))
+
+
+def check(job: Job) -> Findings:
+    """Enough to tell whether the printed value holds or, if there is none, whether some value does."""
+    ledger = records.Ledger(job.ledgers)
+    printed = _at_printed(job, ledger, _BRIEF_SECONDS)
+    if printed is not None and printed.verdict != "unknown":
+        return Findings(printed=printed, ledger=ledger.entry(job.digest))
+    if printed is None:
+        for record in records.recall(job.question, job.entries):
+            if record.bracket.proved and record.is_asked:
+                return Findings(replace(record.bracket, digits=job.digits))
+    return solve(job)
+
+
+def _is_implied(printed: Expr | None, bracket: Bracket | None) -> bool:
+    if printed is None or bracket is None or bracket.question.parameters:
+        return False
+    return bracket.covers(printed) or bracket.excludes(printed)
+
+
+def _at_printed(job: Job, ledger: records.Ledger, seconds: float) -> Result | None:
+    if job.printed is None:
+        return None
+    claim = job.question.at(job.printed)
+    return ledger.decide(claim, partial(decide_one, claim, seconds))
+
+
+def _best(job: Job) -> Bracket:
+    recalled = [record for record in records.recall(job.question, job.entries) if record.bracket.proved]
+    recalled.sort(key=lambda record: (record.is_asked, record.bracket.merit), reverse=True)
+    if job.question.parameters:
+        return _formula(job, recalled[0] if recalled else None)
+    brackets = []
+    for stored, is_asked in recalled:
+        bracket = replace(stored if is_asked else _asked(stored), digits=job.digits)
+        brackets.append(bracket)
+        has_digits = bracket.agreed >= min(job.digits, NUMERICAL_DIGITS) and bracket.guess is stored.guess
+        if bracket.is_located and (bracket.formula is not None or has_digits):
+            return _narrowed(bracket, job.seconds)
+    # With values put in for its parameters, a formula is no longer in its simplest form.
+    expected = prettiest(tidy(job.expected)) if job.expected and job.has_values else job.expected
+    found = find_best(job.question, job.digits, job.seconds, expected, _from_lemmas(job))
+    return max([found, *brackets], key=lambda bracket: bracket.merit)
+
+
+def _asked(bracket: Bracket) -> Bracket:
+    """The bracket with a proof that its closed form is exact, or without that form if the optimiser sees another."""
+    assert bracket.proved
+    value = bracket.proved.value
+    if value is not bracket.guess or bracket.question.is_whole:
+        return bracket
+    clock = Clock(FOLLOW_UP_SECONDS)
+    found = survey(bracket.question, clock, expected=value)
+    bracket = replace(sharpened(bracket, found, clock.share(0.5)), seconds=clock.used)
+    is_kept = bracket.is_exact or found is None or is_seen(value, found)
+    return bracket if is_kept else replace(bracket, guess=None)
+
+
+def _narrowed(bracket: Bracket, seconds: float) -> Bracket:
+    """A closed form with its refuted end as close as the digits now ask."""
+    if bracket.agreed >= bracket.digits or bracket.formula is None or bracket.refuted is None:
+        return bracket
+    question = bracket.question
+    closer = refute_beside(question, bracket.formula, bracket.route, bracket.digits, min(seconds, _BRIEF_SECONDS))
+    if closer and is_beyond(closer.value, bracket.refuted.value, question.side):
+        return replace(bracket, refuted=closer)
+    return bracket
+
+
+def _formula(job: Job, record: records.Record | None) -> Bracket:
+    if record is None:
+        return best_formula(job.question, Clock(job.seconds), job.expected, _from_lemmas(job))
+    if record.is_asked and record.bracket.formula is not None:
+        return record.bracket
+    return best_formula(job.question, Clock(max(job.seconds, FOLLOW_UP_SECONDS)), known=record.bracket.proved)
+
+
+def _from_lemmas(job: Job) -> Trial | None:
+    """The row's own claim at the expected value, if the kernel proves it with the help of the lemmas."""
+    if job.expected is None or not job.lemmas:
+        return None
+    seconds = job.seconds / 2
+    result = limited(partial(_decide_using, job.question.at(job.expected), job.lemmas, seconds), seconds)
+    return Trial(job.expected, result) if result is not None and result.verdict == "proved" else None
+
+
+def _decide_using(claim: Claim, lemmas: tuple[str, ...], seconds: float) -> Result:
+    """The search, with the hint to use those lemmas that speak of the claim's own variables, one after another."""
+    from theorycheck.search.decide import decide
+
+    certificates, hint = [loads(lemma) for lemma in lemmas], None
+    own = [each for each in certificates if set(each.claim.variables) <= set(claim.variables)]
+    for number, each in reversed(list(enumerate(own, 1))):
+        values = tuple(map(var, each.claim.variables))
+        hint = Proof("use", (Lemma(f"step {number}", each.claim, each.proof), values), (hint,))
+    return decide(claim, seconds, certificates, hint=hint)
+
+
+def _decimal(job: Job, bracket: Bracket, ledger: records.Ledger) -> str | None:
+    """Digits at which the claim holds with the earlier constants' digits written in."""
+    written = job.written
+    if bracket.proved is None or written is None or written.parameters:
+        return None
+    known = job.digits if bracket.formula is not None else max(bracket.agreed, min(job.digits, _FEWEST_DIGITS))
+    if written == job.question and (decimal := bracket.safe(known)):
+        return decimal
+    for digits in _fewer(known):
+        holds = partial(_holds, written, bracket, digits, ledger, Clock(max(job.seconds, FOLLOW_UP_SECONDS) / 2))
+        if decimal := nearest_safe(written, bracket.proved.value, digits, holds):
+            return decimal
+    return None
+
+
+def _fewer(digits: int) -> Iterator[int]:
+    """The number of digits, then smaller ones that leave a proof more room."""
+    yield digits
+    yield from (count for count in (NUMERICAL_DIGITS // 2, CLOSE // 2) if count < digits)
+
+
+def _holds(written: Question, bracket: Bracket, digits: int, ledger: records.Ledger, clock: Clock, value: Expr) -> bool:
+    claim = written.at(value)
+
+    def search() -> Result:
+        if clock.is_over:
+            return Result(claim, Doubt("the time ran out"), 0)
+        refuted = limited(partial(refutation, written, value, bracket.route, digits), clock.share(0.1))
+        return decide_one(claim, clock.share(0.5)) if refuted is None else refuted
+
+    return written.admits(value) and ledger.decide(claim, search).verdict == "proved"
