@@ -87,7 +87,7 @@ def test_run_raises_what_the_job_raised_and_attempt_reports_it():
 
 def test_a_worker_is_used_again_until_it_has_grown_too_much():
     def grow(_):
-        sys.modules[worker.__name__]._peak_memory = lambda: 2**60
+        sys.modules[worker.__name__]._memory = lambda: 2**60
         return os.getpid()
 
     before, grown, after = (next(run(job, [0])) for job in (process_id, grow, process_id))
@@ -197,9 +197,7 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
 
 
 def test_a_dask_cluster_gives_the_same_results_under_the_same_limit():
-    distributed = pytest.importorskip("distributed")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, **options) as cluster:
+    with local_cluster(1) as cluster:
         first, stuck, last = run(bits_of_power, [1, 100, 2], scheduler=cluster.scheduler_address, seconds=1.5)
     assert (first, stuck.reason, last) == (2, "out of time", 4)
 
@@ -219,3 +217,60 @@ def test_a_malformed_scheduler_address_is_bad_input():
 def test_there_must_be_a_worker():
     with pytest.raises(InputError, match="at least 1"):
         list(parallel.run(abs, [1], workers=0))
+
+
+@pytest.mark.parametrize("threads", ["2", "2; flint.ctx.threads = 1"])
+def test_a_job_runs_after_flint_has_started_threads(tmp_path, threads):
+    body = f"""
+        import flint
+        flint.ctx.threads = {threads}
+        from theorycheck import prove
+        print(prove("log(1 + x) <= x", "x > -1", seconds=30).verdict)
+    """
+    assert script(tmp_path, "fork", body).communicate(timeout=60) == ("proved\n", "")
+
+
+@linux_only
+@START_METHODS
+def test_jobs_run_with_sigchld_ignored_and_the_working_directory_gone(tmp_path, method):
+    body = """
+        import signal, time
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        os.rmdir(os.getcwd())
+        [stuck] = run(time.sleep, [60], seconds=0.1)
+        print(stuck.reason.startswith("out of time"), list(run(abs, [-1, -2, -3], workers=2)))
+    """
+    (tmp_path / "gone").mkdir()
+    assert script(tmp_path, method, body, cwd=tmp_path / "gone").communicate(timeout=60) == ("True [1, 2, 3]\n", "")
+
+
+@linux_only
+def test_a_worker_is_replaced_for_what_it_keeps_and_not_for_what_it_gave_back():
+    def use(keep):
+        held = b"x" * (worker.MEMORY_GROWTH + 2**20)
+        worker.kept = held if keep else None
+        return os.getpid()
+
+    list(run(use, [True]))
+    passing, keeping, after = (next(run(use, [keep])) for keep in (False, True, False))
+    assert passing == keeping != after
+
+
+def local_cluster(workers):
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": "127.0.0.1:0"}
+    return distributed.LocalCluster(n_workers=workers, threads_per_worker=2, **options)
+
+
+def test_a_scheduler_without_workers_is_reported(monkeypatch):
+    monkeypatch.setattr(parallel, "WORKERLESS_SECONDS", 1)
+    with local_cluster(0) as cluster, pytest.raises(InputError, match="no worker"):
+        list(run(abs, [1], scheduler=cluster.scheduler_address))
+
+
+def test_a_cluster_that_is_lost_is_reported():
+    with local_cluster(1) as cluster:
+        results = run(time.sleep, [0.1] * 1000, scheduler=cluster.scheduler_address)
+        next(results)
+    with pytest.raises(InputError, match="was lost"):
+        list(results)

@@ -14,12 +14,15 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from queue import SimpleQueue
 from threading import Event, Lock, Thread
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import cloudpickle
 
 from theorycheck.errors import InputError
 from theorycheck.worker import Stopped, Worker, surroundings
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
 
 __all__ = ["Stopped", "attempt", "run", "usable_cores"]
 
@@ -27,6 +30,8 @@ Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
 CONNECT_SECONDS = 10
+# How long a cluster may be without any worker.
+WORKERLESS_SECONDS = 15
 _idle: list[Worker] = []
 
 
@@ -79,7 +84,7 @@ def attempt(
     else:
         answers = (_exchange(cloudpickle.dumps(task)) for task in tasks)
     with contextlib.closing(answers):
-        shown = progress and len(tasks) > 1 and sys.stderr.isatty()
+        shown = progress and len(tasks) > 1 and sys.stderr is not None and sys.stderr.isatty()
         yield from map(pickle.loads, _with_bar(answers, len(tasks), progress) if shown else answers)
 
 
@@ -178,17 +183,48 @@ def _on_threads(tasks: Iterable[object], workers: int) -> Generator[bytes, None,
 
 def _on_cluster(tasks: Iterable[object], scheduler: str) -> Generator[bytes, None, None]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise InputError("a scheduler needs the `cluster` extra: pip install 'dask[distributed]'") from None
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from None
-    with client:
-        futures = deque(client.map(_exchange, [cloudpickle.dumps(task) for task in tasks], pure=False))
-        while futures:
-            yield futures.popleft().result()
+    from concurrent.futures import CancelledError
+
+    with _muted("distributed.client"), client:
+        try:
+            futures = deque(client.map(_exchange, [cloudpickle.dumps(task) for task in tasks], pure=False))
+            while futures:
+                yield _awaited(futures.popleft(), client, scheduler)
+        except (CancelledError, OSError):
+            raise InputError(f"the Dask cluster at {scheduler} was lost before all jobs were done") from None
+        except KilledWorker:
+            raise InputError(f"the workers of the Dask cluster at {scheduler} keep dying; see their logs") from None
+
+
+@contextlib.contextmanager
+def _muted(name: str) -> Iterator[None]:
+    """Silence a library's log. Dask's client logs tracebacks for what it also raises."""
+    import logging
+
+    logger = logging.getLogger(name)
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was_disabled
+
+
+def _awaited(future: Future[bytes], client: Client, scheduler: str) -> bytes:
+    """The result of a task, which is waited for as long as the cluster has workers."""
+    workerless = 0
+    while workerless < WORKERLESS_SECONDS:
+        with contextlib.suppress(TimeoutError):
+            future.exception(timeout=1)  # Only waits: to fetch a large result may take longer.
+            return bytes(future.result())
+        workerless = 0 if client.status == "running" and client.nthreads() else workerless + 1
+    raise InputError(f"the Dask scheduler at {scheduler} has had no worker for {WORKERLESS_SECONDS} s; start one")
 
 
 @atexit.register

@@ -19,7 +19,10 @@ from typing import IO, NoReturn
 
 import cloudpickle
 
-MEMORY_GROWTH = 2**30
+# A worker that holds this much more than it started with is replaced: the search's caches are never given back.
+MEMORY_GROWTH = 140 * 2**20
+# The status of a process that the system has cleared away by itself, as it does where SIGCHLD is ignored.
+_NO_STATUS = 0
 _OUT_OF_TIME = 1 if sys.platform == "win32" else -signal.SIGALRM
 _START = "import sys; sys.path[:] = sys.argv[2:]; from theorycheck.worker import serve; serve(int(sys.argv[1]))"
 
@@ -35,13 +38,20 @@ class Stopped:
 
 def surroundings() -> tuple[str, ...]:
     """What a worker takes from its parent at the start, and must still share with it to be used again."""
-    return (os.getcwd(), *map(str, sys.path))
+    try:
+        folder = os.getcwd()
+    except FileNotFoundError:
+        folder = ""
+    return (folder, *map(str, sys.path))
 
 
 def _may_fork() -> bool:
     multiprocessing = sys.modules.get("multiprocessing")
     chosen = multiprocessing and multiprocessing.get_start_method(allow_none=True)
-    return sys.platform == "linux" and chosen in (None, "fork") and len(sys._current_frames()) == 1
+    # A forked copy of FLINT would wait for ever for the threads of its pool, which are not copied.
+    flint = sys.modules.get("flint")
+    has_threads = len(sys._current_frames()) > 1 or (flint is not None and flint.ctx.threads > 1)
+    return sys.platform == "linux" and chosen in (None, "fork") and not has_threads
 
 
 class Worker:
@@ -77,9 +87,7 @@ class Worker:
             self._ask.flush()
             answer, self.usable = pickle.load(self._hear)
         except (EOFError, OSError, pickle.UnpicklingError):
-            status = self.kill()
-            reason = "out of time" if status == _OUT_OF_TIME else f"the worker process ended with status {status}"
-            return pickle.dumps(Stopped(reason, perf_counter() - start))
+            return pickle.dumps(Stopped(_reason(self.kill()), perf_counter() - start))
         return bytes(answer)
 
     def alive(self) -> bool:
@@ -88,7 +96,10 @@ class Worker:
             return False
         if self._process:
             return self._process.poll() is None
-        return os.waitid(os.P_PID, self._pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None
+        try:
+            return os.waitid(os.P_PID, self._pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None
+        except ChildProcessError:
+            return False
 
     def kill(self) -> int:
         """End the process, from any thread, and return its exit status."""
@@ -97,15 +108,29 @@ class Worker:
                 self._process.kill()
                 self._status = self._process.wait()
             elif self._status is None:
-                os.kill(self._pid, signal.SIGKILL)
-                self._status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+                self._status = self._kill_forked()
             return self._status
+
+    def _kill_forked(self) -> int:
+        try:
+            # The number of a process that is gone may belong to another by now.
+            if self.alive():
+                os.kill(self._pid, signal.SIGKILL)
+            return os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+        except (ChildProcessError, ProcessLookupError):
+            return _NO_STATUS
 
     def close(self) -> None:
         """Let go of the pipes."""
         for pipe in (self._ask, self._hear, self._hold):
             with contextlib.suppress(OSError):
                 pipe.close()
+
+
+def _reason(status: int) -> str:
+    if status == _NO_STATUS:
+        return "out of time, or the worker process ended"
+    return "out of time" if status == _OUT_OF_TIME else f"the worker process ended with status {status}"
 
 
 def _serve_forked(requests: int, answers: int, lifeline: int) -> NoReturn:
@@ -136,7 +161,7 @@ def serve(lifeline: int) -> NoReturn:
         os.environ.setdefault(variable, "1")
     # The search keeps many small objects, and a full collection of them stalls it for most of a second.
     gc.set_threshold(20_000, 20, 50)
-    ceiling = _peak_memory() + MEMORY_GROWTH
+    ceiling = _memory() + MEMORY_GROWTH
     with (
         open(2, "w", buffering=1, closefd=False) as messages,
         contextlib.redirect_stdout(messages),
@@ -144,7 +169,7 @@ def serve(lifeline: int) -> NoReturn:
         contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError),
     ):
         while True:
-            _send(answers, _answer(pickle.load(requests)), _peak_memory() < ceiling)
+            _send(answers, _answer(pickle.load(requests)), _memory() < ceiling)
     os._exit(0)
 
 
@@ -200,9 +225,12 @@ def _die_with_parent(lifeline: int) -> None:
             os._exit(0)
 
 
-def _peak_memory() -> int:
+def _memory() -> int:
+    """The bytes that this process holds. Outside Linux, the most that it has held, and on Windows 0."""
     if sys.platform == "win32":
         return 0
     import resource
 
+    with contextlib.suppress(OSError), open("/proc/self/statm", "rb") as sizes:
+        return int(sizes.read().split()[1]) * resource.getpagesize()
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
