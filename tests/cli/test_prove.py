@@ -150,6 +150,10 @@ def test_a_batch_keeps_its_order_and_ids(batch, jobs):
         ('{"id": "bad"}', '"claim" must be there'),
         ('{"id": "bad", "claim": "x > 0", "given": [1]}', "lists of strings"),
         ('{"id": "bad", "claim": "x > 0", "Given": ["x > 1"]}', 'must be spelt "given"'),
+        *(
+            (json.dumps({"id": "bad", "claim": "x <~ x^2", field: ["x"]}), f'"{field}" is not supported')
+            for field in ("depends", "vectors", "random", "events", "functions", "uniform", "Vector")
+        ),
         ('{"id": "bad", "claim": "\\theta > 0"}', "double each backslash"),
         ('{"claim": "x \\le 1"}', "backslash is doubled"),
         ('{"claim": "x > 0", "given": ["x > 1"], "given": []}', "stated twice"),
@@ -198,3 +202,36 @@ def test_version_and_help(run):
     assert run("--version") == (0, f"theorycheck {__version__}\n", "")
     status, _, messages = run()
     assert status == 2 and "prove or refute" in messages
+
+
+def test_an_empty_field_changes_no_meaning(batch):
+    assert batch(json.dumps(TRUE | {"depends": [], "vectors": None}))[0] == 0
+
+
+def test_control_characters_of_a_batch_do_not_reach_the_terminal(run, tmp_path):
+    rows = [TRUE | {"id": "a\x1b[2J\nb\x9b\u202e"}, {"claim": "x \x1b[2K< 1"}]
+    (tmp_path / "claims.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    output = run("prove", "--batch", tmp_path / "claims.jsonl")[1]
+    assert output.startswith(r"a\x1b[2J\nb\x9b\u202e  proved") and output.replace("\n", "").isprintable()
+
+
+def test_an_internal_error_is_one_line_and_no_refutation(run, monkeypatch):
+    monkeypatch.setattr("theorycheck.cli.parse.read", lambda *_: {}["two\nlines"])
+    status, output, messages = run("parse", "x")
+    assert (status, output, messages.count("\n")) == (2, "", 1) and "internal error (KeyError" in messages
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a shell and /dev/full")
+@pytest.mark.parametrize(
+    ("claim", "redirection", "status", "lines"),
+    [
+        ("x^2>=0", ">&-", 2, 1),
+        ("x^2>=0", ">/dev/full", 2, 1),
+        ("x^2>=0", "2>&- <&-", 0, 0),
+        ("x<", "2>/dev/full", 2, 0),
+    ],
+)
+def test_a_stream_that_cannot_be_written_gives_no_traceback(claim, redirection, status, lines):
+    command = ["sh", "-c", f'"$0" -m theorycheck prove "$1" {redirection}', sys.executable, claim]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (status, lines)

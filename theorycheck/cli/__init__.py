@@ -4,10 +4,12 @@ import argparse
 import io
 import os
 import re
+import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
-from typing import Any
+from typing import Any, TextIO
 
 from theorycheck import __version__
 from theorycheck.errors import InputError
@@ -58,21 +60,63 @@ def _options(words: list[str]) -> argparse.Namespace:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run one command and return its exit status."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    """Run one command and return its exit status. That is 1 only if a claim fails, and never for an error."""
     try:
+        _prepare_process()
         options = _options(list(sys.argv[1:] if arguments is None else arguments))
         status = int(import_module(f"theorycheck.cli.{options.command}").run(options))
         sys.stdout.flush()
     except KeyboardInterrupt:
-        print("theorycheck: interrupted", file=sys.stderr)
-        return INTERRUPTED
+        return _stop(INTERRUPTED, "interrupted")
     except BrokenPipeError:
-        # Python flushes standard output once more on the way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _finish(sys.stdout)
         return PIPE_CLOSED
     except (InputError, OSError) as error:
-        print(f"theorycheck: {error}", file=sys.stderr)
-        return BAD_INPUT
+        return _stop(BAD_INPUT, str(error))
+    except Exception as error:  # noqa: BLE001 (Python would end with the status of a refuted claim)
+        return _stop(BAD_INPUT, _internal(error))
     return status
+
+
+def printable(text: str, kept: str = "\n\t") -> str:
+    """The text with an escape for each character that a terminal would obey and not show, but for those kept."""
+    return "".join(c if c.isprintable() or c in kept else c.encode("unicode_escape").decode() for c in text)
+
+
+def _prepare_process() -> None:
+    """Make up for what the process may have inherited."""
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115 (it stays open until the process ends)
+    if sys.stdout is None:
+        raise InputError("standard output is closed, so no result can be shown")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # Only its exit status tells that a worker ran out of time.
+    if sys.platform != "win32" and signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+
+
+def _internal(error: Exception) -> str:
+    import traceback
+
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    what = " ".join(f"{type(error).__name__}: {error}".split())
+    return f"internal error ({what}) at {os.path.basename(place.filename)}:{place.lineno}"
+
+
+def _stop(status: int, message: str) -> int:
+    _finish(sys.stdout)
+    with suppress(OSError):
+        print(f"theorycheck: {printable(message)}", file=sys.stderr)
+    _finish(sys.stderr)
+    return status
+
+
+def _finish(stream: TextIO | None) -> None:
+    """Write out what the stream holds, or drop it. Python would try again on the way out, and change the status."""
+    if stream is None:
+        return
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from contextlib import closing
 
+from theorycheck.cli import printable
 from theorycheck.cli.options import (
     add_force,
     add_hypotheses,
@@ -25,6 +26,8 @@ from theorycheck.search.limited import DEFAULT_SECONDS, decide_all
 from theorycheck.search.result import Result
 from theorycheck.search.sides import sides_of
 from theorycheck.syntax.claim import Claim
+
+_WIDEST_LABEL = 40
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -77,7 +80,7 @@ def _batch(options: Namespace) -> int:
         raise InputError("--given, --integer and --certificate go with one claim, not with --batch")
     lines = read_batch(options.batch, options.latex)
     claims = [line.content for line in lines if isinstance(line.content, Claim)]
-    width = min(40, max(len(str(line.id)) for line in lines))
+    width = min(_WIDEST_LABEL, max(len(_label(line)) for line in lines))
     counts: Counter[str] = Counter()
     decided = decide_all(
         claims,
@@ -96,12 +99,17 @@ def _batch(options: Namespace) -> int:
                 text = "\n    ".join([results.headline(result), *outline])
             else:
                 fields = _error_fields(line, options.batch)
-                text = f"error: {fields['message']}"
+                text = printable(f"error: {fields['message']}")
             counts[str(fields["verdict"])] += 1
-            print(json.dumps({"id": line.id, **fields}) if options.json else f"{line.id!s:{width}}  {text}", flush=True)
+            shown = json.dumps({"id": line.id, **fields}) if options.json else f"{_label(line):{width}}  {text}"
+            print(shown, flush=True)
     if not options.json:
         print(", ".join(f"{count} {verdict}" for verdict, count in counts.most_common()))
     return exit_status(counts)
+
+
+def _label(line: Line) -> str:
+    return printable(str(line.id), kept="")
 
 
 def _fields(result: Result, outline: list[str]) -> dict[str, object]:

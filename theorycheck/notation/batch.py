@@ -13,6 +13,12 @@ from theorycheck.syntax.claim import Claim
 
 _MISSPELT = {"givens": "given", "hypotheses": "given", "assumptions": "given", "integer": "integers"}
 _FIELDS = {name: name for name in ("claim", "given", "integers")} | _MISSPELT
+# Fields that would change the meaning of a claim, and what is taken to hold in their place.
+_UNREAD = {
+    **dict.fromkeys(("vectors", "functions", "events"), "every variable is a real number"),
+    "random": "no variable is random",
+    **dict.fromkeys(("depends", "uniform"), "a hidden constant depends on no variable"),
+}
 
 
 @dataclass(frozen=True)
@@ -66,11 +72,19 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
+def _check_field(key: str, value: Any) -> None:
+    """Refuse a field that bears on the meaning and would not be obeyed. Other fields are passed over."""
+    word = key.strip().lower()
+    if (meant := _FIELDS.get(word, key)) != key:
+        raise InputError(f'the field "{key}" must be spelt "{meant}"')
+    for name, instead in _UNREAD.items():
+        if word.removesuffix("_on").removesuffix("s") == name.removesuffix("s") and value not in (None, []):
+            raise InputError(f'the field "{key}" is not supported: {instead}')
+
+
 def _claim(fields: dict[str, Any], latex: bool) -> Claim:
-    for key in fields:
-        # Other fields are passed over, but to pass over hypotheses would refute a true claim.
-        if (meant := _FIELDS.get(key.strip().lower(), key)) != key:
-            raise InputError(f'the field "{key}" must be spelt "{meant}"')
+    for key, value in fields.items():
+        _check_field(key, value)
     if not isinstance(fields.get("claim"), str):
         raise InputError('"claim" must be there, as a string')
     lists = [fields.get(key) or [] for key in ("given", "integers")]
