@@ -110,3 +110,11 @@ def test_a_point_without_a_value_raises():
         evaluate("x")
     with pytest.raises(InputError, match="not a finite number"):
         evaluate("x", {"x": float("nan")})
+
+
+def test_a_hypothesis_that_sympy_has_decided_is_refused_unless_the_claim_carries_it():
+    p = sp.Symbol("p", positive=True)
+    for claim in ("p^3 >= 0", sp.Symbol("p") ** 3 >= 0):
+        with pytest.raises(InputError, match="so it is lost"):
+            prove(claim, given=[p > 0])
+    assert prove(sp.log(p) <= p - 1, given=[p > 0]).verdict == "proved"

@@ -108,3 +108,20 @@ def test_mangled_formula_is_read_or_refused():
 @pytest.mark.parametrize("text", ["H(x + 1, 2)^2", "H(x+1, 2)²", r"H\left(x+1, 2\right)^2", r"H^{2}(x+1, 2)"])
 def test_call_of_a_declared_function_is_a_node(text):
     assert read(text, functions={"H"}) is node("pow", node("H", parse("x + 1"), parse("2")), parse("2"))
+
+
+@pytest.mark.parametrize(
+    ("statement", "given", "meaning"),
+    [
+        (r"\sqrt[3]{x^2 y} < 1", ["y > 0"], "(x^2*y)^(1/3) < 1"),
+        (r"\sqrt[3]{x} < 1", ["x < 1"], "max(x, 0)^(1/3) - max(-x, 0)^(1/3) < 1"),
+        (r"\sum_{1 \le k \le n} k < 1", [r"n \in \mathbb{N}"], "Sum(k, (k, 1, n)) < 1"),
+        (r"\sum_{1 \le k \le n} k < 1", [], "Sum(k, (k, 1, floor(n))) < 1"),
+    ],
+)
+def test_odd_root_and_end_of_a_sum_are_right_wherever_the_hypotheses_hold(statement, given, meaning):
+    assert read_claim(statement, given).statement == parse(meaning)
+
+
+def test_hypothesis_that_lists_values_allows_each():
+    assert read_claim("k < 3", ["k = 1, 2"], latex=True) == parse_claim("k < 3", ["1 <= k <= 2"], ["k"])

@@ -96,7 +96,7 @@ def test_assumptions_become_hypotheses(assumption, hypotheses, integers):
     assert (sorted(map(str, reader.assumptions())), reader.integers()) == (sorted(hypotheses), integers)
 
 
-@pytest.mark.parametrize("assumption", ["prime", "irrational", "imaginary", "rational", "infinite"])
+@pytest.mark.parametrize("assumption", ["prime", "irrational", "imaginary", "rational", "infinite", "complex"])
 def test_an_assumption_that_would_be_lost_is_refused(assumption):
     reader = SympyReader()
     reader.expr(sp.Symbol("n", **{assumption: True}))
@@ -116,6 +116,8 @@ def test_symbols_keep_apart_from_constants_and_from_each_other():
     ("formula", "reason"),
     [
         (sp.true, "that is no proof"),
+        (sp.Symbol("A", commutative=False) * x, "does not commute"),
+        (sp.Sum(2**t, (t, sp.oo, 0)), "backwards"),
         (sp.I * x, "nothing for sympy's I"),
         (sp.Function("exp")(x), "nothing for"),
         (sp.LambertW(x, -1), "nothing for"),
@@ -128,3 +130,34 @@ def test_symbols_keep_apart_from_constants_and_from_each_other():
 def test_what_has_no_meaning_here_is_refused(formula, reason):
     with pytest.raises(InputError, match=reason):
         from_sympy(formula)
+
+
+@pytest.mark.parametrize("end", [-3, -1, 0, 1, 4])
+def test_a_sum_with_its_ends_in_any_order_keeps_its_value_both_ways(end):
+    theirs, ours = sp.Sum(t**2 + 1, (t, 1, x)), parse_expr("Sum(t^2 + 1, (t, 1, x))")
+    assert agree(from_sympy(theirs), theirs, x=end) and agree(ours, to_sympy(ours), x=end)
+
+
+def test_a_sum_that_sympy_knows_to_run_forwards_stays_one_sum():
+    n = sp.Symbol("n", integer=True, nonnegative=True)
+    assert from_sympy(sp.Sum(t, (t, 1, n))) is parse("Sum(t, (t, 1, n))")
+
+
+@pytest.mark.parametrize("number", [0.9999999999999999, 1.0000000000000002, 0.1 + 0.2, 1 / 3, 2.5e-300])
+def test_a_float_keeps_all_its_digits(number):
+    assert from_sympy(sp.Float(number)) is parse(repr(number))
+
+
+@pytest.mark.parametrize(("k", "expected"), [(-1, 0), (1, (2 / 3) ** 0.5), (3, 1)])
+def test_a_binomial_tail_between_whole_counts_keeps_its_value(k, expected):
+    assert float(to_sympy(f"binom_cdf({k}, 5/2, 1/3)").evalf()) == pytest.approx(expected)
+
+
+def test_text_goes_to_sympy_too():
+    assert to_sympy("1/E") == sp.exp(-1)
+
+
+@pytest.mark.parametrize("formula", [None, "x + O(x^2)", "x <~ 1"])
+def test_what_has_no_meaning_in_sympy_is_refused(formula):
+    with pytest.raises(InputError):
+        to_sympy(formula)

@@ -10,6 +10,7 @@ from theorycheck.cli.options import add_digits, add_json, add_latex, positive_nu
 from theorycheck.errors import InputError
 from theorycheck.kernel.numerics.digits import Digits, guaranteed
 from theorycheck.kernel.numerics.reals import Undefined
+from theorycheck.notation.known import NOTHING_KNOWN
 from theorycheck.notation.reading import read_expr, read_variable
 from theorycheck.syntax.expr import Expr
 
@@ -26,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     """Print the value. The status is 1 if there is none, and 3 if fewer digits are certain than were asked for."""
-    expr = read_expr(options.expression, options.latex)
+    expr = read_expr(options.expression, options.latex, NOTHING_KNOWN)
     point = _read_point(options.at, expr, options.latex)
     job = (expr, point, options.digits, min(options.seconds / 10, 2))
     try:

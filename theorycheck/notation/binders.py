@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from theorycheck.notation.known import NOTHING_KNOWN, rounded
 from theorycheck.notation.names import Name, mentions, read_name, read_scripts, upright_word, whole_name
-from theorycheck.notation.tidy import RELATIONS, commands
-from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, ambiguous, has, spell, split
-from theorycheck.syntax.expr import ONE, OO, Expr, infinity, node, number, var
+from theorycheck.notation.tidy import RELATIONS
+from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, ambiguous, commands, has, spell, split
+from theorycheck.syntax.expr import OO, Expr, infinity, node, number, var
 
 if TYPE_CHECKING:
     from theorycheck.notation.latex import Reader
@@ -37,6 +38,18 @@ def read(reader: Reader, cursor: Cursor) -> Expr | None:
         cursor.position = middle
         _pass_reach(cursor, mentions(limits.subscript[:1] if has(limits.subscript, "=") else limits.subscript), head)
         return reader.opaque(cursor.since(start), error)
+
+
+def check_ends_before(sign: Token, parts: list[list[Token]]) -> None:
+    """Refuse a `\\wedge` or `\\vee` between these parts if it may lie within the reach of an operator before it."""
+    for index, part in enumerate(parts[:-1]):
+        for start, token in enumerate(part):
+            is_extreme = token.text in (r"\min", r"\max") and spell(part[start + 1 : start + 2]) == "_"
+            is_derivative = spell(part[start : start + 3]).startswith((r"\frac{d}{d", r"\frac{\partial"))
+            if token.text in (r"\sum", *_UNREAD) or is_extreme or is_derivative:
+                left, right = spell(part[start:]), spell([sign, *parts[index + 1]])
+                written = [*part[start:], sign, *parts[index + 1]]
+                raise ambiguous(written, f"({left}){right}", f"brackets around all that {token.text} covers")
 
 
 def _pass_term(cursor: Cursor) -> None:
@@ -98,23 +111,36 @@ def _range(reader: Reader, head: Token, limits: Name) -> tuple[str, Expr, Expr]:
     parts = split(limits.subscript, RELATIONS)
     name = whole_name(parts[len(signs) == 2])
     lower = upper = None
-    if name and limits.power and signs in (("=",), (r"\ge",)):
+    if name and limits.power and signs == ("=",):
         lower, upper = reader.side(parts[1], head), reader.side(limits.power, head)
+    elif name and limits.power and signs == (r"\ge",):
+        lower, upper = _first_above(reader, reader.side(parts[1], head), signs[0]), reader.side(limits.power, head)
     elif name and not limits.power and signs in ((r"\ge",), (">",)):
-        lower, upper = _first_above(reader.side(parts[1], head), signs[0]), OO
+        lower, upper = _first_above(reader, reader.side(parts[1], head), signs[0]), OO
     elif name and not limits.power and len(signs) == 2 and {*signs} <= {"<", r"\le"}:
-        lower, upper = _first_above(reader.side(parts[0], head), signs[0]), reader.side(parts[2], head)
-        if signs[1] == "<" and upper is not OO:
-            upper = node("add", node("ceil", upper), number(-1))
+        lower = _first_above(reader, reader.side(parts[0], head), signs[0])
+        upper = _last_below(reader, reader.side(parts[2], head), signs[1])
     if name is None or lower is None or upper is None or infinity(lower) == 1 or infinity(upper) == -1:
         raise Unreadable("a sum needs both its ends, as in \\sum_{i=1}^{n}", head)
     return str(name), lower, upper
 
 
-def _first_above(end: Expr, sign: str) -> Expr:
-    if sign in (r"\le", r"\ge") or infinity(end):
-        return end
-    return node("add", node("floor", end), ONE) if end.rational is None else number(end.rational.floor() + 1)
+def _first_above(reader: Reader, end: Expr, sign: str) -> Expr:
+    if sign in ("<", ">"):
+        return _next_to(rounded("floor", end, reader.known or NOTHING_KNOWN), 1)
+    return rounded("ceil", end, reader.known)
+
+
+def _last_below(reader: Reader, end: Expr, sign: str) -> Expr:
+    if sign == "<":
+        return _next_to(rounded("ceil", end, reader.known or NOTHING_KNOWN), -1)
+    return rounded("floor", end, reader.known)
+
+
+def _next_to(end: Expr, step: int) -> Expr:
+    if end.rational is not None:
+        return number(end.rational + step)
+    return end if infinity(end) else node("add", end, number(step))
 
 
 def _is_d(token: Token) -> bool:

@@ -4,6 +4,8 @@ import re
 from itertools import product
 from typing import NamedTuple
 
+from flint import fmpq
+
 from theorycheck.notation.latex import Reader
 from theorycheck.notation.layout import Statement
 from theorycheck.notation.tidy import COMPARISONS
@@ -39,7 +41,9 @@ def read_conditions(reader: Reader, statement: Statement) -> Conditions:
     """All that a statement with at least one relation sign says."""
     sides, signs = list(statement.sides), statement.signs
     last = signs[-1]
-    if last.text == "=" and has(sides[-1], (r"\dots",)) and has(sides[-1], ","):
+    # In `k = 1, \dots, n` and `i = 1, 2` the variable takes one of the values, and not all.
+    lists_values = has(sides[-1], ",") and not re.search(r"\d,(0|\d{3})", spell(sides[-1]))
+    if last.text == "=" and lists_values:
         sides[-1], last = [last.holding(r"\{", sides[-1], r"\}")], last.said(r"\in")
     if last.text != r"\in":
         return Conditions(_chains(reader, sides, signs))
@@ -88,9 +92,16 @@ def _set(reader: Reader, tokens: Tokens, sign: Token) -> tuple[_Ends, bool]:
         values = [None if spell(part) == r"\dots" else reader.expression(part, sign) for part in parts]
         leading = [value.rational for value in values[: (*values, None).index(None)] if value]
         first = leading[0]
-        if values[0] and first is not None and first.q == 1 and leading == [first + i for i in range(len(leading))]:
+        counts_up = first is not None and first.q == 1 and leading == [first + i for i in range(len(leading))]
+        if values[0] and counts_up and _ends_after_dots(values[len(leading) :], leading[-1]):
             return [(">=", values[0]), *([("<=", values[-1])] if values[-1] else [])], True
     raise Unreadable(f"{spell(tokens)} is no interval of numbers", sign)
+
+
+def _ends_after_dots(rest: list[Expr | None], latest: fmpq | None) -> bool:
+    """Whether what follows the first members of a set is at most dots and an end, with nothing left out before it."""
+    ends = [value.rational for value in rest if value]
+    return len(ends) <= 1 and all(end is None or latest is None or end >= latest for end in ends)
 
 
 def _within(member: Expr, ends: _Ends) -> list[Relation]:

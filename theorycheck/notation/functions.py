@@ -6,9 +6,22 @@ from functools import reduce
 from typing import TYPE_CHECKING
 
 from theorycheck.notation.alphabet import GREEK
+from theorycheck.notation.bars import pair_bars
 from theorycheck.notation.names import Name, mentions, read_scripts, upright_word
-from theorycheck.notation.tokens import SPACED, TIGHT, Cursor, Token, Tokens, Unreadable, ambiguous, spell, split
-from theorycheck.notation.vocabulary import bracket_at
+from theorycheck.notation.tokens import (
+    SPACED,
+    TIGHT,
+    Cursor,
+    Token,
+    Tokens,
+    Unreadable,
+    ambiguous,
+    has,
+    spell,
+    split,
+    unprinted,
+)
+from theorycheck.notation.vocabulary import BRACKETS, bracket_at
 from theorycheck.syntax.expr import ARITY, ONE, PI, E, Expr, node
 
 if TYPE_CHECKING:
@@ -106,8 +119,8 @@ def _several(reader: Reader, function: str, head: Token, cursor: Cursor) -> Expr
 def _argument(reader: Reader, function: str, cursor: Cursor, start: int) -> Expr:
     head, middle = spell(cursor.since(start)), cursor.position
     bracket = bracket_at(cursor)
-    if bracket is None and cursor.peek().text == "{" and cursor.peek(1).text not in ("_", "'", "^"):
-        bracket = cursor.peek()
+    if bracket is None and cursor.peek().text == "{" and cursor.peek(1).text not in ("_", "'", "^", "!"):
+        return _braced_argument(reader, function, cursor, start)
     if bracket is None:
         return _bare_argument(reader, function, cursor, start)
     cursor.take()
@@ -116,7 +129,49 @@ def _argument(reader: Reader, function: str, cursor: Cursor, start: int) -> Expr
             cursor.argument()
         inner, mark = spell(bracket.inner), spell(cursor.since(middle + 1))
         raise ambiguous(cursor.since(start), f"({head}({inner})){mark}", f"{head}(({inner}){mark})")
-    return reader.expression(bracket.inner, bracket)
+    tree, end = reader.expression(bracket.inner, bracket), cursor.position
+    if function in _ANGULAR and tree.op == "add" and bracket.text == "(" and _goes_on(reader, cursor):
+        reader.factor(cursor)
+        raise _two_reaches(cursor, start, middle, end)
+    return tree
+
+
+def _goes_on(reader: Reader, cursor: Cursor) -> bool:
+    """Whether a factor follows that may belong to the angle before it."""
+    after = cursor.peek()
+    return reader.starts_factor(cursor) and not starts(cursor) and after.gap != SPACED and after.text not in ("^", "!")
+
+
+def _braced_argument(reader: Reader, function: str, cursor: Cursor, start: int) -> Expr:
+    """Braces give the argument, unless the page, which does not show them, clearly gives another."""
+    group = cursor.take()
+    inner, after = group.inner, cursor.peek()
+    tree = reader.expression(inner, group)
+    is_typed = cursor.tokens[start].is_letter
+    if is_typed or inner[0].text == "-" or has(inner, (r"\over", r"\choose")):
+        return tree
+    is_coefficient = function in _ANGULAR and not tree.free and _goes_on(reader, cursor)
+    is_number = inner[-1].is_digit and (after.is_digit or after.text == ".")
+    is_call = inner[-1].text in (r"\Gamma", r"\Phi") and bracket_at(cursor)
+    if is_coefficient or is_number or is_call or _ends_sooner(function, pair_bars(inner), tree):
+        raise unprinted(group)
+    return tree
+
+
+def _ends_sooner(function: str, tokens: Tokens, tree: Expr) -> bool:
+    """Whether without braces around them only a part of these tokens would be the argument."""
+    if len(tokens) > 1 and tokens[0].text in BRACKETS:
+        return True
+    for index, token in enumerate(tokens[1:], 1):
+        if tokens[index - 1].text in ("^", "_"):
+            continue
+        if token.text in ("+", "-", "*", r"\cdot", r"\wedge", r"\vee"):
+            return True
+        is_nested = starts(Cursor(tokens, index - 1))
+        if not is_nested and (token.gap == SPACED or starts(Cursor(tokens, index))):
+            return True
+    slash = next((token for token in tokens if token.text == "/"), None)
+    return slash is not None and tree.op == "div" and _divides_value(function, tree.args[0], tree.args[1], (), slash)
 
 
 def _bare_argument(reader: Reader, function: str, cursor: Cursor, start: int) -> Expr:

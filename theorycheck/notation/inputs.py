@@ -10,6 +10,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from theorycheck.errors import InputError
+from theorycheck.notation.known import NOTHING_KNOWN
 from theorycheck.notation.reading import read_claim, read_expr, read_variable
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr, subtrees
@@ -49,7 +50,7 @@ class Inputs:
             if number.rational is None:
                 raise InputError(f"{formula} is not a finite number")
             return number
-        return read_expr(_text(formula), self.latex)
+        return read_expr(_text(formula), self.latex, NOTHING_KNOWN)
 
     def name(self, variable: Any) -> str:
         """The name of a variable."""
@@ -60,7 +61,9 @@ class Inputs:
         """A claim, with what its sympy symbols assume among the hypotheses. One hypothesis or integer needs no list."""
         if _is_sympy(statement):
             statement = self._sympy.chain(statement)
-        given = [part for h in _several(given) for part in (self._sympy.relations(h) if _is_sympy(h) else [h])]
+        given = list(_several(given))
+        has_lost_hypothesis = any(_is_sympy(h) and not self._sympy.relations(h) for h in given)
+        given = [part for h in given for part in (self._sympy.relations(h) if _is_sympy(h) else [h])]
         names = [self.name(variable) for variable in _several(integers)]
         # Trees are kept from the reader of text, which in LaTeX would take their names for products.
         texts = [_text(h) for h in given if not isinstance(h, Relation)]
@@ -68,7 +71,18 @@ class Inputs:
         hypotheses, whole = [*read.given, *(h for h in given if isinstance(h, Relation))], read.integers
         if self.symbols:
             hypotheses, whole = hypotheses + self._sympy.assumptions(), whole.union(self._sympy.integers())
-        return Claim(statement if isinstance(statement, Relation) else read.statement, tuple(hypotheses), whole)
+        claim = Claim(statement if isinstance(statement, Relation) else read.statement, tuple(hypotheses), whole)
+        if has_lost_hypothesis:
+            self._check_assumed(claim)
+        return claim
+
+    def _check_assumed(self, claim: Claim) -> None:
+        """Refuse a hypothesis that sympy has turned into True, unless the claim carries the assumptions behind that."""
+        if not self.symbols.keys() >= set(claim.variables) or not (self._sympy.assumptions() or self._sympy.integers()):
+            raise InputError(
+                "sympy turned a hypothesis into True from the assumptions of its symbols, so it is lost; "
+                "write it as text, or write the claim with the same symbols"
+            )
 
 
 def check_integers(claim: Claim) -> None:

@@ -7,6 +7,7 @@ from functools import reduce
 
 from theorycheck.notation import binders, functions, symbols
 from theorycheck.notation.bars import pair_bars
+from theorycheck.notation.known import Known, root
 from theorycheck.notation.names import read_script, whole_name
 from theorycheck.notation.tokens import (
     FAULT,
@@ -21,24 +22,32 @@ from theorycheck.notation.tokens import (
     has,
     spell,
     split,
+    unprinted,
 )
-from theorycheck.notation.vocabulary import Vocabulary
-from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, node, number
+from theorycheck.notation.vocabulary import BRACKETS, Vocabulary
+from theorycheck.syntax.expr import OO, ZERO, Expr, node, number
 from theorycheck.syntax.parser import MAX_DEPTH, parse_decimal
 
 _LATTICE = {r"\wedge": "min", r"\vee": "max"}
 _FENCES = {r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
 _ROOTS = {"√": 2, "∛": 3, "∜": 4}
-_ENDS_FACTORS = frozenset(("+", "-", "/", "*", r"\cdot", ""))
+_PRODUCTS = frozenset(("/", "*", r"\cdot"))
+_ENDS_FACTORS = _PRODUCTS | {"+", "-", ""}
 
 
 class Reader:
     """Reads expressions with one vocabulary. `bound` holds the variables of the sums and integrals now open."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, known: Known | None = None) -> None:
         self.vocabulary = vocabulary
+        self._known = known
         self.bound: list[str] = []
         self.nesting = 0
+
+    @property
+    def known(self) -> Known | None:
+        """What the hypotheses say of the free variables, or None for a formula that comes without any."""
+        return self._known and Known(*(names.difference(self.bound) for names in self._known))
 
     def side(self, tokens: Tokens, near: Token) -> Expr:
         """A side of a relation or an end of a range: the only places where infinity has a meaning."""
@@ -61,6 +70,7 @@ class Reader:
     def _lattice(self, tokens: Tokens) -> Expr:
         sign = next(token for token in tokens if token.text in _LATTICE)
         parts = split(tokens, (sign.text,))
+        binders.check_ends_before(sign, parts)
         for index, part in enumerate(parts):
             loose = [i for i, token in enumerate(part) if token.text in ("+", "-", *_LATTICE)]
             loose = [i for i in loose if (part[i - 1].text not in ("^", "_") if i else index == 0)]
@@ -79,10 +89,7 @@ class Reader:
             if sign and sign.text == "+" and terms and not cursor.accept("+"):
                 sign = cursor.accept("-") or sign
             negated = sign is not None and sign.text == "-"
-            if not negated and cursor.peek().text == "{" and cursor.peek(1).text in ("+", "-", ""):
-                terms.append(self.expression(cursor.peek().inner, cursor.take()))
-            else:
-                terms.append(node("neg", self.term(cursor)) if negated else self.term(cursor))
+            terms.append(node("neg", self.term(cursor)) if negated else self.term(cursor))
         return terms[0] if len(terms) == 1 else node("add", *terms)
 
     def term(self, cursor: Cursor) -> Expr:
@@ -93,6 +100,8 @@ class Reader:
             sign, middle = cursor.accept("/", "*", r"\cdot"), cursor.position
             if sign is None:
                 self._check_juxtaposed(cursor)
+            elif sign.text == "/" and cursor.peek().text == "{" and has(cursor.peek().inner, _PRODUCTS):
+                raise unprinted(cursor.peek())
             if sign is not None and cursor.accept("-"):
                 factor = node("neg", self.factor(cursor))
             else:
@@ -116,6 +125,8 @@ class Reader:
         return cursor.peek().text not in _ENDS_FACTORS
 
     def _check_juxtaposed(self, cursor: Cursor) -> None:
+        if cursor.peek().text == "{" and _joins_what_precedes(cursor.peek().inner, cursor.tokens[cursor.position - 1]):
+            raise unprinted(cursor.peek())
         first = cursor.position
         while first and cursor.tokens[first - 1].is_digit:
             first -= 1
@@ -126,8 +137,9 @@ class Reader:
         if re.fullmatch(r"\\frac(\d|\{\d+\}){2}", spell(ahead)):
             left, right = spell(whole), spell(ahead)
             raise ambiguous([*whole, *ahead], f"{left}+{right}", rf"{left}\cdot{right}")
-        tight = not any(token.gap for token in ahead)
-        if tight and (power := re.match(r"e(-?\d)", spell(ahead))) and cursor.peek(3).text != "^":
+        power = re.match(r"[eE]([-+]?\d)", re.sub(r"\\(math|text)\w*|[{} ]", "", spell(ahead)))
+        is_one_word = not any(token.gap for token in ahead) or ahead[0].close or spell(whole) == "1"
+        if power and is_one_word and cursor.peek(3).text != "^":
             left = spell(whole)
             raise ambiguous([*whole, *ahead], rf"{left}\cdot 10^{{{power[1]}}}", rf"{left}\,e {power[1]}")
 
@@ -155,7 +167,7 @@ class Reader:
             mark = spell(cursor.since(start + len(base)))
             if mark == "!" and base[-1].text == "!":
                 raise ambiguous(cursor.since(start), f"({spell(base)})!", "the double factorial with factorials")
-            is_product = len(base) == 1 and base[0].text == "{" and tree.op in ("mul", "div", "neg")
+            is_product = base[0].text == "{" and (tree.op in ("mul", "div", "neg") or _ends_open(base[0].inner))
             if base[0].text == r"\frac" or is_product or (has(base, ("^",)) and base[-1].text not in ("(", "[")):
                 raise ambiguous(cursor.since(start), f"({spell(base)}){mark}", f"{mark} within the braces of its part")
             tree = node("factorial", tree) if sign.text == "!" else node("pow", tree, self.expression(script, sign))
@@ -180,9 +192,9 @@ class Reader:
         if token.text == r"\sqrt":
             degree = cursor.accept("[")
             radicand = self.expression(read_script(cursor, token), token)
-            return _root(radicand, self.expression(degree.inner, token) if degree else number(2))
+            return root(radicand, self.expression(degree.inner, token) if degree else number(2), self.known)
         if token.text in _ROOTS:
-            return _root(self._radicand(token, cursor), number(_ROOTS[token.text]))
+            return root(self._radicand(token, cursor), number(_ROOTS[token.text]), self.known)
         raise Unreadable(_complaint(token), token)
 
     def _number(self, cursor: Cursor) -> Expr:
@@ -203,10 +215,9 @@ class Reader:
         if group.text in ("[", r"\{") and is_single and cursor.peek().text not in ("_", "^"):
             raise Unreadable(f"{spell([group])} may be a set or a part of a number: write \\lfloor or ( )", group)
         tree = self.expression(inner, group)
-        if group.text == "{" and tree.op == "add" and has(pair_bars(inner), "+-"):
-            raise ambiguous(
-                [group], f"({spell(inner)})", f"{spell(inner)} without the braces, which TeX does not print"
-            )
+        is_sum = tree.op == "add" and has(pair_bars(inner), "+-")
+        if group.text == "{" and (is_sum or (tree.op in _LATTICE.values() and has(inner, _LATTICE))):
+            raise unprinted(group)
         return tree
 
     def _radicand(self, sign: Token, cursor: Cursor) -> Expr:
@@ -229,8 +240,17 @@ class Reader:
         return self.vocabulary.opaque(written, error)
 
 
-def _root(radicand: Expr, degree: Expr) -> Expr:
-    return node("sqrt", radicand) if degree is number(2) else node("pow", radicand, node("div", ONE, degree))
+def _joins_what_precedes(inner: Tokens, before: Token) -> bool:
+    """Whether on the page a group's first token makes a sum or a longer number with what stands before it."""
+    if not inner or has(inner, (r"\over", r"\choose")):
+        return False
+    return inner[0].text in ("+", "-", ".") or (inner[0].is_digit and before.is_digit)
+
+
+def _ends_open(tokens: Tokens) -> bool:
+    """Whether on the page a script after these tokens falls within the reach of a function or a sum among them."""
+    has_head = any(functions.starts(Cursor(tokens, index)) for index in range(len(tokens)))
+    return has_head and (tokens[-1].text not in BRACKETS or has(tokens, (r"\sum", r"\int")))
 
 
 def _complaint(token: Token) -> str:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from theorycheck.notation.tidy import RELATIONS, TEXTS, commands
-from theorycheck.notation.tokens import SPACED, Cursor, Token, Tokens, has, spell, split
+from theorycheck.notation.tidy import RELATIONS, TEXTS
+from theorycheck.notation.tokens import SPACED, Cursor, Token, Tokens, commands, has, spell, split
 
 _OPERATORS = frozenset(("+", "-", "/", "*")) | commands("cdot wedge vee pm mp")
 _SIGNS = RELATIONS | _OPERATORS

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from theorycheck.errors import InputError
 from theorycheck.notation.alphabet import GREEK
 from theorycheck.notation.calls import parse_with_calls
+from theorycheck.notation.known import Known, known_from
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.parser import NAME, ParseError
@@ -20,26 +21,28 @@ def _is_plain(text: str, latex: bool) -> bool:
     return text.isascii() and not latex and not is_latex(text)
 
 
-def read(text: str, latex: bool = False, functions: Collection[str] = ()) -> Expr | Relation:
+def read(
+    text: str, latex: bool = False, functions: Collection[str] = (), known: Known | None = None
+) -> Expr | Relation:
     """A formula, or a relation if the text holds a relation sign. A call of one of `functions` is a node so named."""
     if _is_plain(text, latex):
         return parse_with_calls(text, functions)
     from theorycheck.notation import written
 
-    return written.read(text, functions)
+    return written.read(text, functions, known)
 
 
-def read_expr(text: str, latex: bool = False) -> Expr:
+def read_expr(text: str, latex: bool = False, known: Known | None = None) -> Expr:
     """A formula without a relation sign."""
-    parsed = read(text, latex)
+    parsed = read(text, latex, known=known)
     if isinstance(parsed, Relation):
         raise ParseError("expected a formula, not a relation", text, max(1, text.find(parsed.symbols[0][0]) + 1))
     return parsed
 
 
-def read_relation(text: str, latex: bool = False) -> Relation:
+def read_relation(text: str, latex: bool = False, known: Known | None = None) -> Relation:
     """A comparison or a chain of comparisons."""
-    parsed = read(text, latex)
+    parsed = read(text, latex, known=known)
     if isinstance(parsed, Expr):
         raise ParseError("expected a relation sign such as <=", text, len(text) + 1)
     return parsed
@@ -60,7 +63,7 @@ def read_claim(statement: str, given: Iterable[str] = (), integers: Iterable[str
 
     A hypothesis in LaTeX may also be a list (`a, b > 0`) or a membership (`p \\in (0, 1]`, `n \\in \\mathbb{N}`).
     """
-    relation, whole = read_relation(statement, latex), set(map(read_variable, integers))
+    whole = set(map(read_variable, integers))
     hypotheses: list[Relation] = []
     all_plain = _is_plain(statement, latex)
     for text in given:
@@ -70,9 +73,10 @@ def read_claim(statement: str, given: Iterable[str] = (), integers: Iterable[str
         from theorycheck.notation import written
 
         all_plain = False
-        for conditions in written.read_hypotheses(text):
+        for conditions in written.read_hypotheses(text, known_from(hypotheses, whole)):
             hypotheses += conditions.relations
             whole |= conditions.integers
+    relation = read_relation(statement, latex, known_from(hypotheses, whole))
     claim = Claim(relation, tuple(hypotheses), frozenset(whole))
     if not all_plain:
         _check_spelling(claim)

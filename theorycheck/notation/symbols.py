@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from theorycheck.notation.alphabet import GREEK
 from theorycheck.notation.names import Name, mentions, read_name, read_scripts, upright_word, whole_name
 from theorycheck.notation.tidy import RELATIONS
-from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, ambiguous, has, spell, split
+from theorycheck.notation.tokens import FAULT, Cursor, Token, Tokens, Unreadable, ambiguous, has, spell, split, walk
 from theorycheck.notation.vocabulary import bracket_at
 from theorycheck.syntax.expr import PI, E, Expr, node
 
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from theorycheck.notation.latex import Reader
 
 _SPECIAL = {"Gamma": "gamma", "Phi": "Phi", "phi": "phi", "varphi": "phi", "zeta": "zeta", "O": "O", "O_cal": "O"}
+_ORDERS = frozenset(("o", "Omega", "omega", "Theta"))
+# With these letters, `x^T y` is a transpose far more often than a power.
+_VECTORS = frozenset((*"guvwxyzABHMQUVWXYZ", "theta", "phi"))
 _BESSEL = {"I": "besseli", "K": "besselk"}
 _OPERATORS = frozenset((r"\mathbb", r"\Pr", r"\det", r"\dim", r"\deg"))
 _WORD = re.compile(r"eps|err|opt|OPT|Var|Cov|Pr|pi|(?=[A-Za-z]{4})[A-Z]?[a-z]*[a-z][aeiou][a-z]+|[A-Z]{4,}")
@@ -40,6 +43,10 @@ def read(reader: Reader, cursor: Cursor) -> Expr | None:
     if bracket and _is_call(name) and (value := reader.vocabulary.defined(name, split(bracket.inner, ",;"), reader)):
         cursor.take()
         return _raised(reader, value, name)
+    if _is_order_symbol(name, bracket) and not (bracket and str(name) in _SPECIAL and _is_call(name)):
+        written = [*cursor.since(start), *([bracket] if bracket else [])]
+        reason = f"{spell(written)} is an order of growth, and only O(...) is read: state the bound with its constant"
+        raise Unreadable(reason, head)
     if (is_word or head.text == r"\operatorname") and reader.starts_factor(cursor) and cursor.peek().text != "!":
         return _applied(reader, cursor, start, name) if bracket else _operator(reader, cursor, start, name)
     is_euler = name.stem == "e" and name.is_bare and head.text != r"\mathit"
@@ -52,6 +59,13 @@ def read(reader: Reader, cursor: Cursor) -> Expr | None:
     if is_number and reader.vocabulary.is_constant(name):
         return _raised(reader, E if is_euler else PI, name)
     return _variable(reader, name, cursor.since(start), cursor)
+
+
+def _is_order_symbol(name: Name, bracket: Token | None) -> bool:
+    """Whether the symbol is one of O, o, Ω, ω and Θ as they are used for rates, with any accent or script."""
+    if name.stem == "O" and ("tilde" in name.accents or bracket):
+        return True
+    return bracket is not None and name.stem in _ORDERS and name.stem not in mentions(bracket.inner)
 
 
 def _unbraced(token: Token) -> Token:
@@ -79,6 +93,8 @@ def _typed_word(cursor: Cursor) -> Name | None:
 
 def _variable(reader: Reader, name: Name, written: Tokens, cursor: Cursor) -> Expr:
     power = name.power
+    if fault := next((token for token in walk(name.subscript) if token.text == FAULT), None):
+        raise Unreadable(fault.close, fault)
     if has(name.subscript, RELATIONS):
         return reader.opaque(written, Unreadable(f"{spell(written)} is no variable", written[0]))
     if len(power) == 1 and power[0].text == "(" and not has(power[0].inner, ("/", r"\frac")):
@@ -86,7 +102,8 @@ def _variable(reader: Reader, name: Name, written: Tokens, cursor: Cursor) -> Ex
         return reader.opaque(written, ambiguous(written, f"a power ^{{{inner}}}", f"an index _{{{inner}}}"))
     if len(power) == 1 and len(upright_word(power[0])) > 1:
         return reader.opaque(written, Unreadable(f"{spell(written)} is no power: name it with a subscript", written[0]))
-    if spell(power) == r"\top" or (len(power) == 1 and upright_word(power[0]) == "T"):
+    is_product_of_vectors = spell(power) == "T" and name.stem in _VECTORS and _starts_operand(cursor)
+    if spell(power) == r"\top" or (len(power) == 1 and upright_word(power[0]) == "T") or is_product_of_vectors:
         return _inner_product(reader, name, written, cursor)
     value = reader.vocabulary.defined(name, (), reader)
     if value is None:
@@ -95,6 +112,11 @@ def _variable(reader: Reader, name: Name, written: Tokens, cursor: Cursor) -> Ex
             check_constant(reader, name.subscript, Unreadable(reason, written[0]))
         value = reader.vocabulary.variable(name, written, reader)
     return _raised(reader, value, name)
+
+
+def _starts_operand(cursor: Cursor) -> bool:
+    """Whether a symbol or a round bracket comes next."""
+    return cursor.peek().text == "(" or read_name(Cursor(cursor.tokens, cursor.position)) is not None
 
 
 def _inner_product(reader: Reader, name: Name, written: Tokens, cursor: Cursor) -> Expr:

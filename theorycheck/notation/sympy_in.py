@@ -8,15 +8,31 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
+from itertools import count
 from typing import Any
 
 import sympy
 from flint import fmpq
+from mpmath.libmp import from_str, prec_to_dps, round_nearest, to_str
 
 from theorycheck.errors import InputError
 from theorycheck.notation.reading import read_expr
 from theorycheck.syntax.claim import ANY, NEGATIVE, NULL, POSITIVE, SIGNS, SYMBOLS, Relation, mirror
-from theorycheck.syntax.expr import ARITY, CONSTANTS, ONE, OO, PI, E, Expr, fresh, node, number, substitute, var
+from theorycheck.syntax.expr import (
+    ARITY,
+    CONSTANTS,
+    ONE,
+    OO,
+    PI,
+    E,
+    Expr,
+    fresh,
+    infinity,
+    node,
+    number,
+    substitute,
+    var,
+)
 from theorycheck.syntax.parser import NAME, ParseError, parse, parse_decimal, parse_expr, parse_relation
 
 SYMPY_NAMES = {"abs": "Abs", "min": "Min", "max": "Max", "ceil": "ceiling", "lambertw": "LambertW"}
@@ -109,6 +125,8 @@ class SympyReader:
 
     def _variable(self, symbol: Any) -> Expr:
         name = _name(symbol.name)
+        if not symbol.is_commutative:
+            raise InputError(f"the symbol {symbol} does not commute, and only real numbers are read")
         if self.symbols.setdefault(name, symbol) != symbol:
             raise InputError(f"two different sympy symbols are both called {name}; use one, or rename one")
         return var(name)
@@ -119,7 +137,7 @@ class SympyReader:
         if isinstance(formula, sympy.Rational):
             return number(fmpq(formula.p, formula.q))
         if isinstance(formula, sympy.Float):
-            size = parse_decimal(str(abs(formula)))
+            size = parse_decimal(_decimal(abs(formula)))
             return node("neg", size) if formula < 0 else size
         if formula in _CONSTANTS:
             return _CONSTANTS[formula]
@@ -185,8 +203,16 @@ class SympyReader:
         if len(ends) != 2:
             raise InputError(f"the {op} over {symbol} needs both ends of its range")
         index = self._fresh(symbol, sympy.Tuple(body, *inner), bound)
+        lower, upper = (self._tree(end, bound) for end in ends)
         tree = self._ranged(op, body, tuple(inner), {**bound, symbol: index})
-        return node(op, tree, index, *(self._tree(end, bound) for end in ends))
+        whole = node(op, tree, index, lower, upper)
+        if op == "Integral" or infinity(upper) == 1 or infinity(lower) == -1 or (ends[1] - ends[0] + 1).is_nonnegative:
+            return whole
+        if infinity(lower) or infinity(upper):
+            raise InputError(f"the Sum over {symbol} runs backwards from or to infinity")
+        # sympy takes a sum whose ends are in reverse order for minus the sum of the terms between them.
+        between = (self._tree(end, bound) for end in (ends[1] + 1, ends[0] - 1))
+        return node("add", whole, node("neg", node(op, tree, index, *between)))
 
     def _derivative(self, formula: Any, bound: Mapping[Any, Expr]) -> Expr:
         tree = self._tree(formula.expr, bound)
@@ -196,6 +222,13 @@ class SympyReader:
             for _ in range(order):
                 tree = node("diff", tree, *[self._tree(symbol, bound)] * 2)
         return tree
+
+
+def _decimal(size: Any) -> str:
+    """The digits that sympy shows, and as many more as tell this float from its neighbours."""
+    shown = prec_to_dps(size._prec)
+    texts = (to_str(size._mpf_, digits) for digits in count(shown))
+    return str(next(text for text in texts if from_str(text, size._prec, round_nearest) == size._mpf_))
 
 
 def _multiplied(factors: list[Expr]) -> Expr:
@@ -233,6 +266,8 @@ def _hypotheses(symbol: Any) -> Iterator[str]:
 def _unstatable(symbol: Any) -> bool:
     """Whether the symbol is confined to a set that hypotheses do not describe, so that a witness could miss it."""
     if symbol.is_real is False or symbol.is_rational is False or symbol.is_prime or symbol.is_composite:
+        return True
+    if symbol.is_complex and symbol.is_real is None:
         return True
     return bool(symbol.is_algebraic and not symbol.is_integer) or not _signs(symbol)
 

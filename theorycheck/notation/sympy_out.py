@@ -9,13 +9,19 @@ from typing import Any
 import sympy
 
 from theorycheck.errors import InputError
+from theorycheck.notation.known import NOTHING_KNOWN
+from theorycheck.notation.reading import read
 from theorycheck.notation.sympy_in import SYMPY_NAMES
 from theorycheck.syntax.claim import SIGNS, Relation
-from theorycheck.syntax.expr import BINDERS, CONSTANTS, Expr
+from theorycheck.syntax.expr import BINDERS, CONSTANTS, Expr, infinity
 
 
-def to_sympy(formula: Expr | Relation, symbols: Mapping[str, Any] = MappingProxyType({})) -> Any:
+def to_sympy(formula: Expr | Relation | str, symbols: Mapping[str, Any] = MappingProxyType({})) -> Any:
     """The sympy expression, or the undecided relation or `And`. A variable not in `symbols` becomes `Symbol(name)`."""
+    if isinstance(formula, str):
+        formula = read(formula, known=NOTHING_KNOWN)
+    if not isinstance(formula, Expr | Relation):
+        raise InputError(f"expected a formula or a relation, as a tree or as text, not {type(formula).__name__}")
     if isinstance(formula, Relation):
         if not set(formula.symbols) <= SIGNS.keys():
             raise InputError("sympy has no relation that holds up to a constant")
@@ -28,6 +34,8 @@ def to_sympy(formula: Expr | Relation, symbols: Mapping[str, Any] = MappingProxy
         return symbols[formula.name] if formula.name in symbols else sympy.Symbol(formula.name)
     if formula.op in CONSTANTS:
         return getattr(sympy, formula.op)
+    if formula.op == "O":
+        raise InputError("sympy's O holds only near a point, so it has nothing for O(...)")
     if formula.op in BINDERS:
         return _binder(formula, symbols)
     build = _BUILDERS.get(formula.op) or getattr(sympy, SYMPY_NAMES.get(formula.op, formula.op))
@@ -43,6 +51,9 @@ def _binder(tree: Expr, symbols: Mapping[str, Any]) -> Any:
     inside = to_sympy(body, {**symbols, bound.name: index})
     if tree.op == "diff":
         return sympy.Subs(sympy.Derivative(inside, index), index, places[0])
+    if tree.op == "Sum" and not any(map(infinity, ends)) and not (places[1] - places[0] + 1).is_nonnegative:
+        # With its ends in reverse order the sum is empty, while sympy would negate the terms between them.
+        places[1] = sympy.Max(places[1], places[0] - 1)
     return getattr(sympy, tree.op)(inside, (index, *places))
 
 
@@ -55,6 +66,10 @@ def _kl(p: Any, q: Any) -> Any:
 
 
 def _binom_cdf(k: Any, n: Any, p: Any) -> Any:
+    if not n.is_integer:
+        last = sympy.floor(k)
+        tail = sympy.betainc_regularized(n - last, last + 1, 0, 1 - p)
+        return sympy.Piecewise((0, k < 0), (1, last >= n), (tail, True))
     i = sympy.Dummy("i", integer=True)
     mass = sympy.binomial(n, i) * p**i * (1 - p) ** (n - i)
     return _zero_unless(k >= 0, sympy.Sum(mass, (i, 0, sympy.Min(sympy.floor(k), n))))

@@ -4,6 +4,10 @@ import re
 from collections.abc import Iterator
 
 from theorycheck.notation.characters import translate
+from theorycheck.notation.groups import ungroup
+from theorycheck.notation.signs import CLOSERS, CLOSING, ROWS_AND_COLUMNS
+from theorycheck.notation.signs import COMPARISONS as COMPARISONS
+from theorycheck.notation.signs import RELATIONS as RELATIONS
 from theorycheck.notation.tokens import (
     MAX_NESTING,
     SPACED,
@@ -18,20 +22,8 @@ from theorycheck.notation.tokens import (
 from theorycheck.notation.tokens import commands as commands
 
 MAX_TOKENS = 10_000
-COMPARISONS = {
-    **{sign: sign for sign in ("<", ">")},
-    **dict.fromkeys(("=", ":=", "=:"), "=="),
-    **dict(zip((r"\le", r"\ge", r"\ne"), ("<=", ">=", "!="), strict=True)),
-    **dict(zip((r"\lesssim", r"\gtrsim", r"\asymp"), ("<~", ">~", "~~"), strict=True)),
-}
-RELATIONS = frozenset(COMPARISONS) | commands(
-    """in notin ni approx sim simeq cong equiv propto ll gg to mapsto gets subset subseteq supset supseteq subsetneq
-    prec preceq succ succeq preccurlyeq succcurlyeq perp nleq ngeq nless ngtr lessapprox gtrapprox uparrow downarrow
-    xrightarrow rightsquigarrow"""
-)
 TEXTS = commands("text textrm textnormal textup textit textbf textsf textsc texttt mbox hbox emph intertext")
 FONTS = commands("mathrm mathit mathsf mathtt mathcal mathbb mathbf mathfrak operatorname")
-ROWS_AND_COLUMNS = frozenset(("\\\\", "&", r"\quad"))
 
 _SPELLINGS = {
     r"\le": "leq leqslant leqq",
@@ -79,6 +71,8 @@ _PAIRS = {
     ("<", "="): r"\le",
     (">", "="): r"\ge",
     ("=", "="): "=",
+    ("<", "<"): r"\ll",
+    (">", ">"): r"\gg",
     (":", "="): ":=",
     ("=", ":"): "=:",
     (r"\not", "="): r"\ne",
@@ -86,23 +80,21 @@ _PAIRS = {
     (r"\not", r"\in"): r"\notin",
 }
 _SPACES = commands(", ; : > thinspace medspace thickspace enspace enskip") | {"~", "\\ "}
-_IGNORED = {"$", "$$"} | commands(
+_MATH_SHIFTS = {"$", "$$"} | commands("[ ] ( )")
+_PUNCTUATION = ("", ",", ";", ".")
+_IGNORED = _MATH_SHIFTS | commands(
     """nonumber notag qedhere qed displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits allowbreak !
     negthinspace displaybreak nobreak linebreak mathstrut strut relax xspace protect small footnotesize normalsize large
-    par [ ] ( ) / numberthis middle bgroup egroup aftergroup boldmath IEEEnonumber square blacksquare Box"""
+    par / numberthis middle bgroup egroup aftergroup boldmath IEEEnonumber square blacksquare Box"""
 )
 _DROP_ARGUMENT = commands("label tag phantom hphantom vphantom vspace color footnote addtocounter stepcounter")
 _UNWRAPPED = commands("mathrel mathbin mathop mathopen mathclose mathpunct lefteqn")
 _BRACED = commands("boxed ensuremath smash mathord mathinner underbrace overbrace mathnormal")
+# With one of these over or under it, a relation sign holds only up to a factor, a term or a limit.
+_MARKS_OF_OTHER_SIGNS = commands("sim approx cdot times log") | {"<", ">", "+"}
 _SWITCHES = commands("rm it sf bf cal")
 _SIZE = re.compile(r"\\(?:m?(left|right)|[bB]igg?([lrm]?))")
 _SIDED = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert"), "<": (r"\langle",) * 2, ">": (r"\rangle",) * 2}
-_CLOSERS = {
-    **dict.fromkeys("([", (")", "]")),
-    **{rf"\l{name}": (rf"\r{name}",) for name in ("vert", "Vert", "floor", "ceil", "angle")},
-    r"\{": (r"\}",),
-}
-_CLOSING = {closer for closers in _CLOSERS.values() for closer in closers}
 
 
 def tidy(tokens: Tokens) -> list[Token]:
@@ -164,37 +156,27 @@ def _check_depth(depth: int, token: Token) -> None:
 
 def _clean(tokens: Tokens) -> list[Token]:
     cursor, gap = Cursor(tokens), TIGHT
-    result: list[Token] = []
+    meant: list[Token] = []
     while cursor:
-        gap = max(gap, SPACED if cursor.peek().text in _SPACES else cursor.peek().gap)
-        is_argument = bool(result) and _takes_argument(result)
-        for token in _meaning(cursor):
-            parts = [token]
-            if token.text == "{" and not is_argument and _only_groups_looks(token.inner):
-                parts = list(token.inner)
-            for part in parts:
-                _append(result, part._replace(gap=max(gap, part.gap) if part is parts[0] else part.gap))
-                gap = TIGHT
+        first = cursor.peek()
+        gap = max(gap, SPACED if first.text in _SPACES else first.gap)
+        for token in _meaning(cursor) or _misplaced(first, meant, cursor):
+            meant.append(token._replace(gap=max(gap, token.gap)))
+            gap = TIGHT
+    result: list[Token] = []
+    for token in ungroup(meant):
+        _append(result, token)
     return result
 
 
-def _takes_argument(before: Tokens) -> bool:
-    last = before[-1].text
-    return last in ("^", "_", r"\frac", r"\binom", r"\substack") or (len(before) > 1 and before[-2].text == r"\frac")
-
-
-def _only_groups_looks(inner: Tokens) -> bool:
-    signs = ("+", "-", "/", r"\cdot", "|", *_CLOSERS, *_CLOSING)
-    return not inner or (len(inner) == 1 and inner[0].text in signs) or _has_bare_relation(inner)
-
-
-def _has_bare_relation(tokens: Tokens) -> bool:
-    depth = 0
-    for token in tokens:
-        depth += (token.text in _CLOSERS) - (token.text in _CLOSING)
-        if depth == 0 and token.text in RELATIONS:
-            return True
-    return False
+def _misplaced(token: Token, before: Tokens, cursor: Cursor) -> list[Token]:
+    """A fault for a token that prints nothing, if to pass it over would join what TeX keeps apart."""
+    if before and before[-1].text in ("^", "_", r"\sqrt", r"\frac", r"\binom"):
+        return [token.fault(f"{token.text} is no argument for {before[-1].text}: write braces")]
+    is_inside = before and before[-1].text not in _PUNCTUATION and cursor.peek().text not in _PUNCTUATION
+    if token.text in _MATH_SHIFTS and is_inside:
+        return [token.fault(f"{token.text} starts or ends a formula inside another")]
+    return []
 
 
 def _append(result: list[Token], token: Token) -> None:
@@ -221,6 +203,7 @@ def _meaning(cursor: Cursor) -> list[Token]:
         return []
     if text in _DROP_ARGUMENT or text == r"\hspace":
         cursor.accept("*")
+        _pass_option(cursor)
         cursor.argument()
         return [token.said(r"\quad")] if text == r"\hspace" else []
     if size := _SIZE.fullmatch(text):
@@ -240,12 +223,7 @@ def _meaning(cursor: Cursor) -> list[Token]:
     if text in _UNWRAPPED:
         return _clean(cursor.argument())
     if text in _BRACED or text == r"\textcolor":
-        if text == r"\textcolor":
-            cursor.argument()
-        group = token.holding("{", _clean(cursor.argument()))
-        if text.endswith("brace") and cursor.accept("_", "^"):
-            _meaning(cursor)
-        return [group]
+        return [_braced(token, cursor)]
     if text in (r"\overset", r"\underset", r"\stackrel"):
         return _annotated(token, cursor.argument(), _clean(cursor.argument()))
     if text == "\\\\":
@@ -253,6 +231,19 @@ def _meaning(cursor: Cursor) -> list[Token]:
         if cursor.peek().gap == TIGHT:
             _pass_option(cursor)
     return [token if text == token.text else token.said(text)]
+
+
+def _braced(command: Token, cursor: Cursor) -> Token:
+    """Pass the arguments of a command that colours or frames a part of the formula, and the labels of a brace."""
+    _pass_option(cursor)
+    if command.text == r"\textcolor":
+        cursor.argument()
+    group = command.holding("{", _clean(cursor.argument()))
+    if command.text.endswith("brace"):
+        cursor.accept(r"\limits")
+        while cursor.accept("_", "^"):
+            _meaning(cursor)
+    return group
 
 
 def _pass_option(cursor: Cursor) -> None:
@@ -269,7 +260,8 @@ def _annotated(command: Token, written: Tokens, base: list[Token]) -> list[Token
     note = re.sub(r"\\(text\w*|math\w+|rm|tiny|small|script\w+)|[{} .]", "", spell(written)).lower()
     if base[0].text == "=" and note in ("def", r"\triangle", r"\delta", r"\bigtriangleup"):
         return [base[0].said(":=")]
-    return [base[0].said(r"\sim")] if base[0].text == "=" and note in ("d", "law") else base
+    is_another_sign = note in _MARKS_OF_OTHER_SIGNS or has(written, (r"\to", r"\rightarrow"))
+    return [base[0].said(r"\sim")] if is_another_sign or (base[0].text == "=" and note in ("d", "law")) else base
 
 
 def _fence(tokens: Tokens, depth: int) -> list[Token]:
@@ -281,10 +273,10 @@ def _fence(tokens: Tokens, depth: int) -> list[Token]:
         if token.inner and token.text not in TEXTS:
             inner = _fence(token.inner, depth + len(openers) + 1)
             token = token._replace(inner=tuple(inner if token.text.startswith(r"\begin") else one_line(inner)))
-        if token.text in _CLOSERS:
+        if token.text in CLOSERS:
             openers.append(len(result))
-        elif token.text in _CLOSING:
-            if openers and token.text in _CLOSERS[result[openers[-1]].text]:
+        elif token.text in CLOSING:
+            if openers and token.text in CLOSERS[result[openers[-1]].text]:
                 opener, *inner = result[openers[-1] :]
                 del result[openers.pop() :]
                 token = opener.holding(opener.text, one_line(inner), token.text)

@@ -68,6 +68,12 @@ def ambiguous(written: Tokens, first: str, second: str) -> Unreadable:
     return Unreadable(f"{spell(written)} is ambiguous: write {first} or {second}", written[0])
 
 
+def unprinted(group: Token) -> Unreadable:
+    """The refusal of braces that group the formula otherwise than the page shows it."""
+    inner = spell(group.inner)
+    return ambiguous([group], f"({inner})", f"{inner} without the braces, which TeX does not print")
+
+
 def tokenize(source: str, file: str = "") -> list[Token]:
     """The tokens of the source. Blanks become gaps, an empty line is `\\par`, and a comment is one token."""
     from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream

@@ -95,12 +95,18 @@ class Vocabulary:
         # The base of a `\log` that shows none.
         self.base = E
         self.written = {token.text for token in walk(tokens)}
+        self.fonts: dict[str, str] = {}
         self.spellings: dict[str, tuple[str, ...]] = {}
 
     def variable(self, name: Name, written: Tokens, reader: Reader) -> Expr:
         """The quantity that a symbol stands for."""
         if name.marks[-1:] and name.marks[-1] in SIGN_MARKS.values():
             raise ambiguous(written, r"\max\{x, 0\} for a positive part", "a subscript for a name")
+        if spell(name.subscript) == "+" and name.stem in self.usage.alone:
+            raise ambiguous(written, f"({name.stem})_+ for the positive part", "another subscript for a name")
+        font = written[0].text if written[0].text in (r"\mathsf", r"\mathtt") else ""
+        if len(name.stem) == 1 and self.fonts.setdefault(str(name), font) != font:
+            raise Unreadable(f"{name} is written in two fonts, which may be two quantities: rename one", written[0])
         return self.named(name)
 
     def named(self, name: Name) -> Expr:

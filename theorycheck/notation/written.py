@@ -1,5 +1,6 @@
 """One formula in LaTeX or pasted Unicode, from its text to its meaning."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 
@@ -7,6 +8,7 @@ from theorycheck.notation.alphabet import GREEK
 from theorycheck.notation.calls import parse_with_calls
 from theorycheck.notation.characters import to_plain, translate
 from theorycheck.notation.conditions import Conditions, read_conditions
+from theorycheck.notation.known import Known
 from theorycheck.notation.latex import Reader
 from theorycheck.notation.layout import Statement, arrange
 from theorycheck.notation.macros import Expander
@@ -19,9 +21,12 @@ from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.parser import MAX_LENGTH, ParseError
 
 _ONE_ONLY = "only one formula is read here: give each hypothesis on its own, and each claim in turn"
+_PLAIN_SIGN = re.compile(r"(?<!~)[<>]~")
+# Words that limit a claim. They are looked for in text without its blanks.
+_QUALIFIES = re.compile(r"for|if|when|where|provided|prob|unless|upto|enough|sufficiently|eventually|asymptotically")
 
 
-def read(text: str, functions: Collection[str] = ()) -> Expr | Relation:
+def read(text: str, functions: Collection[str] = (), known: Known | None = None) -> Expr | Relation:
     """The one expression or chain that the text holds."""
     if plain := _as_plain(text, functions):
         return plain
@@ -30,7 +35,7 @@ def read(text: str, functions: Collection[str] = ()) -> Expr | Relation:
         first, *others = _statements(tokens)
         if others:
             raise Unreadable(_ONE_ONLY, others[0].tokens[0])
-        reader = Reader(Vocabulary(tokens, functions))
+        reader = Reader(Vocabulary(tokens, functions), known)
         if not first.signs:
             return reader.side(first.tokens, first.tokens[0])
         found = read_conditions(reader, first)
@@ -39,7 +44,7 @@ def read(text: str, functions: Collection[str] = ()) -> Expr | Relation:
         return found.relations[0]
 
 
-def read_hypotheses(text: str) -> list[Conditions]:
+def read_hypotheses(text: str, known: Known | None = None) -> list[Conditions]:
     """What each statement in the text says."""
     if isinstance(plain := _as_plain(text), Relation):
         return [Conditions((plain,))]
@@ -49,7 +54,7 @@ def read_hypotheses(text: str) -> list[Conditions]:
         for statement in found:
             if not statement.signs:
                 raise Unreadable("expected a relation sign such as \\le", statement.tokens[-1])
-        return [read_conditions(Reader(Vocabulary(tokens)), statement) for statement in found]
+        return [read_conditions(Reader(Vocabulary(tokens), known), statement) for statement in found]
 
 
 def _is_pasted(text: str) -> bool:
@@ -69,6 +74,9 @@ def _tokens(text: str) -> list[Token]:
     for before, token in zip(tokens, tokens[1:], strict=False):
         if token.text.startswith("%") and before.is_digit and not token.gap:
             raise Unreadable("% starts a comment in LaTeX: write a percentage as a fraction", token)
+    if hidden := _PLAIN_SIGN.search(text):
+        reason = f"in LaTeX ~ is a space, so {hidden[0]} is not the plain notation's sign: write \\lesssim or \\gtrsim"
+        raise ParseError(reason, text, hidden.start() + 1)
     return tokens
 
 
@@ -103,9 +111,7 @@ def _statements(tokens: Tokens) -> list[Statement]:
             continue
         words = spell(part.inner).lower()
         is_remark = words.startswith(("(", "[", "by", "using")) or len(found) == 1 and parts[0] is found[0]
-        says_more = any(word in words for word in ("for", "if", "when", "where", "provided", "prob")) or has(
-            part.inner, "$"
-        )
+        says_more = _QUALIFIES.search(words) or has(part.inner, "$")
         is_remark = is_remark and (not says_more or words.startswith(("(by", "by")))
         if part.text not in TEXTS or not (is_remark or words in ("", "and")):
             raise Unreadable(_ONE_ONLY, part)

@@ -1,0 +1,22 @@
+"""The signs of relation, the brackets and the breaks of a formula, each in its one spelling."""
+
+from theorycheck.notation.tokens import commands
+
+COMPARISONS = {
+    **{sign: sign for sign in ("<", ">")},
+    **dict.fromkeys(("=", ":=", "=:"), "=="),
+    **dict(zip((r"\le", r"\ge", r"\ne"), ("<=", ">=", "!="), strict=True)),
+    **dict(zip((r"\lesssim", r"\gtrsim", r"\asymp"), ("<~", ">~", "~~"), strict=True)),
+}
+RELATIONS = frozenset(COMPARISONS) | commands(
+    """in notin ni approx sim simeq cong equiv propto ll gg to mapsto gets subset subseteq supset supseteq subsetneq
+    prec preceq succ succeq preccurlyeq succcurlyeq perp nleq ngeq nless ngtr lessapprox gtrapprox uparrow downarrow
+    xrightarrow rightsquigarrow"""
+)
+ROWS_AND_COLUMNS = frozenset(("\\\\", "&", r"\quad"))
+CLOSERS = {
+    **dict.fromkeys("([", (")", "]")),
+    **{rf"\l{name}": (rf"\r{name}",) for name in ("vert", "Vert", "floor", "ceil", "angle")},
+    r"\{": (r"\}",),
+}
+CLOSING = {closer for closers in CLOSERS.values() for closer in closers}
