@@ -10,11 +10,11 @@ MAX_BYTES = 64 * 2**20
 PROOFS = next(folder for home in Path(__file__).resolve().parents[:2] if (folder := home / "proofs").is_dir())
 
 
-def read_text(path: str | os.PathLike[str], errors: str = "strict") -> str:
-    """The text of a UTF-8 file, without a byte-order mark and with `\\n` ending its lines. `-` is standard input."""
+def read_text(path: str | os.PathLike[str], errors: str = "strict", encoding: str = "utf-8-sig") -> str:
+    """The text of a file, without a byte-order mark and with `\\n` ending its lines. `-` is standard input."""
     try:
         source = 0 if path == "-" else path
-        with open(source, encoding="utf-8-sig", errors=errors, closefd=path != "-") as file:
+        with open(source, encoding=encoding, errors=errors, closefd=path != "-") as file:
             text = file.read(MAX_BYTES + 1)
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -30,7 +33,7 @@ def test_each_finding_has_its_place_and_its_hypotheses(paper, capsys):
     assert "given   0 < delta <= 1 (line 2)" in text
     assert "repair  it is proved for delta <= " in text
     assert "holds if n >= 1: did you assume that?" in text
-    assert text.endswith("4 steps: 1 refuted, 1 question, 1 proved, 1 skipped.\n")
+    assert "4 steps: 1 refuted, 1 question, 1 proved, 1 skipped.\nOnly 2 of the 4 steps (50%) could be checked" in text
     assert "[A&lt;B]" in paper.with_name("audit.html").read_text("utf-8")
 
 
@@ -45,6 +48,11 @@ def test_json_holds_each_step_in_full(paper, capsys):
         (8, "unknown"),
     ]
     assert (true["claim"], true["given"]) == ("2*delta <= 2", ["0 < delta", "delta <= 1"])
+    assert [(h["text"], h["line"]) for h in true["hypotheses"]] == [
+        ("L == 2*delta", 5),
+        ("0 < delta", 2),
+        ("delta <= 1", 2),
+    ]
     assert list(slip["witness"]) == ["delta"]
     assert (skipped["claim"], question["witness"]) == (None, None)
     assert [(s["id"], s["status"]) for s in report["statements"]] == [("lemma-1", "gap")]
@@ -74,3 +82,18 @@ def test_archive_or_pdf_gets_advice(paper, capsys, name, advice):
     paper.with_name(name).write_bytes(b"\x1f\x8b\xff")
     assert main(["audit", name]) == 2
     assert advice in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("percent", "status"), [("50", 0), ("50%", 0), ("50.1", 3)])
+def test_coverage_can_be_demanded(paper, percent, status):
+    paper.write_text(r"So $1<2$, and $\Pr[A]\le1/2$.")
+    assert main(["audit", "paper.tex", "--coverage", percent]) == status
+
+
+def test_name_with_an_accent_is_found_in_a_locale_without_any(paper):
+    paper.write_text(r"\input{é}", "utf-8")
+    paper.with_name("é.tex").write_text("$1<2$")
+    locale = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    command = [sys.executable, "-m", "theorycheck", "audit", "paper.tex", "--html", "a.html"]
+    done = subprocess.run(command, env=os.environ | locale, capture_output=True, check=False)
+    assert (done.returncode, b"1 proved" in done.stdout) == (0, True)

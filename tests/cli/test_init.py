@@ -24,6 +24,7 @@ def test_file_from_a_draft_verifies(tmp_path, capsys):
     capsys.readouterr()
     assert main(["verify", "notes-steps.toml", "--json"]) == 0
     steps = json.loads(capsys.readouterr().out)["steps"]
+    assert {step["verdict"] for step in steps} == {"proved", "unknown"}
     proved = [(step["claim"], step["given"], step["integers"]) for step in steps if step["verdict"] == "proved"]
     assert proved == [("n < 2*n", ["n >= 1"], ["n"]), ("1 < 2", [], [])]
 

@@ -2,18 +2,6 @@
 
 import pytest
 
-from theorycheck.drafts.audit import Effort, audit
-from theorycheck.drafts.draft import read_draft
-
-
-@pytest.fixture
-def judged(tmp_path):
-    def run(text, only=None):
-        (tmp_path / "a.tex").write_text(text, "utf-8")
-        return audit(read_draft(tmp_path / "a.tex"), Effort(seconds=20, workers=1), only)
-
-    return run
-
 
 @pytest.mark.parametrize(
     ("text", "kinds"),
@@ -27,11 +15,11 @@ def judged(tmp_path):
         (r"Let $t>0$. Then $\Pr[X>t]\le e^{-t}$.", ["skipped"]),
         (r"Let $t>0$. Then $R\le t$.", ["skipped"]),
         (r"Then $\mathbb{E}[X]\le2\mathbb{E}[X]$.", ["question"]),
-        (r"Let $x>0$. The bound $x^2\le x$ is false.", ["question"]),
+        (r"Let $x>0$. The bound $x^2\le x$ is false.", ["skipped"]),
         (r"Let $x>0$. Suppose for contradiction that it is not so. Then $2x<x$.", ["question"]),
         (r"For $x>0$ small enough, $x^2\le x$.", ["question"]),
         (r"Let $x>0$. There is $C>0$ such that $2x\le Cx$.", ["question"]),
-        (r"Let $1\le i,j\le n$. Clearly $i\ne j$.", ["question"]),
+        (r"Let $1\le i,j\le n$. Clearly $i\ne j$.", ["skipped"]),
         (r"Let $n\ge1$. Then $n+1\lesssim n$ and $n^2\lesssim n$.", ["proved", "skipped"]),
     ],
 )

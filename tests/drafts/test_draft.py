@@ -5,17 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from theorycheck.drafts.draft import read_draft
 from theorycheck.errors import InputError
-
-
-@pytest.fixture
-def draft(tmp_path):
-    def read(text):
-        (tmp_path / "a.tex").write_text(text, "utf-8")
-        return read_draft(tmp_path / "a.tex")
-
-    return read
 
 
 def claims(draft):
@@ -57,7 +47,7 @@ def proof(text, statement="Let $x>0$."):
         (r"Let $f(x)=x^2$ for $x<1$ and $f(x)=x$ for $x>1$. So $f(0)<1$.", ["quantity1 < 1"]),
         ("Here $a=1-p$.\n\nThere $a=p$, and $a<1$.", ["p < 1"]),
         (r"Put $L=2n$. Recall that $L=2n$.", []),
-        (r"Then $x^0=y^0$.", []),
+        (r"Then $x^0=y^0$.", ["quantity1 == quantity2"]),
         (r"\[x\le 2x\] \[\le 3x\]", ["x <= 2*x", "2*x <= 3*x"]),
         (r"So $u^\top Av\le|u^\top Av|$.", ["quantity1 <= abs(quantity1)"]),
         (r"Let $f(x)=x^2$. Now let $f$ be any function. So $f(1)\ge0$.", ["quantity1 >= 0"]),

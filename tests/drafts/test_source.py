@@ -52,6 +52,9 @@ def test_nothing_outside_the_folder_is_read_unless_a_wider_one_is_named(folder, 
         (r"\input{latin}", "not UTF-8"),
         (r"\def\a{\b}\def\b{x\a}\a", "recursive"),
         (r"\newcommand{\a}[1]{#1} \a{x", "never closed"),
+        (r"\begin{proof}\begin{table}\end{proof}", r"\begin{table} is never closed"),
+        (r"\includepdf[pages=-]{appendix.pdf}", "is not read"),
+        (r"\InputIfFileExists{../secret}{}{}", "outside"),
     ],
 )
 def test_part_that_cannot_be_followed_is_named_and_the_rest_is_read(folder, text, message):
@@ -77,3 +80,45 @@ def test_wrapped_displays_and_switches_are_followed(folder):
     text = r"""\newenvironment{eqs}{\begin{align}}{\end{align}} \newif\iflong \longtrue
     \iflong \begin{eqs} 1 &< 2 \end{eqs} \else $1<0$ \fi"""
     assert relations(read_draft(folder(main_tex=text))) == ["1 < 2"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        r"\InputIfFileExists{part}{}{$1<0$}",
+        r"\InputIfFileExists{absent}{$1<0$}{\input{part}}",
+        r"\IfFileExists{part.tex}{\input{part}}{\input{absent}}",
+        r"\inputfrom{./}{part}",
+        r"\subincludefrom*{./}{part}",
+        r"\subfileinclude{part}",
+        r"\includestandalone[width=1cm]{part}",
+        r"\def\a{\b}\def\b{part}\input{\a}",
+    ],
+)
+def test_each_way_to_include_a_file_is_followed(folder, command):
+    draft = read_draft(folder(main_tex=command, part_tex="$1<2$"))
+    assert (relations(draft), draft.problems) == (["1 < 2"], ())
+
+
+@pytest.mark.parametrize("opener", [r"\begin{table}", r"\begin{comment}", r"\begin{verbatim}", r"\iffalse"])
+def test_part_that_hides_the_rest_of_the_file_is_reported(folder, opener):
+    [problem] = read_draft(folder(main_tex=f"$1<2$\n{opener} x\n$2<1$")).problems
+    assert (problem.place.line, "never closed" in problem.message) == (2, True)
+
+
+@pytest.mark.parametrize(("option", "codec"), [("latin1", "latin1"), ("ansinew", "cp1252"), ("latin1", "utf8")])
+def test_declared_encoding_holds_for_included_files(folder, option, codec):
+    main = folder(main_tex=rf"\usepackage[{option}]{{inputenc}}\input{{part}}", part_tex="Café $2×3<7$".encode(codec))
+    draft = read_draft(main)
+    assert (relations(draft), draft.problems) == (["2*3 < 7"], ())
+
+
+def test_stray_byte_in_a_comment_does_no_harm(folder):
+    main = folder(main_tex=b"% caf\xe9\n\\usepackage{mine} $1<\\two$", mine_sty=b"\\def\\two{2} % \xa9")
+    assert (relations(read_draft(main)), read_draft(main).problems) == (["1 < 2"], ())
+
+
+def test_package_may_include_definitions_and_restyle_font_sizes(folder):
+    package = r"\input{defs}\renewcommand{\small}{\@setfontsize\small\@ixpt\@xpt}"
+    draft = read_draft(folder(main_tex=r"\usepackage{mine}\small $1<\two$", mine_sty=package, defs_tex=r"\def\two{2}"))
+    assert (relations(draft), draft.problems) == (["1 < 2"], ())

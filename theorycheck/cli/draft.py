@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,10 +19,28 @@ if TYPE_CHECKING:
 
 
 def add_options(parser: ArgumentParser) -> None:
+    """`options.root` and `options.coverage`."""
+    add_root(parser)
+    parser.add_argument(
+        "--coverage",
+        type=_percentage,
+        default=0,
+        metavar="PERCENT",
+        help="exit with status 3 unless this share of a .tex file's steps is decided",
+    )
+
+
+def add_root(parser: ArgumentParser) -> None:
     """`options.root`."""
     parser.add_argument(
         "--root", type=Path, metavar="DIR", help="let a .tex file include files from all of this folder"
     )
+
+
+def _percentage(text: str) -> float:
+    if not re.fullmatch(r"(100(\.0*)?|\d\d?(\.\d*)?)%?", text):
+        raise ArgumentTypeError(f"expected a percentage from 0 to 100, not '{text}'")
+    return float(text.removesuffix("%"))
 
 
 def is_named(names: Sequence[str]) -> bool:
@@ -55,5 +74,8 @@ def run(options: Namespace) -> int:
     if page:
         page.write(drafts.page(found))
     print(json.dumps(drafts.fields(found), indent=1) if options.json else "\n".join(drafts.lines(found)))
-    is_partial = draft.problems or not found.counts["proved"]
+    is_short = found.coverage < options.coverage
+    if is_short:
+        print(f"theorycheck: less than the {options.coverage:g}% asked for by --coverage was decided", file=sys.stderr)
+    is_partial = draft.problems or is_short or not found.counts["proved"]
     return exit_status([*(finding.verdict for finding in found.findings), *(["unknown"] if is_partial else [])])

@@ -6,9 +6,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from theorycheck.cli import OK
-from theorycheck.cli.draft import add_options, warn
+from theorycheck.cli.draft import add_root, warn
 from theorycheck.cli.options import add_force
 from theorycheck.drafts.draft import read_draft
+from theorycheck.drafts.finding import main_file
 from theorycheck.drafts.starter import EXAMPLE, starter
 from theorycheck.errors import InputError
 from theorycheck.files import write_whole
@@ -19,14 +20,12 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("draft", nargs="?", type=Path, metavar="FILE.tex", help="take the steps from this draft")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="the new file (default: NAME-steps.toml)")
     add_force(parser)
-    add_options(parser)
+    add_root(parser)
 
 
 def run(options: Namespace) -> int:
     """Write the file, unless one of that name exists."""
-    source = options.draft or Path("paper.tex")
-    if source.suffix.lower() != ".tex":
-        raise InputError(f"{source}: expected a .tex file; name the file to write with -o")
+    source = main_file(options.draft) if options.draft else Path("paper.tex")
     output = options.output or source.with_name(f"{source.stem}-steps.toml")
     if os.path.lexists(output) and not options.force:
         raise InputError(f"{output} exists, and is left as it is; name another file with -o, or add --force")

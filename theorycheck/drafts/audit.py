@@ -64,6 +64,16 @@ class Audit:
         """The number of steps with each verdict, with questions counted apart from the other unknown ones."""
         return Counter(finding.kind for finding in self.findings)
 
+    @property
+    def checked(self) -> int:
+        """The number of steps that the kernel decided."""
+        return sum(finding.verdict not in ("unknown", "skipped") for finding in self.findings)
+
+    @property
+    def coverage(self) -> float:
+        """The percentage of the steps that the kernel decided."""
+        return 100 * self.checked / len(self.findings) if self.findings else 0
+
 
 def audit(draft: Draft, effort: Effort, only: str | None = None) -> Audit:
     """Judge the steps of the draft, or those of the statement `only` and of all that it rests on."""

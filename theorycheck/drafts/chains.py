@@ -7,42 +7,57 @@ from theorycheck.drafts.document import Formula
 from theorycheck.drafts.doubts import subject_matter
 from theorycheck.drafts.quantities import Quantities
 from theorycheck.drafts.scope import Kind, Scope
-from theorycheck.drafts.source import place_of
+from theorycheck.drafts.source import Place, place_of
 from theorycheck.drafts.steps import Setting, Step, is_too_large, settle
 from theorycheck.notation.layout import Statement
 from theorycheck.notation.tidy import COMPARISONS
 from theorycheck.notation.tokens import Token, Unreadable, has, spell, split
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import infinity
+from theorycheck.syntax.expr import infinity, subtrees
+
+_MAX_LISTED = 20
+
+
+def link_step(statement: Statement, index: int, model: Step) -> Step:
+    """A step like the model for one sign of a formula, not yet read."""
+    left, sign, right = statement.sides[index], statement.signs[index], statement.sides[index + 1]
+    return replace(model, place=place_of(sign), written=spell([*left, sign, *right]), link=index)
 
 
 def chain_steps(formula: Formula, links: list[int], model: Step, quantities: Quantities, scope: Scope) -> list[Step]:
     """A step like the model for each of these signs of the formula. A side that cannot be read loses only its links."""
     statement, steps = formula.statement, []
+    if formula.error:
+        return [link_step(statement, index, replace(model, reason=formula.error)) for index in links]
+    ends = _ends(statement, quantities, scope) if len(links) > 1 else None
     for index in links:
         left, sign, right = statement.sides[index], statement.signs[index], statement.sides[index + 1]
-        step = replace(model, place=place_of(sign), written=spell([*left, sign, *right]), reason=formula.error)
+        step = link_step(statement, index, replace(model, ends=ends))
         # In "a, b \ge 0" each member of the list is compared.
-        is_list = has(left, (",",)) and not has(left, (r"\dots",)) and not formula.error
-        for member in split(left, (",",))[:20] if is_list else [left]:
+        members = split(left, (",",))
+        for member in [left] if has(left, (r"\dots",)) or len(members) > _MAX_LISTED else members:
             try:
-                setting = None if formula.error else _setting(statement, member, sign, right, quantities, scope)
-                if setting is None or not _only_reminds(setting, formula):
-                    steps.append(replace(step, setting=setting))
+                setting = _setting(statement, member, sign, right, quantities, scope)
             except Unreadable as error:
                 steps.append(replace(step, reason=error.reason))
-    ends = _ends(statement, quantities, scope) if len(links) > 1 and not formula.error else None
-    return [replace(step, ends=ends) for step in steps]
+                continue
+            if place := _repeated(setting):
+                steps.append(replace(step, reason=f"it repeats what line {place.line} takes as given", is_given=True))
+            else:
+                steps.append(replace(step, setting=setting))
+    return steps
 
 
-def _only_reminds(setting: Setting, formula: Formula) -> bool:
-    """Whether it repeats a definition or a hypothesis, and so is no claim."""
+def _repeated(setting: Setting) -> Place | None:
+    """The place of the hypothesis or the definition that the comparison only says again, if there is one."""
     left, right = setting.relation.sides
-    if left is right and setting.relation.symbols == ("==",):
-        return True
-    if formula.is_display or hides_constant(setting.relation):
-        return False
-    return any(h.relation and h.relation.facts() == setting.relation.facts() for h in setting.hypotheses if h.place)
+    is_unchecked = any(definition.is_inferred for definition in setting.definitions)
+    if left is right and setting.definitions and (is_unchecked or "var" in (s.op for s in setting.as_written.sides)):
+        return setting.definitions[0].place if setting.relation.symbols == ("==",) else None
+    if hides_constant(setting.relation):
+        return None
+    facts = setting.relation.facts()
+    return next((h.place for h in setting.hypotheses if h.relation and h.relation.facts() == facts), None)
 
 
 def _setting(
@@ -56,13 +71,24 @@ def _setting(
             raise Unreadable(f"{name} is no real number (line {other.place.line})", sign)
         if name.partition("_")[0] in quantities.matrices and not scope.has_range(name):
             raise Unreadable(f"{name} is transposed elsewhere, so it may be a matrix", sign)
-    if setting.opaque and any(map(infinity, relation.sides)):
-        raise Unreadable("it says that a quantity with no formula is finite", sign)
+    if any(map(infinity, relation.sides)) and (setting.opaque or not _has_series(setting.relation)):
+        raise Unreadable("it says whether a quantity is finite, which is no algebra", sign)
+    if setting.unranged and _only_commutes(relation):
+        raise Unreadable("it says that its factors commute, so they may be no numbers", sign)
     if hides_constant(setting.relation) and (setting.unranged or subject_matter(setting)):
         raise Unreadable("it holds up to a constant, for quantities with no stated range", sign)
     if is_too_large(setting.relation):
         raise Unreadable("it is too large once its definitions are expanded", sign)
     return setting
+
+
+def _has_series(relation: Relation) -> bool:
+    return any(part.op in ("Sum", "Integral") for side in relation.sides for part in subtrees(side))
+
+
+def _only_commutes(relation: Relation) -> bool:
+    left, right = relation.sides
+    return left.op == right.op == "mul" and left.args == right.args[::-1] and all(a.op == "var" for a in left.args)
 
 
 def _ends(statement: Statement, quantities: Quantities, scope: Scope) -> Setting | None:

@@ -7,12 +7,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from theorycheck.drafts.shapes import as_chain, is_short, qualifies
+from theorycheck.drafts.shapes import as_chain, hidden_sign, is_short, qualifies
 from theorycheck.drafts.source import Numbering, Place, Source, place_of
 from theorycheck.drafts.spans import CLOSERS, PROOF, pass_bracket, pass_display, pass_formula
 from theorycheck.notation.layout import Statement, arrange, is_display
 from theorycheck.notation.tidy import commands, environment_name, tidy
-from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, spell
+from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, has, spell
 
 _STATEMENTS = {
     **{name: name.title() for name in ("theorem", "lemma", "proposition", "corollary", "claim", "fact", "remark")},
@@ -20,9 +20,11 @@ _STATEMENTS = {
     **dict(thm="Theorem", lem="Lemma", prop="Proposition", cor="Corollary", defn="Definition", rem="Remark"),  # noqa: C408
 }
 _ASIDE = re.compile(r"(wrap|sub)?(figure|table)|(long)?tab(ular|le).?|tikz\w+|algo\w+|thebibliography|abstract")
-_HEADINGS = commands("chapter section subsection subsubsection paragraph")
+_HEADINGS = commands("chapter section subsection subsubsection paragraph subparagraph")
+_LISTS = re.compile(r".*(itemize|enumerate|description|list|compactitem|compactenum|inparaenum)\*?")
+_ORDER_SIGNS = commands("le leq leqslant ge geq geqslant")
 _REFERENCES = commands("ref eqref cref Cref autoref nameref")
-_SILENT = commands("cite citep citet footnote todo marginpar index includegraphics vspace hspace color title author")
+_SILENT = commands("cite citep citet todo marginpar index includegraphics vspace hspace color title author")
 _CONNECTIVES = {
     r"\forall": ("for", "all"),
     r"\exists": ("there", "exists"),
@@ -58,6 +60,9 @@ class Sentence:
     equations: list[str] = field(default_factory=list)
     opens_paragraph: bool = False
     opens_item: bool = False
+    is_heading: bool = False
+    # The number of lists that it stands in.
+    depth: int = 0
     last: Place | None = None
 
     @property
@@ -72,7 +77,7 @@ def words_of(parts: list[str | Formula | Reference]) -> str:
 
 
 class Opening(NamedTuple):
-    """The start of a `section`, a `statement`, a `proof` or an `aside`. `caption` is what it says of itself."""
+    """The start of a `chapter`, `section`, `subsection`, `statement`, `proof` or `aside`, with its own words."""
 
     kind: str
     title: str
@@ -103,22 +108,32 @@ def read_events(source: Source) -> list[Event]:
 class _Reader:
     def __init__(self, source: Source) -> None:
         self.numberings = {name: Numbering(word, word) for name, word in _STATEMENTS.items()} | source.numberings
-        self.tokens = source.tokens
+        self.source = source
         self.events: list[Event] = []
         self.sentence = Sentence(opens_paragraph=True)
-        self.environments: list[str] = []
+        # Each open environment, as its name in the place of its `\begin`.
+        self.environments: list[Token] = []
+        self.footnotes: list[Tokens] = []
+        self.depth = 0
         self.counters: Counter[str] = Counter()
         self.in_appendix = self.has_body = self.after_display = False
 
     def read(self) -> list[Event]:
-        self._text(self.tokens)
+        self._text(self.source.tokens)
         self._end_sentence()
+        for begin in self.environments:
+            self._report_unclosed(begin)
         return self.events
 
     def _end_sentence(self) -> None:
         if self.sentence.parts or self.sentence.labels:
+            self.sentence.depth = self.depth
             self.events.append(self.sentence)
             self.sentence = Sentence()
+        footnotes, self.footnotes = self.footnotes, []
+        for tokens in filter(None, footnotes):
+            opening = Opening("aside", "", Sentence(), place_of(tokens[0]))
+            self.events += [opening, self._caption(tokens), Closing()]
 
     def _word(self, word: str) -> None:
         if self.after_display and word[0].isupper():
@@ -145,6 +160,8 @@ class _Reader:
                 self._stop(cursor)
             elif text in CLOSERS:
                 self._math(pass_formula(cursor, token), is_shown=text in ("$$", r"\["))
+            elif text == "&" and cursor.peek().text in ("=", "<", ">"):
+                self._stray_sign(cursor.take())
             elif text.startswith("%"):
                 self._comment(tokens, cursor.position - 1)
             elif text.startswith("\\"):
@@ -171,13 +188,7 @@ class _Reader:
         if text == r"\begin":
             self._begin(token, environment_name(cursor), cursor)
         elif text == r"\end":
-            name = environment_name(cursor)
-            if name in ("itemize", "enumerate"):
-                self._end_sentence()
-            while name in self.environments:
-                self._end_sentence()
-                self.events.append(Closing())
-                self.environments.pop()
+            self._end(environment_name(cursor))
         elif text in _HEADINGS:
             self._heading(token, cursor)
         elif text in (r"\par", r"\item"):
@@ -189,6 +200,11 @@ class _Reader:
             self.sentence.parts += map(Reference, spell(pass_bracket(cursor, "{", "}")).split(","))
         elif text == r"\label":
             self.sentence.labels.append(spell(pass_bracket(cursor, "{", "}")))
+        elif text == r"\footnote":
+            pass_bracket(cursor, "[", "]")
+            self.footnotes.append(pass_bracket(cursor, "{", "}"))
+        elif text in _ORDER_SIGNS:
+            self._stray_sign(token)
         elif text == r"\ensuremath":
             self._math(pass_bracket(cursor, "{", "}"), is_shown=False)
         elif text == r"\appendix":
@@ -197,6 +213,25 @@ class _Reader:
             while pass_bracket(cursor, "[", "]"):
                 pass
             pass_bracket(cursor, "{", "}")
+
+    def _end(self, name: str) -> None:
+        if _LISTS.fullmatch(name):
+            self._end_sentence()
+            self.depth = max(0, self.depth - 1)
+        if not has(self.environments, (name,)):
+            return
+        self._end_sentence()
+        while (begin := self.environments.pop()).text != name:
+            self._report_unclosed(begin)
+            self.events.append(Closing())
+        self.events.append(Closing())
+
+    def _report_unclosed(self, begin: Token) -> None:
+        self.source.report_unclosed(place_of(begin), rf"\begin{{{begin.text}}}")
+
+    def _stray_sign(self, sign: Token) -> None:
+        statement = Statement([sign.said(r"\le") if sign.text in _ORDER_SIGNS else sign])
+        self.sentence.parts.append(Formula(statement, True, "it stands in an environment that is not known"))
 
     def _caption(self, tokens: Tokens) -> Sentence:
         around, self.sentence = self.sentence, Sentence()
@@ -210,14 +245,15 @@ class _Reader:
         is_numbered = not cursor.accept("*")
         pass_bracket(cursor, "[", "]")
         caption = self._caption(pass_bracket(cursor, "{", "}"))
-        if token.text == r"\paragraph" or self.environments:
+        if token.text.endswith("paragraph") or self.environments:
+            caption.is_heading, caption.opens_paragraph, caption.depth = True, True, self.depth
             self.events.append(caption)
             return
         if token.text == r"\section" and is_numbered:
             self.counters["section"] += 1
             for numbering in self.numberings.values():
                 self.counters[numbering.counter] *= not numbering.by_section
-        kind = "subsection" if "sub" in token.text else "section"
+        kind = "subsection" if "sub" in token.text else token.text[1:]
         self.events.append(
             Opening(kind, f"Section {self._section()}" * bool(self._section()), caption, place_of(token))
         )
@@ -235,6 +271,10 @@ class _Reader:
             self.events = [event for event in self.events if isinstance(event, Directive)]
             self.sentence, self.has_body, self.environments = Sentence(), True, []
             self.counters.clear()
+        if _LISTS.fullmatch(name):
+            self._end_sentence()
+            self.depth += 1
+            pass_bracket(cursor, "[", "]")
         kind = "statement" if name in self.numberings or name == "restatable" else "proof" * bool(PROOF.fullmatch(name))
         kind = kind or "aside" * bool(_ASIDE.fullmatch(name))
         if not kind:
@@ -251,7 +291,7 @@ class _Reader:
             self.counters[numbering.counter] += 1
             prefix = f"{self._section()}." if numbering.by_section and self._section() else ""
             title += f" {prefix}{self.counters[numbering.counter]}"
-        self.environments.append(name)
+        self.environments.append(token.said(name))
         self.events.append(Opening(kind, title, caption, place_of(token)))
 
     def _math(self, tokens: Tokens, is_shown: bool) -> None:
@@ -267,12 +307,14 @@ class _Reader:
         try:
             parts = arrange(tidy(tokens))
         except Unreadable as error:
-            written = [token.said(r"\le") if token.text in (r"\leq", r"\geq") else token for token in tokens]
+            written = [token.said(r"\le") if token.text in _ORDER_SIGNS else token for token in tokens]
             self.sentence.parts.append(Formula(Statement(written), is_shown, error.reason))
             return
         for part in parts:
             self.sentence.last = place_of(tokens[-1])
-            if isinstance(part, Statement):
+            if isinstance(part, Statement) and is_shown and (sign := hidden_sign(part)):
+                self.sentence.parts.append(Formula(Statement([sign]), is_shown, "it stands inside a group or a table"))
+            elif isinstance(part, Statement):
                 self._statement(part, is_shown, is_first=part is parts[0])
             elif part.text in _CONNECTIVES:
                 self.sentence.parts += _CONNECTIVES[part.text]

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 from theorycheck.constants.templates import hides_constant
-from theorycheck.drafts.scope import Origin
-from theorycheck.drafts.steps import Hypothesis, Setting, Step
+from theorycheck.drafts.hypotheses import Hypothesis
+from theorycheck.drafts.scope import Origin, Premise
+from theorycheck.drafts.steps import Setting, Step
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import ZERO
 
 MAX_EARLIER = 30
+UNLINKED = "it does not follow from the stated ranges: did you assume it?"
 
 
 def listing(words: Iterable[str]) -> str:
@@ -36,31 +38,66 @@ def _narrows(relation: Relation) -> bool:
     return is_bare or relation.symbols == ("!=",) or (relation.symbols == ("==",) and ZERO in relation.sides)
 
 
+def is_setting(step: Step) -> bool:
+    """Whether it may only give a variable a value or a range, as "a budget $m = 500$" or "$1 \\le k < n$" does."""
+    assert step.setting is not None
+    written = step.setting.as_written
+    definitions = {definition.subject: definition for definition in step.setting.definitions}
+    for lone, other in (written.sides, written.sides[::-1]):
+        if lone.op != "var" or lone.name in other.free:
+            continue
+        if definition := definitions.get(lone.name):
+            return not other.free and (definition.is_number or step.origin is Origin.TEXT)
+        is_plain = other.op == "var" or not step.is_shown
+        if written.symbols == ("==",) or not other.free or (is_plain and other.free.isdisjoint(definitions)):
+            return True
+    return False
+
+
+def is_identity(step: Step) -> bool:
+    """Whether it is displayed in a proof as one formula turned into another, which no range would make true."""
+    setting = step.setting
+    assert setting is not None
+    left, right = setting.relation.sides
+    is_rewriting = step.is_shown and step.origin is Origin.PROOF and setting.relation.symbols == ("==",)
+    # One equation in one unknown is there to be solved, and a symbol with a subscript may be a sign or an indicator.
+    has_plain_symbols = len(left.free) > 1 and not any("_" in name or name == "I" for name in left.free)
+    return is_rewriting and left.free == right.free and has_plain_symbols and not setting.definitions
+
+
 def doubt(step: Step) -> str:
     """The question to ask if the step fails, or nothing if its failure is a slip."""
     setting = step.setting
     assert setting is not None
     if opaque := {quantity.name for quantity in setting.opaque}:
         return f"it depends on what else is known of {spelt(setting, opaque)}: does the argument show it?"
-    if setting.unranged:
-        return f"no range is stated for {listing(setting.unranged)}: what did you assume?"
     for name, place in setting.vague.items():
         return f"line {place.line} says more of {name} than could be used: does the step rest on that?"
+    if setting.unranged and not is_identity(step):
+        return f"no range is stated for {listing(setting.unranged)}: what did you assume?"
     if not step.is_asserted or (_narrows(setting.relation) and not setting.definitions):
         return "is it a condition rather than a claim?"
-    for definition in setting.definitions if setting.relation.symbols == ("==",) else ():
-        is_passing = definition.is_inferred or definition.origin is Origin.TEXT
-        if (
-            is_passing
-            and definition.sentence != step.sentence
-            and setting.as_written.sides[0].name == definition.subject
-        ):
-            return f"does it give {definition.subject} another value than line {definition.place.line} does?"
+    for definition in setting.definitions:
+        if _may_be_over(definition, step):
+            return f"does {definition.subject} still have the value that line {definition.place.line} gives it?"
+    if step.caveat == "excepted":
+        return "is this the exception or the convention that the text names?"
     if step.caveat == "indirect":
         return "is it part of an argument by contradiction?"
     if step.caveat == "random" and any("_" in name for name in setting.loose(0) | setting.loose(1)):
         return "does it hold only on the event under study?"
-    return "it does not follow from the stated ranges: did you assume it?" if setting.is_unlinked else ""
+    return UNLINKED if setting.is_unlinked else ""
+
+
+def _may_be_over(definition: Premise, step: Step) -> bool:
+    """Whether a value was a setting in running text, or was stated in passing and the step states another."""
+    assert step.setting is not None
+    is_from_text = definition.origin in (Origin.TEXT, Origin.STANDING) or step.origin is Origin.TEXT
+    if definition.is_number and is_from_text and definition.origin is not Origin.SENTENCE:
+        return True
+    written = step.setting.as_written
+    restates = written.symbols == ("==",) and written.sides[0].name == definition.subject
+    return restates and (definition.is_inferred or is_from_text)
 
 
 def unchecked_neighbours(steps: Sequence[Step], index: int) -> list[Hypothesis]:

@@ -7,17 +7,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from theorycheck.drafts.blocks import Block, Extent
 from theorycheck.drafts.directives import apply_skips, read_directive
 from theorycheck.drafts.document import Closing, Directive, Formula, Opening, Reference, Sentence, read_events
 from theorycheck.drafts.quantities import Quantities
 from theorycheck.drafts.scope import Kind, Origin, Premise, Scope
-from theorycheck.drafts.sentences import Block, SentenceReader
+from theorycheck.drafts.sentences import SentenceReader
 from theorycheck.drafts.source import Place, Problem, Source, place_of
 from theorycheck.drafts.steps import Step
 from theorycheck.errors import InputError
 
 _STANDING = re.compile(r"Assumption|Condition|Hypothesis|Notation|Convention|Setting")
 _STANDING_SECTION = re.compile(r"notation|setting|setup|assumption|convention")
+_EXPERIMENTS = re.compile(r"experiment|simulation|numerical|empirical")
 _BORROWS = re.compile(
     r"\b(assumptions?|conditions?|hypothes[ei]s|setting|notation|as (defined )?in)\b[^$]*#|\bas above"
 )
@@ -36,11 +38,12 @@ class Heading:
 
 @dataclass(frozen=True)
 class Draft:
-    """All that a .tex file puts forward."""
+    """All that a .tex file puts forward. `premises` holds each relation in a proof that is no step."""
 
     path: Path
     statements: tuple[Heading, ...]
     steps: tuple[Step, ...]
+    premises: tuple[Step, ...]
     problems: tuple[Problem, ...]
 
 
@@ -57,12 +60,11 @@ class _Walk:
         self.text = Block(Scope(), Origin.TEXT)
         # A proof that no environment encloses lasts until the next heading or statement.
         self.loose_proof: Block | None = None
-        self.blocks: list[tuple[Block, Heading | None]] = []
+        self.blocks: list[tuple[Block, Heading | None, Opening]] = []
         self.statements: list[Heading] = []
         self.latest: Heading | None = None
         self.by_label: dict[str, Heading] = {}
         self.by_equation: dict[str, list[Premise]] = {}
-        self.steps: list[Step] = []
         self.skips: list[Directive] = []
         self.problems = list(source.problems)
 
@@ -83,7 +85,8 @@ class _Walk:
         for heading in self.statements:
             used = (self.by_label[label].id for label in heading.uses if label in self.by_label)
             heading.uses = [other for other in dict.fromkeys(used) if other != heading.id]
-        return Draft(path, tuple(self.statements), tuple(apply_skips(self.steps, self.skips)), tuple(self.problems))
+        steps = tuple(apply_skips(self.reader.steps, self.skips))
+        return Draft(path, tuple(self.statements), steps, tuple(self.reader.premises), tuple(self.problems))
 
     def _sentence(self, sentence: Sentence) -> None:
         if not self.blocks and re.match(r"proof\b", sentence.text):
@@ -98,7 +101,7 @@ class _Walk:
             for heading in cited or self.statements[-2:-1] * ("as above" in sentence.text):
                 self._borrow(heading, block, sentence)
         block.scope.faded += [premise for label in labels for premise in self.by_equation.get(label, ())]
-        self.steps += self.reader.read(sentence, block)
+        self.reader.read(sentence, block)
         shown = {
             place_of(sign)
             for part in sentence.parts
@@ -111,21 +114,25 @@ class _Walk:
         """Take over the hypotheses of another statement, for the variables that have none here."""
         is_whole = not re.search(r"\bas (defined )?in\b", sentence.text)
         known = {name for premise in heading.scope.firm for name in premise.names if block.scope.has_range(name)}
+        # A proof that speaks of another statement's hypotheses has yet to show that they hold.
+        is_assumed = block.origin is not Origin.PROOF or sentence.text.startswith(("let", "define", "fix"))
         for premise in heading.scope.firm:
-            if premise.subject not in known:
-                block.scope.firm.append(replace(premise, origin=Origin.STATEMENT if is_whole else Origin.TEXT))
-            elif is_whole and premise not in block.scope.firm:
+            if is_assumed and premise.subject not in known:
+                block.assume_throughout([replace(premise, origin=block.origin if is_whole else Origin.TEXT)])
+            elif premise not in block.scope.firm:
                 block.scope.faded.append(premise)
 
     def _open(self, opening: Opening) -> None:
-        if opening.kind in ("section", "subsection"):
+        if opening.kind in ("chapter", "section", "subsection"):
             self._section(opening)
             return
         outer, heading = self.block if self.blocks else self.text, None
+        if opening.kind != "aside" and outer is self.text:
+            outer.close((Extent.PARAGRAPH, Extent.CASE))
         if opening.kind == "proof":
             block = self._proof(opening.caption, outer)
         elif opening.kind == "aside":
-            block = Block(outer.scope.copy(), Origin.PROOF, is_aside=True)
+            block = Block(self.block.scope.copy(), self.block.origin, outer.statement, outer.where, is_aside=True)
         else:
             name = opening.title.lower().replace(" ", "-")
             count = sum(other.title == opening.title for other in self.statements)
@@ -135,15 +142,18 @@ class _Walk:
             block.assumes_all = bool(_STANDING.match(opening.title)) or opening.title.startswith("Definition")
         if opening.kind != "aside" and not self.blocks:
             self.loose_proof = None
-        self.blocks.append((block, heading))
+        self.blocks.append((block, heading, opening))
 
     def _section(self, opening: Opening) -> None:
-        scope = self.text.scope
-        is_over = opening.kind == "section"
-        ended = [p for p in scope.firm if p.origin is Origin.TEXT and is_over and p.kind is not Kind.NO_NUMBER]
-        kept = [premise for premise in scope.firm if premise not in ended]
-        self.text = Block(Scope(kept, [] if is_over else scope.faded), Origin.TEXT, where=opening.title)
-        self.text.is_standing = bool(_STANDING_SECTION.search(opening.caption.text))
+        self.text.close_all()
+        scope, caption = self.text.scope, opening.caption.text
+        if opening.kind != "subsection":
+            kept = [p for p in scope.firm if p.origin is not Origin.TEXT or p.kind is Kind.NO_NUMBER]
+            scope = Scope(kept)
+        if opening.kind == "chapter":
+            scope.fade([p for p in scope.firm if p.kind in (Kind.BOUND, Kind.DEFINITION, Kind.INTEGER)])
+        self.text = Block(Scope(scope.firm, scope.faded), Origin.TEXT, where=opening.title)
+        self.text.is_standing = bool(_STANDING_SECTION.search(caption)) and not _EXPERIMENTS.search(caption)
         self.loose_proof = self._proof(opening.caption, self.text) if "proof of" in opening.caption.text else None
 
     def _proof(self, caption: Sentence, outer: Block) -> Block:
@@ -151,7 +161,8 @@ class _Walk:
         named += [heading for heading in self.statements if f"{heading.title.lower()} " in f"{caption.text} "]
         heading = named[0] if named else None if "#" in caption.text or "proof of" in caption.text else self.latest
         if heading is None and self.loose_proof:
-            return replace(self.loose_proof, scope=self.loose_proof.scope.copy())
+            loose = self.loose_proof
+            return Block(loose.scope.copy(), Origin.PROOF, loose.statement, loose.where)
         if heading is None:
             return Block(outer.scope.copy(), Origin.PROOF, where="Proof")
         scope = heading.scope.copy()
@@ -160,10 +171,10 @@ class _Walk:
         return Block(scope, Origin.PROOF, heading.id, f"{heading.title}, proof")
 
     def _close(self) -> None:
-        block, heading = self.blocks.pop()
+        block, heading, opening = self.blocks.pop()
         outer = self.block.scope
         if block.is_aside:
-            outer.faded += [premise for premise in block.scope.firm if premise not in outer.firm]
+            outer.faded += [p for p in (*block.scope.firm, *block.scope.lapsed) if p.place >= opening.place]
         if heading is None:
             self.latest = self.latest if block.is_aside else None
             return
@@ -173,7 +184,8 @@ class _Walk:
         for premise in heading.scope.firm:
             # A function that a statement names, other than the all-purpose f and g, keeps its name afterwards.
             if premise.kind is Kind.FUNCTION and not premise.is_inferred and premise.subject not in ("f", "g"):
-                outer.add(premise if premise in outer.firm else replace(premise, origin=Origin.TEXT))
+                kept = premise if premise in outer.firm else replace(premise, origin=Origin.TEXT)
+                self.block.assume(kept, Extent.REST)
         for premise in heading.scope.firm if block.assumes_all else ():
             defines = premise.kind in (Kind.DEFINITION, Kind.FUNCTION)
             if (
@@ -181,14 +193,14 @@ class _Walk:
                 and premise.place >= heading.place
                 and (defines or _STANDING.match(heading.title))
             ):
-                outer.add(replace(premise, origin=Origin.STANDING))
+                self.block.assume(replace(premise, origin=Origin.STANDING), Extent.REST)
 
     def _directive(self, directive: Directive) -> None:
         if re.match(r"skip\b", directive.text):
             self.skips.append(directive)
             return
         try:
-            self.block.scope.firm += read_directive(directive, self.source, self.quantities, self.block.scope)
+            self.block.assume_throughout(read_directive(directive, self.source, self.quantities, self.block.scope))
         except InputError as error:
             self.problems.append(Problem(directive.place, str(error)))
 

@@ -29,7 +29,7 @@ def main_file(path: Path) -> Path:
     if path.suffix.lower() in _ARCHIVES:
         raise InputError(f"{path}: an archive cannot be read; unpack it, and name its folder or the main .tex file")
     if path.suffix.lower() != ".tex":
-        raise InputError(f"{path}: expected a .tex file")
+        raise InputError(f"{path}: expected a .tex file; a file to write is named with -o")
     return path
 
 

@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from theorycheck.constants.question import negation
 from theorycheck.constants.repairs import Repair
 from theorycheck.constants.templates import hides_constant
-from theorycheck.drafts.doubts import doubt, spelt, subject_matter
-from theorycheck.drafts.steps import FRACTIONS, Hypothesis, Setting, Step, claim_of
+from theorycheck.drafts.customs import excuses
+from theorycheck.drafts.doubts import UNLINKED, doubt, is_setting, spelt, subject_matter
+from theorycheck.drafts.hypotheses import Hypothesis, claim_of
+from theorycheck.drafts.scope import Origin
+from theorycheck.drafts.steps import Setting, Step
 from theorycheck.kernel.verdicts import refute, satisfies
 from theorycheck.search.result import Result
 from theorycheck.search.sides import Sides
@@ -16,6 +20,8 @@ from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ONE, var
 
 MAX_GUESSES = 8
+MAX_UNRANGED = 3
+_SETTING = "it may only give a variable a value or a range"
 FAILURES = ("refuted", "undefined")
 
 
@@ -58,6 +64,12 @@ def judge(step: Step, neighbours: Sequence[Hypothesis]) -> Judge:
     setting = step.setting
     if setting is None:
         return Finding(step, reason=step.reason)
+    if (
+        is_setting(step)
+        and any(definition.is_number for definition in setting.definitions)
+        and step.origin is Origin.TEXT
+    ):
+        return Finding(step, reason=_SETTING)
     result, hypotheses = yield from _as_stated(setting)
     finding = Finding(step, result, hypotheses)
     if result.verdict == "vacuous" and not setting.is_one_statement:
@@ -65,11 +77,14 @@ def judge(step: Step, neighbours: Sequence[Hypothesis]) -> Judge:
     if result.verdict == "proved" or result.verdict == "vacuous":
         return finding
     if hides_constant(setting.relation):
-        return replace(finding, reason="no absolute constant was found for it, and yours may depend on a parameter")
+        excuse = ", and yours may depend on a parameter" if len(setting.relation.free) > 1 else ""
+        return replace(finding, reason=f"no absolute constant was found for it{excuse}")
     if quantities := subject_matter(setting):
         return replace(finding, reason=f"it is a fact about {spelt(setting, quantities)}, not algebra")
-    if not step.is_asserted and (setting.is_unlinked or setting.unranged or setting.opaque):
+    if not step.is_asserted:
         return replace(finding, reason="the text names it as a condition, and does not claim it")
+    if is_setting(step):
+        return replace(finding, reason=_SETTING)
     if result.verdict == "unknown":
         return finding
     finding = yield from _examine(finding, setting, neighbours)
@@ -81,6 +96,10 @@ def judge(step: Step, neighbours: Sequence[Hypothesis]) -> Judge:
         return replace(
             finding, question="", reason=f"it rests on what {spelt(setting, names)} may be, which is not stated"
         )
+    if finding.question == UNLINKED and not step.is_reason and len(setting.relation.free) == 1:
+        # Nobody assumes what is false throughout the stated range.
+        denial = yield claim_of(negation(setting.relation), finding.hypotheses)
+        finding = replace(finding, question="") if denial.verdict == "proved" else finding
     if finding.verdict in FAILURES and step.ends:
         return replace(finding, ends=(yield from _as_stated(step.ends))[0])
     return finding
@@ -98,8 +117,9 @@ def _examine(finding: Finding, setting: Setting, neighbours: Sequence[Hypothesis
     """Add each guess that the counterexample breaks, until the step holds or a counterexample meets them all."""
     assert finding.result is not None
     result, added, tried = finding.result, list[Hypothesis](), set[Hypothesis]()
+    poles = list(excuses(setting.relation, setting.hypotheses))
     while True:
-        candidates = [*setting.guesses, *(_excuses(setting) if result.verdict == "undefined" else ()), *neighbours]
+        candidates = [*setting.guesses, *(poles if result.verdict == "undefined" else ()), *neighbours]
         guess = next((g for g in candidates if g not in tried and not _meets(result, g)), None)
         if guess is None:
             break
@@ -108,22 +128,30 @@ def _examine(finding: Finding, setting: Setting, neighbours: Sequence[Hypothesis
         if trial.verdict == "proved":
             return (yield from _holds_if(finding, setting, [*added, guess]))
         if trial.verdict == "unknown" or len(tried) > MAX_GUESSES:
-            return replace(
-                finding, question=doubt(finding.step) or f"the counterexample breaks {guess}: did you assume that?"
-            )
+            question = doubt(finding.step) or f"the counterexample breaks {guess}: did you assume that?"
+            return replace(finding, question=question)
+        if trial.verdict == "vacuous" and guess in poles and guess.relation and guess.relation.symbols == ("!=",):
+            return replace(finding, question="a side has a value only as a limit or by a convention: is that meant?")
         if trial.verdict in FAILURES:
             result, added = trial, [*added, guess]
     assert result.witness is not None
     if added and (confirmed := refute(finding.result.claim, result.witness)):
         finding = replace(finding, result=replace(finding.result, outcome=confirmed))
-    for name in setting.unranged[:3]:
-        for symbol in (">=", "<="):
-            guess = Hypothesis(Relation((var(name), ONE), (symbol,)))
-            if not _meets(result, guess):
-                trial = yield claim_of(setting.relation, [*finding.hypotheses, *added, guess])
-                if trial.verdict == "proved":
-                    return (yield from _holds_if(finding, setting, [*added, guess]))
+    for guess in _halves(setting, added):
+        if not _meets(result, guess):
+            trial = yield claim_of(setting.relation, [*finding.hypotheses, *added, guess])
+            if trial.verdict == "proved":
+                return (yield from _holds_if(finding, setting, [*added, guess]))
     return replace(finding, question=doubt(finding.step))
+
+
+def _halves(setting: Setting, added: Sequence[Hypothesis]) -> Iterable[Hypothesis]:
+    """That a variable with no range is large, or small. Never both, which would leave it one value."""
+    for name in setting.unranged[:MAX_UNRANGED]:
+        large, small = (Hypothesis(Relation((var(name), ONE), (symbol,))) for symbol in (">=", "<="))
+        yield large
+        if large not in added and Hypothesis(integer=name) not in added:
+            yield small
 
 
 def _holds_if(finding: Finding, setting: Setting, enough: list[Hypothesis]) -> Judge:
@@ -142,12 +170,3 @@ def _meets(result: Result, guess: Hypothesis) -> bool:
         value = point[guess.integer].rational if guess.integer in point else None
         return value is not None and value.q == 1
     return guess.names <= point.keys() and satisfies(claim, {name: point[name] for name in guess.names})
-
-
-def _excuses(setting: Setting) -> Iterable[Hypothesis]:
-    """What lets a step have no value: at an end of its range, as `0 log 0`, or at a probability above 1."""
-    for hypothesis in setting.hypotheses:
-        if hypothesis.relation and hypothesis.relation.symbols in (("<=",), (">=",)):
-            yield Hypothesis(Relation(hypothesis.relation.sides, (hypothesis.relation.symbols[0][0],)))
-    for name in filter(FRACTIONS.fullmatch, sorted(setting.relation.free)):
-        yield Hypothesis(Relation((var(name), ONE), ("<",)))

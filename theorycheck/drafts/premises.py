@@ -24,7 +24,7 @@ COUNTS = re.compile(r"([nmkdijNMKT]|ell)(_.*)?")
 _SPACES = re.compile(r"\\mathbb\{[RCS]\}(_.{1,9})?\^(?!\{?[+*])|\{?\\mathcal\{H\}")
 _DESCRIBE_LEFT = (r"\in", r"\sim", r"\to", r"\subset", r"\subseteq", r"\gets", r"\notin")
 _NO_NUMBERS = (r"\subset", r"\subseteq", r"\succeq", r"\preceq", r"\succ", r"\prec")
-_ANY = re.compile(r"\b(any|every|arbitrary)( \w+){0,2}$")
+_ANY = re.compile(r"\b(any|every|all|each|arbitrary)( \w+){0,2}$")
 _THING_BEFORE = re.compile(r"\b(vectors?|matri(x|ces)|operators?|events?|(a|the) set)$")
 _THING_AFTER = re.compile(r"(be|is|are|denotes?)( (?!of\b)\w+){0,4} (vectors?|matri(x|ces)|operators?|sets?|events?)\b")
 
@@ -54,9 +54,7 @@ def read_definition(left: Tokens, sign: Token, right: Tokens, quantities: Quanti
         return None
     if parameters:
         return Premise(Kind.FUNCTION, subject, place, value=value, parameters=parameters)
-    others = scope.definitions()
-    others.pop(subject, None)
-    if subject in others.expand(value).free or has_big_o(value):
+    if subject in value.free or str(name) in Usage(right).alone or has_big_o(value):
         return None
     return Premise(Kind.DEFINITION, subject, place, Relation((var(subject), value), ("==",)), value)
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import pairwise
 
 from theorycheck.drafts.document import Formula, Reference, Sentence, words_of
-from theorycheck.drafts.shapes import looks_like_condition
+from theorycheck.drafts.shapes import is_derivative, is_range, looks_like_condition
 from theorycheck.notation.layout import Statement
-from theorycheck.notation.names import mentions
 from theorycheck.notation.tidy import COMPARISONS
-from theorycheck.notation.tokens import has
+from theorycheck.notation.tokens import has, spell
+from theorycheck.notation.vocabulary import defined_name
 
 
 class Role(Enum):
@@ -22,6 +23,8 @@ class Role(Enum):
     CLAIM = auto()
 
 
+# The cue of a choice that is made under an "if".
+IN_BRANCH = "branch"
 _ORDERS = "let|fix|assume[sd]?|suppose|consider|take|choose|pick|select|set|put|defined?|write|denote|abbreviate"
 _CUE = re.compile(
     rf"\b(?:(?P<order>(?<!the )(?<!a )(?:{_ORDERS})|throughout|wlog|w l o g|generality|restrict|introduce)"
@@ -31,30 +34,39 @@ _CUE = re.compile(
     r"|(?:together|along|combin\w+(?: \S+){0,3}) with|inequality|(?:as|by|from)(?= \$))"
     r"|(?P<exists>there (?:exists?|is|are)|for some)"
     r"|(?P<strong>(?<!only )if|assuming|supposing|when|whenever|provided|(?:as|so) long as|once"
-    r"|(?<!this )(?<!that )(?<!either )(?<!which )case"
-    r"|(?<!solving )for|given|such that|s t|satisfying|subject to|regime|range|region|(?:on|under) the event)"
-    r"|(?P<weak>where|with(?! (?:high )?probability)|at(?! most| least)|on|over|under|any|every|each|all)"
+    r"|(?<!this )(?<!that )(?<!either )(?<!which )(?<!each )(?<!any )(?<!every )case"
+    r"|(?<!solving )for|given(?! by)|such that|s t|satisfying|subject to|regime|range|region|(?:on|under) the event)"
+    r"|(?P<weak>where|with(?! (?:high )?probability)|at(?! most| least)|on|over|under"
+    r"|(?:any|every|each|all)(?! cases?))"
     r"|(?P<claim>then|ha(?:ve|s)|gets?|obtain\w*|giv(?:es?|ing)|yield\w*|impl(?:y|ies|ying)|hence|thus|therefore"
     r"|so|follows?|shows?|conclude|deduce|holds?|note|notice|observe|know|see|find|becomes?|reads?|prove[sn]?|claim"
     r"|check|verify|consequently|moreover|furthermore|ensur\w+|guarantee\w*|leads?|means|satisf(?:ies|y)|i e|that is"
-    r"|at most|at least|bounded|equals?|is|are|iff))\b"
+    r"|at most|at least|bounded|equals?|is|are|iff|given by))\b"
 )
 # These words also describe what is being assumed: "let X be a variable that has ...".
-_DESCRIPTIVE = re.compile(r"ha(ve|s)|satisf(ies|y)|holds?|is|are|at most|at least|bounded|equals?|that is|i e|fact")
+_DESCRIPTIVE = re.compile(
+    r"ha(ve|s)|satisf(ies|y)|holds?|is|are|at most|at least|bounded|equals?|that is|i e|fact|given by"
+)
 # Words before and after a relation that name it without saying that it holds.
 _NAMED_BEFORE = re.compile(
     r"\b(iff|only if|(?<!claim is )(?<!inequality is )(?<!bound is )equivalent(ly ,|ly)?|unless|whether|either|or"
     r"|(we|us) (\w+ )?(need|require|want|would like)(?! to (show|prove|check|verify))|requires?|conjecture|equating"
     r"|solves?|solving(?! for)|(solutions?|roots?) (of|to)|not|cannot|violat\w+|contradict\w+|(probability|event) that"
-    r"|(suffices|enough) (that|to have)|the (equation|condition|constraint)(?! #))"
+    r"|convention|(suffices|enough) (that|to have)|the (equation|condition|constraint)(?! #| number))"
     r"( (?!gives|yields|have|get|obtain|since|because|so|hence|thus|then|find|shows?|but|estimate|inequality|bound|fact"
     r"|following)[\w#]+){0,3}( :)?$"
 )
 _NAMED_AFTER = re.compile(
     r"(, )?(which )?(iff|or\b|(\w+ )?(if and )?only (if|when)|is (equivalent|false|not|impossible|violated)"
     r"|fails|cannot|(does|need|may) not|(is )?a contradiction|contradict"
-    r"|has (\w+ ){0,3}(solutions?|roots?)|exactly when)"
+    r"|has (\w+ ){0,3}(solutions?|roots?)|exactly when|\(? ?by (convention|continuity))"
 )
+# Words before and after one of several alternatives, or before what is denied.
+_ALTERNATIVE_BEFORE = re.compile(r"\b(either|or( (if|when|for|that))?|nor|neither|not( have)?|except( \w+)?)$")
+_ALTERNATIVE_AFTER = re.compile(r"(, )?(or( (if|when|for))?$|(up )?to$|fails|is (false|violated)|does not hold)")
+_IMPLIES = re.compile(r"(would |\w+ly |also |together )?(impl(y|ies)|ensures?|guarantees?|forces?|entails?)\b")
+# Words before a relation that is yet to be shown.
+_GOAL = re.compile(r"\b(show|prove|verify|check|establish|claim|showing|proving)( that)?( :)?$")
 _MAIN_CLAUSE = re.compile(
     r"[,:](?! (where|and|so|which|since|because|as|with|for|if|but|hence|while|by)\b)"
     r"|(\w+ ){0,2}(we|one|it|there|then|the)\b"
@@ -62,25 +74,14 @@ _MAIN_CLAUSE = re.compile(
 _SUPPOSING = re.compile(r"\b(assum|suppos|if\b|when|provided|long as|once|case|such that|satisf|so that|subject to)")
 # In these moods "with" and the like go on describing the same thing. Only the listed words start a condition.
 _GOVERNING = {"order": ("if", "when", "whenever"), "exists": ("if", "when", "whenever", "for")}
-_ADJECTIVES = (
-    r"(?:positive|nonnegative|real|reals|integers?|natural|whole|numbers?|constants?|fixed|strictly|even|odd|two|an?)"
-)
-_BEFORE = re.compile(rf"(?<!not )\b((?:{_ADJECTIVES} ?)+)(?:parameters? |scalars? )?$")
-_AFTER = re.compile(rf"(?:(?:be|is|are|denotes?) )?(?:(?:any|all|both) )?((?:{_ADJECTIVES}\b ?)+)(?!\w|semi|defin)")
-_TURN = r"(\b(and|but|while|whereas|otherwise|so|hence|thus|therefore|then|that)|;) (.* )?(if|for|when|case)\b|^;"
-_COUNTED = re.compile(
-    r"(\w+ )?(samples|arms|rounds|points|steps|iterations|copies|actions|experts|observations|trials)\b"
-    r"|(be|is|denotes?) the (number of|dimension|horizon|sample size)"
-)
-_ARITHMETIC = re.compile(
-    r"\b(an even|be even|is even|even integers?|odd|prime|(power|multiple) of|divid\w+|divisible)\b"
-)
-_VAGUE = re.compile(r"sufficiently|enough|suitabl|appropriate|universal|(absolute|numerical) const|\b(large|small)$")
 
 
 @dataclass(eq=False)
 class Mention:
-    """A formula in its sentence. `cue` is the word that gave it its role, and `mood` the kind of that word."""
+    """A formula in its sentence, between the words `lead` and `trail`.
+
+    `cue` is the word that gave it its role, and `mood` the kind of that word: a group of `_CUE`.
+    """
 
     formula: Formula
     lead: str
@@ -89,10 +90,18 @@ class Mention:
     cue: str = ""
     mood: str = "claim"
     traits: set[str] = field(default_factory=set)
+    # A claim is made under its `conditions`, perhaps under its `hints`, and where its `excluded` fail ("otherwise").
     conditions: list[Mention] = field(default_factory=list)
-    # The conditions whose failure it speaks of, after "otherwise".
+    hints: list[Mention] = field(default_factory=list)
     excluded: list[Mention] = field(default_factory=list)
+    # Whether the text says that it holds, and does not only name it, deny it or offer it as one of several.
     is_asserted: bool = True
+    # Whether it is the premise of an implication.
+    is_antecedent: bool = False
+    # Whether it is a part of the claim before it, as in "..., where $L = 2n$".
+    is_attached: bool = False
+    # Whether it names a value in passing, as in "with equality at $x = 1$".
+    is_remark: bool = False
     serves_reason: bool = False
 
     @property
@@ -105,9 +114,24 @@ class Mention:
         """Whether it is a relation that the text puts forward."""
         return self.role is Role.CLAIM and has(self.statement.signs, COMPARISONS)
 
+    @property
+    def is_goal(self) -> bool:
+        """Whether the text announces that it will show it."""
+        return bool(_GOAL.search(self.lead))
+
+    @property
+    def is_supposed(self) -> bool:
+        """Whether it is the condition of one branch of the argument."""
+        return self.cue in ("if", "when", "whenever", "case", "provided", "once", "as long as", "so long as")
+
+    @property
+    def continues_list(self) -> bool:
+        """Whether only a comma or "and" parts it from the formula before it."""
+        return self.lead in ("and", ",", ", and")
+
 
 def understand(sentence: Sentence, mood: str) -> list[Mention]:
-    """The formulas of a sentence that starts in this mood, with their roles, in the order in which they take effect."""
+    """The formulas of a sentence that starts in this mood, with their roles."""
     found = _mentions(sentence)
     cue = ""
     for index, mention in enumerate(found):
@@ -115,32 +139,85 @@ def understand(sentence: Sentence, mood: str) -> list[Mention]:
         if mood not in ("claim", "reason") and _breaks_off(mood, distance, found, index):
             mood, cue = "claim", ""
         mention.mood, mention.cue = mood, cue
-        if (
-            mood == "order"
-            and re.search(r"\bfor( (all|any|every|each))?( \w+)?$", mention.lead)
-            and "some" not in mention.lead
-        ):
+        if mood == "order" and re.search(r"\bfor( (?!some)\w+){0,2}$", mention.lead):
             mention.mood, mention.cue = "strong", "for"
         if mention.lead.endswith("unless") and mention.trail.startswith(", in which case"):
             mention.mood, mention.cue = "strong", "if"
+        if _goes_on_explaining(mention, found[:index]):
+            mention.mood, mention.cue = "weak", "where"
         mention.role = _role(mention)
-        is_listed = index and mention.lead in ("and", ",", ", and", "i e", ", i e ,", ", that is ,")
-        is_named = not found[index - 1].is_asserted if is_listed else _NAMED_BEFORE.search(mention.lead)
-        is_derivation = mention.formula.is_display and len(mention.statement.signs) > 1
-        mention.is_asserted = is_derivation or not (is_named or _NAMED_AFTER.match(mention.trail))
-    _add_traits(found)
-    return _attach(found)
+        mention.is_asserted = _is_asserted(mention, found[index - 1] if index else None)
+    _mark_branches(found)
+    _mark_antecedents(found)
+    return found
+
+
+def _goes_on_explaining(mention: Mention, earlier: list[Mention]) -> bool:
+    """Whether it is a later definition in "where $y$ is the rate and $x = 1/n$"."""
+    statement = mention.statement
+    is_definition = spell(statement.signs) in ("=", ":=") and defined_name(statement.sides[0]) is not None
+    is_listed = mention.cue in ("is", "are") and mention.lead.endswith(("and", ","))
+    return is_definition and is_listed and any(other.cue == "where" for other in earlier)
 
 
 def _role(mention: Mention) -> Role:
     if mention.mood in ("claim", "reason"):
         return Role.CLAIM
+    # "Where $f'(x) = 2x$" computes a derivative, but "setting $f'(x) = 0$" and "if $f'(x) = 0$" do not.
+    is_described = mention.mood == "weak" or mention.cue in ("for", "write", "writing", "let", "consider", "define")
+    if is_described and is_derivative(mention.statement) and not re.search("(let|define)$", mention.lead):
+        return Role.CLAIM
     # An identity or a derivation after "write" or "for" is claimed. To assume it would prove it from itself.
     equations = sum(sign.text == "=" for sign in mention.statement.signs)
-    is_supposed = equations < 2 and _SUPPOSING.search(" ".join([mention.cue, *mention.lead.split()[-5:]]))
+    last_words = re.split("[,;]", mention.lead)[-1].split()[-5:]
+    is_supposed = equations < 2 and _SUPPOSING.search(" ".join([mention.cue, *last_words]))
     if (mention.formula.is_display or equations) and not is_supposed and not looks_like_condition(mention.statement):
         return Role.CLAIM
     return Role.ASSUMPTION if mention.mood in ("order", "choice") or mention.cue == "where" else Role.CONDITION
+
+
+def _is_asserted(mention: Mention, before: Mention | None) -> bool:
+    lead = mention.lead.removesuffix(" (").replace("convention ,", "convention")
+    if mention.role is not Role.CLAIM:
+        return not (_ALTERNATIVE_BEFORE.search(lead) or _ALTERNATIVE_AFTER.match(mention.trail))
+    if _is_derivation(mention) and "convention" not in mention.lead:
+        return True
+    if _NAMED_AFTER.match(mention.trail):
+        return False
+    if before and (mention.continues_list or mention.lead in ("i e", ", i e ,", ", that is ,")):
+        return before.is_asserted
+    return not _NAMED_BEFORE.search(lead)
+
+
+def _is_derivation(mention: Mention) -> bool:
+    statement = mention.statement
+    return mention.formula.is_display and len(statement.signs) > 1 and not is_range(statement)
+
+
+def _mark_branches(found: list[Mention]) -> None:
+    """A choice made in one branch ("if $a > 1$, take $b = 1/a$") is a condition, and so is none of several values."""
+    in_branch = bool(found and re.match(r"(\w+ ,? ?)?(if|when|otherwise)\b", found[0].lead))
+    for mention in found:
+        in_branch |= mention.is_supposed and mention.cue != "case"
+        if in_branch and mention.role is Role.ASSUMPTION and mention.cue != "where":
+            mention.role, mention.cue = Role.CONDITION, IN_BRANCH
+    for before, mention in pairwise(found):
+        if mention.continues_list and not mention.is_claim and _give_two_values(before, mention):
+            before.is_asserted = mention.is_asserted = False
+
+
+def _give_two_values(first: Mention, second: Mention) -> bool:
+    are_equations = all(spell(mention.statement.signs) == "=" for mention in (first, second))
+    return are_equations and spell(first.statement.sides[0]) == spell(second.statement.sides[0])
+
+
+def _mark_antecedents(found: list[Mention]) -> None:
+    """In "$A$ and $B$ imply $C$" neither $A$ nor $B$ is claimed, unless it follows from what came before."""
+    for mention, after in reversed(list(pairwise(found))):
+        is_listed = after.is_antecedent and after.continues_list and not mention.formula.is_display
+        if mention.is_claim and not _is_derivation(mention) and (is_listed or _IMPLIES.match(mention.trail)):
+            mention.is_antecedent = True
+            mention.is_asserted &= bool(_IMPLIES.match(mention.lead))
 
 
 def _mentions(sentence: Sentence) -> list[Mention]:
@@ -151,7 +228,7 @@ def _mentions(sentence: Sentence) -> list[Mention]:
         else:
             stretches[-1].append(part)
     formulas = [part for part in sentence.parts if isinstance(part, Formula)]
-    words = list(map(words_of, stretches))
+    words = [re.sub("if (, )?and only if", "iff", words_of(stretch)) for stretch in stretches]
     return [Mention(formula, words[index], words[index + 1]) for index, formula in enumerate(formulas)]
 
 
@@ -223,67 +300,3 @@ def _leads_on(rest: list[Mention]) -> bool:
             return following is not None and following.formula.is_display
         return bool(_MAIN_CLAUSE.match(mention.trail))
     return False
-
-
-def _add_traits(found: list[Mention]) -> None:
-    """Note adjectives such as "positive" and "integer". A plural reaches over a list of formulas."""
-    for index, mention in enumerate(found):
-        before, after = _BEFORE.search(mention.lead + " "), _AFTER.match(mention.trail.removeprefix(", "))
-        if after and mention.trail.endswith(after[1].strip()) and index + 1 < len(found):
-            after = after if re.match("be|is|are", mention.trail) else None
-        for match, step in ((before, 1), (after, -1)):
-            words = set(match[1].split()) if match else set()
-            mention.traits |= words
-            other = index + step
-            is_plural = words & {"integers", "reals", "numbers", "constants"} or (
-                step < 0 and "are" in mention.trail[:3]
-            )
-            is_plural = is_plural or (words and not mention.statement.signs and not words & {"a", "an"})
-            while (
-                is_plural and 0 <= other < len(found) and found[max(other, other - step)].lead in ("and", ",", ", and")
-            ):
-                found[other].traits |= words | {"listed"}
-                other += step
-        if _COUNTED.match(mention.trail):
-            mention.traits |= {"integer", "listed"}
-        nearby = " ".join([*mention.lead.split()[-4:], "$", *mention.trail.split()[:5]])
-        if (
-            _ARITHMETIC.search(nearby)
-            or mention.mood == "exists"
-            or _VAGUE.search(nearby)
-            or _VAGUE.search(mention.lead[-12:])
-        ):
-            mention.traits.add("vague")
-
-
-def _attach(found: list[Mention]) -> list[Mention]:
-    """Give each claim its conditions, and move what "where" assumes ahead of the claims that it is for."""
-    order: list[Mention] = []
-    leading: list[Mention] = []
-    targets: list[Mention] = []
-    is_trailing = False
-    for index, mention in enumerate(found):
-        if mention.is_claim:
-            is_aside = mention.mood == "reason" and re.search(r"since|because|us(e|ing)|\bas$|by|from", mention.lead)
-            targets = [mention] if is_trailing or is_aside else [*targets, mention]
-            if re.search(r"\b(otherwise|else)\b", mention.lead) or mention.trail.startswith("otherwise"):
-                earlier = [other.conditions for other in order if other.is_claim]
-                mention.excluded, leading = earlier[-1] if earlier else leading, []
-            mention.conditions, is_trailing = list(leading), False
-            order.append(mention)
-            continue
-        turns = re.search(_TURN, mention.lead)
-        if targets and turns and any(other.is_claim for other in found[index:]):
-            letters = mentions(mention.statement.tokens)
-            leading = [other for other in leading if not letters <= mentions(other.statement.tokens)]
-            targets = []
-        if not targets or (mention.role is Role.ASSUMPTION and mention.mood == "order" and "where" not in mention.lead):
-            leading += [mention] * (mention.role is not Role.ASSUMPTION)
-            order.append(mention)
-            continue
-        is_trailing, mention.serves_reason = True, targets[-1].mood == "reason"
-        first = next(other for other in order if other.is_claim) if mention.role is Role.ASSUMPTION else targets[0]
-        order.insert(order.index(first), mention)
-        for target in targets if mention.role is not Role.ASSUMPTION else ():
-            target.conditions.append(mention)
-    return order

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from theorycheck.drafts.document import Event, Formula, Sentence
+from theorycheck.drafts.iterates import Iterates
 from theorycheck.drafts.scope import Kind, Premise, Scope
 from theorycheck.notation.bars import pair_bars
 from theorycheck.notation.latex import Reader
-from theorycheck.notation.names import Name, mentions, read_scripts, whole_name
+from theorycheck.notation.names import Name, mentions, read_name, read_scripts, whole_name
 from theorycheck.notation.tidy import RELATIONS
 from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, has, spell, walk
-from theorycheck.notation.vocabulary import BRACKETS, Usage, Vocabulary
+from theorycheck.notation.vocabulary import BRACKETS, Usage, Vocabulary, bracket_at
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, number, substitute, var
 
@@ -57,6 +58,7 @@ class Quantities(Vocabulary):
         self.special = {"O"}
         self.matrices: set[str] = set()
         self.shadowed: set[str] = set()
+        self.iterates = Iterates()
         for event in events:
             if isinstance(event, Sentence):
                 self._survey(event)
@@ -66,6 +68,7 @@ class Quantities(Vocabulary):
         statements = [part.statement for part in sentence.parts if isinstance(part, Formula) and not part.error]
         for statement in statements:
             self.everywhere.add(statement.tokens)
+        self.iterates.survey(sentence)
         text, written = sentence.text, " ".join(spell(statement.tokens) for statement in statements)
         self.matrices |= set(_TRANSPOSED.findall(written))
         self.shadowed |= {name.lstrip("\\") for name in _SHADOWED.findall(written)}
@@ -82,7 +85,7 @@ class Quantities(Vocabulary):
         if tokens is not self.formula:
             self.formula, self.usage = tokens, Usage(tokens)
         self.scope, self.used = scope, []
-        return Reader(self)
+        return _Reader(self)
 
     def is_special(self, function: str) -> bool:
         return function in self.special or (function == "gamma" and "Gamma" not in self.everywhere.alone)
@@ -157,6 +160,23 @@ class Quantities(Vocabulary):
             known = Relation((ends[0], var(name), *ends[1:]), ("<=",) * len(ends)) if ends else None
             self.by_latex[key] = self.by_name[name] = Quantity(name, latex, known)
         return var(self.by_latex[key].name)
+
+
+class _Reader(Reader):
+    """Reads an iterate such as `w^t` as one quantity."""
+
+    vocabulary: Quantities
+
+    def factor(self, cursor: Cursor) -> Expr:
+        ahead, quantities = Cursor(cursor.tokens, cursor.position), self.vocabulary
+        name = read_name(ahead)
+        if name is None or not quantities.iterates.holds(name, quantities.scope.has_range(str(name))):
+            return super().factor(cursor)
+        bracket = bracket_at(ahead)
+        if bracket and not quantities.is_factor(name, bracket, ahead.peek(1)):
+            return super().factor(cursor)
+        written, cursor.position = ahead.since(cursor.position), ahead.position
+        return self.opaque(written, Unreadable(f"{spell(written)} changes with its index", written[0]))
 
 
 def sequence_key(name: Name) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 
@@ -32,7 +32,7 @@ class Kind(Enum):
 
 
 class Origin(Enum):
-    """Where a premise comes from, which decides how long it lasts."""
+    """Where a premise comes from, which decides what may displace it."""
 
     STANDING = auto()
     TEXT = auto()
@@ -56,8 +56,12 @@ class Premise:
     sentence: int = -1
     # Whether it brings its subject in afresh ("let", "for"), rather than narrowing it down ("if", "assume").
     declares: bool = False
+    # Whether it is stated for all values in its range ("for every"), whatever was known of its subject.
+    is_universal: bool = False
     # Whether it is a definition only since the text states an equation for a symbol that had none.
     is_inferred: bool = False
+    # Whether the text claims it. What a statement claims is not assumed in its proof.
+    is_claimed: bool = False
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -68,6 +72,11 @@ class Premise:
     def says(self) -> tuple[object, ...]:
         """What it states, wherever that is."""
         return self.kind, self.subject, self.relation, self.value
+
+    @property
+    def is_number(self) -> bool:
+        """Whether it gives its subject one numerical value."""
+        return self.kind is Kind.DEFINITION and self.names == {self.subject}
 
     @property
     def end(self) -> str:
@@ -107,9 +116,12 @@ class Definitions(dict[str, Premise]):
 
 @dataclass
 class Scope:
-    """`firm` premises hold. `faded` ones may hold: they never prove a step, but can turn its failure into a question.
+    """All that has been said of the variables, by how far it can be trusted.
 
-    `lapsed` ones were made for one sentence, and are lent to a variable that has no range without them.
+    - `firm` premises hold here. Only they prove a step.
+    - `faded` ones may hold. They can only turn the failure of a step into a question.
+    - `lapsed` ones gave the range of an earlier sentence ("for any $b > 1$"). They are lent to a variable that has
+      no range without them.
     """
 
     firm: list[Premise] = field(default_factory=list)
@@ -134,71 +146,105 @@ class Scope:
         return Definitions({premise.subject: premise for premise in self.firm if premise.kind is Kind.DEFINITION})
 
     def add(self, new: Premise) -> None:
-        """Take a premise in, and drop or fade those that it overrides."""
-        if new.kind is Kind.DEFINITION and (old := self.find(Kind.DEFINITION, new.subject)):
-            self._retire(old)
-        kept = []
-        for old in self.firm:
-            is_chosen = new.kind is Kind.DEFINITION and len(new.names) > 1 and old.kind is Kind.BOUND
-            is_affected = new.subject in old.names if is_chosen else old.subject == new.subject
-            fate = _fate(old, new) if is_affected and old.sentence != new.sentence else "keep"
-            if fate == "keep" and old.origin is new.origin and old.says == new.says:
-                continue
-            if fate == "keep":
-                kept.append(old)
-            elif fate == "fade":
-                self.faded.append(old)
-        self.firm = [*kept, new]
-        self.faded = [old for old in self.faded if old.subject != new.subject or _fate(old, new) != "drop"]
+        """Take a premise in, and drop or fade those that it displaces."""
+        if new.kind is Kind.DEFINITION:
+            self._make_room(new)
+        fates = [(old, _fate(old, new)) for old in self.firm if old.origin is not new.origin or old.says != new.says]
+        self.firm = [*(old for old, fate in fates if fate is _Fate.KEEP), new]
+        self.faded += [old for old, fate in fates if fate is _Fate.FADE]
+        self.faded = [old for old in self.faded if old.subject != new.subject or _fate(old, new) is not _Fate.DROP]
         if new.declares or new.kind is Kind.DEFINITION:
             self.lapsed = [old for old in self.lapsed if old.subject != new.subject]
 
+    def fade(self, premises: list[Premise]) -> None:
+        """Stop relying on these premises."""
+        self.firm = [premise for premise in self.firm if premise not in premises]
+        self.faded += premises
+
+    def _make_room(self, new: Premise) -> None:
+        """End the old definition of a variable, and those that its new one would make circular."""
+        assert new.value is not None
+        if old := self.find(Kind.DEFINITION, new.subject):
+            self._retire(old)
+        used: list[Premise] = []
+        if new.subject in self.definitions().expand(new.value, used).free:
+            self.firm = [old for old in self.firm if old not in used or new.subject not in old.names]
+        circular = [old for old in self.faded if old.kind is Kind.DEFINITION and old.subject in new.value.free]
+        self.faded = [old for old in self.faded if old not in circular or new.subject not in old.names]
+
     def _retire(self, old: Premise) -> None:
-        """Remove a definition. What was said under it keeps the meaning that it had."""
-        assert old.value is not None
-        values = {old.subject: old.value}
-        self.firm = [
-            replace(
-                p, relation=p.relation and p.relation.substitute(values), value=p.value and substitute(p.value, values)
-            )
-            for p in self.firm
-            if p is not old and p.subject != old.subject
-        ]
-
-    def end_paragraph(self) -> None:
-        """Let the equations that running text stated in passing fade."""
-        passing = [premise for premise in self.firm if premise.is_inferred and premise.origin is Origin.TEXT]
-        self.firm = [premise for premise in self.firm if premise not in passing]
-        self.faded += passing
-
-    def end_cases(self) -> None:
-        """Leave the case now under study."""
-        self.firm = [premise for premise in self.firm if premise.origin is not Origin.CASE]
+        """Remove a definition, and stop relying on what was said under it."""
+        self.firm = [premise for premise in self.firm if premise.subject != old.subject]
+        self.fade([premise for premise in self.firm if old.subject in premise.names])
 
 
-def _fate(old: Premise, new: Premise) -> str:
-    """What becomes of an earlier premise about the same subject: `keep`, `fade` or `drop`."""
-    is_foreign = old.origin is Origin.TEXT
+def excludes(old: Premise, new: Premise) -> bool:
+    """Whether two bounds on one variable are the two sides of a split, as `x <= 1` and `x > 2` are."""
+    if not (old.kind is new.kind is Kind.BOUND and old.relation and new.relation):
+        return False
+    ends = {end_of(old.relation, new.subject): old.relation, end_of(new.relation, new.subject): new.relation}
+    if ends.keys() != {"lower", "upper"}:
+        return False
+    lower, upper = (_limit(ends[end], new.subject) for end in ("lower", "upper"))
+    if lower.rational is None or upper.rational is None:
+        return lower is upper
+    return bool(lower.rational >= upper.rational)
+
+
+def _limit(relation: Relation, name: str) -> Expr:
+    left, right = relation.sides
+    return right if left is var(name) else left
+
+
+class _Fate(Enum):
+    KEEP = auto()
+    FADE = auto()
+    DROP = auto()
+
+
+def _fate(old: Premise, new: Premise) -> _Fate:
+    """What becomes of an earlier premise when a new one is taken in."""
+    if old.sentence == new.sentence or new.subject not in old.names:
+        return _Fate.KEEP
+    if new.kind is Kind.DEFINITION and old.kind is Kind.BOUND:
+        return _bound_after_value(old, new)
+    if excludes(old, new):
+        return _Fate.KEEP if old.origin is new.origin is Origin.STATEMENT else _Fate.FADE
+    if old.subject != new.subject:
+        return _Fate.KEEP
     if new.kind is Kind.FRESH:
-        is_over = old.kind in (Kind.FUNCTION, Kind.DEFINITION) and old.origin is not Origin.STATEMENT
-        return "drop" if is_over else "keep"
-    if old.kind in (Kind.FUNCTION, Kind.NO_NUMBER) or new.kind is Kind.FUNCTION:
-        return "keep" if new.kind is Kind.VAGUE else "drop"
-    if new.kind is Kind.NO_NUMBER or (new.kind is Kind.VAGUE and new.declares):
-        return "drop" if is_foreign or old.kind is Kind.DEFINITION else "fade"
-    if new.kind is Kind.DEFINITION:
-        if old.origin is new.origin is Origin.STATEMENT:
-            return "keep"
-        # A value chosen for a variable must be shown to lie in its range, so the range cannot be assumed.
-        return "drop" if is_foreign or old.origin is Origin.PROOF or old.kind is not Kind.BOUND else "fade"
-    if old.relation and new.relation and {*old.relation.sides} == {*new.relation.sides} and old.end != new.end:
-        return "keep" if old.origin in (Origin.STATEMENT, Origin.STANDING) else "drop"
-    if not new.declares or old.origin is Origin.STANDING or not (new.end or new.kind is Kind.REAL):
-        return "keep"
+        has_formula = old.kind in (Kind.FUNCTION, Kind.DEFINITION)
+        return _Fate.DROP if has_formula and old.origin is not Origin.STATEMENT else _Fate.KEEP
+    if new.kind is Kind.VAGUE and not new.declares:
+        return _Fate.KEEP
+    if old.kind in (Kind.FUNCTION, Kind.NO_NUMBER):
+        return _Fate.KEEP if new.kind is Kind.VAGUE else _Fate.DROP
+    if new.kind in (Kind.NO_NUMBER, Kind.VAGUE):
+        return _Fate.DROP if old.origin is Origin.TEXT or old.kind is Kind.DEFINITION else _Fate.FADE
+    if new.kind in (Kind.FUNCTION, Kind.DEFINITION):
+        return _Fate.KEEP if old.origin is new.origin is Origin.STATEMENT else _Fate.DROP
+    return _after_range(old, new) if new.declares and (new.end or new.kind is Kind.REAL) else _Fate.KEEP
+
+
+def _bound_after_value(old: Premise, value: Premise) -> _Fate:
+    """A value chosen for a variable must be shown to lie in its range, so the range cannot be assumed."""
+    if old.origin is value.origin is Origin.STATEMENT or (value.is_number and old.names != value.names):
+        return _Fate.KEEP
+    return _Fate.DROP if old.origin is Origin.TEXT else _Fate.FADE
+
+
+def _after_range(old: Premise, new: Premise) -> _Fate:
+    """A variable is brought in with a range. That replaces its old range, unless it can be meant to narrow it."""
+    is_foreign = old.origin is Origin.TEXT
     if old.kind is Kind.DEFINITION:
-        return "drop" if is_foreign or new.origin is Origin.SENTENCE else "keep"
+        is_given = old.origin is Origin.STATEMENT and new.origin is not Origin.SENTENCE
+        return _Fate.KEEP if is_given else _Fate.DROP
+    if old.kind is not Kind.BOUND:
+        return _Fate.DROP if is_foreign and old.kind is not Kind.INTEGER else _Fate.KEEP
+    if old.origin is new.origin is Origin.STATEMENT:
+        return _Fate.KEEP
     if old.end and (old.end == new.end or new.kind is Kind.REAL):
-        return "drop" if is_foreign else "keep" if new.origin is Origin.STATEMENT else "fade"
-    if is_foreign and new.end != "upper" and old.kind is not Kind.INTEGER:
-        return "fade" if old.kind is Kind.BOUND else "drop"
-    return "keep"
+        return _Fate.DROP if is_foreign else _Fate.FADE
+    # "For $x \le 1$" narrows a positive variable down, and "for all $x > 0$" starts afresh.
+    is_afresh = new.end != "upper" and (is_foreign or new.is_universal or old.origin is Origin.PROOF)
+    return _Fate.FADE if is_afresh else _Fate.KEEP

@@ -4,7 +4,8 @@ import re
 
 from theorycheck.notation.layout import Statement
 from theorycheck.notation.names import mentions
-from theorycheck.notation.tokens import has, split
+from theorycheck.notation.tidy import COMPARISONS
+from theorycheck.notation.tokens import Token, has, split, walk
 from theorycheck.notation.vocabulary import defined_name
 
 
@@ -15,12 +16,32 @@ def looks_like_condition(statement: Statement) -> bool:
     return defines or has(statement.signs, (r"\in", ":=")) or sum(map(len, letters)) == len(set().union(*letters))
 
 
+def is_range(statement: Statement) -> bool:
+    """Whether it only puts single symbols between bounds, as `0 < x \\le n` does."""
+    has_bounds = not has(statement.signs, ("=", ":=", "=:")) and looks_like_condition(statement)
+    return has_bounds and all(defined_name(side) or not mentions(side) for side in statement.sides)
+
+
+def is_derivative(statement: Statement) -> bool:
+    """Whether it starts like `f'(x) = ...`."""
+    found = defined_name(statement.sides[0]) if has(statement.signs[:1], ("=",)) else None
+    return found is not None and "prime" in found[0].marks and bool(found[1])
+
+
 def qualifies(statement: Statement, before: Statement) -> bool:
     """Whether it gives the range of variables in the statement before it, as in `x^2 \\le x, \\quad 0 < x < 1`."""
     named = [letters for side in statement.sides if (letters := mentions(side))]
-    is_range = len(named) == 1 or len(statement.signs) > 1 or has(statement.signs, (r"\in", r"\ne"))
-    is_range = is_range and not has(statement.signs, ("=", ":=")) and is_short(statement) and not is_short(before)
-    return is_range and any(letters <= mentions(before.tokens) for letters in named)
+    narrows = len(named) == 1 or len(statement.signs) > 1 or has(statement.signs, (r"\in", r"\ne"))
+    narrows = narrows and not has(statement.signs, ("=", ":=")) and is_short(statement) and not is_short(before)
+    return narrows and any(letters <= mentions(before.tokens) for letters in named)
+
+
+def hidden_sign(statement: Statement) -> Token | None:
+    """The first comparison of a formula that has one only inside braces or an environment, such as `cases`."""
+    if statement.signs:
+        return None
+    groups = [token for token in statement.tokens if token.text in ("{", r"\{") or token.text.startswith(r"\begin")]
+    return next((token for token in walk(groups) if token.text in COMPARISONS), None)
 
 
 def as_chain(statement: Statement) -> Statement:

@@ -2,22 +2,27 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from theorycheck.drafts.texfile import Decoder, unclosed_verbatim, without_verbatim
 from theorycheck.errors import InputError
-from theorycheck.files import read_text
 from theorycheck.notation.layout import is_display
 from theorycheck.notation.macros import Expander, Macro, runaway
-from theorycheck.notation.tokens import FAULT, Token, Unreadable, spell, tokenize
+from theorycheck.notation.tokens import FAULT, Token, Unreadable, commands, spell, tokenize
 
 MAX_CHARACTERS = 4_000_000
 MAX_INCLUSIONS = 2000
-_VERBATIM = re.compile(
-    r"\\[%\\]|%.*|(?P<hidden>\\begin\{(?P<name>[vV]erbatim\*?|lstlisting|minted|comment|filecontents\*?)\}"
-    r"(?s:.*?)(?:\\end\{(?P=name)\}|\Z)|\\verb\*?(?P<mark>[^a-zA-Z\s]).*?(?P=mark)|\\(?:url|href)\{[^}\n]*\})"
-)
+_INCLUDING = commands("input include subfile subfileinclude includestandalone expandableinput")
+# These take a folder, then a file.
+_IMPORTING = commands("import subimport inputfrom subinputfrom includefrom subincludefrom")
+# These bring in what cannot be read here.
+_EMBEDDING = commands("includepdf ExecuteMetaData CatchFileDef CatchFileEdef CatchFileBetweenTags")
+_NOT_IN_PACKAGES = _INCLUDING | _IMPORTING | _EMBEDDING | commands("begin end IfFileExists")
+# Styles define these in terms of themselves.
+_FONT_SIZES = commands("tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge")
 # Packages such as physics define these, and packages are not read.
 _USUAL_MACROS = r"\DeclarePairedDelimiter\abs{\lvert}{\rvert}\DeclarePairedDelimiter\norm{\lVert}{\rVert}"
 
@@ -63,9 +68,12 @@ class Source(Expander):
         self.problems: list[Problem] = []
         self.numberings: dict[str, Numbering] = {}
         self.ancestors: dict[str, tuple[str, ...]] = {str(path): (os.path.realpath(path),)}
+        self.decoder = Decoder()
         self.characters = self.inclusions = 0
         self.commands |= {
-            **dict.fromkeys((r"\input", r"\include", r"\subfile", r"\import", r"\subimport"), self._include),
+            **dict.fromkeys(_INCLUDING | _IMPORTING, self._include),
+            **dict.fromkeys((r"\InputIfFileExists", r"\IfFileExists"), self._if_exists),
+            **dict.fromkeys(_EMBEDDING, self._embed),
             **dict.fromkeys((r"\usepackage", r"\RequirePackage"), self._use_packages),
             **dict.fromkeys((r"\newtheorem", r"\spnewtheorem", r"\declaretheorem"), self._new_theorem),
             **dict.fromkeys((r"\newenvironment", r"\renewenvironment"), self._new_environment),
@@ -82,18 +90,35 @@ class Source(Expander):
         self.problems += [Problem(place_of(token), token.close) for token in unclosed]
 
     def _read(self, path: Path) -> list[Token]:
-        text = read_text(path)
+        text = self.decoder.read(path)
         self.characters += len(text)
         if self.characters > MAX_CHARACTERS:
             raise InputError(f"{path}: a draft is limited to {MAX_CHARACTERS} characters, with all that it includes")
-        return tokenize(_VERBATIM.sub(_hide, text), str(path))
+        if unclosed := unclosed_verbatim(text):
+            self.report_unclosed(Place(str(path), unclosed[1]), rf"\begin{{{unclosed[0]}}}")
+        return tokenize(without_verbatim(text), str(path))
+
+    def report_unclosed(self, place: Place, opener: str) -> None:
+        """Note that something has no end, so that what follows it was hidden or misplaced."""
+        self.problems.append(Problem(place, f"{opener} is never closed"))
+
+    def _skip(self) -> str:
+        first = self.peek()
+        end = super()._skip()
+        if not end and first.file:
+            self.report_unclosed(place_of(first), r"the \iffalse or other conditional before this")
+        return end
+
+    def _learn(self, name: str, macro: Macro) -> None:
+        if name not in _FONT_SIZES:
+            super()._learn(name, macro)
 
     def _open(self, use: Token, candidates: list[Path]) -> list[Token]:
         """The tokens of the first file that exists. One that may not or cannot be read is reported, and is empty."""
         self.inclusions += 1
         if self.inclusions > MAX_INCLUSIONS:
             raise InputError(f"{place_of(use)}: a draft is limited to {MAX_INCLUSIONS} inclusions of files")
-        allowed = [path for path in candidates if Path(os.path.realpath(path)).is_relative_to(self.root)]
+        allowed = list(filter(self._is_allowed, candidates))
         path, above = next(filter(os.path.isfile, allowed), None), self.ancestors.get(use.file, ())
         if path is None and len(allowed) < len(candidates):
             problem = f"{candidates[0]} is outside the draft's folder, so it is not read; --root names a wider folder"
@@ -114,36 +139,72 @@ class Source(Expander):
 
     def _file_name(self) -> str:
         if self.peek().text == "{":
-            parts = [token for part in self.argument() for token in self.macros.get(part.text, Macro((part,))).body]
+            parts = list(self._expanded(self.argument()))
         else:
             parts = [self.take()]
             while self.peek().text[:1] not in ("", "\\", "}") and not self.peek().gap:
                 parts.append(self.take())
-        return "".join(" " * token.gap + token.text.replace(r"\_", "_") for token in parts).strip(' "')
+        name = "".join(" " * token.gap + token.text.replace(r"\_", "_") for token in parts).strip(' "')
+        # The name must mean the same file in a locale that has no accents.
+        return os.fsdecode(name.replace("\0", "").encode())
 
-    def _include(self, command: Token) -> None:
-        name = self._file_name()
-        if command.text.endswith("import"):
-            name = os.path.join(name, self._file_name())
-        folders = dict.fromkeys((self.folder, Path(command.file).parent))
+    def _candidates(self, command: Token, name: str) -> list[Path]:
+        folders = [self.folder, Path(command.file).parent]
+        if command.text.startswith(r"\sub"):
+            folders.reverse()
         endings = ("",) if name.endswith((".tex", ".sty")) else (".tex", "")
-        tokens = self._open(command, [folder / (name + ending) for folder in folders for ending in endings])
+        return [folder / (name + ending) for folder in dict.fromkeys(folders) for ending in endings]
+
+    def _insert(self, tokens: list[Token]) -> None:
+        """Have the tokens of a file read next. They do not count as the expansion of a macro."""
         self.source += [*self.pending, *reversed(tokens)]
         self.pending.clear()
+
+    def _include(self, command: Token) -> None:
+        self.accept("*")
+        self.option()
+        name = self._file_name()
+        if command.text in _IMPORTING:
+            name = os.path.join(name, self._file_name())
+        self._insert(self._open(command, self._candidates(command, name)))
+
+    def _if_exists(self, command: Token) -> None:
+        candidates = self._candidates(command, self._file_name())
+        if_present, if_absent = self.argument(), self.argument()
+        if all(map(self._is_allowed, candidates)) and not any(map(os.path.isfile, candidates)):
+            self.push(if_absent)
+        elif command.text == r"\IfFileExists":
+            self.push(if_present)
+        else:
+            self._insert([*if_present, *self._open(command, candidates)])
+
+    def _embed(self, command: Token) -> None:
+        self.problems.append(Problem(place_of(command), f"what {command.text} brings in is not read"))
+
+    def _is_allowed(self, path: Path) -> bool:
+        return Path(os.path.realpath(path)).is_relative_to(self.root)
 
     def _use_packages(self, command: Token) -> None:
         """Learn the definitions in packages that lie beside the draft. The rest of a package is about looks."""
         self.option()
         for name in spell(self.argument()).split(","):
-            path = self.folder / f"{name}.sty"
-            if not os.path.isfile(path):
-                continue
-            around = self.source, self.pending, self.output
-            self.source, self.pending, self.output = self._open(command, [path])[::-1], [], []
+            self._learn_from(command, [self.folder / os.fsdecode(f"{name}.sty".encode())])
+
+    def _learn_from(self, use: Token, candidates: list[Path]) -> None:
+        """Carry out the definitions in a file, if it is one of the draft's own."""
+        if not any(map(os.path.isfile, candidates)):
+            return
+        around = self.source, self.pending, self.output
+        self.source, self.pending, self.output = self._open(use, candidates)[::-1], [], []
+        try:
             while self.source:
                 token = self.take()
-                if token.text in self.commands and token.text not in (r"\begin", r"\end", r"\input"):
-                    self.commands[token.text](token)
+                if token.text in (r"\input", r"\InputIfFileExists"):
+                    self._learn_from(token, self._candidates(token, self._file_name()))
+                elif token.text in self.commands and token.text not in _NOT_IN_PACKAGES:
+                    with suppress(Unreadable):
+                        self.commands[token.text](token)
+        finally:
             self.source, self.pending, self.output = around
 
     def _end_input(self, command: Token) -> None:
@@ -184,7 +245,3 @@ class Source(Expander):
         self.output += [command, command.said("{"), *name, command.said("}")]
         if key == r"\end{document}":
             self._end_input(command)
-
-
-def _hide(match: re.Match[str]) -> str:
-    return " " + "%\n" * match[0].count("\n") if match["hidden"] else match[0]

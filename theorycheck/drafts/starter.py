@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from theorycheck.drafts.doubts import subject_matter
 from theorycheck.drafts.draft import Draft, Heading
-from theorycheck.drafts.steps import Step, claim_of
+from theorycheck.drafts.hypotheses import claim_of
+from theorycheck.drafts.steps import Step
 
 EXAMPLE = """\
 theorycheck = 1
@@ -33,7 +34,7 @@ _KINDS = ("lemma", "proposition", "theorem", "corollary", "remark", "definition"
 
 
 def starter(draft: Draft) -> str:
-    """A paper file with a step for each comparison of the draft. What no algebra can show is marked as argued."""
+    """A paper file with a step for each comparison of the draft. What was not read or is no algebra stays open."""
     by_statement: defaultdict[str, list[Step]] = defaultdict(list)
     for step in draft.steps:
         by_statement[step.statement].append(step)
@@ -77,11 +78,14 @@ def _statement(heading: Heading, steps: list[Step]) -> Iterator[str]:
     table = f"{kind}.{re.sub(r'[^a-z0-9]+', '-', heading.id) or 'text'}"
     yield from ("", f"[{table}]", f"title = {_quoted(heading.title)}")
     yield f"text = {_quoted(f'See {heading.place}.')}"
-    yield "argued = 'The prose that joins these steps.'"
+    yield "open = 'Nothing checks the prose that joins these steps.'"
     for number, step in enumerate(steps, 1):
         yield from ("", f"[[{table}.steps]]", f"id = 'step-{number}'", f"where = 'line {step.place.line}'")
         if step.setting is None:
-            yield f"argued = {_quoted(f'Not read: {step.reason}.')}"
+            yield f"open = {_quoted(f'Not read: {step.reason}.')}"
+            continue
+        if not step.is_asserted:
+            yield "open = 'The text names it as a condition, and does not claim it.'"
             continue
         claim = claim_of(step.setting.relation, step.setting.hypotheses)
         left, right = claim.statement.sides
@@ -90,4 +94,4 @@ def _statement(heading: Heading, steps: list[Step]) -> Iterator[str]:
         if claim.given:
             yield f"given = [{', '.join(_quoted(str(hypothesis)) for hypothesis in claim.given)}]"
         if subject_matter(step.setting):
-            yield "argued = 'A fact about a quantity that has no formula here.'"
+            yield "open = 'A fact about a quantity that has no formula here.'"

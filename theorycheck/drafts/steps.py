@@ -6,44 +6,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
-from theorycheck.drafts.premises import COUNTS
+from theorycheck.drafts.customs import customs
+from theorycheck.drafts.hypotheses import Hypothesis
 from theorycheck.drafts.quantities import Quantity
-from theorycheck.drafts.scope import MAX_SIZE, Definitions, Kind, Origin, Premise, Scope, end_of
+from theorycheck.drafts.scope import MAX_SIZE, Definitions, Kind, Origin, Premise, Scope
 from theorycheck.drafts.source import Place
-from theorycheck.syntax.claim import Claim, Relation
-from theorycheck.syntax.expr import ONE, ZERO, Expr, subtrees, var
+from theorycheck.syntax.claim import Relation
+from theorycheck.syntax.expr import Expr, subtrees, var
 from theorycheck.syntax.parser import MAX_DEPTH
-
-_REALS = ("x", "y", "z", "u")
-FRACTIONS = re.compile(r"(delta|(var)?epsilon|p|q|eta|gamma|alpha|beta|rho)(_.*)?")
-
-
-@dataclass(frozen=True)
-class Hypothesis:
-    """A comparison, or that a variable is an integer. One without a place is not from the text."""
-
-    relation: Relation | None = None
-    integer: str = ""
-    place: Place | None = None
-    why: str = ""
-
-    def __str__(self) -> str:
-        return str(self.relation or f"integer {self.integer}")
-
-    @cached_property
-    def names(self) -> frozenset[str]:
-        """The variables that it speaks of."""
-        return self.relation.free if self.relation else frozenset((self.integer,))
-
-
-def claim_of(relation: Relation, hypotheses: Iterable[Hypothesis]) -> Claim:
-    """The claim that the relation holds under the hypotheses."""
-    hypotheses = list(hypotheses)
-    given = tuple(dict.fromkeys(hypothesis.relation for hypothesis in hypotheses if hypothesis.relation))
-    names = relation.free.union(*(hypothesis.free for hypothesis in given))
-    return Claim(relation, given, names & {hypothesis.integer for hypothesis in hypotheses})
 
 
 @dataclass(frozen=True)
@@ -103,14 +74,24 @@ class Step:
     # Why the words around it make a failure mean little.
     caveat: str = ""
     is_asserted: bool = True
-    is_conclusion: bool = False
+    is_shown: bool = False
+    # Whether it is a hypothesis or a definition, or says one again.
+    is_given: bool = False
+    # Whether it stands in running text, in a statement or in a proof.
+    origin: Origin = Origin.TEXT
     # Whether the text gives it as the reason for another step.
     is_reason: bool = False
     chain: int = 0
+    link: int = 0
     sentence: int = 0
     block: int = 0
     # The comparison of the ends of its chain, if that has more than one link.
     ends: Setting | None = field(default=None, repr=False)
+
+    @property
+    def is_conclusion(self) -> bool:
+        """Whether it is a claim of a statement itself."""
+        return self.origin is Origin.STATEMENT
 
 
 def is_too_large(relation: Relation) -> bool:
@@ -138,18 +119,25 @@ def settle(written: Relation, scope: Scope, quantities: Mapping[str, Quantity], 
     numbers = {name for name in names if name not in quantities} - {
         p.subject for p in scope.firm if p.kind is Kind.REAL
     }
-    bounded = {name for hypothesis in hypotheses if hypothesis.relation for name in _bounded(hypothesis.relation)}
+    # A value may have displaced the statement's range of a variable, which then limits that value's own variables.
+    displaced = [p for p in scope.faded if p.origin is Origin.STATEMENT and p.subject in definitions]
+    ranges = [*hypotheses, *(hypothesis for _, hypothesis in _hypotheses(displaced, definitions))]
+    bounded = {name for hypothesis in ranges if hypothesis.relation for name in _bounded(hypothesis.relation)}
     vague |= {p.subject: p.place for p in scope.firm if p.kind is Kind.VAGUE and p.subject in relation.free}
     passing = (p for p in scope.faded if p.kind is Kind.DEFINITION and not p.names <= names)
     vague |= {premise.subject: premise.place for premise in passing if premise.subject in relation.free}
     guesses = [hypothesis for _, hypothesis in _hypotheses(scope.faded[::-1], definitions)]
-    guesses += _conventions(sorted(numbers), hypotheses)
+    guesses += customs(relation, sorted(numbers), hypotheses)
     return Setting(
         relation,
         written,
         tuple(used),
         tuple({(h.relation, h.integer): h for h in hypotheses}.values()),
-        tuple(guess for guess in dict.fromkeys(guesses) if guess.names and guess.names <= names),
+        tuple(
+            guess
+            for guess in dict.fromkeys(guesses)
+            if guess.names and guess.names <= names and guess not in hypotheses
+        ),
         tuple(opaque),
         tuple(sorted(relation.free & numbers - bounded)),
         vague,
@@ -172,20 +160,30 @@ def _bounded(relation: Relation) -> frozenset[str]:
     return frozenset(side.name for side in sides if side.op == "var")
 
 
+def _gives_range(premise: Premise, name: str) -> bool:
+    if premise.relation:
+        return name in _bounded(premise.relation)
+    return premise.subject == name and premise.kind in (Kind.INTEGER, Kind.REAL)
+
+
 def _with_loans(names: frozenset[str], scope: Scope) -> tuple[Scope, dict[str, Place]]:
-    """The scope in which each variable with no range has the one that an earlier sentence gave it."""
+    """The scope in which each variable with no range has the one that earlier sentences agree on.
+
+    The second result holds the variables on which they differ.
+    """
     scope, contested = scope.copy(), {}
     lapsed = scope.lapsed
     for name in sorted(names):
         loans = [premise for premise in lapsed if premise.subject == name]
-        if not loans or scope.has_range(name):
+        if not loans or any(_gives_range(premise, name) for premise in scope.firm):
             continue
         latest = [premise for premise in loans if premise.sentence == loans[-1].sentence]
         if any(premise.kind is Kind.DEFINITION for premise in latest):
             continue
-        scope.firm += latest
-        if {premise.relation for premise in loans} != {premise.relation for premise in latest}:
-            contested[name] = loans[0].place
+        if {premise.relation for premise in loans} <= {None, *(premise.relation for premise in latest)}:
+            scope.firm += latest
+        else:
+            contested[name] = loans[-1].place
     return replace(scope, faded=scope.faded + [p for p in lapsed if p.origin is not Origin.SENTENCE]), contested
 
 
@@ -214,25 +212,3 @@ def _counters(relation: Relation) -> set[str]:
     ]
     terms = [term for end in ends for term in (end.args if end.op == "add" else (end,))]
     return {term.name for term in terms if term.op == "var"} & relation.free
-
-
-def _conventions(names: Iterable[str], hypotheses: list[Hypothesis]) -> Iterable[Hypothesis]:
-    """What authors leave unsaid: that a count is a positive integer, and that a parameter is positive or small."""
-    unplaced = [Hypothesis(integer=hypothesis.integer) for hypothesis in hypotheses]
-    for name in names:
-        own = [h.relation for h in hypotheses if h.relation and h.names == {name}]
-        ends = {end_of(h.relation, name) for h in hypotheses if h.relation}
-        may_be_negative = any(
-            side.op == "abs" and name in side.free for h in hypotheses if h.relation for side in h.relation.sides
-        )
-        starts_at_one = any(end_of(r, name) == "lower" and "=" in r.symbols[0] and ZERO not in r.sides for r in own)
-        may_be_negative = may_be_negative or (bool(own) and name in _REALS)
-        is_count = COUNTS.fullmatch(name) and (starts_at_one or not own)
-        if is_count and not own:
-            yield Hypothesis(Relation((var(name), ONE), (">=",)))
-        elif not may_be_negative and not any(end_of(relation, name) == "lower" for relation in own):
-            yield Hypothesis(Relation((var(name), ZERO), (">",)))
-        if (is_count and Hypothesis(integer=name) not in unplaced) or (name == "t" and starts_at_one):
-            yield Hypothesis(integer=name)
-        if FRACTIONS.fullmatch(name) and not own and "upper" not in ends:
-            yield Hypothesis(Relation((var(name), ONE), ("<",)))

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from theorycheck.drafts.audit import Audit
+from theorycheck.drafts.hypotheses import Hypothesis
 from theorycheck.drafts.judging import Finding
 from theorycheck.drafts.scope import Kind, Premise
 from theorycheck.drafts.source import Place
-from theorycheck.drafts.steps import Hypothesis
 from theorycheck.reports.results import counted
 from theorycheck.search.result import Doubt, Result
 from theorycheck.syntax.claim import Relation
@@ -35,13 +35,15 @@ def page(audit: Audit) -> str:
     from theorycheck.reports.page import whole_page
 
     def row(entry: _Entry) -> str:
-        details = tag("dl", ((tag("dt", label), tag("dd", text)) for label, text in entry.rows()))
-        body = tag("div", tag("p.where", f"{entry.step.place}{entry.where}"), tag("p", entry.reading()), details)
+        details = tag("dl", ((tag("dt", label), tag("dd", _printable(text))) for label, text in entry.rows()))
+        where = _printable(f"{entry.step.place}{entry.where}")
+        body = tag("div", tag("p.where", where), tag("p", entry.reading()), details)
         return tag("div.step", tag("div", chip(entry.finding.kind)), body)
 
-    title = f"Audit: {audit.draft.path.name}"
+    title = _printable(f"Audit: {audit.draft.path.name}")
     steps = (row(entry) for kind in _KINDS for entry in _entries(audit, kind))
-    return whole_page(title, (tag("h1", title), (tag("p.lead", line) for line in _summary(audit)), steps))
+    summary = (tag("p.lead", _printable(line)) for line in _summary(audit))
+    return whole_page(title, (tag("h1", title), summary, steps))
 
 
 def _entries(audit: Audit, kind: str) -> Iterator["_Entry"]:
@@ -56,6 +58,14 @@ def _summary(audit: Audit) -> Iterator[str]:
     yield f"{counted(total, 'step')}: {', '.join(parts)}."
     if not total:
         yield "No comparison was found in math mode."
+    elif audit.checked < total:
+        share = f"{audit.checked} of the {counted(total, 'step')} ({int(audit.coverage)}%)"
+        yield f"Only {share} could be checked. The others may be false, and no prose was checked."
+    else:
+        yield "Each step was checked, but not the prose that joins them."
+    if premises := audit.draft.premises:
+        more = counted(len(premises), "further relation")
+        yield f"Taken on trust in proofs: {more}, such as hypotheses and definitions, which --json lists."
     if problems := audit.draft.problems:
         yield f"The source was read only in part: see {', '.join(str(problem.place) for problem in problems)}."
 
@@ -175,7 +185,13 @@ def fields(audit: Audit) -> dict[str, object]:
     ]
     problems = [{**problem.place._asdict(), "message": problem.message} for problem in audit.draft.problems]
     counts = {kind: audit.counts[kind] for kind in _KINDS}
-    return {"statements": statements, "steps": steps, "counts": counts, "problems": problems}
+    premises = [{**p.place._asdict(), "latex": p.written, "reason": p.reason} for p in audit.draft.premises]
+    found = {"statements": statements, "steps": steps, "premises": premises, "problems": problems}
+    return {**found, "counts": counts, "coverage": audit.coverage}
+
+
+def _placed(text: str, place: Place | None) -> dict[str, object]:
+    return {"text": text, **(place._asdict() if place else {"file": None, "line": None})}
 
 
 def _step_fields(finding: Finding) -> dict[str, object]:
@@ -184,9 +200,10 @@ def _step_fields(finding: Finding) -> dict[str, object]:
     found |= {"latex": step.written, "verdict": finding.verdict}
     if finding.kind == "skipped" or result is None or step.setting is None:
         found |= {"reason": finding.reason, "witness": None, "axioms": [], "seconds": 0.0}
-        return found | {"claim": None, "given": [], "integers": []}
+        return found | {"claim": None, "given": [], "integers": [], "hypotheses": []}
     found |= {**result.fields(), **result.claim.fields(), "verdict": finding.verdict}
-    found["hypotheses"] = [{"text": str(h), **(h.place._asdict() if h.place else {})} for h in finding.hypotheses]
+    definitions = [_placed(f"{_head(d)} == {d.value}", d.place) for d in step.setting.definitions]
+    found["hypotheses"] = [*definitions, *(_placed(str(h), h.place) for h in finding.hypotheses)]
     found["opaque"] = {quantity.name: quantity.latex for quantity in step.setting.opaque}
     if finding.question:
         found |= {"witness": None, "question": _Entry(finding).question(), "fails_at": result.fields()["witness"]}

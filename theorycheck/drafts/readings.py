@@ -1,0 +1,137 @@
+"""What one formula amounts to: the premises that it states, and which of its signs are claims."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from theorycheck.drafts.premises import read_bounds, read_definition, read_traits
+from theorycheck.drafts.prose import Mention, Role
+from theorycheck.drafts.quantities import Quantities, sequence_key
+from theorycheck.drafts.scope import Kind, Premise, Scope
+from theorycheck.drafts.shapes import is_derivative, looks_like_condition
+from theorycheck.notation.layout import Statement
+from theorycheck.notation.names import Name, mentions
+from theorycheck.notation.tidy import COMPARISONS
+from theorycheck.notation.tokens import has
+from theorycheck.notation.vocabulary import defined_name
+
+_DECLARING = ("let", "fix", "for", "given")
+_CHOOSING = re.compile("choos|tak|pick|select|set")
+_UNIVERSAL = re.compile(r"\b(all|any|every|each|arbitrary)( \w+){0,3}$")
+# An equation that is the subject of its sentence names a thing: "the function $f(x) = x \log x$ is convex".
+_NAMES_BEFORE = re.compile(r"\b(function|map|mapping|sequence|rate|size|parameter|choice|constant|quantity)s?$")
+_NAMES_AFTER = re.compile(r"(is|are|has|satisfies|gives|yields)\b")
+
+
+@dataclass
+class Reading:
+    """`links` are the positions of the signs to check, and `taken` says of each other sign what it was taken for."""
+
+    premises: list[Premise] = field(default_factory=list)
+    links: list[int] = field(default_factory=list)
+    taken: dict[int, str] = field(default_factory=dict)
+
+
+def read_mention(mention: Mention, is_assumed: bool, quantities: Quantities, scope: Scope) -> Reading:
+    """The reading of a formula. One that `is_assumed` is so whatever its words, as in an assumption's environment."""
+    statement = mention.statement
+    is_assumed = is_assumed or mention.role is not Role.CLAIM or _enumerates(statement)
+    comparisons = [index for index, sign in enumerate(statement.signs) if sign.text in COMPARISONS]
+    if mention.formula.error:
+        reading = Reading(links=[] if is_assumed else comparisons)
+    elif definitions := dict(_definitions(mention, is_assumed, quantities, scope)):
+        reading = Reading(list(definitions.values()), [index for index in comparisons if index not in definitions])
+        reading.taken = {index: f"it is taken to define {_named(p)}" for index, p in definitions.items()}
+    elif statement.signs:
+        reading = _as_bounds(mention, is_assumed, comparisons, quantities, scope)
+    else:
+        reading = Reading()
+    for index in range(len(statement.signs)):
+        if index not in reading.links:
+            is_hypothesis = is_assumed or index in comparisons
+            reason = "it is taken as a hypothesis" if is_hypothesis else "it is no comparison of two numbers"
+            reading.taken.setdefault(index, reason)
+    traits = [
+        p for p in read_traits(mention) if is_assumed or p.kind is not Kind.BOUND or not scope.has_range(p.subject)
+    ]
+    reading.premises = [_described(premise, mention, is_assumed) for premise in (*reading.premises, *traits)]
+    return reading
+
+
+def _as_bounds(
+    mention: Mention, is_assumed: bool, comparisons: list[int], quantities: Quantities, scope: Scope
+) -> Reading:
+    bounds = read_bounds(mention.statement, quantities, scope)
+    if is_assumed:
+        # A variable that has its value can no longer be chosen to meet a bound: it must be shown to meet it.
+        is_required = _CHOOSING.match(mention.cue) and any(scope.find(Kind.DEFINITION, p.subject) for p in bounds)
+        return Reading(links=comparisons) if is_required else Reading(bounds)
+    if mention.is_antecedent:
+        is_plain = looks_like_condition(mention.statement) and not mention.formula.is_display
+        return Reading(bounds, [] if is_plain else comparisons)
+    is_news = any(not scope.has_range(p.subject) and p.subject not in quantities.by_name for p in bounds)
+    return Reading(bounds) if is_news and _only_recalls(mention, bounds) else Reading(links=comparisons)
+
+
+def _definitions(
+    mention: Mention, is_assumed: bool, quantities: Quantities, scope: Scope
+) -> Iterator[tuple[int, Premise]]:
+    """An equation that is only claimed defines a symbol that has no formula yet, unless it is still to be shown."""
+    statement = mention.statement
+    if _enumerates(statement):
+        return
+    may_infer = (mention.is_asserted or mention.is_antecedent) and not mention.is_goal and not is_derivative(statement)
+    for index, sign in enumerate(statement.signs):
+        left, right = statement.sides[index : index + 2]
+        if sign.text == "=:":
+            left, right = right, left
+        if sign.text not in ("=", ":=", "=:") or not (found := defined_name(left)):
+            continue
+        is_first = not has(statement.signs[:index], ("=",)) and not any(map(mentions, statement.sides[:index]))
+        if sign.text == "=" and not is_assumed and not (may_infer and is_first and not _has_formula(*found, scope)):
+            continue
+        definition = read_definition(left, sign, right, quantities, scope)
+        if definition and (is_assumed or not _is_circular(definition, scope)):
+            yield index, definition
+
+
+def _is_circular(definition: Premise, scope: Scope) -> bool:
+    """Whether it solves an earlier definition for another symbol, which is a claim."""
+    return definition.value is not None and definition.subject in scope.definitions().expand(definition.value).free
+
+
+def _has_formula(name: Name, parameters: tuple[str, ...], scope: Scope) -> bool:
+    key = str(name) if parameters else sequence_key(name)
+    return bool(scope.find(Kind.FUNCTION, key) or scope.find(Kind.DEFINITION, str(name)))
+
+
+def _described(premise: Premise, mention: Mention, is_assumed: bool) -> Premise:
+    """The premise with what its words say of it."""
+    is_explicit = mention.role is Role.ASSUMPTION or has(mention.statement.signs, (":=", "=:"))
+    is_inferred = premise.value is not None and not is_explicit
+    is_naming = _NAMES_BEFORE.search(mention.lead) or _NAMES_AFTER.match(mention.trail)
+    return replace(
+        premise,
+        declares=mention.cue in _DECLARING,
+        is_universal=bool(_UNIVERSAL.search(mention.lead)),
+        is_inferred=is_inferred,
+        is_claimed=(is_inferred and not is_assumed and not is_naming) or mention.mood == "exists",
+    )
+
+
+def _named(definition: Premise) -> str:
+    return definition.subject.removesuffix("[]")
+
+
+def _enumerates(statement: Statement) -> bool:
+    return has(statement.signs, ("=",)) and all(has(statement.sides[-1], (text,)) for text in (",", r"\dots"))
+
+
+def _only_recalls(mention: Mention, bounds: list[Premise]) -> bool:
+    """Whether a claim only tells the reader a range, as in "since $0 < p < 1$" or "the rate $p > 0$ is fixed"."""
+    if mention.formula.is_display or not mention.is_asserted or not looks_like_condition(mention.statement):
+        return False
+    if mention.mood == "reason" or mention.trail.startswith(("gives", "yields")):
+        return True
+    follows_noun = not mention.cue and not mention.conditions and mention.lead[-1:].isalpha()
+    return follows_noun and all(premise.end for premise in bounds)

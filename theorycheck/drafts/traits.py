@@ -1,0 +1,74 @@
+"""What the words beside a formula say of its symbols, as in "a positive integer $n$"."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from theorycheck.drafts.prose import Mention
+
+_ADJECTIVES = (
+    r"(?:positive|nonnegative|real|reals|integers?|natural|whole|numbers?|constants?|fixed|strictly|even|odd|two|an?)"
+)
+_BEFORE = re.compile(rf"(?<!not )\b((?:{_ADJECTIVES} ?)+)(?:parameters? |scalars? )?$")
+_AFTER = re.compile(rf"(?:(?:be|is|are|denotes?) )?(?:(?:any|all|both) )?((?:{_ADJECTIVES}\b ?)+)(?!\w|semi|defin)")
+_COUNTED = re.compile(
+    r"(\w+ )?(samples|arms|rounds|points|steps|iterations|copies|actions|experts|observations|trials)\b"
+    r"|(be|is|denotes?) the (number of|dimension|horizon|sample size)"
+)
+_ARITHMETIC = re.compile(
+    r"\b(an even|be even|is even|even integers?|odd|prime|(power|multiple) of|divid\w+|divisible)\b"
+)
+_VAGUE = re.compile(
+    r"sufficiently|enough|suitabl|appropriate|universal|(absolute|numerical) const"
+    r"|\b(large|small) \$|\$ (is )?(large|small)\b"
+)
+_PLURALS = frozenset(("integers", "reals", "numbers", "constants"))
+_NEAR = 4
+
+
+def add_traits(found: Sequence[Mention]) -> None:
+    """Note adjectives such as "positive" and "integer". A plural reaches over a list of formulas."""
+    for index, mention in enumerate(found):
+        before, after = _adjectives_before(mention), _adjectives_after(mention, is_last=mention is found[-1])
+        mention.traits |= before | after
+        if _is_plural(before, mention):
+            for other in _listed_after(found, index):
+                other.traits |= before | {"listed"}
+        if _is_plural(after, mention) or (after and mention.trail.startswith("are")):
+            for other in _listed_before(found, index):
+                other.traits |= after | {"listed"}
+        if _COUNTED.match(mention.trail):
+            mention.traits |= {"integer", "listed"}
+        nearby = " ".join([*mention.lead.split()[-_NEAR:], "$", *mention.trail.split()[: _NEAR + 1]])
+        if mention.mood == "exists" or _ARITHMETIC.search(nearby) or _VAGUE.search(nearby):
+            mention.traits.add("vague")
+
+
+def _adjectives_before(mention: Mention) -> set[str]:
+    match = _BEFORE.search(mention.lead + " ")
+    return set(match[1].split()) if match else set()
+
+
+def _adjectives_after(mention: Mention, is_last: bool) -> set[str]:
+    """In "$a$, positive $b$" the adjective belongs to the next formula."""
+    match = _AFTER.match(mention.trail.removeprefix(", "))
+    if match is None:
+        return set()
+    leads_on = not is_last and mention.trail.endswith(match[1].strip()) and not re.match("be|is|are", mention.trail)
+    return set() if leads_on else set(match[1].split())
+
+
+def _is_plural(adjectives: set[str], mention: Mention) -> bool:
+    has_no_article = bool(adjectives) and adjectives.isdisjoint(("a", "an"))
+    return bool(adjectives & _PLURALS) or (has_no_article and not mention.statement.signs)
+
+
+def _listed_after(found: Sequence[Mention], index: int) -> Iterator[Mention]:
+    while index + 1 < len(found) and found[index + 1].continues_list:
+        index += 1
+        yield found[index]
+
+
+def _listed_before(found: Sequence[Mention], index: int) -> Iterator[Mention]:
+    while index and found[index].continues_list:
+        index -= 1
+        yield found[index]
