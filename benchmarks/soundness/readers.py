@@ -21,6 +21,7 @@ _PIECE = re.compile(r"\\[A-Za-z]+|\\.|\w+|\s+|.", re.DOTALL)
 _ODD = (
     *"{}()[]|$&^_#%!',.=<>~\\\"\n\0∞√≤²−π",
     *re.findall(r"\S+", r"\left \right \frac \sum \int \infty \sqrt \mid \\ \text \over \begin \end \def \dots \in"),
+    *re.findall(r"\S+", r"\edef \let \global \expandafter \csname \ifx \fi \textcolor \underbrace \wedge \sqrt[3]"),
     *("oo", "true", "[]", "{}", "''", "-1", "1e400", "0", "O("),
 )
 

@@ -94,6 +94,7 @@ def test_macro_whose_definition_is_in_doubt_is_a_fault(text):
         (r"\frac1\m + \tfrac\m k + \frac{\frac\m2}\m", "1/(2*n) + 2*n/k + 2*n/2/(2*n)"),
         (r"\binom\m n", "binomial(2*n, n)"),
         (r"\sqrt[3]\m + \sqrt\m + x^\m", "(2*n)^(1/3) + sqrt(2)*n + x^2*n"),
+        (r"\def\k{\ensuremath{3k}} x^\k + \frac1\k", "x^3*k + 1/(3*k)"),
         (r"\frac1k\m", "1/k*2*n"),
         (r"\def\w{gap} \mathit\w", "gap"),
         (r"\def\({\left(}\def\){\right)} a\cdot\(b+c\)", "a*(b + c)"),

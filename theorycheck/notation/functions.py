@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from theorycheck.notation.alphabet import GREEK
 from theorycheck.notation.bars import pair_bars
 from theorycheck.notation.names import Name, mentions, read_scripts, upright_word
+from theorycheck.notation.signs import INFIXES
 from theorycheck.notation.tokens import (
     SPACED,
     TIGHT,
@@ -148,7 +149,7 @@ def _braced_argument(reader: Reader, function: str, cursor: Cursor, start: int) 
     inner, after = group.inner, cursor.peek()
     tree = reader.expression(inner, group)
     is_typed = cursor.tokens[start].is_letter
-    if is_typed or inner[0].text == "-" or has(inner, (r"\over", r"\choose")):
+    if is_typed or inner[0].text == "-" or has(inner, INFIXES):
         return tree
     is_coefficient = function in _ANGULAR and not tree.free and _goes_on(reader, cursor)
     is_number = inner[-1].is_digit and (after.is_digit or after.text == ".")

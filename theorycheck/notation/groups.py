@@ -9,18 +9,17 @@ from collections.abc import Iterator
 
 from theorycheck.notation.alphabet import GREEK
 from theorycheck.notation.arguments import ARGUMENT_COUNTS, Owed
-from theorycheck.notation.signs import CLOSERS, CLOSING, RELATIONS, ROWS_AND_COLUMNS
+from theorycheck.notation.signs import CLOSERS, CLOSING, INFIXES, PRODUCTS, RELATIONS, ROWS_AND_COLUMNS
 from theorycheck.notation.tokens import END, SPACED, Token, Tokens, commands, has, spell
 
 _SIGNS = frozenset("+-")
 _LATTICE = commands("wedge vee")
-_PRODUCTS = frozenset(("/", "*", r"\cdot"))
 _SEPARATORS = RELATIONS | ROWS_AND_COLUMNS | commands("implies iff") | {"", ",", ";"}
 _SCRIPTS = frozenset("^_'!")
 _TAKES_ONE = frozenset(("^", "_", r"\sqrt"))
 # No argument follows these commands.
 _SYMBOLS = (
-    commands(" ".join(GREEK) + " infty dots sum int") | _SEPARATORS | _LATTICE | _PRODUCTS | CLOSING | set(CLOSERS)
+    commands(" ".join(GREEK) + " infty dots sum int") | _SEPARATORS | _LATTICE | PRODUCTS | CLOSING | set(CLOSERS)
 )
 _TYPED_FUNCTION = re.compile(r"(log|ln|exp|sqrt|abs|floor|ceil|erfc?|(sin|cos|tan)h?)$")
 _LONGEST_TYPED_FUNCTION = 5
@@ -56,9 +55,9 @@ def _content(group: Token) -> list[Token]:
 
 def _is_needless(inner: Tokens, before: Tokens, head: Token, after: Token) -> bool:
     outside = list(_outside_brackets(inner))
-    if has(outside, (r"\over", r"\choose")):
+    if has(outside, INFIXES):
         return False
-    if not inner or has(outside, RELATIONS) or (len(inner) == 1 and inner[0].text in _SIGNS | _PRODUCTS):
+    if not inner or has(outside, RELATIONS) or (len(inner) == 1 and inner[0].text in _SIGNS | PRODUCTS):
         return True
     if has(outside, ",") or _may_take_argument(head, before):
         return len(inner) == 1 and inner[0].text in {"|", *CLOSERS, *CLOSING}
@@ -67,8 +66,8 @@ def _is_needless(inner: Tokens, before: Tokens, head: Token, after: Token) -> bo
     if after.text in _SCRIPTS or head.text == "/":
         return False
     if inner[0].text in _SIGNS:
-        return head.text not in _SIGNS | _PRODUCTS | _LATTICE
-    if inner[-1].text in _SIGNS | _PRODUCTS or not has(outside, _SIGNS | _LATTICE):
+        return head.text not in _SIGNS | PRODUCTS | _LATTICE
+    if inner[-1].text in _SIGNS | PRODUCTS or not has(outside, _SIGNS | _LATTICE):
         return True
     if has(inner, "|") and sum(token.text == "|" for token in before) % 2:
         return True

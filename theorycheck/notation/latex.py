@@ -9,6 +9,7 @@ from theorycheck.notation import binders, functions, symbols
 from theorycheck.notation.bars import pair_bars
 from theorycheck.notation.known import Known, root
 from theorycheck.notation.names import read_script, whole_name
+from theorycheck.notation.signs import INFIXES, PRODUCTS
 from theorycheck.notation.tokens import (
     FAULT,
     MAX_NESTING,
@@ -31,8 +32,7 @@ from theorycheck.syntax.parser import MAX_DEPTH, parse_decimal
 _LATTICE = {r"\wedge": "min", r"\vee": "max"}
 _FENCES = {r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
 _ROOTS = {"√": 2, "∛": 3, "∜": 4}
-_PRODUCTS = frozenset(("/", "*", r"\cdot"))
-_ENDS_FACTORS = _PRODUCTS | {"+", "-", ""}
+_ENDS_FACTORS = PRODUCTS | {"+", "-", ""}
 
 
 class Reader:
@@ -100,7 +100,7 @@ class Reader:
             sign, middle = cursor.accept("/", "*", r"\cdot"), cursor.position
             if sign is None:
                 self._check_juxtaposed(cursor)
-            elif sign.text == "/" and cursor.peek().text == "{" and has(cursor.peek().inner, _PRODUCTS):
+            elif sign.text == "/" and cursor.peek().text == "{" and has(cursor.peek().inner, PRODUCTS):
                 raise unprinted(cursor.peek())
             if sign is not None and cursor.accept("-"):
                 factor = node("neg", self.factor(cursor))
@@ -134,7 +134,7 @@ class Reader:
         if not whole or (first and cursor.tokens[first - 1].text in ("^", "_", r"\frac", r"\sqrt", "}")):
             return
         ahead = [cursor.peek(index) for index in range(3)]
-        if re.fullmatch(r"\\frac(\d|\{\d+\}){2}", spell(ahead)):
+        if re.fullmatch(r"\\frac(\d|\{\d+\}){2}|\{\d+\\over\d+\}.*", spell(ahead)):
             left, right = spell(whole), spell(ahead)
             raise ambiguous([*whole, *ahead], f"{left}+{right}", rf"{left}\cdot{right}")
         power = re.match(r"[eE]([-+]?\d)", re.sub(r"\\(math|text)\w*|[{} ]", "", spell(ahead)))
@@ -242,7 +242,7 @@ class Reader:
 
 def _joins_what_precedes(inner: Tokens, before: Token) -> bool:
     """Whether on the page a group's first token makes a sum or a longer number with what stands before it."""
-    if not inner or has(inner, (r"\over", r"\choose")):
+    if not inner or has(inner, INFIXES):
         return False
     return inner[0].text in ("+", "-", ".") or (inner[0].is_digit and before.is_digit)
 

@@ -24,7 +24,8 @@ _STANDARD = frozenset(ARGUMENT_COUNTS) | commands(
     " ".join(GREEK) + " log ln exp sin cos tan min max sqrt sum int le leq ge geq ne neq cdot times infty wedge vee"
 )
 # Braces after any other command may be its argument, which it may run outside a group, or not at all.
-_BEFORE_GROUPS = _STANDARD | commands("par item noindent quad qquad end right endgroup ) ] \\ , ;") | set(_CLOSERS)
+_WITHOUT_ARGUMENT = commands("par item noindent quad qquad end right endgroup ) ] \\ , ;")
+_BEFORE_GROUPS = _STANDARD - {r"\ensuremath"} | _WITHOUT_ARGUMENT | set(_CLOSERS)
 
 
 @dataclass(frozen=True)

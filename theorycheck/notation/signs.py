@@ -20,3 +20,5 @@ CLOSERS = {
     r"\{": (r"\}",),
 }
 CLOSING = {closer for closers in CLOSERS.values() for closer in closers}
+INFIXES = commands("over choose")
+PRODUCTS = frozenset(("/", "*", r"\cdot"))

@@ -43,7 +43,8 @@ def read(reader: Reader, cursor: Cursor) -> Expr | None:
     if bracket and _is_call(name) and (value := reader.vocabulary.defined(name, split(bracket.inner, ",;"), reader)):
         cursor.take()
         return _raised(reader, value, name)
-    if _is_order_symbol(name, bracket) and not (bracket and str(name) in _SPECIAL and _is_call(name)):
+    is_big_o = bracket is not None and _SPECIAL.get(str(name)) == "O" and _is_call(name)
+    if not is_big_o and _is_order_symbol(name, bracket, reader.starts_factor(cursor)):
         written = [*cursor.since(start), *([bracket] if bracket else [])]
         reason = f"{spell(written)} is an order of growth, and only O(...) is read: state the bound with its constant"
         raise Unreadable(reason, head)
@@ -61,9 +62,12 @@ def read(reader: Reader, cursor: Cursor) -> Expr | None:
     return _variable(reader, name, cursor.since(start), cursor)
 
 
-def _is_order_symbol(name: Name, bracket: Token | None) -> bool:
+def _is_order_symbol(name: Name, bracket: Token | None, has_operand: bool) -> bool:
     """Whether the symbol is one of O, o, Ω, ω and Θ as they are used for rates, with any accent or script."""
-    if name.stem == "O" and ("tilde" in name.accents or bracket):
+    has_tilde = "tilde" in name.accents
+    if name.stem == "O":
+        return has_tilde or has_operand
+    if name.stem in ("Omega", "Theta") and has_tilde and has_operand:
         return True
     return bracket is not None and name.stem in _ORDERS and name.stem not in mentions(bracket.inner)
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 from theorycheck.notation.characters import translate
 from theorycheck.notation.groups import ungroup
-from theorycheck.notation.signs import CLOSERS, CLOSING, ROWS_AND_COLUMNS
+from theorycheck.notation.signs import CLOSERS, CLOSING, INFIXES, ROWS_AND_COLUMNS
 from theorycheck.notation.signs import COMPARISONS as COMPARISONS
 from theorycheck.notation.signs import RELATIONS as RELATIONS
 from theorycheck.notation.tokens import (
@@ -88,8 +89,8 @@ _IGNORED = _MATH_SHIFTS | commands(
     par / numberthis middle bgroup egroup aftergroup boldmath IEEEnonumber square blacksquare Box"""
 )
 _DROP_ARGUMENT = commands("label tag phantom hphantom vphantom vspace color footnote addtocounter stepcounter")
-_UNWRAPPED = commands("mathrel mathbin mathop mathopen mathclose mathpunct lefteqn")
-_BRACED = commands("boxed ensuremath smash mathord mathinner underbrace overbrace mathnormal")
+_UNWRAPPED = commands("mathrel mathbin mathop mathopen mathclose mathpunct lefteqn ensuremath")
+_BRACED = commands("boxed smash mathord mathinner underbrace overbrace mathnormal")
 # With one of these over or under it, a relation sign holds only up to a factor, a term or a limit.
 _MARKS_OF_OTHER_SIGNS = commands("sim approx cdot times log") | {"<", ">", "+"}
 _SWITCHES = commands("rm it sf bf cal")
@@ -155,7 +156,7 @@ def _check_depth(depth: int, token: Token) -> None:
 
 
 def _clean(tokens: Tokens) -> list[Token]:
-    cursor, gap = Cursor(tokens), TIGHT
+    cursor, gap = Cursor(_checked_infixes(tokens)), TIGHT
     meant: list[Token] = []
     while cursor:
         first = cursor.peek()
@@ -166,6 +167,34 @@ def _clean(tokens: Tokens) -> list[Token]:
     result: list[Token] = []
     for token in ungroup(meant):
         _append(result, token)
+    return result
+
+
+def _checked_infixes(tokens: Tokens) -> Tokens:
+    """The tokens, with a fault for each `\\over` or `\\choose` that takes in a relation sign or half a bracket.
+
+    These reach over their whole group or cell, and of the brackets only `\\left` and `\\right` make a group.
+    """
+    if not has(tokens, INFIXES):
+        return tokens
+    groups: list[list[int]] = [[]]
+    finished = []
+    for index, token in enumerate(tokens):
+        if token.text in (r"\left", r"\mleft"):
+            groups.append([])
+        elif token.text in (r"\right", r"\mright", "&", "\\\\"):
+            finished.append(groups.pop())
+            groups = groups or [[]]
+        elif not index or tokens[index - 1].text not in (r"\left", r"\mleft", r"\right", r"\mright"):
+            groups[-1].append(index)
+    result = list(tokens)
+    for group in (*finished, *groups):
+        texts = [_SYNONYMS.get(tokens[index].text, tokens[index].text) for index in group]
+        depths = accumulate((text in CLOSERS) - (text in CLOSING) for text in texts)
+        has_relation = not RELATIONS.isdisjoint(texts)
+        for index, text, depth in zip(group, texts, depths, strict=True):
+            if text in INFIXES and (depth or has_relation):
+                result[index] = tokens[index].fault(f"{text} takes in its whole group: write {{a {text} b}}")
     return result
 
 

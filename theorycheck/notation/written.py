@@ -21,7 +21,7 @@ from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.parser import MAX_LENGTH, ParseError
 
 _ONE_ONLY = "only one formula is read here: give each hypothesis on its own, and each claim in turn"
-_PLAIN_SIGN = re.compile(r"(?<!~)[<>]~")
+_TYPED_TILDE = re.compile(r"(?<!~)[<>O]~")
 # Words that limit a claim. They are looked for in text without its blanks.
 _QUALIFIES = re.compile(r"for|if|when|where|provided|prob|unless|upto|enough|sufficiently|eventually|asymptotically")
 
@@ -74,9 +74,9 @@ def _tokens(text: str) -> list[Token]:
     for before, token in zip(tokens, tokens[1:], strict=False):
         if token.text.startswith("%") and before.is_digit and not token.gap:
             raise Unreadable("% starts a comment in LaTeX: write a percentage as a fraction", token)
-    if hidden := _PLAIN_SIGN.search(text):
-        reason = f"in LaTeX ~ is a space, so {hidden[0]} is not the plain notation's sign: write \\lesssim or \\gtrsim"
-        raise ParseError(reason, text, hidden.start() + 1)
+    if typed := _TYPED_TILDE.search(text):
+        meant = r"\tilde{O}" if typed[0] == "O~" else r"\lesssim or \gtrsim"
+        raise ParseError(f"in LaTeX ~ is a space, so {typed[0]} is not {meant}", text, typed.start() + 1)
     return tokens
 
 
