@@ -105,7 +105,10 @@ def test_macro_is_one_argument_where_tex_takes_it_whole(written, meaning):
     assert read(r"\def\m{2n}" + written) == parse(meaning)
 
 
-@pytest.mark.parametrize("text", [r"\def\a{\a\a}\edef\b{\a}\b", r"\def\a{\csname a\endcsname}\a", r"\csname" * 3000])
+@pytest.mark.parametrize(
+    "text",
+    [r"\def\a{\a\a}\edef\b{\a}\b", r"\def\a{\csname a\endcsname}\a", r"\def\a{\expandafter x\csname\a\endcsname}\a"],
+)
 def test_endless_expansion_is_refused(text):
     with pytest.raises(InputError):
         read(text)

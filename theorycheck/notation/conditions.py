@@ -8,7 +8,7 @@ from flint import fmpq
 
 from theorycheck.notation.latex import Reader
 from theorycheck.notation.layout import Statement
-from theorycheck.notation.tidy import COMPARISONS
+from theorycheck.notation.signs import COMPARISONS
 from theorycheck.notation.tokens import Token, Tokens, Unreadable, has, spell, split
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity
@@ -42,7 +42,7 @@ def read_conditions(reader: Reader, statement: Statement) -> Conditions:
     sides, signs = list(statement.sides), statement.signs
     last = signs[-1]
     # In `k = 1, \dots, n` and `i = 1, 2` the variable takes one of the values, and not all.
-    lists_values = has(sides[-1], ",") and not re.search(r"\d,(0|\d{3})", spell(sides[-1]))
+    lists_values = has(sides[-1], ",") and (has(sides[-1], (r"\dots",)) or not _has_comma_in_number(sides[-1]))
     if last.text == "=" and lists_values:
         sides[-1], last = [last.holding(r"\{", sides[-1], r"\}")], last.said(r"\in")
     if last.text != r"\in":
@@ -57,11 +57,15 @@ def read_conditions(reader: Reader, statement: Statement) -> Conditions:
     return Conditions((*chains, *relations), names if whole else frozenset(), names)
 
 
+def _has_comma_in_number(tokens: Tokens) -> bool:
+    return bool(re.search(r"(^|[^_^])\d,\d", "".join(" " * token.gap + token.text for token in tokens)))
+
+
 def _chains(reader: Reader, sides: list[list[Token]], signs: Tokens) -> tuple[Relation, ...]:
     symbols = tuple(map(comparison, signs))
     lists, count = [], 1
     for side, sign in zip(sides, [signs[0], *signs], strict=True):
-        if re.search(r"(^|[^_^])\d,\d", "".join(" " * token.gap + token.text for token in side)):
+        if _has_comma_in_number(side):
             raise Unreadable("a comma inside a number: write 1000 or 0.5", next(t for t in side if t.text == ","))
         parts = [part for part in split(side, ",") if spell(part) != r"\dots" or len(side) == 1]
         count *= len(parts)

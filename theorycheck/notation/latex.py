@@ -138,7 +138,8 @@ class Reader:
             left, right = spell(whole), spell(ahead)
             raise ambiguous([*whole, *ahead], f"{left}+{right}", rf"{left}\cdot{right}")
         power = re.match(r"[eE]([-+]?\d)", re.sub(r"\\(math|text)\w*|[{} ]", "", spell(ahead)))
-        is_one_word = not any(token.gap for token in ahead) or ahead[0].close or spell(whole) == "1"
+        is_upright = ahead[0].close and (len(ahead[0].inner) > 1 or not ahead[1].gap)
+        is_one_word = is_upright or not any(token.gap for token in ahead) or spell(whole) == "1"
         if power and is_one_word and cursor.peek(3).text != "^":
             left = spell(whole)
             raise ambiguous([*whole, *ahead], rf"{left}\cdot 10^{{{power[1]}}}", rf"{left}\,e {power[1]}")

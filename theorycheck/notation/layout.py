@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from theorycheck.notation.tidy import RELATIONS, TEXTS
+from theorycheck.notation.signs import RELATIONS
+from theorycheck.notation.tidy import TEXTS
 from theorycheck.notation.tokens import SPACED, Cursor, Token, Tokens, commands, has, spell, split
 
 _OPERATORS = frozenset(("+", "-", "/", "*")) | commands("cdot wedge vee pm mp")

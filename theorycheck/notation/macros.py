@@ -8,7 +8,7 @@ from itertools import chain, islice, takewhile
 
 from theorycheck.notation.scopes import Macro as Macro
 from theorycheck.notation.scopes import Scopes
-from theorycheck.notation.tokens import END, Token, Tokens, Unreadable, commands, spell, tokenize
+from theorycheck.notation.tokens import END, MAX_NESTING, Token, Tokens, Unreadable, commands, spell, tokenize
 
 MAX_EXPANSION = 100_000
 MAX_TOTAL_EXPANSION = 2_000_000
@@ -51,7 +51,7 @@ class Expander:
         # For each open conditional, whether it was decided.
         self.tests: list[bool] = []
         self.after_global = False
-        self.spent = self.total = 0
+        self.spent = self.total = self.nesting = 0
 
     def expand(self, tokens: Tokens) -> list[Token]:
         """The tokens without definitions, and with each macro replaced. One that never ends becomes a fault."""
@@ -171,7 +171,10 @@ class Expander:
 
     def _expanded(self, tokens: Tokens) -> tuple[Token, ...]:
         """The tokens with each macro replaced now, and with no definition carried out."""
+        if self.nesting >= MAX_NESTING:
+            raise Unreadable(f"macros are limited to {MAX_NESTING} levels of nesting", self.peek())
         around = self.source, self.pending
+        self.nesting += 1
         self.source, self.pending = [], list(reversed(tokens))
         found: list[Token] = []
         try:
@@ -182,6 +185,7 @@ class Expander:
                     found.append(token)
         finally:
             self.source, self.pending = around
+            self.nesting -= 1
         return tuple(found)
 
     def _use(self, use: Token, macro: Macro) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from theorycheck.notation.alphabet import GREEK
@@ -66,6 +66,7 @@ class Scopes:
         self.macros: dict[str, Macro] = {}
         self._groups = [_Group("")]
         self._awaited: Counter[str] = Counter()
+        self._defined_in: defaultdict[str, list[_Group]] = defaultdict(list)
         self._in_call = False
 
     @property
@@ -81,11 +82,12 @@ class Scopes:
     def define(self, name: str, macro: Macro) -> None:
         """Give the name a meaning until the innermost group ends."""
         self._groups[-1].outer.setdefault(name, self.macros.get(name))
+        self._defined_in[name].append(self._groups[-1])
         self.macros[name] = macro
 
     def define_globally(self, name: str, macro: Macro) -> None:
         """Give the name a meaning that outlasts all the open groups."""
-        for group in self._groups:
+        for group in self._defined_in.pop(name, ()):
             group.outer.pop(name, None)
         self.macros[name] = macro
 
