@@ -164,6 +164,12 @@ def test_a_row_that_never_settles_does_not_freeze_the_file(table, kind):
     assert "456" in Path("out").read_text()
 
 
+def test_a_new_row_without_a_closed_form_may_enter_the_file(table):
+    table(CHAIN, "-o", "out")
+    assert table(CHAIN + "[constant.strict]\nsmallest = 'c'\nclaim = 'x*(1 - x) < c'", "-o", "out")[0] == 0
+    assert "0.250001" in Path("out").read_text()
+
+
 def test_the_constants_that_the_first_release_stored_still_replay(table):
     paper = (HERE / "version-1.toml.txt").read_text()
     shutil.copy(HERE / "version-1.jsonl", "p.constants.jsonl")

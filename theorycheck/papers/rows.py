@@ -208,8 +208,13 @@ class Row:
     def has_gap(self) -> bool:
         """Whether more time might add to the row: it is not finished, or its likely closed form is not proved."""
         bracket = self.bracket
-        is_form_open = bracket is not None and bracket.guess is not None and bracket.formula is None
-        return not self.is_hopeless and (not self.is_finished or is_form_open)
+        if self.is_hopeless:
+            return False
+        if not self.is_finished:
+            return True
+        if bracket is None or bracket.guess is None:
+            return False
+        return bracket.formula is None and not bracket.excludes(bracket.guess)
 
     def check_fields(self) -> dict[str, object]:
         """What `verify` and `audit` say of the row in JSON."""

@@ -29,7 +29,7 @@ def _trouble(row: Row) -> str:
     if row.bracket is not None and row.is_hopeless:
         return headline(row.bracket)
     if row.printed_verdict == "unknown":
-        return f"the printed value {row.printed} was neither proved nor refuted"
+        return f"the printed value {row.printed} was neither proved nor refuted; allow more `seconds`"
     if not all(source.is_settled for source in row.sources.values()):
         return "a constant that it uses is not settled"
     if row.is_settled:
@@ -51,9 +51,9 @@ def _failure(row: Row) -> str:
 def check_lines(checked: Tabulation) -> Iterator[str]:
     """Each surprise among the constants, then their totals."""
     rows = checked.rows
-    surprises = [row for row in rows if row.verdict != "proved"]
-    for row in surprises:
-        yield from wrapped(complaint(row))
+    for row in rows:
+        if row.verdict != "proved":
+            yield from wrapped(complaint(row))
     holding = sum(row.printed_verdict == "proved" for row in rows)
     false = sum(row.is_printed_refuted for row in rows)
     unknown = sum(row.printed_verdict == "unknown" for row in rows)
@@ -61,8 +61,8 @@ def check_lines(checked: Tabulation) -> Iterator[str]:
     counts = {"proved as printed": holding, "false as printed": false, "unknown": unknown, "not printed": unprinted}
     parts = ", ".join(f"{count} {kind}" for kind, count in counts.items() if count)
     totals = f"{checked.paper.name}: {counted(len(rows), 'constant')}: {parts}."
-    if surprises:
-        totals += f" {len(surprises)} {'is' if len(surprises) == 1 else 'are'} NOT as the paper file says."
+    if wrong := sum(row.verdict == "refuted" for row in rows):
+        totals += f" {wrong} {'is' if wrong == 1 else 'are'} NOT as the paper file says."
     elif false:
         totals += " The paper file records each that is false."
     yield from wrapped(totals)
