@@ -7,7 +7,7 @@ from theorycheck.knn.dataset import from_arrays
 from theorycheck.knn.models import Atoms, Constant, Custom, Logistic, Rectangle
 from theorycheck.knn.pointwise import pointwise_error, radius_of_mass
 from theorycheck.knn.risk import excess_risk
-from theorycheck.knn.simulation import Plan, simulate_excess_risk, simulate_pointwise_error, simulate_radius
+from theorycheck.knn.simulation import Plan, radius_trials, simulate_excess_risk, simulate_pointwise_error
 from theorycheck.knn.votes import radius_above, radius_below
 
 TWO_ATOMS = Atoms((0, 1), (0.2, 0.8), (2 / 3, 1 / 30))
@@ -44,7 +44,7 @@ def test_simulated_radii_have_the_beta_law():
     model, x = Logistic(4), [1, 1]
     within = radius_of_mass(model, x, 0.08), radius_of_mass(model, x, 0.16)
     exact = radius_below(50, 5, 0.08).value + radius_above(50, 5, 0.16).value
-    assert_agrees(simulate_radius(model, x, 50, 5, within, Plan(4000)), exact)
+    assert_agrees(radius_trials(model, x, 50, 5, within, Plan(4000)).estimate, exact)
 
 
 def test_an_event_never_seen_still_has_an_error():

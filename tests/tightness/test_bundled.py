@@ -16,7 +16,7 @@ def test_every_bound_and_step_holds_but_for_the_recorded_violations(results):
         for name, result in results.items()
         for row in result.rows
         for loss in row.steps
-        if loss.fails and not result.expected_violation
+        if loss.fails and not result.expected
     ]
 
 

@@ -4,18 +4,6 @@ import pytest
 from mpmath import log
 
 from theorycheck.errors import InputError
-from theorycheck.papers.loading import load_papers
-from theorycheck.tightness.comparison import compare, select
-
-
-@pytest.fixture
-def compared(tmp_path):
-    def run(*lines):
-        (tmp_path / "draft.toml").write_text("\n".join(["theorycheck = 1", "[bound.one]", *lines]))
-        (bound,) = select(load_papers([tmp_path / "draft.toml"]))
-        return compare(bound)
-
-    return run
 
 
 def flags(comparison):
@@ -32,6 +20,11 @@ def test_each_flag_of_a_lower_bound(compared):
     result = compared("over = { b = [1.1, 0.5, 0.4, 0, -1] }", "truth = 1", r"bound = '\ge b'", "trivial = 0")
     assert flags(result) == ["violated", "tight", "loose", "vacuous", "vacuous"]
     assert [row.ratio for row in result.rows[1:]] == [2, 2.5, None, None]
+
+
+def test_a_plain_formula_has_no_error(compared):
+    (row,) = compared("truth = '5.998'", "bound = '<= 2*pi'").rows
+    assert row.error == row.bound_error == 0
 
 
 def test_rounding_is_no_violation(compared):
@@ -76,14 +69,6 @@ def test_a_fitted_constant_is_the_best_that_holds_on_the_grid(compared, sign, co
     assert result.fitted == {"c": pytest.approx(constant)} and not result.violations
 
 
-def test_a_simulated_truth_is_violated_only_beyond_its_error(compared):
-    lines = "model = { name = 'constant', eta = 0.7 }", "x = [0]", "truth = 'simulated_pointwise_error(9, 1)'"
-    (row,) = compared(*lines, "bound = '<= 1'").rows
-    assert abs(row.truth - 0.3) < 4 * row.error < 0.02
-    near, far = (float(row.truth - times * row.error) for times in (0.9, 1.1))
-    assert flags(compared(*lines, f"over = {{ b = [{near}, {far}] }}", "bound = '<= b'")) == ["tight", "violated"]
-
-
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
@@ -96,6 +81,15 @@ def test_a_simulated_truth_is_violated_only_beyond_its_error(compared):
         (["truth = 'excess_risk(9, 3)'", "bound = '<= 1'"], "needs the key 'model'"),
         (["truth = 'radius_above(9, 5/2, 0.1)'", "bound = '<= 1'"], ":3: .* k must be a whole number"),
         (["truth = 'bayes_risk'", "bound = '<= 1'", "model = { name = 'logistic' }"], "needs d"),
+        (["truth = 1", "bound = '<= 2'", "expect = 'too-fast'"], ":5: .* with `fit`"),
+        (
+            [
+                "model = { name = 'constant', eta = 1 }",
+                "truth = 'margin_integral(simulated_excess_risk(9, 1))'",
+                "bound = '<= 1'",
+            ],
+            "cannot be an argument",
+        ),
         (["truth = 1", "bound = '<= exp(c)'", "fit = 'c'"], r"a \+ b\*c"),
         (["truth = 1", "bound = '<= 2'", "over = { n = [] }"], "from 1 to"),
         (["truth = 1", "bound = '<= 2'", "over = { n = [1] }", "given = 'n > 1'"], "no point"),

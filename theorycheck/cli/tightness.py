@@ -32,7 +32,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    """Compare the bounds. A violation fails the run unless its file records it, as does a recorded one not found."""
+    """Compare the bounds. A violation or too fast a rate fails the run unless recorded, as does a stale record."""
     from theorycheck.papers.loading import load_papers
     from theorycheck.tightness.comparison import compare_all, select
 

@@ -8,6 +8,7 @@ function, and one matrix product gives them for many centres and radii. Errors f
 import numpy as np
 from scipy import special
 
+from theorycheck.errors import InputError
 from theorycheck.knn.grids import Array, Graded, cubic, one_thread
 from theorycheck.knn.models import SignalModel
 
@@ -53,6 +54,8 @@ class Balls:
         low, high = least_radius(self._model, self._least) ** 2, self._radii[-1] ** 2
         if self._model.freedom:
             ends = special.chndtrix([self._least, self._most], self._model.freedom, rest)
+            if not np.isfinite(ends).all():
+                raise InputError(f"a point of norm {np.sqrt(rest):.3g} is too far out for the exact method")
             low, high = max(low, ends[0]), high + ends[1]
         pilot = np.geomspace(low, high, 16)
         mass = self._at_squares(rest, pilot)[0]

@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from theorycheck.errors import InputError
+from theorycheck.knn.confidence import Trials
 from theorycheck.knn.grids import Array, Estimate
 from theorycheck.knn.jobs import gather
 from theorycheck.knn.models import Distribution
@@ -39,47 +40,61 @@ class Plan:
 _USUAL = Plan()
 
 
+def usual_risk_trials(n: int) -> int:
+    """The default number of trials for a risk."""
+    return int(np.clip(4_000_000 // max(n, 1), 24, 400))
+
+
+def usual_event_trials(n: int) -> int:
+    """The default number of trials for the chance of an event."""
+    return int(np.clip(2_000_000 // max(n, 1), 200, 10_000))
+
+
 def simulate_excess_risk(model: Distribution, n: int, k: int, plan: Plan = _USUAL) -> Estimate:
-    """E R(k-NN) - R*, as the mean of |2 eta - 1| over the test points where k-NN and f* differ."""
-    check_sizes(n, k)
-    trials = plan.trials or int(np.clip(4_000_000 // n, 24, 400))
-    risks = _trials(partial(_excess_risks, model, n, k), model, n, trials, int(np.clip(40_000 // n, 1, 10)), plan)
-    return Estimate(float(risks.mean()), float(risks.std(ddof=1) / np.sqrt(trials)))
+    """E R(k-NN) - R*."""
+    return excess_risk_trials(model, n, k, plan).estimate
 
 
 def simulate_pointwise_error(model: Distribution, x: Point, n: int, k: int, plan: Plan = _USUAL) -> Estimate:
     """The chance that k-NN differs from f* at x."""
-    check_sizes(n, k)
-    return _frequency(partial(_mistakes, model, np.asarray(x, float), n, k), model, n, plan)
+    return pointwise_error_trials(model, x, n, k, plan).estimate
 
 
-def simulate_radius(
-    model: Distribution, x: Point, n: int, k: int, within: tuple[float, float], plan: Plan = _USUAL
-) -> Estimate:
-    """The chance that the distance from x to neighbour k + 1 lies outside a range."""
+def excess_risk_trials(model: Distribution, n: int, k: int, plan: Plan) -> Trials:
+    """For each training set, the mean of |2 eta - 1| over the test points where k-NN and f* differ."""
     check_sizes(n, k)
-    return _frequency(partial(_outside, model, np.asarray(x, float), n, k, within), model, n, plan)
+    trials = plan.trials or usual_risk_trials(n)
+    return _trials(partial(_excess_risks, model, n, k), model, n, trials, int(np.clip(40_000 // n, 1, 10)), plan)
+
+
+def pointwise_error_trials(model: Distribution, x: Point, n: int, k: int, plan: Plan) -> Trials:
+    """For each training set, whether k-NN differs from f* at x."""
+    check_sizes(n, k)
+    return _events(partial(_mistakes, model, np.asarray(x, float), n, k), model, n, plan)
+
+
+def radius_trials(model: Distribution, x: Point, n: int, k: int, within: tuple[float, float], plan: Plan) -> Trials:
+    """For each training set, whether the distance from x to neighbour k + 1 lies outside a range."""
+    check_sizes(n, k)
+    return _events(partial(_outside, model, np.asarray(x, float), n, k, within), model, n, plan)
 
 
 Batch = Callable[[np.random.Generator, int], Array]
 
 
-def _frequency(events: Batch, model: Distribution, n: int, plan: Plan) -> Estimate:
-    trials = plan.trials or int(np.clip(2_000_000 // n, 200, 10_000))
-    hits = _trials(events, model, n, trials, max(1, 10**6 // (n * _dimension(model))), plan).sum()
-    # One imagined hit and one miss keep the error above 0 when an event is never seen.
-    share = (hits + 1) / (trials + 2)
-    return Estimate(float(hits / trials), float(np.sqrt(share * (1 - share) / trials)))
+def _events(events: Batch, model: Distribution, n: int, plan: Plan) -> Trials:
+    trials = plan.trials or usual_event_trials(n)
+    return _trials(events, model, n, trials, max(1, 10**6 // (n * _dimension(model))), plan)
 
 
-def _trials(batch: Batch, model: Distribution, n: int, trials: int, size: int, plan: Plan) -> Array:
+def _trials(batch: Batch, model: Distribution, n: int, trials: int, size: int, plan: Plan) -> Trials:
     if not 2 <= trials <= MAX_TRIALS or plan.seed < 0:
         raise InputError(f"a simulation needs from 2 to {MAX_TRIALS:,} trials, and a seed that is not negative")
     if n * _dimension(model) > MAX_COORDINATES:
         raise InputError(f"a simulation is limited to n*d = {MAX_COORDINATES:,}; the exact method has no such limit")
     starts = range(0, trials, size)
     jobs = [partial(batch, np.random.default_rng([plan.seed, n, start]), min(size, trials - start)) for start in starts]
-    return np.concatenate(list(gather(jobs, plan.workers, plan.scheduler, f"n = {n}")))
+    return Trials(np.concatenate(list(gather(jobs, plan.workers, plan.scheduler, f"n = {n}"))))
 
 
 def _dimension(model: Distribution) -> int:

@@ -10,19 +10,25 @@ from mpmath import mpf, nstr
 
 from theorycheck.tightness.results import FLAGS, Comparison, Loss, Parameters, Row
 
+FITTED_NOTE = "* The paper names no constant, so one is fitted to the grid: the flags say nothing of its size."
+ONSET_NOTE = "Useful from: where the bound starts to beat the trivial one at every value tried, up to 1e15."
 _WIDTH = 118
 
 
 def as_json(comparison: Comparison) -> dict[str, Any]:
     """One entry of `bounds`. A number too large for a double is null, and one too small is 0."""
+    rate = comparison.rate
     return {
         "id": comparison.id,
         "where": comparison.where,
         "claim": statement(comparison),
         "note": comparison.note,
         "method": "simulate" if comparison.simulated else "exact",
-        "expected": "violated" if comparison.expected_violation else None,
+        "expected": comparison.expected or None,
         "fitted": dict(comparison.fitted),
+        "slope": rate.slope if rate else None,
+        "rate": rate.verdict if rate else None,
+        "rate_in_doubt": rate is not None and rate.in_doubt,
         "first_useful": [
             {"parameters": dict(onset.parameters), comparison.axes[0]: onset.first} for onset in comparison.onsets
         ],
@@ -37,6 +43,7 @@ def _row_json(row: Row) -> dict[str, Any]:
             name: _double(value) if isinstance(value, float) else value for name, value in row.parameters.items()
         },
         "flag": row.flag,
+        "in_doubt": row.in_doubt,
         **{name: _double(getattr(row, name)) for name in numbers},
         "steps": [
             {"id": loss.id, "value": _double(loss.value), "factor": _double(loss.factor), "fails": loss.fails}
@@ -91,36 +98,58 @@ def _range(numbers: Sequence[mpf]) -> str:
 
 
 def useful_from(comparison: Comparison) -> str:
-    """From where it beats the trivial bound, over all settings of the other parameters."""
+    """From where it was found to beat the trivial bound, over all settings of the other parameters."""
     firsts = [onset.first for onset in comparison.onsets if onset.first is not None]
     if not firsts:
-        return "never" if comparison.onsets else "-"
-    last = "never" if len(firsts) < len(comparison.onsets) else _parameter(max(firsts))
+        return "not found" if comparison.onsets else "-"
+    last = "not found" if len(firsts) < len(comparison.onsets) else _parameter(max(firsts))
     return f"{comparison.axes[0]} = " + " to ".join(dict.fromkeys([_parameter(min(firsts)), last]))
+
+
+def marked_id(comparison: Comparison) -> str:
+    """The id, with the mark of `FITTED_NOTE` if that applies."""
+    return f"{comparison.id}*" if comparison.fitted else comparison.id
+
+
+def rate_verdict(comparison: Comparison) -> str:
+    """Whether a fitted bound's rate fits, with the slope."""
+    rate = comparison.rate
+    if rate is None:
+        return "not judged" if comparison.fitted else ""
+    return f"{'in doubt' if rate.in_doubt else rate.verdict} ({rate.slope:+z.2f})"
+
+
+def notes(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    """What a table of these bounds needs below it."""
+    if any(comparison.fitted for comparison in comparisons):
+        yield FITTED_NOTE
+    if any(comparison.onsets for comparison in comparisons):
+        yield ONSET_NOTE
 
 
 def summary(comparisons: Sequence[Comparison]) -> Iterator[str]:
     """A line for each bound."""
     cells = [
         [
-            comparison.id + "*" * bool(comparison.fitted),
+            marked_id(comparison),
             flag_counts(comparison),
             ratio_range(comparison),
+            rate_verdict(comparison),
             useful_from(comparison),
             comparison.costliest.id if comparison.costliest else "",
         ]
         for comparison in comparisons
     ]
-    yield from _columns([["bound", "points", "ratio to the truth", "useful from", "costliest step"], *cells], str.ljust)
-    if any(comparison.fitted for comparison in comparisons):
-        yield "* Its constant is not given, and is fitted to the grid: the flags judge the rate alone."
+    heading = ["bound", "points", "ratio to the truth", "rate (slope)", "useful from", "costliest step"]
+    yield from _columns([heading, *cells], str.ljust)
+    yield from notes(comparisons)
 
 
 def findings(comparisons: Sequence[Comparison]) -> Iterator[str]:
-    """The violations, and the bounds that say nothing at most of their points, each with its numbers."""
+    """What fails or is in doubt, and the bounds that say nothing at most of their points, each with its numbers."""
     for comparison in comparisons:
-        if comparison.violations or comparison.expected_violation:
-            yield from _wrapped(_violation(comparison), "  ")
+        for sentence in (*_failures(comparison), *_doubts(comparison)):
+            yield from _wrapped(sentence, "  ")
     for comparison in comparisons:
         vacuous = [row for row in comparison.rows if row.flag == "vacuous"]
         if 2 * len(vacuous) >= len(comparison.rows):
@@ -133,23 +162,52 @@ def _at(comparison: Comparison, row: Row) -> str:
     return " at " * bool(comparison.axes) + setting({name: row.parameters[name] for name in comparison.axes})
 
 
-def _violation(comparison: Comparison) -> str:
-    if not comparison.violations:
-        return f"NOT VIOLATED: {comparison.id}, although {comparison.place} expects it to be"
-    row = min(comparison.violations, key=lambda row: row.ratio or 0)
-    digits = next((count for count in range(3, 16) if short(row.truth, count) != short(row.bound, count)), 16)
-    sides = f"{_at(comparison, row)}: the truth is {short(row.truth, digits)}, the bound {short(row.bound, digits)}"
-    if comparison.expected_violation:
-        return f"violated, as recorded: {comparison.id}{sides}"
-    by_chance = comparison.simulated and all(
-        abs(row.truth - row.bound) < 4 * row.error for row in comparison.violations
-    )
-    doubt = ". That is under four standard errors, and may be chance: raise `trials`" if by_chance else ""
-    return f"VIOLATED: {comparison.id} ({comparison.place}){sides}{doubt}"
+def _failures(comparison: Comparison) -> Iterator[str]:
+    if comparison.violations:
+        row = min(comparison.violations, key=lambda row: row.ratio or 0)
+        digits = next((count for count in range(3, 16) if short(row.truth, count) != short(row.bound, count)), 16)
+        sides = f"the truth is {short(row.truth, digits)}, the bound {short(row.bound, digits)}"
+        yield f"{_heading(comparison, 'violated')}{_at(comparison, row)}: {sides}"
+    elif comparison.is_too_fast:
+        yield f"{_heading(comparison, 'too-fast')}: {_rate(comparison)}"
+    elif comparison.expected:
+        yield f"NOT {comparison.expected.upper()}: {comparison.id}, although {comparison.place} expects it to be"
+
+
+def _heading(comparison: Comparison, failure: str) -> str:
+    if comparison.expected == failure:
+        return f"{failure}, as recorded: {comparison.id}"
+    return f"{failure.upper()}: {comparison.id} ({comparison.place})"
+
+
+def _doubts(comparison: Comparison) -> Iterator[str]:
+    if doubtful := [row for row in comparison.rows if row.in_doubt]:
+        yield (
+            f"in doubt: {comparison.id}{_at(comparison, doubtful[0])}: the simulation is on the wrong side of the "
+            "bound or of a step, but within its confidence limits; raise `trials`"
+        )
+    if comparison.rate and comparison.rate.in_doubt:
+        yield f"in doubt: {comparison.id}: {_rate(comparison)}"
+
+
+def _rate(comparison: Comparison) -> str:
+    rate = comparison.rate
+    if rate is None:
+        return "its rate is not judged, which takes two positive values of the first variable that need a constant"
+    (name,), axis = comparison.fitted, comparison.axes[0]
+    held = f" at {setting(rate.parameters)}" if rate.parameters else ""
+    meaning = {
+        "fits": "no lasting slope was found, so the rate fits",
+        "too-slow": "the slope lasts as far as was measured, so the rate looks too slow",
+        "too-fast": f"the slope lasts as far as was measured, so the rate looks too fast for any {name}",
+    }[rate.verdict]
+    if rate.in_doubt:
+        meaning = "the rate may be too fast, and a longer grid or more `trials` would tell"
+    return f"the {name} that it needs goes like {axis}^{rate.slope:z.2f} on this grid{held}; {meaning}"
 
 
 def details(comparison: Comparison) -> Iterator[str]:
-    """Every point of one bound, and the factor lost at each step."""
+    """Every point of one bound, the factor lost at each step, its rate, and from where it is useful."""
     rows = comparison.rows
     yield f"{comparison.id}: {comparison.where}" if comparison.where != comparison.id else comparison.id
     yield from _wrapped(f"  {statement(comparison)}", "      ")
@@ -157,30 +215,38 @@ def details(comparison: Comparison) -> Iterator[str]:
     fixed = {
         name: value for name, value in rows[0].parameters.items() if all(row.parameters[name] == value for row in rows)
     }
-    names = [name for name in rows[0].parameters if name not in fixed]
     if fixed:
         yield f"  with {setting(fixed)}"
     if comparison.fitted:
-        yield f"  fitted to this grid: {setting(comparison.fitted)}"
-    exponents = any(row.exponent_ratio is not None for row in rows)
-    places = [[_parameter(row.parameters[name]) for name in names] for row in rows]
-    heading = [*names, "truth", "error", "bound", "ratio", *["of exponents"] * exponents, "flag"]
-    body = [
-        [*place, short(row.truth), short(row.error, 1), short(row.bound), short(row.ratio)]
-        + [*[short(row.exponent_ratio)] * exponents, row.flag]
-        for place, row in zip(places, rows, strict=True)
-    ]
+        yield from _wrapped(f"  fitted to this grid: {setting(comparison.fitted)}; {_rate(comparison)}", "  ")
     yield ""
-    yield from (f"  {line}" for line in _columns([heading, *body], str.rjust))
+    yield from _point_table(rows, [name for name in rows[0].parameters if name not in fixed])
     if len(rows[0].steps) > 1:
         yield "\n  Factor lost at each step:"
         losses = [[*(_parameter(row.parameters[a]) for a in comparison.axes), *map(_loss, row.steps)] for row in rows]
         heading = [*comparison.axes, *(loss.id for loss in rows[0].steps)]
         yield from (f"  {line}" for line in _columns([heading, *losses], str.rjust))
-    for index, onset in enumerate(comparison.onsets):
-        axis, held = comparison.axes[0], f" ({setting(onset.parameters)})" * bool(onset.parameters)
-        reach = f"first at {axis} = {onset.first:,}" if onset.first else f"at no {axis} up to 1e15"
-        yield "\n" * (not index) + f"  Beats the trivial bound {reach}{held}"
+    if comparison.onsets:
+        yield ""
+    for onset in comparison.onsets:
+        axis, held = comparison.axes[0], f" ({setting(onset.parameters)})" if onset.parameters else ""
+        if onset.first is None:
+            yield f"  No {axis} up to 1e15 was found from which it beats the trivial bound{held}"
+        else:
+            yield f"  Beats the trivial bound from {axis} = {onset.first:,}, at every larger {axis} tried{held}"
+
+
+def _point_table(rows: Sequence[Row], names: Sequence[str]) -> Iterator[str]:
+    columns = [[name, *(_parameter(row.parameters[name]) for row in rows)] for name in names]
+    columns.append(["truth", *(short(row.truth) for row in rows)])
+    if any(row.error for row in rows):
+        columns.append(["error", *(short(row.error, 1) for row in rows)])
+    columns.append(["bound", *(short(row.bound) for row in rows)])
+    columns.append(["ratio", *(short(row.ratio) for row in rows)])
+    if any(row.exponent_ratio is not None for row in rows):
+        columns.append(["of exponents", *(short(row.exponent_ratio) for row in rows)])
+    columns.append(["flag", *(f"{row.flag} (in doubt)" if row.in_doubt else row.flag for row in rows)])
+    return (f"  {line}" for line in _columns(list(zip(*columns, strict=True)), str.rjust))
 
 
 def _loss(loss: Loss) -> str:

@@ -16,9 +16,10 @@ def tightness_section(comparisons: Sequence[Comparison]) -> Markup:
     rows = (
         (
             prose(c.where),
-            tag("code", c.id),
+            tag("code", tightness.marked_id(c)),
             tightness.flag_counts(c),
             tightness.ratio_range(c),
+            tightness.rate_verdict(c),
             tightness.useful_from(c),
         )
         for c in comparisons
@@ -26,10 +27,10 @@ def tightness_section(comparisons: Sequence[Comparison]) -> Markup:
     cards = (
         tag(
             "details.card",
-            tag("summary", prose(c.where), " ", tag("code", c.id), " ", chip("violated") if c.violations else None),
+            tag("summary", prose(c.where), " ", tag("code", c.id), " ", _failure(c)),
             _plot(c),
             tag("pre.scroll", "\n".join(tightness.details(c))),
-            **({"open": ""} if c.violations or c is comparisons[0] else {}),
+            **({"open": ""} if c.violations or c.is_too_fast or c is comparisons[0] else {}),
         )
         for c in comparisons
     )
@@ -37,9 +38,16 @@ def tightness_section(comparisons: Sequence[Comparison]) -> Markup:
         tag(
             "p.quiet", "Each bound beside the true quantity, by quadrature or simulation. This is evidence, not proof."
         ),
-        table(("Where", "Bound", "Points", "Ratio to the truth", "Useful from"), rows),
+        table(("Where", "Bound", "Points", "Ratio to the truth", "Rate (slope)", "Useful from"), rows),
+        (tag("p.given", note) for note in tightness.notes(comparisons)),
         cards,
     )
+
+
+def _failure(comparison: Comparison) -> Markup | None:
+    if comparison.violations:
+        return chip("violated")
+    return tag("span.chip.violated", "too-fast") if comparison.is_too_fast else None
 
 
 def _plot(comparison: Comparison) -> Markup:

@@ -37,7 +37,7 @@ class Formula:
     @property
     def is_simulated(self) -> bool:
         """Whether its value comes from a simulation."""
-        return any("plan" in MEASUREMENTS[call.op].needs for call in measured(self.tree))
+        return bool(simulated(self.tree))
 
 
 @dataclass(frozen=True)
@@ -82,17 +82,38 @@ class Bound:
     x: tuple[Formula, ...]
     trials: int | None
     exponential: bool
-    expected_violation: bool
+    expected: str
 
     @property
     def formula(self) -> Formula:
         """The bound itself."""
         return self.steps[-1].formula
 
+    @property
+    def axis(self) -> str:
+        """The grid's first variable, along which onsets and rates are found."""
+        return next(iter(self.over))
+
+    @property
+    def chain(self) -> tuple[Formula, ...]:
+        """The truth, and then each step."""
+        return (self.truth, *(step.formula for step in self.steps))
+
+    @property
+    def simulations(self) -> int:
+        """How many simulated values the chain holds over the whole grid, at most."""
+        calls = {call for formula in self.chain for call in simulated(formula.tree)}
+        return len(calls) * prod(map(len, self.over.values()))
+
 
 def measured(tree: Expr) -> list[Expr]:
     """The calls of measurements in a tree, inner ones first."""
     return [part for part in subtrees(tree) if part.op in MEASUREMENTS]
+
+
+def simulated(tree: Expr) -> list[Expr]:
+    """Those of the measurements in a tree that are simulations."""
+    return [call for call in measured(tree) if MEASUREMENTS[call.op].usual_trials]
 
 
 def read_bound(entry: Entry) -> Bound:
@@ -110,8 +131,9 @@ def read_bound(entry: Entry) -> Bound:
     reader.known |= {*table.texts("fit"), *([choice.name] if choice else [])}
     let = {name: reader.let(name) for name in table.table("let")}
     direction, steps = reader.chain()
-    if table.text("expect", "violated") != "violated":
-        raise table.error("the only thing to expect is 'violated'", "expect")
+    expected = table.text("expect", "")
+    if "expect" in table and expected != "violated" and not (expected == "too-fast" and "fit" in table):
+        raise table.error("expect 'violated' or, of a bound with `fit`, 'too-fast'", "expect")
     if "trials" in table and not (type(table.values["trials"]) is int and table.values["trials"] >= 2):
         raise table.error("'trials' is a whole number, at least 2", "trials")
     model = table.table("model")
@@ -136,7 +158,7 @@ def read_bound(entry: Entry) -> Bound:
         reader.several(table, "x"),
         table.values.get("trials"),
         table.flag("exponential"),
-        "expect" in table,
+        expected,
     )
     if bound.fit and (bound.fit in bound.truth.tree.free or bound.fit not in bound.formula.tree.free):
         raise table.error(f"the fitted constant {bound.fit} must be in the bound, and not in the truth", "fit")
@@ -171,8 +193,10 @@ class _Reader:
         if any(part.op in BINDERS and measured(part) for part in subtrees(tree)):
             raise place.error("a measurement cannot stand inside a sum, integral or derivative")
         for call in measured(tree):
+            if any(map(simulated, call.args)):
+                raise place.error(f"a simulated value cannot be an argument of {call.op}: its noise would be lost")
             for need in MEASUREMENTS[call.op].needs:
-                if need != "plan" and need not in self.table:
+                if need not in self.table:
                     raise place.error(f"{call.op} needs the key '{need}'")
         return tree
 

@@ -5,25 +5,33 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from flint import arb, ctx, fmpq
+from mpmath import mpf
 
 from theorycheck.errors import InputError
 from theorycheck.kernel.numerics.points import Undefined, Values, precisions
 from theorycheck.kernel.numerics.reals import Real, ball, is_known, signs_of
 from theorycheck.knn.models import Model, build
-from theorycheck.knn.simulation import Plan
+from theorycheck.knn.simulation import MAX_TRIALS, Plan
 from theorycheck.syntax.expr import Expr
 from theorycheck.tightness.bounds import Bound, Formula, measured
-from theorycheck.tightness.measurements import MEASUREMENTS, measure
+from theorycheck.tightness.measurements import MEASUREMENTS, Measured, measure
+from theorycheck.tightness.results import Parameters
 
 Point = Mapping[str, Real]
+WORKING_BITS = 192
 _BITS = 1728
+_MAX_GROWTH = 64  # Further looks stop at this many times the usual number of trials.
 
 
 class Reading(NamedTuple):
-    """A value, and a ball around it that holds the rounding and the measurements' errors."""
+    """A value, and two balls around it that hold the rounding and the errors of quadrature.
+
+    Of each simulation, `spread` holds one standard error, and `limits` the confidence limits.
+    """
 
     value: arb
     spread: arb
+    limits: arb
 
 
 def rational(number: float) -> fmpq:
@@ -31,12 +39,28 @@ def rational(number: float) -> fmpq:
     return fmpq(*float(number).as_integer_ratio())
 
 
+def middle(number: arb) -> mpf:
+    """The centre of a ball, at any size."""
+    return mpf(tuple(map(int, number.mid().man_exp())))
+
+
+def parameters(point: Point) -> Parameters:
+    """The point in plain numbers."""
+    numbers = {name: float(ball(value)) for name, value in point.items()}
+    return {name: int(x) if x.is_integer() and abs(x) < 2**53 else x for name, x in numbers.items()}
+
+
 @dataclass(frozen=True)
 class Evaluator:
-    """Evaluates the formulas of one bound. A formula without a value raises `InputError` with its place."""
+    """Evaluates the formulas of one bound. A formula without a value raises `InputError` with its place.
+
+    A simulation's number of trials is multiplied by `effort`, and its limits are wrong with at most this `chance`.
+    """
 
     bound: Bound
     seed: int
+    chance: float
+    effort: int = 1
 
     def exact(self, formula: Formula, point: Point) -> Real:
         """The value, as a rational where it is one."""
@@ -48,9 +72,9 @@ class Evaluator:
 
     def read(self, formula: Formula, point: Point) -> Reading:
         """The value with its error."""
-        centre, spread = self._values(formula, point)
-        with ctx.workprec(192):
-            return Reading(ball(centre).mid(), ball(spread))
+        centre, spread, limits = self._values(formula, point)
+        with ctx.workprec(WORKING_BITS):
+            return Reading(ball(centre).mid(), ball(spread), ball(limits))
 
     def allows(self, point: Point) -> bool:
         """Whether the point may satisfy the bound's hypotheses."""
@@ -62,41 +86,46 @@ class Evaluator:
         whole = all(ball(at(tree)).contains_integer() for tree in self.bound.integers.values())
         return whole and all(signs_of(at(fact.expr)) & fact.signs for fact in facts)
 
-    def _values(self, formula: Formula, point: Point) -> tuple[Real, Real]:
+    def _values(self, formula: Formula, point: Point) -> tuple[Real, Real, Real]:
         calls = measured(formula.tree)
         try:
             for bits in precisions(_BITS):
                 with ctx.workprec(bits):
-                    centres, spreads = Values(point), Values(point)
+                    centres, spreads, limits = Values(point), Values(point), Values(point)
                     for call in calls:
-                        value, error = self._measure(formula, call, centres)
+                        value, error, ends = self._measure(formula, call, centres)
                         centres[call], spreads[call] = arb(value), arb(value, error)
+                        limits[call] = arb(ends[0]).union(arb(ends[1])) if ends else spreads[call]
                     centre = centres[formula.tree]
                     # A value that is 0 by cancellation never gains relative accuracy.
                     is_zero = bits == _BITS and abs(ball(centre)) < 1e-300
                     if is_zero or (is_known(centre) and ball(centre).rel_accuracy_bits() > 40):
-                        return centre, spreads[formula.tree] if calls else centre
+                        return (centre, spreads[formula.tree], limits[formula.tree]) if calls else (centre,) * 3
         except Undefined:
             fault = "has no value"
         else:
             fault = "cannot be computed to ten digits"
         raise formula.place.error(f"{formula.text} {fault}{_at(point)}; change the grid, or add `given`")
 
-    def _measure(self, formula: Formula, call: Expr, values: Values) -> tuple[float, float]:
+    def _measure(self, formula: Formula, call: Expr, values: Values) -> Measured:
         measurement, point = MEASUREMENTS[call.op], values.point
         arguments: dict[str, Any] = {}
         if "model" in measurement.needs:
             arguments["model"] = self._model(point)
         if "x" in measurement.needs:
             arguments["x"] = tuple(self.number(coordinate, point) for coordinate in self.bound.x)
-        if "plan" in measurement.needs:
-            arguments["plan"] = Plan(self.bound.trials, self.seed, workers=1)
         try:
             for name, argument in zip(measurement.parameters, call.args, strict=True):
                 arguments[name] = _argument(name, values[argument])
-            return measure(call.op, **arguments)
+            if measurement.usual_trials:
+                arguments["plan"] = self._plan(measurement.usual_trials(arguments["n"]))
+            return measure(call.op, self.chance, **arguments)
         except InputError as error:
             raise formula.place.error(f"{call.op}{_at(point)}: {error}") from None
+
+    def _plan(self, usual: int) -> Plan:
+        first = self.bound.trials or usual
+        return Plan(max(first, min(first * self.effort, usual * _MAX_GROWTH, MAX_TRIALS)), self.seed, workers=1)
 
     def _model(self, point: Point) -> Model:
         values = {key: [self.exact(part, point) for part in parts] for key, parts in self.bound.settings.items()}

@@ -3,24 +3,40 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from theorycheck.errors import InputError
 from theorycheck.knn import complexity, pointwise, risk, simulation, votes
+from theorycheck.knn.confidence import Trials
 from theorycheck.knn.grids import Estimate
 from theorycheck.knn.models import Model, SignalModel
 from theorycheck.knn.simulation import Plan
 
+_LARGEST = 1e300  # It stands for an infinite value, such as tau in a ball of one class.
+_LEAST_ERROR = 1e-300  # Below this a double has underflowed, and the true value may be anything smaller.
+
 
 @dataclass(frozen=True)
 class Measurement:
-    """`function` takes what it `needs` (of model, x and plan) and then its `parameters`, all by name."""
+    """`function` takes what it `needs` (of model and x) and then its `parameters`, all by name.
 
-    function: Callable[..., Estimate]
+    A simulation also takes a `plan`, and has a number of `usual_trials` for each n.
+    """
+
+    function: Callable[..., Estimate | Trials]
     needs: tuple[str, ...]
     parameters: tuple[str, ...]
+    usual_trials: Callable[[int], int] | None = None
+
+
+class Measured(NamedTuple):
+    """A value, its error, and for a simulation the confidence limits of the true value."""
+
+    value: float
+    error: float
+    limits: tuple[float, float] | None
 
 
 def _eta(model: Model, x: pointwise.Point) -> Estimate:
@@ -41,16 +57,20 @@ def _radius(model: Model, x: pointwise.Point, mass: float) -> float:
     return pointwise.radius_of_mass(model, x, mass)
 
 
-def _simulated_below(model: Model, x: pointwise.Point, plan: Plan, n: int, k: int, mass: float) -> Estimate:
-    return simulation.simulate_radius(model, x, n, k, (_radius(model, x, mass), np.inf), plan)
+def _simulated_below(model: Model, x: pointwise.Point, plan: Plan, n: int, k: int, mass: float) -> Trials:
+    return simulation.radius_trials(model, x, n, k, (_radius(model, x, mass), np.inf), plan)
 
 
-def _simulated_above(model: Model, x: pointwise.Point, plan: Plan, n: int, k: int, mass: float) -> Estimate:
-    return simulation.simulate_radius(model, x, n, k, (0, _radius(model, x, mass)), plan)
+def _simulated_above(model: Model, x: pointwise.Point, plan: Plan, n: int, k: int, mass: float) -> Trials:
+    return simulation.radius_trials(model, x, n, k, (0, _radius(model, x, mass)), plan)
 
 
 def _entry(function: Callable[..., Estimate], needs: str, parameters: str) -> Measurement:
     return Measurement(function, tuple(needs.split()), tuple(parameters.split()))
+
+
+def _event(function: Callable[..., Trials], parameters: str) -> Measurement:
+    return Measurement(function, ("model", "x"), tuple(parameters.split()), simulation.usual_event_trials)
 
 
 MEASUREMENTS = {
@@ -69,16 +89,19 @@ MEASUREMENTS = {
     "typical_hoeffding": _entry(_typical_hoeffding, "model x", "n k rho"),
     "radius_below": _entry(votes.radius_below, "", "n k mass"),
     "radius_above": _entry(votes.radius_above, "", "n k mass"),
-    "simulated_excess_risk": _entry(simulation.simulate_excess_risk, "model plan", "n k"),
-    "simulated_pointwise_error": _entry(simulation.simulate_pointwise_error, "model x plan", "n k"),
-    "simulated_radius_below": _entry(_simulated_below, "model x plan", "n k mass"),
-    "simulated_radius_above": _entry(_simulated_above, "model x plan", "n k mass"),
+    "simulated_excess_risk": Measurement(
+        simulation.excess_risk_trials, ("model",), ("n", "k"), simulation.usual_risk_trials
+    ),
+    "simulated_pointwise_error": _event(simulation.pointwise_error_trials, "n k"),
+    "simulated_radius_below": _event(_simulated_below, "n k mass"),
+    "simulated_radius_above": _event(_simulated_above, "n k mass"),
 }
 
 
-@lru_cache(maxsize=4096)
-def measure(name: str, **arguments: Any) -> Estimate:
-    """One measurement. An infinite one, such as tau in a ball of one class, is given as 1e300."""
-    value, error = MEASUREMENTS[name].function(**arguments)
-    # Below this a double has underflowed, and the true value may be anything smaller.
-    return Estimate(min(value, 1e300), max(error, 1e-300))
+@lru_cache(maxsize=2**15)
+def measure(name: str, chance: float, **arguments: Any) -> Measured:
+    """One measurement. The limits of a simulation miss the true value with at most this chance."""
+    found = MEASUREMENTS[name].function(**arguments)
+    value, error = found.estimate if isinstance(found, Trials) else found
+    value, error = min(value, _LARGEST), max(error, _LEAST_ERROR)
+    return Measured(value, error, found.limits(chance) if isinstance(found, Trials) else None)

@@ -21,7 +21,10 @@ class Loss:
 
 @dataclass(frozen=True)
 class Row:
-    """One point of the grid. `ratio` is above 1 where the bound holds, and None unless both sides have one sign."""
+    """One point of the grid. `ratio` is above 1 where the bound holds, and None unless both sides have one sign.
+
+    It is `in_doubt` if a simulation puts the truth or a step well on the wrong side, but not beyond doubt.
+    """
 
     parameters: Parameters
     truth: mpf
@@ -33,19 +36,33 @@ class Row:
     ratio: mpf | None
     exponent_ratio: mpf | None
     steps: tuple[Loss, ...]
+    in_doubt: bool
 
 
 @dataclass(frozen=True)
 class Onset:
-    """With the other parameters held, the first whole value of the axis at which the bound beats the trivial one."""
+    """With the other parameters held, the whole value of the axis from which the bound was always found useful."""
 
     parameters: Parameters
     first: int | None
 
 
 @dataclass(frozen=True)
+class Rate:
+    """How the constant that a bound needs moves along the first axis, with the other `parameters` held.
+
+    The `verdict` is `fits`, `too-slow` or `too-fast`. It is `in_doubt` if it is `fits` only for want of evidence.
+    """
+
+    parameters: Parameters
+    slope: float
+    verdict: str
+    in_doubt: bool
+
+
+@dataclass(frozen=True)
 class Comparison:
-    """A bound over its grid. The first of `axes` is the one that plots and onsets run along."""
+    """A bound over its grid. The first of `axes` is the one that plots, onsets and rates run along."""
 
     id: str
     where: str
@@ -58,8 +75,9 @@ class Comparison:
     rows: tuple[Row, ...]
     onsets: tuple[Onset, ...]
     fitted: Mapping[str, float]
+    rate: Rate | None
     simulated: bool
-    expected_violation: bool
+    expected: str
 
     @property
     def violations(self) -> list[Row]:
@@ -67,9 +85,15 @@ class Comparison:
         return [row for row in self.rows if row.flag == "violated"]
 
     @property
+    def is_too_fast(self) -> bool:
+        """Whether the fitted constant runs away along the first axis."""
+        return self.rate is not None and self.rate.verdict == "too-fast"
+
+    @property
     def as_claimed(self) -> bool:
-        """Whether it is violated just if its file says so."""
-        return bool(self.violations) == self.expected_violation
+        """Whether it is violated, or its rate too fast, just if its file says so."""
+        found = "violated" if self.violations else "too-fast" if self.is_too_fast else ""
+        return found == self.expected
 
     @property
     def costliest(self) -> Loss | None:
