@@ -37,6 +37,14 @@ def test_curve_trains_on_the_first_rows_and_writes_labels_as_text(capsys, tmp_pa
     assert [row["label"] for row in csv.DictReader((tmp_path / "t.csv").read_text().splitlines())] == ["'=a", "c"] * 2
 
 
+def test_curve_drops_columns_and_says_in_json_how_it_read_the_table(capsys, tmp_path):
+    lines = [f"{i},p{i},day {i},{i % 2 + i / 99},{['no', 'yes'][i % 2]}" for i in range(20)]
+    (tmp_path / "d.csv").write_text("\n".join(["PassengerId,name,date,a,outcome", *lines]))
+    (row,) = rows(capsys, "curve --n 16 --k 1 --drop name,3 --data", tmp_path / "d.csv")
+    assert (row["test_error"], row["label_column"], row["classes"]) == (0, "outcome", ["no", "yes"])
+    assert (row["features"], row["dropped"]) == (1, ["PassengerId", "name", "date"])
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

@@ -10,68 +10,6 @@ import pytest
 from theorycheck.errors import InputError
 from theorycheck.knn import sources
 from theorycheck.knn.sources import FILES, Archive, download, load
-from theorycheck.knn.spreadsheet import read_csv
-
-TABLES = {
-    "plain": "a,b,kind\n1.5,2,cat\n-3,4,dog\n",
-    "no header": "1.5,2,cat\n-3,4,dog",
-    "label first": "cat,1.5,2\ndog,-3,4\n",
-    "Excel": "\ufeffsep=;\r\nMy data;;\r\n\r\na;b;kind\r\n1,5;2;cat\r\n;;\r\n-3;4;dog\r\n",
-    "tabs": "a\tb\tkind\n1.5\t2\t cat \n\N{MINUS SIGN}3\t4\tdog\n",
-    "spaces": "# made by hand\n 1.5  2 cat\n-3    4 dog\n",
-    "R": '"","a","b","kind"\n"1",1.5,2,"cat"\n"2",-3,4,"dog"\n',
-    "pandas": "0,1,2\n1.5,2,cat\n-3,4,dog\n",
-    "trailing commas": "a,b,kind,\n1.5,2,cat,\n-3,4,dog,\n",
-}
-
-
-def table(tmp_path, text, name="data.csv"):
-    (tmp_path / name).write_bytes(text.encode())
-    return tmp_path / name
-
-
-@pytest.mark.parametrize("form", TABLES)
-def test_a_table_reads_alike_however_it_was_saved(tmp_path, form):
-    read = read_csv(table(tmp_path, TABLES[form]))
-    assert read.features.tolist() == [[1.5, 2], [-3, 4]] and read.labels.tolist() == ["cat", "dog"]
-
-
-def test_the_label_is_found_by_name_or_as_told(tmp_path):
-    path = table(tmp_path, "Label,a,b\n1.0,5,7\n2,6,8\n")
-    assert [read_csv(path, label).labels.tolist() for label in (None, "A", "3")] == [[1, 2], [5, 6], [7, 8]]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("", "empty"),
-        ("a,b,kind\n", "no rows|not a number"),
-        ("a,b,kind\n1,,cat\n3,4,dog\n", ":2: column 'b' holds ''"),
-        ("1,2,0\n#DIV/0!,4,1\n5,6,1\n", ":2: column 1 holds '#DIV/0!'"),
-        ("about 1,2,0\n3,4,1\n", ":1: column 1 holds 'about 1'"),
-        ("1,nan,0\n3,4,1\n", ":1: column 2 holds 'nan'"),
-        ("a,b,kind\n1,2,cat\n3,dog\n5,6,cat\n", ":3: 2 cells"),
-        ("a,b,kind\n1,2,\n3,4,dog\n", ":2: the label .* missing"),
-        ("a,b,kind\n1,2,Cat\n3,4,cat\n", ":3: .* only in case"),
-        ("a;b;kind\n1,234;2;cat\n3;4;dog\n", ":2: .* decimal or thousands"),
-        ("0,1.5,2.5\n1,3.5,4.5\n", "--label"),
-        ("3,7,0\n4,8,0\n", "same label"),
-    ],
-)
-def test_a_doubtful_table_is_refused_with_its_line(tmp_path, text, message):
-    with pytest.raises(InputError, match=message):
-        load(table(tmp_path, text))
-
-
-def test_a_fifth_is_held_out_unless_a_test_file_is_given(tmp_path):
-    path = table(tmp_path, "a,label\n" + "".join(f"{i},{i % 2}\n" for i in range(10)))
-    assert load(path, seed=None).test.ravel().tolist() == [8, 9]
-    data = load(path, seed=5)
-    assert sorted(np.r_[data.train, data.test].ravel()) == list(range(10))
-    assert (data.train.ravel() % 2 == data.train_labels).all() and (data.train == load(path, seed=5).train).all()
-    assert len(load(path, test=path).train) == 10
-    with pytest.raises(InputError, match="same order"):
-        load(path, test=table(tmp_path, "b,label\n1,0\n", "other.csv"))
 
 
 class Marker:
@@ -109,6 +47,7 @@ def test_an_archive_may_hold_text_labels_but_is_never_unpickled(tmp_path):
         ({"X_train": np.diag([1, np.nan, 1])}, r"X_train\[1, 1\] is nan"),
         ({"y_test": [0, 1, 2]}, "holds text"),
         ({"y_test": np.eye(3)}, "one label for each"),
+        ({"y_test": ["x", "y", "z"]}, "no test label occurs in training"),
         ({"y_train": [0.5, 1, 2]}, r"y_train\[0\]"),
     ],
 )

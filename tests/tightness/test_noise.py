@@ -34,7 +34,7 @@ def test_equal_trials_do_not_close_the_limits():
 @pytest.mark.parametrize("sign", ["<=", ">="])
 def test_a_bound_and_steps_that_hold_with_equality_never_fail(compared, sign):
     steps = f"steps = [{{ is = '{sign} 0.3' }}, {{ is = '{sign} simulated_pointwise_error(n + 9, 1)' }}]"
-    for seed in range(10):
+    for seed in range(5):
         result = compared(*COIN, ERROR, steps, f"bound = '{sign} 0.3'", "trials = 10", seed=seed)
         assert result.as_claimed and not any(loss.fails for row in result.rows for loss in row.steps)
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import csv
 import math
 import re
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import partial
@@ -16,7 +17,7 @@ from theorycheck.cli import OK
 from theorycheck.cli.options import add_force, add_jobs, add_json, add_seed, output, positive_integer
 from theorycheck.errors import InputError
 from theorycheck.outputs import Output
-from theorycheck.reports.knn import Row, json_lines, learnability_csv, table_lines
+from theorycheck.reports.knn import Row, description, json_lines, learnability_csv, reading_fields, table_lines
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -45,6 +46,9 @@ def configure(parser: ArgumentParser) -> None:
     curve.add_argument("--data", required=True, metavar="FILE|NAME", help="an .npz or CSV file, fashion-mnist or mnist")
     curve.add_argument("--no-shuffle", action="store_true", help="train on the first n rows")
     curve.add_argument("--label", metavar="COLUMN", help="the name or number of a CSV file's column of labels")
+    for name, use in (("--drop", "to leave out"), ("--keep", "to use as features, though they look like row numbers")):
+        curve.add_argument(name, action="append", default=[], metavar="COLUMN[,COLUMN...]", help=f"columns {use}")
+    curve.add_argument("--header", action=BooleanOptionalAction, help="whether a table's first row names its columns")
     curve.add_argument("--test", metavar="FILE", help="a CSV file to test on (default: a fifth of the rows)")
     curve.add_argument("--learnability", metavar="FILE", help="write each test row's learnability to this CSV file")
     figures.add_argument("-o", "--output", default="figures", metavar="DIR", help="the folder (default: figures)")
@@ -178,18 +182,31 @@ def _curve(options: Namespace) -> Iterator[Row]:
     wanted = file is not None
     if options.download:
         download(options.data)
-    data = load(options.data, seed=None if options.no_shuffle else options.seed, label=options.label, test=options.test)
-    sizes = f"{len(data.train):,} training rows, {len(data.test):,} test rows, {data.train.shape[1]:,} features"
-    print(f"{data.source}: {sizes}, {len(data.classes):,} classes", file=sys.stderr)
+    data = load(
+        options.data,
+        seed=None if options.no_shuffle else options.seed,
+        label=options.label,
+        test=options.test,
+        drop=_columns(options.drop),
+        keep=_columns(options.keep),
+        header=options.header,
+    )
+    print(description(data), file=sys.stderr)
+    reading = reading_fields(data) if options.json else {}
     with tqdm(total=len(data.test), desc="test rows", leave=False, disable=None, delay=1) as bar:
         curve = learning_curve(
             data, pairs, learnability=wanted, workers=options.jobs, scheduler=options.scheduler, advance=bar.update
         )
     for point in curve:
-        row: Row = {"n": point.n, "k": point.k, "test_error": point.test_error}
+        row: Row = {"n": point.n, "k": point.k, "test_error": point.test_error, **reading}
         yield row if point.learnability is None else {**row, "learnable": float((point.learnability > 0).mean())}
     if file:
         file.write(learnability_csv(data, curve))
+
+
+def _columns(lists: Iterable[str]) -> list[str]:
+    """The names in lists with commas. A name that holds a comma is put in double quotes."""
+    return [name for names in csv.reader(lists, skipinitialspace=True) for name in names]
 
 
 def _figures(options: Namespace) -> None:

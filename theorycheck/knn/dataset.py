@@ -17,7 +17,10 @@ _ARRAYS = ("X_train", "y_train", "X_test", "y_test")
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Rows of features with labels, which index the sorted `classes`. `source` says what was read, and how."""
+    """Rows of features with labels, which index the sorted `classes`. `source` says what was read, and how.
+
+    From a table, the column of labels and those left out are given by name or, lacking one, by number.
+    """
 
     train: Array
     train_labels: Array
@@ -25,6 +28,8 @@ class Dataset:
     test_labels: Array
     classes: Array
     source: str
+    label_column: str | None = None
+    left_out: tuple[str, ...] = ()
 
     def shuffled(self, seed: int) -> "Dataset":
         """The same with the training rows in a seeded random order."""

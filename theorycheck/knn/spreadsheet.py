@@ -1,176 +1,133 @@
-"""Labelled rows from a CSV file, as spreadsheets, pandas and R write them."""
+"""Labelled rows from a table: a CSV file, or text in columns as R and numpy write it."""
 
-import csv
-import gzip
 import re
-import zlib
-from collections.abc import Iterator
+from array import array
+from collections import Counter
+from collections.abc import Sequence
+from math import isfinite
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from theorycheck.errors import InputError
+from theorycheck.knn.cells import Sheet, is_numeral, number, read_sheet
+from theorycheck.knn.columns import Choices, Column, Roles, assign_roles
 from theorycheck.knn.grids import Array
+from theorycheck.knn.labels import check_spellings, classes_of
+from theorycheck.knn.layout import Layout, find_layout
 
-MAX_CHARACTERS = 2**30
-_LABEL_NAMES = ("label", "class", "target")
-_INDEX_NAMES = ("", "unnamed: 0", "id", "index")
-_MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "?")
-_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)|```")  # A spreadsheet's #N/A or #DIV/0! is no comment.
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_GROUPED_BY_COMMA = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_GROUPED_BY_POINT = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
+_USUAL = Choices()
 
 
 class Table(NamedTuple):
-    """Features, labels as text, the features' names (empty without a header), and how the columns were read."""
+    """Features and labels, and the columns that they came from.
+
+    `first_seen` has a place in the file for each class, and `comments` counts the comment lines among the rows.
+    """
 
     features: Array
     labels: Array
-    names: tuple[str, ...]
-    reading: str
+    columns: list[Column]
+    roles: Roles
+    first_seen: dict[str, str]
+    comments: int
+
+    @property
+    def left_out(self) -> list[Column]:
+        """The columns that hold neither features nor labels."""
+        used = {self.roles.label, *self.roles.features}
+        return [column for column in self.columns if column not in used]
 
 
-def read_csv(path: Path, label: str | None = None) -> Table:
-    """Read a table. `label` is a column's name or number; by default one named so, one of text, or the last."""
-    lines = _lines(path)
-    separator = _separator(path, lines)
-    rows = _rows(path, lines, separator)
-    last = next(_rows(path, lines[-1:], separator))[1]
-    # A title above the table fills one cell.
-    start, first = next(((line, cells) for line, cells in rows if sum(map(bool, cells)) > 1), (0, []))
-    if not first:
-        raise InputError(f"{path}: no row holds both a feature and a label")
-    header = [cell.casefold() for cell in first] if _is_header(first, last) else []
-    width = max(i for cells in (first, last) for i, cell in enumerate(cells, 1) if cell)
-    column = _label_column(path, label, header, last[:width])
-    skipped = [0] if header and header[0] in _INDEX_NAMES and column and width > 2 else []
-    kept = [i for i in range(width) if i != column and i not in skipped]
-    names = [f"'{first[i]}'" if i < len(header) else str(i + 1) for i in range(width)]
-    body = [row for row in lines if row[0] > start or (row[0] == start and not header)]
-    if not body:
-        raise InputError(f"{path}: there are no rows below the header")
-    commas = separator != "," and _has_decimal_commas(path, body, separator, kept)
-    features, labels = np.empty((len(body), len(kept))), {}
-    for row, (line, cells) in zip(features, _rows(path, body, separator), strict=False):
+def read_csv(path: Path, choices: Choices = _USUAL) -> Table:
+    """Read a table."""
+    sheet = read_sheet(path)
+    layout = find_layout(sheet, choices.implied_header)
+    return _table(sheet, layout, assign_roles(path, layout.columns, choices))
+
+
+def read_like(path: Path, model: Table, choices: Choices) -> Table:
+    """Read a table whose columns have the roles that they have in another: by name if both have names."""
+    sheet = read_sheet(path)
+    layout = find_layout(sheet, choices.header)
+    columns, used = layout.columns, [model.roles.label, *model.roles.features]
+    if columns[0].name is not None and model.columns[0].name is not None:
+        ours, theirs = _named(columns, model.left_out), sorted(used, key=lambda column: column.index)
+        matches = [(column.name or "").casefold() for column in ours] == [(c.name or "").casefold() for c in theirs]
+    else:
+        ours, theirs = columns, model.columns
+        matches = len(ours) == len(theirs)
+    if not matches:
+        raise InputError(f"{path}: its columns must be those of the training table, in the same order")
+    counterparts = dict(zip(theirs, ours, strict=True))
+    label, *features = (counterparts[column] for column in used)
+    table = _table(sheet, layout, Roles(label, features))
+    check_spellings([*model.first_seen.items(), *table.first_seen.items()])
+    return table
+
+
+def _named(columns: Sequence[Column], left_out: Sequence[Column]) -> list[Column]:
+    """The columns that have a name, unless it is that of one left out."""
+    names = {"", *(column.name for column in left_out)}
+    return [column for column in columns if column.name not in names]
+
+
+def _table(sheet: Sheet, layout: Layout, roles: Roles) -> Table:
+    width, indices = len(layout.columns), [column.index for column in roles.features]
+    has_commas = _has_decimal_commas(sheet.path, roles.features)
+    numbers = array("d")
+    labels: list[str] = []
+    places: dict[str, str] = {}
+    for line in layout.body:
+        cells = sheet.cells(line)
         if len(cells) < width or any(cells[width:]):
-            raise InputError(f"{path}:{line}: {len(cells)} cells, where line {start} has {len(first)}")
-        texts = [cells[i].replace(",", ".") for i in kept] if commas else [cells[i] for i in kept]
-        try:
-            row[:] = list(map(float, texts))
-        except ValueError:
-            row[:] = list(map(_number, texts))
-        if not np.isfinite(row).all():
-            i = kept[int(np.argmin(np.isfinite(row)))]
-            fault = f"column {names[i]} holds '{cells[i]}', not a number"
-            raise InputError(f"{path}:{line}: {fault}; the labels are taken from column {names[column]}")
-        labels[line] = cells[column]
-    reading = f"labels in column {names[column]}" + "".join(f", column {names[i]} taken for row names" for i in skipped)
-    features = features[: len(labels)]
-    return Table(
-        features, _labels(path, labels, names[column]), tuple(header[i] for i in kept if i < len(header)), reading
-    )
+            raise InputError(f"{sheet.path}:{line.number}: {len(cells)} cells, where the table has {width} columns")
+        texts = [cells[i] for i in indices]
+        row = _numbers(list(map(_with_decimal_point, texts)) if has_commas else texts)
+        if not all(map(isfinite, row)):
+            column = roles.features[int(np.argmin(np.isfinite(row)))]
+            raise InputError(f"{sheet.path}:{line.number}: {_fault(column, cells[column.index], roles.label)}")
+        numbers.fromlist(row)
+        labels.append(label := cells[roles.label.index])
+        if label not in places:
+            places[label] = f"{sheet.path}:{line.number}: column {roles.label}"
+    features = np.frombuffer(numbers).reshape(len(labels), len(indices))
+    classes = classes_of(places, Counter(labels))
+    comments = sum(line.number > layout.body[0].number for line in sheet.comments)
+    first_seen = {str(classes[cell]): place for cell, place in places.items()}
+    check_spellings(first_seen.items())
+    values = np.array([classes[cell] for cell in labels])
+    return Table(features, values, layout.columns, roles, first_seen, comments)
 
 
-def _lines(path: Path) -> list[tuple[int, str]]:
-    """The numbered lines that are neither blank nor comments."""
+def _numbers(texts: list[str]) -> list[float]:
+    """`number` of each cell. Plain `float` is much faster, and agrees with it where it works and there is no _."""
     try:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
-            text = file.read(MAX_CHARACTERS + 1)
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{path}: cannot read it: {getattr(error, 'strerror', None) or error}") from None
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"{path}: a table is limited to 1 GiB; use .npz")
-    lines = [
-        (i, line)
-        for i, line in enumerate(text.split("\n"), 1)
-        if line.strip(' \t,;|"\x1a') and not _COMMENT.match(line)
-    ]
-    if not lines:
-        raise InputError(f"{path}: the file is empty")
-    return lines
-
-
-def _separator(path: Path, lines: list[tuple[int, str]]) -> str:
-    sample = lines[len(lines) // 2 :][:5]
-    for separator in "\t;|, ":
-        if 2 * sum(len(cells) > 1 for _, cells in _rows(path, sample, separator)) > len(sample):
-            return separator
-    raise InputError(f"{path}:{sample[0][0]}: one column only; each row needs features and a label")
-
-
-def _rows(path: Path, lines: list[tuple[int, str]], separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader((text.strip(" ") + "\n" for _, text in lines), delimiter=separator, skipinitialspace=True)
-    try:
-        for cells in reader:
-            yield lines[reader.line_num - 1][0], list(map(str.strip, cells))
-    except csv.Error as error:
-        raise InputError(f"{path}:{lines[reader.line_num - 1][0]}: {error}") from None
-
-
-def _number(text: str) -> float:
-    """NaN for anything but a number or a truth value."""
-    try:
-        return float(text.replace("\N{MINUS SIGN}", "-"))
+        return list(map(number if "_" in "".join(texts) else float, texts))
     except ValueError:
-        return {"true": 1, "false": 0}.get(text.casefold(), np.nan)
+        return list(map(number, texts))
 
 
-def _is_text(cell: str) -> bool:
-    return cell.casefold() not in _MISSING and bool(np.isnan(_number(cell.replace(",", "."))))
+def _has_decimal_commas(path: Path, features: Sequence[Column]) -> bool:
+    found = [(column, cell) for column in features for cell in column.numerals if "," in cell]
+    if found and all(_GROUPED_BY_COMMA.fullmatch(cell) for _, cell in found):
+        column, cell = found[0]
+        raise InputError(f"{path}: '{cell}' in column {column} may be a decimal or thousands; write it without a comma")
+    return bool(found)
 
 
-def _is_header(first: list[str], last: list[str]) -> bool:
-    """Whether the first row names or counts the columns. One stray word among numbers is a faulty row instead."""
-    words = [_is_text(top) for top, bottom in zip(first, last, strict=False) if top and bottom and not _is_text(bottom)]
-    counted = len(first) > 2 and first in ([*map(str, range(len(first)))], ["", *map(str, range(len(first) - 1))])
-    named = any(cell.casefold() in (*_LABEL_NAMES, *_INDEX_NAMES) for cell in first if cell)
-    return counted or named or sum(words) > 1 or words[-1:] == [True]
+def _with_decimal_point(cell: str) -> str:
+    """Beside decimal commas 1.200 may be thousands, so it is no number."""
+    return "" if _GROUPED_BY_POINT.fullmatch(cell) else cell.replace(",", ".")
 
 
-def _label_column(path: Path, label: str | None, header: list[str], cells: list[str]) -> int:
-    if label is not None:
-        if label.casefold() in header:
-            return header.index(label.casefold())
-        if label.isdecimal() and 1 <= int(label) <= len(cells):
-            return int(label) - 1
-        raise InputError(f"{path}: no column '{label}'; give a name from the header or a number from 1 to {len(cells)}")
-    first = 1 if header and header[0] in _INDEX_NAMES else 0
-    texts = [i for i in range(first, len(cells)) if _is_text(cells[i])]
-    named = [header.index(name) for name in _LABEL_NAMES if name in header]
-    # Beside a column x, the name y is as likely a coordinate.
-    ordinate = [header.index("y")] if "y" in header and "x" not in header else []
-    return [*named, *texts, *ordinate, len(cells) - 1][0]
-
-
-def _has_decimal_commas(path: Path, lines: list[tuple[int, str]], separator: str, kept: list[int]) -> bool:
-    rows = _rows(path, [line for line in lines if "," in line[1]], separator)
-    cells = [(line, cells[i]) for line, cells in rows for i in kept if i < len(cells) and "," in cells[i]]
-    if cells and all(_GROUPED.fullmatch(cell) for _, cell in cells):
-        raise InputError(
-            f"{path}:{cells[0][0]}: '{cells[0][1]}' may be a decimal or thousands; write numbers without commas"
-        )
-    return bool(cells)
-
-
-def _labels(path: Path, labels: dict[int, str], column: str) -> Array:
-    """Whole numbers if all are, or else text."""
-    spellings: dict[str, str] = {}
-    for line, label in labels.items():
-        if label.casefold() in _MISSING:
-            raise InputError(f"{path}:{line}: the label in column {column} is missing")
-        # Single letters are exempt, as in a set of handwritten characters.
-        if len(label) > 1 and (other := spellings.setdefault(label.casefold(), label)) != label:
-            raise InputError(f"{path}:{line}: the labels '{other}' and '{label}' differ only in case; spell them alike")
-    numbers = np.array([_number(label.replace(",", ".")) for label in labels.values()])
-    if not np.isfinite(numbers).all():
-        return np.array(list(labels.values()))
-    if (numbers != np.round(numbers)).any():
-        line = list(labels)[int(np.argmax(numbers != np.round(numbers)))]
-        raise InputError(
-            f"{path}:{line}: '{labels[line]}' in column {column} is no class; name the labels' column with --label"
-        )
-    return np.array(
-        [int(label) if label.isdecimal() else int(x) for label, x in zip(labels.values(), numbers, strict=True)]
-    )
+def _fault(column: Column, cell: str, label: Column) -> str:
+    fault = f"column {column} holds '{cell}', not a number"
+    if column.is_text:
+        return f"{fault}; leave it out with --drop {column}. The labels are taken from column {label}"
+    if is_numeral(cell) and ("," in cell or "." in cell):
+        return f"{fault}; write all numbers with one decimal mark, and without marks for thousands"
+    return fault

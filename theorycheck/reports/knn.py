@@ -13,7 +13,27 @@ if TYPE_CHECKING:
     from theorycheck.knn.curve import CurvePoint
     from theorycheck.knn.dataset import Dataset
 
-Row = Mapping[str, str | int | float]
+Row = Mapping[str, object]
+_SHOWN_CLASSES = 10
+
+
+def description(data: Dataset) -> str:
+    """What was read, and how."""
+    sizes = f"{len(data.train):,} training rows, {len(data.test):,} test rows, {data.train.shape[1]:,} features"
+    names = [repr(name) for name in data.classes[:_SHOWN_CLASSES].tolist()]
+    if len(data.classes) > _SHOWN_CLASSES:
+        names.append("...")
+    return f"{data.source}: {sizes}, {len(data.classes):,} classes ({', '.join(names)})"
+
+
+def reading_fields(data: Dataset) -> Row:
+    """The same for JSON."""
+    return {
+        "label_column": data.label_column,
+        "classes": data.classes.tolist(),
+        "features": data.train.shape[1],
+        "dropped": list(data.left_out),
+    }
 
 
 def json_lines(rows: Iterable[Row]) -> Iterator[str]:
@@ -31,7 +51,7 @@ def table_lines(rows: Iterable[Row]) -> Iterator[str]:
         yield "  ".join(_cell(name, row[name]).rjust(width) for name, width in zip(row, widths, strict=True))
 
 
-def _cell(name: str, value: str | int | float) -> str:
+def _cell(name: str, value: object) -> str:
     return f"{value:.1e}" if name == "error" else f"{value:#.4g}" if isinstance(value, float) else str(value)
 
 

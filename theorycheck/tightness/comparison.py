@@ -15,7 +15,7 @@ from theorycheck.knn.jobs import gather
 from theorycheck.papers.located import suggestion
 from theorycheck.papers.paper import Paper
 from theorycheck.tightness.bounds import Bound, read_bound
-from theorycheck.tightness.evaluation import WORKING_BITS, Evaluator
+from theorycheck.tightness.evaluation import MAX_EFFORT, WORKING_BITS, Evaluator
 from theorycheck.tightness.fitting import fitted_constant
 from theorycheck.tightness.grid import Site, grid
 from theorycheck.tightness.onsets import onsets
@@ -26,11 +26,10 @@ from theorycheck.tightness.rows import is_in_doubt, row_at
 FALSE_ALARMS = 1e-3
 # No value gets more than one of this many shares, so that a suite may compare its bounds one at a time.
 LEAST_SHARES = 200
-# A point gets another look, with more trials, if it is this many standard errors on the wrong side. The threshold
+# A point gets a further look, with this effort, if it is on the wrong side by this many standard errors. The threshold
 # rises from look to look, so that a bound that holds with equality seldom costs many trials.
-_DOUBTS = (0, 1, 2, 3, 3)
-_LOOKS = len(_DOUBTS) + 1
-_GROWTH = 4
+_FURTHER_LOOKS = ((1, -2.0), (4, 0.5), (16, 1.5), (MAX_EFFORT, 2.0))
+_DOUBTFUL_ERRORS = 3.0  # A point that ends this far on the wrong side, and yet within its limits, is reported.
 
 
 def select(papers: Iterable[Paper], only: Sequence[str] = ()) -> list[Bound]:
@@ -59,15 +58,15 @@ def compare_all(
 def compare(bound: Bound, seed: int = 0, simulations: int = 0) -> Comparison:
     """The flags, ratios, losses, onsets and rate of one bound, in a run with this many simulated values in all."""
     shares = max(simulations, bound.simulations, LEAST_SHARES)
-    evaluator = Evaluator(bound, seed, FALSE_ALARMS / (shares * _LOOKS))
+    evaluator = Evaluator(bound, seed, FALSE_ALARMS / (shares * (1 + len(_FURTHER_LOOKS))))
     with ctx.workprec(WORKING_BITS):
         series = grid(evaluator)
         if bound.simulations:
-            for errors in _DOUBTS:
-                series = _looked_again(bound, series, errors)
+            for effort, errors in _FURTHER_LOOKS:
+                series = _looked_again(bound, series, effort, errors)
         fitted = fitted_constant(bound, series)
         series = [[site.having(fitted) for site in sites] for sites in series]
-        rows = [[row_at(site, _DOUBTS[-1]) for site in sites] for sites in series]
+        rows = [[row_at(site, _DOUBTFUL_ERRORS) for site in sites] for sites in series]
         return Comparison(
             id=bound.id,
             where=bound.where,
@@ -86,17 +85,17 @@ def compare(bound: Bound, seed: int = 0, simulations: int = 0) -> Comparison:
         )
 
 
-def _looked_again(bound: Bound, series: list[list[Site]], errors: float) -> list[list[Site]]:
-    """The same grid, with more trials where a point is this many standard errors wrong or a rate is in doubt."""
+def _looked_again(bound: Bound, series: list[list[Site]], effort: int, errors: float) -> list[list[Site]]:
+    """The same grid, with this effort where a point is this many standard errors wrong or a rate is in doubt."""
     fitted = fitted_constant(bound, series)
 
     def revised(sites: list[Site]) -> list[Site]:
         rate = rate_along(bound, sites)
-        doubts_rate = rate is not None and rate.in_doubt and len(sites) > 2
-        return [_harder(site) if doubts_rate or is_in_doubt(site.having(fitted), errors) else site for site in sites]
+        # Noise can hide a slope altogether, so a rate always gets the usual number of trials.
+        doubts_rate = bool(bound.fit) and len(sites) > 2 and (effort == 1 or (rate is not None and rate.in_doubt))
+        return [harder(site) if doubts_rate or is_in_doubt(site.having(fitted), errors) else site for site in sites]
+
+    def harder(site: Site) -> Site:
+        return replace(site, evaluator=replace(site.evaluator, effort=effort))
 
     return list(map(revised, series))
-
-
-def _harder(site: Site) -> Site:
-    return replace(site, evaluator=replace(site.evaluator, effort=site.evaluator.effort * _GROWTH))

@@ -11,7 +11,7 @@ from theorycheck.errors import InputError
 from theorycheck.kernel.numerics.points import Undefined, Values, precisions
 from theorycheck.kernel.numerics.reals import Real, ball, is_known, signs_of
 from theorycheck.knn.models import Model, build
-from theorycheck.knn.simulation import MAX_TRIALS, Plan
+from theorycheck.knn.simulation import Plan
 from theorycheck.syntax.expr import Expr
 from theorycheck.tightness.bounds import Bound, Formula, measured
 from theorycheck.tightness.measurements import MEASUREMENTS, Measured, measure
@@ -20,7 +20,7 @@ from theorycheck.tightness.results import Parameters
 Point = Mapping[str, Real]
 WORKING_BITS = 192
 _BITS = 1728
-_MAX_GROWTH = 64  # Further looks stop at this many times the usual number of trials.
+MAX_EFFORT = 64
 
 
 class Reading(NamedTuple):
@@ -54,13 +54,14 @@ def parameters(point: Point) -> Parameters:
 class Evaluator:
     """Evaluates the formulas of one bound. A formula without a value raises `InputError` with its place.
 
-    A simulation's number of trials is multiplied by `effort`, and its limits are wrong with at most this `chance`.
+    A simulation's limits are wrong with at most this `chance`. It has the trials that the bound asks for or, if that
+    is more, `effort` times the usual number.
     """
 
     bound: Bound
     seed: int
     chance: float
-    effort: int = 1
+    effort: int = 0
 
     def exact(self, formula: Formula, point: Point) -> Real:
         """The value, as a rational where it is one."""
@@ -124,8 +125,7 @@ class Evaluator:
             raise formula.place.error(f"{call.op}{_at(point)}: {error}") from None
 
     def _plan(self, usual: int) -> Plan:
-        first = self.bound.trials or usual
-        return Plan(max(first, min(first * self.effort, usual * _MAX_GROWTH, MAX_TRIALS)), self.seed, workers=1)
+        return Plan(max(self.bound.trials or usual, usual * self.effort), self.seed, workers=1)
 
     def _model(self, point: Point) -> Model:
         values = {key: [self.exact(part, point) for part in parts] for key, parts in self.bound.settings.items()}

@@ -73,7 +73,7 @@ def _site(evaluator: Evaluator, point: Point) -> Site | None:
     if choice is None:
         return Site(evaluator, point) if evaluator.allows(point) else None
     # The choice is made on other trials than it is judged on: the worst of many noisy values is worse than the truth.
-    scout = replace(evaluator, seed=evaluator.seed + 1, effort=1)
+    scout = replace(evaluator, seed=evaluator.seed + 1, effort=0)
 
     def cost(number: float) -> mpf:
         trial = {**point, choice.name: rational(number)}

@@ -54,7 +54,7 @@ def is_in_doubt(site: Site, errors: float) -> bool:
     chain = [(formula.is_simulated, site.read(formula)) for formula in bound.chain]
     for (is_noisy, first), (is_also_noisy, second) in [*pairwise(chain), (chain[0], chain[-1])]:
         excess = bound.direction * (first.value - second.value)
-        looks_wrong = excess > 0 and not excess <= errors * (first.spread - second.spread).rad()
+        looks_wrong = excess > errors * (first.spread - second.spread).rad()
         if (is_noisy or is_also_noisy) and looks_wrong and not _crosses(first, second, bound.direction):
             return True
     return False
