@@ -69,7 +69,9 @@ def _is_order_symbol(name: Name, bracket: Token | None, has_operand: bool) -> bo
         return has_tilde or has_operand
     if name.stem in ("Omega", "Theta") and has_tilde and has_operand:
         return True
-    return bracket is not None and name.stem in _ORDERS and name.stem not in mentions(bracket.inner)
+    if bracket is None or has(bracket.inner, ","):
+        return False
+    return name.stem in _ORDERS and name.stem not in mentions(bracket.inner)
 
 
 def _unbraced(token: Token) -> Token:
