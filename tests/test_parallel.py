@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import subprocess
@@ -259,6 +260,8 @@ def test_a_worker_is_replaced_for_what_it_keeps_and_not_for_what_it_gave_back():
 def local_cluster(workers):
     distributed = pytest.importorskip("distributed")
     options = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": "127.0.0.1:0"}
+    # A client that failed to connect, if it is collected while Dask starts a loop, blocks that start.
+    gc.collect()
     return distributed.LocalCluster(n_workers=workers, threads_per_worker=2, **options)
 
 
