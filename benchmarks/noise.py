@@ -26,6 +26,7 @@ CASES = {
     "false by 5%, a chance": (CHANCE + "bound = '<= 0.2/1.05'", 50),
     "false by 5%, a risk": (RISK + "bound = '<= 0.12/1.05'", 100),
     "false by 5%, a risk from below": (RISK + "bound = '>= 0.12*1.05'", 200),
+    "false by n^(1/4), a fitted rate": (RATE + "bound = '<= c*n^(-1/4)'", 50),
     "false by n^(1/10), a fitted rate": (RATE + "bound = '<= c*n^(-1/10)'", 50),
 }
 

@@ -128,7 +128,7 @@ def test_classes_that_take_turns_are_seen_in_a_long_table(table):
         ("a;b;kind\n1.234;2;cat", "1,5;2,{i};{w}", ":2: column 'a' holds '1.234'"),
         ("a,size,kind", '{f},"1,2{i:02}.5",{w}', ":2: column 'size' .* thousands"),
         ("about 1,2,0", "{f},{f},{c}", ":1: .* --no-header"),
-        ("0,1,2\n0,1,2", "{c},{c},2", ":1: .* --no-header"),
+        ("0,1,2", "{c},0,{c}", ":1: .* --no-header"),
         ("species,400,410", "{w},{f},{f}", ":1: .* --header"),
         ("a,b", "{f},{f}", "no column looks like classes.* --label"),
         ("sex,age,survived", "{w},{f},{c}", "in doubt .it may be 'sex', 'survived'.* --label"),

@@ -55,7 +55,7 @@ def read_sheet(path: Path) -> Sheet:
     plain = [line for line in lines if not line.text.startswith(("# ", "```"))]
     if not plain:
         raise InputError(f"{path}: the file is empty, but for any comments")
-    sheet = Sheet(path, _delimiter(path, _middle(plain)), [], [])
+    sheet = Sheet(path, _delimiter(path, [*_middle(plain), plain[0]]), [], [])
     rows = list(_whole_rows(sheet, iter(lines)))
     width = mode(len(sheet.cells(row)) for row in _middle([row for row in rows if not row.text.startswith("# ")]))
     for row in rows:

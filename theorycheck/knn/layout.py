@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import repeat
 from random import Random
 from statistics import mode
 from typing import NamedTuple
@@ -57,20 +58,21 @@ def _below_title(sheet: Sheet) -> list[Line]:
         cells = list(filter(None, sheet.cells(line)))
         following = list(filter(None, sheet.cells(sheet.lines[min(i + 1, len(sheet.lines) - 1)])))
         is_above_header = len(following) > len(cells) and not any(map(is_numeral, following))
-        if any(map(is_numeral, cells)) or not (len(cells) == 1 or is_above_header):
+        if any(map(is_numeral, cells)) or not (len(cells) <= 1 or is_above_header):
             return sheet.lines[i:]
     raise InputError(f"{sheet.path}: no row holds both a feature and a label")
 
 
 def _columns(sheet: Sheet, lines: Sequence[Line], names: Sequence[str], least: int) -> list[Column]:
     """Columns with the cells of some rows. Empty ones at the end are left out, down to `least`."""
-    # Evenly spread rows could all be of one class, where the classes take turns.
     count = max(min(_SAMPLED_ROWS, _SAMPLED_CELLS // max(least, 1)), _LEAST_SAMPLED_ROWS)
+    # Evenly spread rows could all be of one class, where the classes take turns.
     chosen = Random(0).sample(lines, min(len(lines), count))
     rows = [sheet.cells(line) for line in sorted(chosen)]
     width = max(mode(len(_filled(row)) for row in rows), min(least, mode(map(len, rows))))
     samples = zip(*(row[:width] for row in rows if len(row) >= width), strict=True)
-    return [Column(i, names[i] if names else None, sample, len(lines)) for i, sample in enumerate(samples)]
+    named = zip(names or repeat(None), samples, strict=False)
+    return [Column(i, name, sample, len(lines)) for i, (name, sample) in enumerate(named)]
 
 
 def _commented_header(sheet: Sheet, first: Line, columns: Sequence[Column]) -> list[str]:
@@ -97,15 +99,15 @@ def _is_header(place: str, cells: Sequence[str], columns: Sequence[Column]) -> b
     """Whether the first row names the columns. One that could as well be an example is put to the user."""
     if _looks_like_header(cells, columns):
         return True
-    pairs = list(zip(cells, columns, strict=False))
-    is_odd = any(_is_out_of_place(cell, column) for cell, column in pairs)
+    strays = [cell for cell, column in zip(cells, columns, strict=False) if _is_out_of_place(cell, column)]
+    # Among whole numbers alone, even an odd one may be an example.
+    is_odd = bool(strays) and not all(column.is_whole for column in columns)
     # pandas counts the columns that have no names, after an empty cell for each level of its index.
     names = [cell for cell in cells if cell]
     is_counted = len(names) > 1 and names == list(map(str, range(len(names))))
     if is_counted and (is_odd or not cells[0] or len(names) >= _SURELY_COUNTED):
         return True
-    is_stranger = any(_is_out_of_place(cell, column) for cell, column in pairs if is_word(cell))
-    if is_stranger or (is_counted and len(names) > 2):
+    if any(map(is_word, strays)) or (is_counted and len(names) > 2):
         shown = ", ".join(cells[:_SURELY_COUNTED])
         raise InputError(f"{place}: '{shown}' may be names or an example; say which with --header or --no-header")
     return False

@@ -126,7 +126,7 @@ def _with_decimal_point(cell: str) -> str:
 
 def _fault(column: Column, cell: str, label: Column) -> str:
     fault = f"column {column} holds '{cell}', not a number"
-    if column.is_text:
+    if column.is_text or not column.numerals:
         return f"{fault}; leave it out with --drop {column}. The labels are taken from column {label}"
     if is_numeral(cell) and ("," in cell or "." in cell):
         return f"{fault}; write all numbers with one decimal mark, and without marks for thousands"

@@ -12,7 +12,7 @@ from flint import fmpq
 from theorycheck.errors import InputError
 from theorycheck.kernel.numerics.reals import ball
 from theorycheck.syntax.expr import BINDERS, subtrees
-from theorycheck.tightness.bounds import Bound, Formula, measured
+from theorycheck.tightness.bounds import Bound, Formula, measured, simulated
 from theorycheck.tightness.grid import Site
 from theorycheck.tightness.results import Onset, Row
 from theorycheck.tightness.rows import improves
@@ -20,11 +20,12 @@ from theorycheck.tightness.rows import improves
 LARGEST_ONSET = 10**15
 # Floors and parity make a bound jump about, so a cheap one is tried at this many values in a row.
 _RUN = 32
+_COSTLY_STRIDE = 4  # Beyond its grid, a costly bound is tried at one power of 2 in this many.
 
 
 def onsets(bound: Bound, series: Sequence[Sequence[Site]], rows: Sequence[Sequence[Row]]) -> Iterator[Onset]:
-    """An onset for each series, if the bound moves along a variable that counts and is not itself simulated."""
-    if not (bound.over and bound.trivial) or bound.formula.is_simulated or bound.trivial.is_simulated:
+    """An onset for each series, if the bound moves along a variable that counts and needs no simulation."""
+    if not (bound.over and bound.trivial) or _needs_simulation(bound, bound.trivial):
         return
     positions = [ball(site.position) for sites in series for site in sites]
     if not all(position.is_integer() and position > 0 for position in positions):
@@ -48,7 +49,10 @@ def _onset(start: Site, trivial: Formula, flags: Mapping[int, str]) -> int | Non
         following = range(n, n + run)
         return all(is_useful(m) is not False for m in following) and any(map(is_useful, following))
 
-    scan = sorted({*(2**power for power in range(LARGEST_ONSET.bit_length())), LARGEST_ONSET, *flags})
+    powers = [2**power for power in range(LARGEST_ONSET.bit_length())]
+    if is_costly:
+        powers = [n for n in powers if n <= max(flags)] + powers[::_COSTLY_STRIDE]
+    scan = sorted({*powers, LARGEST_ONSET, *flags})
     last_vacuous = next((n for n in reversed(scan) if is_useful(n) is False), 0)
     settled = next((n for n in scan if n > last_vacuous and is_settled(n)), None)
     if settled is None:
@@ -72,6 +76,13 @@ def _usefulness(start: Site, trivial: Formula, n: int) -> bool | None:
     if improves(limit, value, bound.direction):
         return True
     return False if bound.direction * (value.spread - limit.spread) >= 0 else None
+
+
+def _needs_simulation(bound: Bound, trivial: Formula) -> bool:
+    trees = [bound.formula.tree, trivial.tree, *(side for hypothesis in bound.given for side in hypothesis.sides)]
+    if bound.choice and bound.choice.goal == "worst":
+        trees.append(bound.truth.tree)
+    return any(map(simulated, trees))
 
 
 def _moves(bound: Bound, formula: Formula) -> bool:
