@@ -41,6 +41,8 @@ def kinds(judged):
         r"Consider $f(u)=u^3$, whose derivative is \[ f'(x)=2x^2. \]",
         r"Expanding, \[ (a-b)^2 = a^2-b^2. \]",
         r"Then $x+1\le1$.",
+        rf"The case $n=1$ is trivial. We compute {FIRST}",
+        rf"We have {SMALL} where the right side is minimised at $x=1$.",
     ],
 )
 def test_false_step_is_refuted(kinds, proof):
@@ -72,6 +74,15 @@ def test_false_step_is_refuted(kinds, proof):
         r"Let $v^t>0$ be the iterate. Then \[ v^{t+1}v^{t-1}=(v^t)^2. \]",
         r"We update $v^{t+1}=v^t-x$. So \[ v^{2t}=v^tv^t. \]",
         r"Let $\tau\ge1$ be a stopping time. Then $\tau<\infty$.",
+        rf"When $n=1$, we have $n^2=1$. Thus the base holds. Then {FIRST}",
+        rf"Let $n=1$. Then $n^2=1$. Suppose the claim holds up to $n$. We get {FIRST}",
+        rf"Suppose $x\le1$. Then we are done. So {SMALL}",
+        rf"We will later choose $x=1/n$. For now, {SMALL}",
+        rf"Let $A$ be the set of $x$ such that $x\le1$. Then {SMALL}",
+        rf"We say that $x$ is small when $x\le1$. Hence {SMALL}",
+        r"Let $g(u)=u$ if $u\le1$ and $g(u)=1$ otherwise. Then \[ g(2)=2. \]",
+        r"Suppose that $g(x)=x$. Then \[ g(2)=2. \]",
+        r"Thus $(1)\le(2)$.",
         r"In a group, $ab=ba$.",
     ],
 )
@@ -108,7 +119,7 @@ def test_proof_assumes_neither_a_conclusion_nor_one_part_of_its_statement(kinds,
         rf"Choose $x=1/n$. Then {SMALL}",
         rf"If $n\ge2$, take $x=1/n$. Then {SMALL}",
         rf"\paragraph{{Base case $n=1$.}} We have {FIRST}",
-        rf"Case 1: $x\le1$. It is easy. \par Indeed, {SMALL}",
+        rf"Case 1: $x\le1$. We expand. \par Indeed, {SMALL}",
         rf"Assume $x\le1$. Case 1: $n=1$. Clear. Case 2: $n\ge2$. Then {SMALL}",
         rf"Without loss of generality $x\le1$. On the other hand, {SMALL}",
         rf"Suppose $x>1$. It is clear. Otherwise, {SMALL}",
@@ -136,6 +147,10 @@ def test_premise_reaches_the_steps_that_it_is_for(kinds, proof):
         r"Let $x>0$. We have $x^2\le x$ if and only if $x^3\le x$.",
         r"Let $x\ge0$. Then $x^2>0$ unless $x=0$.",
         r"Let $x>0$. These are equivalent: \begin{enumerate}\item $x^2\le x$; \item $x^3\le x$.\end{enumerate}",
+        r"Let $x>0$. It remains to treat those $x$ for which \[ x^3\le x. \]",
+        r"Let $a,x>0$. Setting the derivative to zero gives \[ a/x^2=ax. \]",
+        r"Let $x>0$. As $x\to0$, \[ x^3\le x. \]",
+        r"Let $n\ge1$ be an integer. For even $n$, \[ (-1)^n=1. \]",
         r"We use the convention $0\log0=0$ and $0/0=1$.",
         r"Here $0\log 0=0$ as usual.",
         r"Let $s(u):=\sin(u)/u$. Then $s(0)=1$.",
@@ -178,6 +193,12 @@ def test_no_alarm_comes_from_what_is_not_claimed(judged, text):
 )
 def test_displayed_relation_in_a_proof_is_a_step(kinds, display):
     assert len(kinds(display)) == 1
+
+
+@pytest.mark.parametrize("between", [r"\section{More}", r"We now prove Theorem~\ref{main}."])
+def test_proof_of_something_else_does_not_take_the_last_statement_for_its_own(judged, between):
+    text = rf"\begin{{lemma}}Let $0<x\le1$.\end{{lemma}} {between} \begin{{proof}} {SMALL} \end{{proof}}"
+    assert [finding.kind for finding in judged(text).findings] == ["question"]
 
 
 def test_other_relations_in_a_proof_are_listed_as_premises(draft):

@@ -48,7 +48,7 @@ class Branch:
     supposed: list[Premise] = field(default_factory=list)
     chosen: list[Premise] = field(default_factory=list)
     is_open: bool = False
-    # Whether it is the last of some alternatives, after which "hence" may sum up all of them.
+    # Whether it is a special value or the last of some alternatives, so that "hence" may go beyond it.
     is_last: bool = False
     sentence: int = 0
 

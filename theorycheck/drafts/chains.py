@@ -1,5 +1,6 @@
 """A chain of relations as one step for each link."""
 
+import re
 from dataclasses import replace
 
 from theorycheck.constants.templates import hides_constant
@@ -16,6 +17,7 @@ from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import infinity, subtrees
 
 _MAX_LISTED = 20
+_LABELS = re.compile(r"\(\d+\)([+-]\(\d+\))*")
 
 
 def link_step(statement: Statement, index: int, model: Step) -> Step:
@@ -56,13 +58,17 @@ def _repeated(setting: Setting) -> Place | None:
         return setting.definitions[0].place if setting.relation.symbols == ("==",) else None
     if hides_constant(setting.relation):
         return None
-    facts = setting.relation.facts()
-    return next((h.place for h in setting.hypotheses if h.relation and h.relation.facts() == facts), None)
+    forms = [setting.relation.facts()]
+    if setting.relation.symbols == ("==",):
+        forms.append(Relation((right, left), ("==",)).facts())
+    return next((h.place for h in setting.hypotheses if h.relation and h.relation.facts() in forms), None)
 
 
 def _setting(
     statement: Statement, left: list[Token], sign: Token, right: list[Token], quantities: Quantities, scope: Scope
 ) -> Setting:
+    if any(_LABELS.fullmatch(spell(side)) for side in (left, right)):
+        raise Unreadable("a number in brackets stands for another formula", sign)
     reader = quantities.reader(statement.tokens, scope)
     relation = Relation((reader.side(left, sign), reader.side(right, sign)), (COMPARISONS[sign.text],))
     setting = settle(relation, scope, quantities.by_name, quantities.used)

@@ -13,7 +13,8 @@ from theorycheck.notation.tokens import has
 
 _MANNER = r"(?:(?:\w+ly|almost surely|with (?:high )?probability(?: at least| at most)?(?: \$)?) (?:, )?)*"
 _CUES = (
-    r"(?:for|if|when|whenever|provided|(?:as|so) long as|once|assuming|given|where|with|on|at|over|under|such that"
+    r"(?:for|if|when|whenever|provided|(?:as|so) (?:long|soon) as|once|assuming|given|where|with|on|at"
+    r"|over|under|such that"
     r"|in the (?:case|range|regime)|(?:by|after|upon) (?:choos|sett|tak|lett|pick|writ|defin)ing)\b"
 )
 _SUBJECT = r"(?:(?:and )?(?:which|this|that) |where (?:the|this) (?:\w+ )?(?:inequality|equality|step|line|bound) )"
@@ -27,10 +28,12 @@ _NEW_CLAUSE = re.compile(
     r"|we (?!(have )?(set|let|define|write|put|denote|take|choose|chose|recall|assume|abbreviate|use the notation))"
     r"|and (\w+ing|by|set|take|choose|let)\b)"
 )
+_POINTS_AT = re.compile(r"\b(at|for|when|if|to|case is)$")
 _REMARK = re.compile(
     r"\b(verif\w+|check\w*|with equality|equality (holds |is \w+ )?(only |exactly )?(at|if|iff|when|for)|tight|sharp"
     r"|attain\w*|achiev\w*|for (example|instance)|e g|from which|trivial\w*|obvious\w*"
-    r"|(claim|lemma|theorem|result|statement|proposition) (\w+ )?follows)\b"
+    r"|(min|max)imi[sz]ed|vanishes|peaks|later|eventually|(claim|lemma|theorem|result|statement"
+    r"|proposition) (\w+ )?follows)\b"
 )
 _TURN = re.compile(
     r"(\b(and|but|while|whereas|otherwise|so|hence|thus|therefore|then|that)|;) (.* )?(if|for|when|case)\b|^;"
@@ -87,7 +90,7 @@ class _Clauses:
             self._attach(mention)
             return
         for claim in self.targets:
-            claim.hints += [] if mention.is_remark else [mention]
+            claim.hints.append(mention)
         self.leading.append(mention)
         self.order.append(mention)
 
@@ -95,6 +98,8 @@ class _Clauses:
         is_value = has(mention.statement.signs, ("=",)) and not has(mention.statement.sides[-1], (r"\dots",))
         joint = (None if is_value else _JOINS.match(self.bridge)) or _JOINS_CLOSELY.match(self.bridge)
         if joint is None or _REMARK.search(self.bridge, joint.end()):
+            return False
+        if is_value and _POINTS_AT.search(self.bridge, joint.end()):
             return False
         # A new symbol may be explained at length: "where $L$, which bounds the slope, is $L := 2n$".
         return has(mention.statement.signs, (":=",)) or not _NEW_CLAUSE.search(self.bridge, joint.end())

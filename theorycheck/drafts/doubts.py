@@ -82,6 +82,8 @@ def doubt(step: Step) -> str:
             return f"does {definition.subject} still have the value that line {definition.place.line} gives it?"
     if step.caveat == "excepted":
         return "is this the exception or the convention that the text names?"
+    if step.caveat == "narrowed" and setting.relation.free and not setting.definitions:
+        return "do the words around it narrow its variables down?"
     if step.caveat == "indirect":
         return "is it part of an argument by contradiction?"
     if step.caveat == "random" and any("_" in name for name in setting.loose(0) | setting.loose(1)):

@@ -20,6 +20,7 @@ from theorycheck.errors import InputError
 _STANDING = re.compile(r"Assumption|Condition|Hypothesis|Notation|Convention|Setting")
 _STANDING_SECTION = re.compile(r"notation|setting|setup|assumption|convention")
 _EXPERIMENTS = re.compile(r"experiment|simulation|numerical|empirical")
+_ANNOUNCES_PROOF = re.compile(r"\b(now|next|ready|finally|turn|begin|start)\b.*\b(prove|proof of) (\w+ )?#")
 _BORROWS = re.compile(
     r"\b(assumptions?|conditions?|hypothes[ei]s|setting|notation|as (defined )?in)\b[^$]*#|\bas above"
 )
@@ -92,6 +93,8 @@ class _Walk:
         if not self.blocks and re.match(r"proof\b", sentence.text):
             self.loose_proof = self._proof(sentence, self.text)
         block, labels = self.block, list(_references(sentence))
+        if not self.blocks and _ANNOUNCES_PROOF.search(sentence.text):
+            self.latest = next((self.by_label[label] for label in labels if label in self.by_label), None)
         owner = next((heading for heading in self.statements if heading.id == block.statement), None)
         if owner:
             owner.uses += labels
@@ -153,6 +156,8 @@ class _Walk:
         if opening.kind == "chapter":
             scope.fade([p for p in scope.firm if p.kind in (Kind.BOUND, Kind.DEFINITION, Kind.INTEGER)])
         self.text = Block(Scope(scope.firm, scope.faded), Origin.TEXT, where=opening.title)
+        if "proof" not in caption:
+            self.latest = None
         self.text.is_standing = bool(_STANDING_SECTION.search(caption)) and not _EXPERIMENTS.search(caption)
         self.loose_proof = self._proof(opening.caption, self.text) if "proof of" in opening.caption.text else None
 

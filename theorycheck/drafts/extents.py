@@ -16,7 +16,9 @@ _NAMING = ("let", "define", "defined", "denote", "write", "put", "set", "abbrevi
 
 def extent_of(premise: Premise, mention: Mention, block: Block, has_claim: bool) -> Extent:
     """The extent of a premise that this formula states, in a sentence with or without a claim."""
-    if mention.is_remark or mention.is_antecedent or mention.cue == IN_BRANCH:
+    # "The minimum is attained at $x^* = 1/a$" names a point, and "at $x = 1/a$" only a value of the variable.
+    names_point = "_" in premise.subject and not block.scope.has_range(premise.subject)
+    if (mention.is_remark and not names_point) or mention.is_antecedent or mention.cue == IN_BRANCH:
         return Extent.SENTENCE
     if premise.kind is Kind.FUNCTION:
         return Extent.SENTENCE if premise.is_inferred and mention.conditions else Extent.REST

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from theorycheck.constants.question import negation
 from theorycheck.constants.repairs import Repair
@@ -119,8 +120,10 @@ def _examine(finding: Finding, setting: Setting, neighbours: Sequence[Hypothesis
     result, added, tried = finding.result, list[Hypothesis](), set[Hypothesis]()
     poles = list(excuses(setting.relation, setting.hypotheses))
     while True:
-        candidates = [*setting.guesses, *(poles if result.verdict == "undefined" else ()), *neighbours]
-        guess = next((g for g in candidates if g not in tried and not _meets(result, g)), None)
+        candidates = [*setting.guesses, *(poles if result.verdict == "undefined" else ())]
+        unmet = (guess for guess in candidates if guess not in tried and not _meets(result, guess))
+        broken = (fact for fact in neighbours if fact not in tried and _breaks(result, fact))
+        guess = next(chain(unmet, broken), None)
         if guess is None:
             break
         tried.add(guess)
@@ -170,3 +173,8 @@ def _meets(result: Result, guess: Hypothesis) -> bool:
         value = point[guess.integer].rational if guess.integer in point else None
         return value is not None and value.q == 1
     return guess.names <= point.keys() and satisfies(claim, {name: point[name] for name in guess.names})
+
+
+def _breaks(result: Result, fact: Hypothesis) -> bool:
+    """Whether the counterexample certainly fails a fact. One that cannot be evaluated there is no excuse."""
+    return fact.relation is not None and refute(Claim(fact.relation), result.witness or {}) is not None

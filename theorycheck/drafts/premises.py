@@ -105,7 +105,7 @@ def read_traits(mention: Mention) -> Iterator[Premise]:
         return
     subjects = _listed(sides[1]) or lone[0] if len(sides) > 2 else lone[0]
     place = place_of(mention.statement.tokens[0])
-    is_generic = re.match(r"(be|is|denote) (an?|any|some)\b", mention.trail) or _ANY.search(mention.lead)
+    is_generic = re.match(r"(be|is|denote) (an?|any|some|arbitrary)\b", mention.trail) or _ANY.search(mention.lead)
     if len(sides) == 1 and is_generic and mention.role is not Role.CLAIM:
         yield from (Premise(Kind.FRESH, name, place) for name in subjects)
     is_whole = traits & {"integer", "integers", "natural", "whole"}

@@ -33,7 +33,7 @@ _CUE = re.compile(
     r"|(?P<reason>since|because|us(?:e[sd]?|ing)|recall(?:ing)?|due to|thanks to|(?:by|from) the|fact"
     r"|(?:together|along|combin\w+(?: \S+){0,3}) with|inequality|(?:as|by|from)(?= \$))"
     r"|(?P<exists>there (?:exists?|is|are)|for some)"
-    r"|(?P<strong>(?<!only )if|assuming|supposing|when|whenever|provided|(?:as|so) long as|once"
+    r"|(?P<strong>(?<!only )if|assuming|supposing|when|whenever|provided|(?:as|so) (?:long|soon) as|once"
     r"|(?<!this )(?<!that )(?<!either )(?<!which )(?<!each )(?<!any )(?<!every )case"
     r"|(?<!solving )for|given(?! by)|such that|s t|satisfying|subject to|regime|range|region|(?:on|under) the event)"
     r"|(?P<weak>where|with(?! (?:high )?probability)|at(?! most| least)|on|over|under"
@@ -59,11 +59,17 @@ _NAMED_BEFORE = re.compile(
 _NAMED_AFTER = re.compile(
     r"(, )?(which )?(iff|or\b|(\w+ )?(if and )?only (if|when)|is (equivalent|false|not|impossible|violated)"
     r"|fails|cannot|(does|need|may) not|(is )?a contradiction|contradict"
-    r"|has (\w+ ){0,3}(solutions?|roots?)|exactly when|\(? ?by (convention|continuity))"
+    r"|has (\w+ ){0,3}(solutions?|roots?)|exactly when|\(? ?by (convention|continuity)"
+    r"|is (an?|the) (\w+ )?(root|solution|zero|(min|max)im\w+|critical|fixed))"
 )
 # Words before and after one of several alternatives, or before what is denied.
 _ALTERNATIVE_BEFORE = re.compile(r"\b(either|or( (if|when|for|that))?|nor|neither|not( have)?|except( \w+)?)$")
 _ALTERNATIVE_AFTER = re.compile(r"(, )?(or( (if|when|for))?$|(up )?to$|fails|is (false|violated)|does not hold)")
+# Words that lead to what is wanted, or to what singles out the members of a set.
+_DESCRIBES = re.compile(
+    r"(\b(want|would like|need) to (choose|pick|find|take)|(?<!on )(?<!under )\b(the|an?) (set|number|event|fraction))"
+    r"\b[^,;:]*\b(that|with|which|satisfying|where)$|\bindicator (of|that)$"
+)
 _IMPLIES = re.compile(r"(would |\w+ly |also |together )?(impl(y|ies)|ensures?|guarantees?|forces?|entails?)\b")
 # Words before a relation that is yet to be shown.
 _GOAL = re.compile(r"\b(show|prove|verify|check|establish|claim|showing|proving)( that)?( :)?$")
@@ -122,7 +128,7 @@ class Mention:
     @property
     def is_supposed(self) -> bool:
         """Whether it is the condition of one branch of the argument."""
-        return self.cue in ("if", "when", "whenever", "case", "provided", "once", "as long as", "so long as")
+        return self.cue in ("if", "when", "whenever", "case", "provided", "once") or self.cue.endswith(" as")
 
     @property
     def continues_list(self) -> bool:
@@ -179,7 +185,10 @@ def _role(mention: Mention) -> Role:
 def _is_asserted(mention: Mention, before: Mention | None) -> bool:
     lead = mention.lead.removesuffix(" (").replace("convention ,", "convention")
     if mention.role is not Role.CLAIM:
-        return not (_ALTERNATIVE_BEFORE.search(lead) or _ALTERNATIVE_AFTER.match(mention.trail))
+        words = f"{before.lead} $ {lead}" if before and not before.statement.signs else lead
+        return not (
+            _DESCRIBES.search(words) or _ALTERNATIVE_BEFORE.search(lead) or _ALTERNATIVE_AFTER.match(mention.trail)
+        )
     if _is_derivation(mention) and "convention" not in mention.lead:
         return True
     if _NAMED_AFTER.match(mention.trail):
@@ -214,7 +223,7 @@ def _give_two_values(first: Mention, second: Mention) -> bool:
 def _mark_antecedents(found: list[Mention]) -> None:
     """In "$A$ and $B$ imply $C$" neither $A$ nor $B$ is claimed, unless it follows from what came before."""
     for mention, after in reversed(list(pairwise(found))):
-        is_listed = after.is_antecedent and after.continues_list and not mention.formula.is_display
+        is_listed = after.is_antecedent and after.continues_list
         if mention.is_claim and not _is_derivation(mention) and (is_listed or _IMPLIES.match(mention.trail)):
             mention.is_antecedent = True
             mention.is_asserted &= bool(_IMPLIES.match(mention.lead))

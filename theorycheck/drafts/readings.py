@@ -20,6 +20,7 @@ _CHOOSING = re.compile("choos|tak|pick|select|set")
 _UNIVERSAL = re.compile(r"\b(all|any|every|each|arbitrary)( \w+){0,3}$")
 # An equation that is the subject of its sentence names a thing: "the function $f(x) = x \log x$ is convex".
 _NAMES_BEFORE = re.compile(r"\b(function|map|mapping|sequence|rate|size|parameter|choice|constant|quantity)s?$")
+_PRODUCED = re.compile(r"\b(outputs|returns|finds|produces|admits)( \w+){0,3}$")
 _NAMES_AFTER = re.compile(r"(is|are|has|satisfies|gives|yields)\b")
 
 
@@ -69,6 +70,8 @@ def _as_bounds(
     if mention.is_antecedent:
         is_plain = looks_like_condition(mention.statement) and not mention.formula.is_display
         return Reading(bounds, [] if is_plain else comparisons)
+    if not comparisons and has(mention.statement.signs, (r"\to",)):
+        return Reading(bounds)
     is_news = any(not scope.has_range(p.subject) and p.subject not in quantities.by_name for p in bounds)
     return Reading(bounds) if is_news and _only_recalls(mention, bounds) else Reading(links=comparisons)
 
@@ -91,8 +94,19 @@ def _definitions(
         if sign.text == "=" and not is_assumed and not (may_infer and is_first and not _has_formula(*found, scope)):
             continue
         definition = read_definition(left, sign, right, quantities, scope)
-        if definition and (is_assumed or not _is_circular(definition, scope)):
+        if definition is None or (not is_assumed and _is_circular(definition, scope)):
+            continue
+        if sign.text != "=" or not _is_one_value(definition, mention, scope):
             yield index, definition
+
+
+def _is_one_value(function: Premise, mention: Mention, scope: Scope) -> bool:
+    """Whether `f(x) = ...` speaks of one point, as in "if $f(x) = x$", and gives no formula for `f`."""
+    if function.kind is not Kind.FUNCTION or function.value is None:
+        return False
+    if mention.is_supposed or re.search(r"\b(suppose|assume|such that|satisf\w+)( that)?$", mention.lead):
+        return any(scope.has_range(name) or name not in function.value.free for name in function.parameters)
+    return False
 
 
 def _is_circular(definition: Premise, scope: Scope) -> bool:
@@ -110,12 +124,13 @@ def _described(premise: Premise, mention: Mention, is_assumed: bool) -> Premise:
     is_explicit = mention.role is Role.ASSUMPTION or has(mention.statement.signs, (":=", "=:"))
     is_inferred = premise.value is not None and not is_explicit
     is_naming = _NAMES_BEFORE.search(mention.lead) or _NAMES_AFTER.match(mention.trail)
+    is_result = mention.mood == "exists" or bool(_PRODUCED.search(mention.lead))
     return replace(
         premise,
         declares=mention.cue in _DECLARING,
         is_universal=bool(_UNIVERSAL.search(mention.lead)),
         is_inferred=is_inferred,
-        is_claimed=(is_inferred and not is_assumed and not is_naming) or mention.mood == "exists",
+        is_claimed=(is_inferred and not is_assumed and not is_naming) or is_result,
     )
 
 

@@ -29,6 +29,13 @@ _RANDOM = re.compile(r"\b(with (high )?probability|(on|under) (the|this|that) (\
 _INDIRECT = re.compile(r"contradiction|contrary|suppose not")
 _EXCEPTED = re.compile(r"\b(unless|except|convention|by continuity)\b")
 _CONCLUDES = re.compile(r"then|(moreover|furthermore|in addition|also|finally)(?!.*(assum|suppos|let))")
+_LEADS_WITH_IF = re.compile(r"(?!.*\b(say|call|called)\b)([\w,()#]+ ){0,6}(if|when|whenever|provided|once|as|case)\b")
+# These may narrow the variables down in words, or lead to an equation that is to be solved.
+_NARROWED = re.compile(
+    r"\b((for|at|in) which|until|as soon as|close to|near|to zero|first ?order|balanc\w+|optimum"
+    r"|optimality|stationar\w+"
+    r"|(by|from) (the |our )?(\w+ )?(assumption|hypothesis)|(larg|small)(er|est)|(choose|pick|take) \$ so that)\b"
+)
 _BRANCHING = re.compile(r"\b(if|when|otherwise)\b")
 
 
@@ -50,8 +57,9 @@ class SentenceReader:
             block.is_random = block.is_indirect = False
         block.is_random |= bool(_RANDOM.search(text))
         block.is_indirect |= bool(_INDIRECT.search(text))
-        _Sentence(self, sentence, block).read()
-        turns.leave(sentence, block)
+        reading = _Sentence(self, sentence, block)
+        reading.read()
+        turns.leave(sentence, block, reading.has_claim)
 
 
 class _Sentence:
@@ -75,7 +83,7 @@ class _Sentence:
         claims = [self._take_in(mention) for mention in self.mentions]
         for mention, (reading, scope) in zip(self.mentions, claims, strict=True):
             for hint in mention.hints:
-                scope.faded += [*self.local[hint], *self.doubtful[hint]]
+                scope.faded += self._guesses(hint, [*self.local[hint], *self.doubtful[hint]])
             self._list(mention, reading, scope)
         self._note_conclusion_in_words()
         self._remember_branch()
@@ -85,6 +93,10 @@ class _Sentence:
         recalled = [other for other in self.mentions[: self.mentions.index(mention)] if other.is_claim]
         own = self._premises_of([*mention.conditions, *recalled])
         return [*self.carried, *own, *turns.opposite(self._premises_of(mention.excluded))]
+
+    def _guesses(self, mention: Mention, premises: list[Premise]) -> list[Premise]:
+        """The premises that another step may rest on. None rests on a number that is named in passing."""
+        return [premise for premise in premises if not (mention.is_remark and premise.is_number)]
 
     def _premises_of(self, mentions: Iterable[Mention]) -> list[Premise]:
         return [premise for mention in mentions for premise in self.local[mention]]
@@ -100,9 +112,8 @@ class _Sentence:
             self._assume_links(mention, reading, scope)
         for premise in reading.premises:
             premise = replace(premise, sentence=block.sentence)
-            piece = scope.find(Kind.FUNCTION, premise.subject) if premise.kind is Kind.FUNCTION else None
-            if piece and piece.sentence == block.sentence:
-                premise = replace(premise, value=None)  # A function in pieces has no one formula.
+            if premise.kind is Kind.FUNCTION and self._is_in_pieces(premise, mention, scope):
+                premise = replace(premise, value=None)
             self._keep(premise, mention)
             if reading.taken and not mention.is_antecedent and mention.is_asserted:
                 scope.add(premise)
@@ -110,6 +121,12 @@ class _Sentence:
             is_concluded = reading.links or any(premise.is_claimed for premise in reading.premises)
             block.conclusions += [conditions] if is_concluded else []
         return reading, scope
+
+    def _is_in_pieces(self, function: Premise, mention: Mention, scope: Scope) -> bool:
+        """Whether the sentence gives the function this formula only in one case."""
+        other = scope.find(Kind.FUNCTION, function.subject)
+        has_other_piece = other is not None and other.sentence == self.block.sentence
+        return has_other_piece or bool(re.match(r"(, )?(if|when|otherwise)\b", mention.trail))
 
     def _assume_links(self, mention: Mention, reading: Reading, scope: Scope) -> None:
         """In a statement, "let $k = \\lfloor n/2 \\rfloor \\ge 1$" assumes the bound too. In a proof it claims it."""
@@ -180,6 +197,8 @@ class _Sentence:
     def _caveat(self) -> str:
         if _EXCEPTED.search(self.text):
             return "excepted"
+        if _NARROWED.search(self.text) and not self.block.is_indirect:
+            return "narrowed"
         return "indirect" if self.block.is_indirect else "random" if self.block.is_random else ""
 
     def _note_conclusion_in_words(self) -> None:
@@ -198,11 +217,12 @@ class _Sentence:
             block.branch = Branch() if re.search(r"\b(if|when)\b", self.text) else block.branch
             return
         earlier = {name for premise in block.branch.supposed for name in premise.names}
+        is_single = len(_BRANCHING.findall(self.text)) < 2
         block.branch = Branch(
             supposed,
             self._premises_of(mention for mention in self.mentions if mention.cue == IN_BRANCH),
-            is_open=len(_BRANCHING.findall(self.text)) < 2 and not _SETTLED.search(self.text),
-            is_last=any(premise.names & earlier for premise in supposed),
+            is_open=bool(is_single and _LEADS_WITH_IF.match(self.text)) and not _SETTLED.search(self.text),
+            is_last=any(premise.is_number or premise.names & earlier for premise in supposed),
             sentence=block.sentence,
         )
 
@@ -211,12 +231,12 @@ class _Sentence:
         scope = self.block.scope
         scope.faded += self.carried
         for mention in self.mentions:
-            premises = self.local[mention]
+            premises = self._guesses(mention, self.local[mention])
             if _SETTLED.search(self.text) and len(premises) == 1:
                 scope.faded += turns.opposite(premises)
-            elif mention.is_supposed or mention.is_antecedent or self.carried:
+            elif mention.is_supposed or mention.is_antecedent or mention.is_remark or self.carried:
                 scope.faded += premises
-            elif not mention.is_remark:
+            else:
                 # The range of a cited fact says nothing of the range to which the text then applies it.
                 origin = Origin.SENTENCE if mention.serves_reason else self.block.origin
                 scope.lapsed += [replace(premise, origin=origin) for premise in premises]

@@ -15,7 +15,8 @@ _COUNTED = re.compile(
     r"|(be|is|denotes?) the (number of|dimension|horizon|sample size)"
 )
 _ARITHMETIC = re.compile(
-    r"\b(an even|be even|is even|even integers?|odd|prime|(power|multiple) of|divid\w+|divisible)\b"
+    r"\b(an even|(for|all|any|every) even|be even|is even|even integers?|odd|prime|(power|multiple) of"
+    r"|divid\w+|divisible)\b"
 )
 _VAGUE = re.compile(
     r"sufficiently|enough|suitabl|appropriate|universal|(absolute|numerical) const"

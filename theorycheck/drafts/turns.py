@@ -30,13 +30,18 @@ _CASES_END = re.compile(r"\b(both|either|all|each|any|every|two|three|these) cas
 # The argument may have left its case here.
 _TURN = re.compile(
     r"\b(on the other hand|conversely|instead|remains to|inducti\w+|altogether|overall|in (summary|conclusion|total)"
-    r"|(for|to) (general|arbitrary|larger?|smaller|the (other|remaining|rest))|other direction|converse)\b"
-    r"|^(finally|combining|putting|summing up|to (conclude|summari[sz]e|sum up)|(step|part) \w+( :|$)|(we )?now turn)"
+    r"|(for|to) (general|arbitrary|larger?|smaller|the (other|rest))|remaining|other direction|converse"
+    r"|(suppose|assume) (that )?(the (claim|statement|result|bound|lemma|inequality)|it))\b"
+    r"|^(finally|combining|putting|summing up|to (conclude|summari[sz]e|sum up)|(step|part)( \w+)?( :|$)"
+    r"|(we )?now turn)"
 )
 # The argument leaves its case after this sentence.
 _FINISHED = re.compile(
     r"\b(a contradiction|contradict(s|ing)|absurd|(complet|conclud|finish|settl|prov)(es|ing) (the|this))\b"
 )
+# A sentence that claims no formula settles its case with these.
+_DISMISSED = re.compile(r"\b(trivial(ly)?|nothing (to|needs)|obvious|immediate|clear|done|vacuous(ly)?)\b")
+_SHOWN = re.compile(r"^(?!.*\b(assum|suppos|let\b)).*\b(holds|is (true|proved|shown)|(claim|result|lemma) follows)\b")
 _GOES_ON = re.compile(r"(then|in (this|that) case)\b")
 _MAY_GO_ON = re.compile(r"(hence|thus|therefore|so|consequently|it follows|this)\b")
 _LISTS_PREMISES = re.compile(
@@ -60,12 +65,30 @@ def enter(sentence: Sentence, block: Block) -> None:
         _turn(sentence, block)
 
 
-def leave(sentence: Sentence, block: Block) -> None:
+def leave(sentence: Sentence, block: Block, has_claim: bool) -> None:
     """Close the parts of the block that end with this sentence."""
+    text = sentence.text
     if not sentence.depth:
-        block.list_lead = sentence.text
-    if _FINISHED.search(sentence.text) and not block.opens_case:
+        block.list_lead = text
+    if _FINISHED.search(text) and not block.opens_case:
         block.close(_SOFT)
+    elif not has_claim and block.origin is Origin.PROOF and (_DISMISSED.search(text) or _SHOWN.search(text)):
+        _settle(block)
+
+
+def _settle(block: Block) -> None:
+    """The innermost case is dealt with. What follows may rest on its opposite, and "otherwise" will."""
+    block.branch.is_open = False
+    frame = block.frames[-1] if block.frames else None
+    if frame is None or frame.extent is Extent.ITEM or block.branch.sentence >= frame.sentence:
+        return
+    if frame.extent is Extent.CASE and not block.opens_case:
+        # The case stays open, so that the next one is known to be its sibling.
+        block.scope.fade([premise for premise in block.scope.firm if premise not in frame.outer.firm])
+        return
+    opening = block.close((frame.extent,), is_certain=block.opens_case)
+    block.scope.faded += opposite(opening)
+    block.branch = Branch(opening, sentence=block.sentence)
 
 
 def lists_premises(block: Block) -> bool:
@@ -99,7 +122,7 @@ def _turn(sentence: Sentence, block: Block) -> None:
     elif _SOME_CASE.search(text) or (sentence.is_heading and "$" in text):
         _end_case(block, is_certain=False)
         block.open(Extent.CASE)
-    elif sentence.is_heading or _TURN.search(text):
+    elif sentence.is_heading or _TURN.search(text) or (sentence.opens_paragraph and text.startswith("next")):
         _end_case(block, is_certain=False)
     elif not _GOES_ON.match(text) and (block.branch.is_last or not _MAY_GO_ON.match(text)):
         block.branch.is_open = False
