@@ -47,6 +47,7 @@ def proof(text, statement="Let $x>0$."):
         (r"Let $f(x)=x^2$ for $x<1$ and $f(x)=x$ for $x>1$. So $f(0)<1$.", ["quantity1 < 1"]),
         ("Here $a=1-p$.\n\nThere $a=p$, and $a<1$.", ["p < 1"]),
         (r"Put $L=2n$. Recall that $L=2n$.", []),
+        (r"Fix constants $a>0, L$. Then $a+L>L$.", ["a + L > L | a > 0"]),
         (r"Then $x^0=y^0$.", ["quantity1 == quantity2"]),
         (r"\[x\le 2x\] \[\le 3x\]", ["x <= 2*x", "2*x <= 3*x"]),
         (r"So $u^\top Av\le|u^\top Av|$.", ["quantity1 <= abs(quantity1)"]),

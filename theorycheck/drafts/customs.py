@@ -7,7 +7,7 @@ from theorycheck.drafts.hypotheses import Hypothesis
 from theorycheck.drafts.premises import COUNTS
 from theorycheck.drafts.scope import end_of
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node, subtrees, var
+from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node, number, subtrees, var
 
 _REALS = ("x", "y", "z", "u")
 _FRACTIONS = re.compile(r"(delta|(var)?epsilon|p|q|eta|gamma|alpha|beta|rho)(_.*)?")
@@ -16,11 +16,14 @@ _RUNS_UP_TO = {"i": "ndm", "j": "ndm", "k": "n", "s": "t", "t": "n", "m": "", "n
 
 
 def customs(relation: Relation, names: Sequence[str], stated: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
-    """What may be taken for granted of these variables, and of the counts and sums in the relation."""
+    """What may be taken for granted of these variables, and of the counts, sums and parities in the relation."""
     for name in names:
         yield from _of_variable(name, stated)
     for part in _parts(relation):
         yield from _of_part(part)
+        if part.op == "pow" and part.args[0] is -ONE:
+            half = node("div", part.args[1], number(2))
+            yield _that(node("floor", half), "==", half)
     for name in names:
         if name in _RUNS_UP_TO:
             ends = [end for end in (name.upper(), *_RUNS_UP_TO[name]) if end in names]

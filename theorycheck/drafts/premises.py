@@ -10,6 +10,7 @@ from theorycheck.constants.templates import has_big_o, hides_constant
 from theorycheck.drafts.prose import Mention, Role
 from theorycheck.drafts.quantities import Quantities, sequence_key
 from theorycheck.drafts.scope import MAX_SIZE, Kind, Premise, Scope
+from theorycheck.drafts.shapes import without_listed_tail
 from theorycheck.drafts.source import Place, place_of
 from theorycheck.notation.conditions import Conditions, read_conditions
 from theorycheck.notation.layout import Statement
@@ -62,6 +63,7 @@ def read_definition(left: Tokens, sign: Token, right: Tokens, quantities: Quanti
 def read_bounds(statement: Statement, quantities: Quantities, scope: Scope) -> list[Premise]:
     """The premises in a statement that defines nothing. If it cannot be read, they say what it leaves in doubt."""
     place = place_of(statement.signs[0])
+    statement = without_listed_tail(statement)
     try:
         conditions = read_conditions(quantities.reader(statement.tokens, scope), statement)
         if not any(map(hides_constant, conditions.relations)):

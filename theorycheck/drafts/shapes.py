@@ -44,6 +44,14 @@ def hidden_sign(statement: Statement) -> Token | None:
     return next((token for token in walk(groups) if token.text in COMPARISONS), None)
 
 
+def without_listed_tail(statement: Statement) -> Statement:
+    """`a > 0` for "constants `a > 0, L`", where the last symbol is only introduced and is no further bound."""
+    last, *further = split(statement.sides[-1], (",",))
+    if not further or mentions(last) or not all(map(defined_name, further)):
+        return statement
+    return Statement([*statement.tokens[: -len(statement.sides[-1])], *last])
+
+
 def as_chain(statement: Statement) -> Statement:
     """`a < x \\le b` for `x \\in (a, b]`, so that a claimed membership is checked like any chain."""
     interval = statement.sides[-1]

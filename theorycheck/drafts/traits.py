@@ -15,7 +15,7 @@ _COUNTED = re.compile(
     r"|(be|is|denotes?) the (number of|dimension|horizon|sample size)"
 )
 _ARITHMETIC = re.compile(
-    r"\b(an even|(for|all|any|every) even|be even|is even|even integers?|odd|prime|(power|multiple) of"
+    r"\b(an even|be even|is even|even integers?|odd|prime|(power|multiple) of"
     r"|divid\w+|divisible)\b"
 )
 _VAGUE = re.compile(
