@@ -34,6 +34,8 @@ _CONNECTIVES = {
     r"\because": ("because",),
 }
 _ABBREVIATION = re.compile(r"[a-z]|cf|eqs?|eqn|resp|etc|al|thm|lem|prop|sec|fig|vs|viz|def|cor|pp|ch")
+# Text that goes on for more words than this without a full stop is no sentence.
+_LONGEST_SENTENCE = 500
 _DIRECTIVE = re.compile(r"%+\s*theorycheck\s*:\s*(.*)", re.IGNORECASE)
 
 
@@ -136,7 +138,7 @@ class _Reader:
             self.events += [opening, self._caption(tokens), Closing()]
 
     def _word(self, word: str) -> None:
-        if self.after_display and word[0].isupper():
+        if (self.after_display and word[0].isupper()) or len(self.sentence.parts) > _LONGEST_SENTENCE:
             self._end_sentence()
         previous = self.events[-1] if self.events else None
         if word == "Here" and not self.sentence.parts and isinstance(previous, Sentence):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from theorycheck.constants.templates import hides_constant
 from theorycheck.drafts.hypotheses import Hypothesis
 from theorycheck.drafts.scope import Origin, Premise
-from theorycheck.drafts.steps import Setting, Step
+from theorycheck.drafts.steps import Caveat, Setting, Step
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import ZERO
 
@@ -80,13 +80,13 @@ def doubt(step: Step) -> str:
     for definition in setting.definitions:
         if _may_be_over(definition, step):
             return f"does {definition.subject} still have the value that line {definition.place.line} gives it?"
-    if step.caveat == "excepted":
+    if step.caveat is Caveat.EXCEPTED:
         return "is this the exception or the convention that the text names?"
-    if step.caveat == "narrowed" and setting.relation.free and not setting.definitions:
+    if step.caveat is Caveat.NARROWED and setting.relation.free and not setting.definitions:
         return "do the words around it narrow its variables down?"
-    if step.caveat == "indirect":
+    if step.caveat is Caveat.INDIRECT:
         return "is it part of an argument by contradiction?"
-    if step.caveat == "random" and any("_" in name for name in setting.loose(0) | setting.loose(1)):
+    if step.caveat is Caveat.RANDOM and any("_" in name for name in setting.loose(0) | setting.loose(1)):
         return "does it hold only on the event under study?"
     return UNLINKED if setting.is_unlinked else ""
 

@@ -86,8 +86,8 @@ class _Walk:
         for heading in self.statements:
             used = (self.by_label[label].id for label in heading.uses if label in self.by_label)
             heading.uses = [other for other in dict.fromkeys(used) if other != heading.id]
-        steps = tuple(apply_skips(self.reader.steps, self.skips))
-        return Draft(path, tuple(self.statements), steps, tuple(self.reader.premises), tuple(self.problems))
+        steps = tuple(apply_skips(self.reader.listing.steps, self.skips))
+        return Draft(path, tuple(self.statements), steps, tuple(self.reader.listing.premises), tuple(self.problems))
 
     def _sentence(self, sentence: Sentence) -> None:
         if not self.blocks and re.match(r"proof\b", sentence.text):
@@ -191,13 +191,14 @@ class _Walk:
             if premise.kind is Kind.FUNCTION and not premise.is_inferred and premise.subject not in ("f", "g"):
                 kept = premise if premise in outer.firm else replace(premise, origin=Origin.TEXT)
                 self.block.assume(kept, Extent.REST)
-        for premise in heading.scope.firm if block.assumes_all else ():
-            defines = premise.kind in (Kind.DEFINITION, Kind.FUNCTION)
-            if (
-                premise.origin is not Origin.STANDING
-                and premise.place >= heading.place
-                and (defines or _STANDING.match(heading.title))
-            ):
+        if block.assumes_all:
+            self._keep_standing(heading)
+
+    def _keep_standing(self, heading: Heading) -> None:
+        """All that an assumption says holds after it, and so does what a definition defines."""
+        own = [p for p in heading.scope.firm if p.origin is not Origin.STANDING and p.place >= heading.place]
+        for premise in own:
+            if premise.kind in (Kind.DEFINITION, Kind.FUNCTION) or _STANDING.match(heading.title):
                 self.block.assume(replace(premise, origin=Origin.STANDING), Extent.REST)
 
     def _directive(self, directive: Directive) -> None:

@@ -9,17 +9,15 @@ from dataclasses import replace
 
 from theorycheck.drafts import turns
 from theorycheck.drafts.blocks import Block, Branch, Extent
-from theorycheck.drafts.chains import chain_steps, link_step
 from theorycheck.drafts.clauses import arrange
 from theorycheck.drafts.document import Sentence
 from theorycheck.drafts.extents import extent_of
+from theorycheck.drafts.listing import Listing, caveat_of
 from theorycheck.drafts.premises import read_bounds
 from theorycheck.drafts.prose import IN_BRANCH, Mention, Role, understand
 from theorycheck.drafts.quantities import Quantities
 from theorycheck.drafts.readings import Reading, read_mention
 from theorycheck.drafts.scope import Kind, Origin, Premise, Scope, excludes
-from theorycheck.drafts.source import place_of
-from theorycheck.drafts.steps import Step
 from theorycheck.drafts.traits import add_traits
 from theorycheck.notation.layout import Statement
 
@@ -27,26 +25,18 @@ _STANDING = re.compile(r"\b(throughout|henceforth|from now on|in what follows|in
 _SETTLED = re.compile(r"\b(nothing|trivial\w*|obvious\w*|clear\w*|immediate\w*|done|vacuous\w*|easy)\b")
 _RANDOM = re.compile(r"\b(with (high )?probability|(on|under) (the|this|that) (\w+ )?event|almost surely|w h p)\b")
 _INDIRECT = re.compile(r"contradiction|contrary|suppose not")
-_EXCEPTED = re.compile(r"\b(unless|except|convention|by continuity)\b")
 _CONCLUDES = re.compile(r"then|(moreover|furthermore|in addition|also|finally)(?!.*(assum|suppos|let))")
 _LEADS_WITH_IF = re.compile(r"(?!.*\b(say|call|called)\b)([\w,()#]+ ){0,6}(if|when|whenever|provided|once|as|case)\b")
-# These may narrow the variables down in words, or lead to an equation that is to be solved.
-_NARROWED = re.compile(
-    r"\b((for|at|in) which|until|as soon as|close to|near|to zero|first ?order|balanc\w+|optimum"
-    r"|optimality|stationar\w+"
-    r"|(by|from) (the |our )?(\w+ )?(assumption|hypothesis)|(larg|small)(er|est)|(choose|pick|take) \$ so that)\b"
-)
 _BRANCHING = re.compile(r"\b(if|when|otherwise)\b")
 
 
 class SentenceReader:
-    """Reads the sentences of one draft in order. Each relation in a proof goes into `steps` or into `premises`."""
+    """Reads the sentences of one draft in order."""
 
     def __init__(self, quantities: Quantities) -> None:
         self.quantities = quantities
-        self.steps: list[Step] = []
-        self.premises: list[Step] = []
-        self.sentences = self.chains = 0
+        self.listing = Listing(quantities)
+        self.sentences = 0
 
     def read(self, sentence: Sentence, block: Block) -> None:
         """Read the next sentence. What it assumes goes into the block."""
@@ -57,14 +47,14 @@ class SentenceReader:
             block.is_random = block.is_indirect = False
         block.is_random |= bool(_RANDOM.search(text))
         block.is_indirect |= bool(_INDIRECT.search(text))
-        reading = _Sentence(self, sentence, block)
-        reading.read()
+        reading = _Sentence(sentence, block, self.quantities)
+        reading.read(self.listing)
         turns.leave(sentence, block, reading.has_claim)
 
 
 class _Sentence:
-    def __init__(self, reader: SentenceReader, sentence: Sentence, block: Block) -> None:
-        self.reader, self.quantities, self.block, self.text = reader, reader.quantities, block, sentence.text
+    def __init__(self, sentence: Sentence, block: Block, quantities: Quantities) -> None:
+        self.quantities, self.block, self.text = quantities, block, sentence.text
         is_premise = block.assumes_all or sentence.is_heading or (sentence.opens_item and turns.lists_premises(block))
         found = understand(sentence, "order" if is_premise else "claim")
         add_traits(found)
@@ -74,17 +64,18 @@ class _Sentence:
         is_standing = block.origin is Origin.TEXT and (block.is_standing or _STANDING.search(self.text))
         self.origin = Origin.STANDING if is_standing else block.origin
         self.carried = [*block.branch.supposed, *block.branch.chosen] if block.branch.is_open else []
-        # The premises that last only for this sentence, and those that it does not state outright.
+        # The premises that last only for this sentence, and those that outlast it or are not stated outright.
         self.local: defaultdict[Mention, list[Premise]] = defaultdict(list)
-        self.doubtful: defaultdict[Mention, list[Premise]] = defaultdict(list)
+        self.others: defaultdict[Mention, list[Premise]] = defaultdict(list)
 
-    def read(self) -> None:
+    def read(self, listing: Listing) -> None:
+        caveat = caveat_of(self.text, self.block)
         # A hint stands after its claim, so the steps are made when all premises are known.
         claims = [self._take_in(mention) for mention in self.mentions]
         for mention, (reading, scope) in zip(self.mentions, claims, strict=True):
             for hint in mention.hints:
-                scope.faded += self._guesses(hint, [*self.local[hint], *self.doubtful[hint]])
-            self._list(mention, reading, scope)
+                scope.faded += _guesses(hint, [*self.local[hint], *self.others[hint]])
+            listing.add(mention, reading, scope, self.block, caveat)
         self._note_conclusion_in_words()
         self._remember_branch()
         self._remember_ranges()
@@ -93,10 +84,6 @@ class _Sentence:
         recalled = [other for other in self.mentions[: self.mentions.index(mention)] if other.is_claim]
         own = self._premises_of([*mention.conditions, *recalled])
         return [*self.carried, *own, *turns.opposite(self._premises_of(mention.excluded))]
-
-    def _guesses(self, mention: Mention, premises: list[Premise]) -> list[Premise]:
-        """The premises that another step may rest on. None rests on a number that is named in passing."""
-        return [premise for premise in premises if not (mention.is_remark and premise.is_number)]
 
     def _premises_of(self, mentions: Iterable[Mention]) -> list[Premise]:
         return [premise for mention in mentions for premise in self.local[mention]]
@@ -117,9 +104,9 @@ class _Sentence:
             self._keep(premise, mention)
             if reading.taken and not mention.is_antecedent and mention.is_asserted:
                 scope.add(premise)
-        if mention.is_claim and not block.assumes_all and not mention.is_antecedent:
-            is_concluded = reading.links or any(premise.is_claimed for premise in reading.premises)
-            block.conclusions += [conditions] if is_concluded else []
+        is_concluded = reading.links or any(premise.is_claimed for premise in reading.premises)
+        if is_concluded and mention.is_claim and not mention.is_antecedent:
+            block.conclusions.append(conditions)
         return reading, scope
 
     def _is_in_pieces(self, function: Premise, mention: Mention, scope: Scope) -> bool:
@@ -139,7 +126,7 @@ class _Sentence:
     def _keep(self, premise: Premise, mention: Mention) -> None:
         block = self.block
         if not mention.is_asserted and not mention.is_antecedent and premise.relation:
-            self.doubtful[mention].append(premise)
+            self.others[mention].append(premise)
             premise = Premise(Kind.VAGUE, premise.subject, premise.place, sentence=premise.sentence)
         lasting = replace(premise, origin=self.origin)
         extent = extent_of(lasting, mention, block, self.has_claim)
@@ -151,60 +138,13 @@ class _Sentence:
         if extent is Extent.SENTENCE or is_split or (self.carried and premise.is_inferred):
             self.local[mention].append(premise)
             return
-        self.doubtful[mention].append(premise)
+        self.others[mention].append(premise)
         block.assume(lasting, extent)
-
-    def _list(self, mention: Mention, reading: Reading, scope: Scope) -> None:
-        """Make a step of each claim, and account for every other relation of a proof."""
-        block, statement = self.block, mention.statement
-        is_in_proof = block.origin is Origin.PROOF
-        if not statement.signs or (block.is_aside and not is_in_proof):
-            return
-        if block.is_aside:
-            reading = Reading(taken=dict.fromkeys(range(len(statement.signs)), "it is outside the running text"))
-        model = self._model(mention)
-        steps = chain_steps(mention.formula, reading.links, model, self.quantities, scope)
-        for index, reason in reading.taken.items():
-            steps.append(link_step(statement, index, replace(model, reason=reason, is_given=True)))
-        # What is displayed or claimed may be false though it was taken as given, so it counts as a step.
-        is_claimed = any(premise.is_claimed and premise.is_inferred for premise in reading.premises)
-        is_doubtful = (model.is_shown or is_claimed) if is_in_proof else (model.is_shown and is_claimed)
-        for step in sorted(steps, key=lambda step: step.link):
-            if is_doubtful or not step.is_given or (model.is_shown and step.link in reading.links):
-                self.reader.steps.append(step)
-            elif is_in_proof:
-                self.reader.premises.append(step)
-
-    def _model(self, mention: Mention) -> Step:
-        block = self.block
-        self.reader.chains += 1
-        is_asserted = mention.is_asserted and not block.assumes_all and not turns.lists_alternatives(block)
-        return Step(
-            place_of(mention.statement.tokens[0]),
-            "",
-            block.statement,
-            block.where,
-            caveat=self._caveat(),
-            is_asserted=is_asserted and mention.role is Role.CLAIM,
-            is_shown=mention.formula.is_display,
-            origin=block.origin,
-            is_reason=mention.mood == "reason" or mention.is_antecedent,
-            chain=self.reader.chains,
-            sentence=block.sentence,
-            block=block.number,
-        )
-
-    def _caveat(self) -> str:
-        if _EXCEPTED.search(self.text):
-            return "excepted"
-        if _NARROWED.search(self.text) and not self.block.is_indirect:
-            return "narrowed"
-        return "indirect" if self.block.is_indirect else "random" if self.block.is_random else ""
 
     def _note_conclusion_in_words(self) -> None:
         """Count "Then the map is convex" and "If $a > 1$, it is convex" as conclusions of a statement."""
         supposed = self._premises_of(mention for mention in self.mentions if mention.is_supposed)
-        if self.has_claim or not (supposed or self.opens_part or _CONCLUDES.match(self.text)):
+        if self.has_claim or self.block.assumes_all or not (supposed or self.opens_part or _CONCLUDES.match(self.text)):
             return
         has_alternatives = len(_BRANCHING.findall(self.text)) > 1
         self.block.conclusions.append([] if has_alternatives else [*self.carried, *self._premises_of(self.mentions)])
@@ -231,7 +171,7 @@ class _Sentence:
         scope = self.block.scope
         scope.faded += self.carried
         for mention in self.mentions:
-            premises = self._guesses(mention, self.local[mention])
+            premises = _guesses(mention, self.local[mention])
             if _SETTLED.search(self.text) and len(premises) == 1:
                 scope.faded += turns.opposite(premises)
             elif mention.is_supposed or mention.is_antecedent or mention.is_remark or self.carried:
@@ -240,6 +180,11 @@ class _Sentence:
                 # The range of a cited fact says nothing of the range to which the text then applies it.
                 origin = Origin.SENTENCE if mention.serves_reason else self.block.origin
                 scope.lapsed += [replace(premise, origin=origin) for premise in premises]
+
+
+def _guesses(mention: Mention, premises: list[Premise]) -> list[Premise]:
+    """The premises that another step may rest on. None rests on a number that is named in passing."""
+    return [premise for premise in premises if not (mention.is_remark and premise.is_number)]
 
 
 def _suppose(conditions: list[Premise], scope: Scope) -> None:

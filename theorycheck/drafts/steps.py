@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 
 from theorycheck.drafts.customs import customs
 from theorycheck.drafts.hypotheses import Hypothesis
@@ -61,6 +62,16 @@ class Setting:
         return all(loose) and (left.free.isdisjoint(right.free) or any("_" in name for name in loose[0] | loose[1]))
 
 
+class Caveat(Enum):
+    """Why the words around a step make its failure mean little."""
+
+    NONE = auto()
+    EXCEPTED = auto()
+    NARROWED = auto()
+    INDIRECT = auto()
+    RANDOM = auto()
+
+
 @dataclass(frozen=True)
 class Step:
     """One relation sign that the text puts forward. Without a `setting` it is skipped, for `reason`."""
@@ -71,8 +82,7 @@ class Step:
     where: str
     setting: Setting | None = None
     reason: str = ""
-    # Why the words around it make a failure mean little.
-    caveat: str = ""
+    caveat: Caveat = Caveat.NONE
     is_asserted: bool = True
     is_shown: bool = False
     # Whether it is a hypothesis or a definition, or says one again.
