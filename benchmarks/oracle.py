@@ -21,8 +21,10 @@ import mpmath as mp
 
 from theorycheck import parallel
 from theorycheck.syntax.claim import Claim, Relation
-from theorycheck.syntax.expr import BINDERS, Expr, subtrees
+from theorycheck.syntax.expr import Expr
+from theorycheck.syntax.operators import BINDERS
 from theorycheck.syntax.parser import parse_claim, parse_expr
+from theorycheck.syntax.traversal import subtrees
 
 EXACT_BITS = 200_000
 LONGEST_SUM = 20_000

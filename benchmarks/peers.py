@@ -11,8 +11,10 @@ from functools import partial, reduce
 
 from benchmarks.oracle import COMPARISONS
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import BINDERS, E, node, number, substitute
+from theorycheck.syntax.expr import E, node, number
+from theorycheck.syntax.operators import BINDERS
 from theorycheck.syntax.parser import parse_expr
+from theorycheck.syntax.traversal import substitute
 
 LONGEST_SUM = 200
 NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}

@@ -103,18 +103,20 @@ def prove(
     given: Formula | Iterable[Formula] = (),
     integers: Formula | Iterable[Formula] = (),
     *,
+    functions: str | Iterable[str] = (),
     seconds: float = DEFAULT_SECONDS,
     latex: bool = False,
 ) -> Answer:
     """Decide whether the claim holds wherever the hypotheses do. Raises `InputError` for a formula it cannot read.
 
-    The assumptions of sympy symbols are hypotheses too. `latex` reads all text as LaTeX.
+    The assumptions of sympy symbols are hypotheses too. `latex` reads all text as LaTeX. `functions` names
+    the unknown functions in it.
 
     >>> prove("log(1 + x) <= x", given=["x > -1"]).verdict
     'proved'
     """
     inputs = Inputs(latex)
-    read = inputs.claim(claim, given, integers)
+    read = inputs.any_claim(claim, given, integers, functions)
     check_integers(read)
     [result] = decide_all([read], seconds, search=decide_stated)
     return Answer(**vars(result), stated=read, symbols=inputs.symbols)

@@ -18,7 +18,7 @@ from theorycheck.kernel.context import PRECISION
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.verdicts import replay
 from theorycheck.search.witnesses import Refuter
-from theorycheck.syntax.expr import ARITY
+from theorycheck.syntax.operators import ARITY
 
 LONGEST = 2500
 _TOKEN = re.compile(r"[A-Za-z_]\w*|\d+(?:\.\d+)?(?:e-?\d+)?|[<>=!]=|[-+*/<>]")

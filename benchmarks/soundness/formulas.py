@@ -2,7 +2,7 @@
 
 from random import Random
 
-from theorycheck.syntax.expr import ARITY
+from theorycheck.syntax.operators import ARITY
 
 NUMBERS = ("0", "1", "1", "2", "2", "3", "1/2", "1/2", "-1", "-1", "-2", "1/3", "3/2", "-1/2", "5", "pi", "E", "0.1")
 EXPONENTS = ("2", "2", "2", "3", "-1", "-2", "1/2", "1/2", "1/3", "3/2", "-1/2", "2/3", "4", "0", "13", "14")

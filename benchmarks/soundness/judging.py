@@ -15,8 +15,9 @@ import mpmath as mp
 from benchmarks import oracle
 from theorycheck.kernel.verdicts import Verdict, refute, satisfies
 from theorycheck.syntax.claim import Claim, Relation
-from theorycheck.syntax.expr import Expr, subtrees
+from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.parser import parse_expr
+from theorycheck.syntax.traversal import subtrees
 
 CASE_SECONDS = 0.25
 _SATURATING = ("Phi", "erf", "erfc", "tanh", "zeta", "chi2_cdf", "ncx2_cdf", "poisson_cdf", "binom_cdf", "add")

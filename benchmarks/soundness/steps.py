@@ -15,8 +15,9 @@ from theorycheck.kernel.context import PRECISION
 from theorycheck.kernel.goals import RULES, Goal, Lemma, Proof, Rejected
 from theorycheck.kernel.replay import claim_goals, subgoals
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Claim, Fact
-from theorycheck.syntax.expr import OO, Expr, subtrees, var
+from theorycheck.syntax.expr import OO, Expr, var
 from theorycheck.syntax.parser import parse_expr
+from theorycheck.syntax.traversal import subtrees
 
 TRIES = 6
 _SIGNS = (NONNEGATIVE, NONNEGATIVE, NONNEGATIVE, POSITIVE, POSITIVE, NULL, NONPOSITIVE)

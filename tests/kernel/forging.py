@@ -37,7 +37,7 @@ def document(text, proof, example=(), lemmas=()):
 def checked(text, then, lemmas=()):
     """The axioms of a claim whose goals have these proofs: 0 that it has a value, 1 that it holds."""
     certificate = loads(document(text, by("claim", then=then), lemmas=lemmas))
-    return check(Lemma("", certificate.claim, certificate.proof))
+    return {each.name for each in check(Lemma("", certificate.claim, certificate.proof)) if each.proof is None}
 
 
 def named(value):

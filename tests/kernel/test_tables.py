@@ -12,7 +12,8 @@ from theorycheck.kernel.axioms import AXIOMS, axiom
 from theorycheck.kernel.identities import IDENTITIES, RECURRENCES, REFLECTIONS, conditions, formula
 from theorycheck.kernel.limits import ASYMPTOTES
 from theorycheck.kernel.rules import INCREASING
-from theorycheck.syntax.expr import ARITY, node, var
+from theorycheck.syntax.expr import node, var
+from theorycheck.syntax.operators import ARITY
 
 GRID = list(map(Fraction, ("-2", "-1", "-1/3", "0", "1/2", "1", "3/2", "2", "13/5", "4")))
 ROWS = [(name, *row) for name, rows in IDENTITIES.items() for row in rows.items()]

@@ -2,6 +2,7 @@ from pathlib import Path
 
 from theorycheck.kernel.axioms import AXIOMS
 from theorycheck.kernel.certificates import loads
+from theorycheck.kernel.deduction import MOVES
 from theorycheck.kernel.goals import RULES
 from theorycheck.kernel.verdicts import replay
 
@@ -24,3 +25,7 @@ def test_the_page_lists_every_axiom_with_its_source():
 
 def test_its_certificate_replays():
     assert replay(loads(PAGE.split("```json")[1].split("```")[0])).name == "proved"
+
+
+def test_the_page_lists_every_move():
+    assert rows("Moves").keys() == MOVES.keys()

@@ -71,7 +71,8 @@ def test_an_axiom_cannot_be_restated(name):
 
 
 def test_a_checked_lemma_does_not_vouch_for_another_of_its_name():
-    assert check(Lemma("a", claim_of("x^2 >= 0"), Proof("claim"))) == set()
+    true = Lemma("a", claim_of("x^2 >= 0"), Proof("claim"))
+    assert check(true) == [true]
     with pytest.raises(Rejected):
         check(Lemma("a", claim_of("x^2 > 0"), Proof("claim")))
 

@@ -8,7 +8,7 @@ from benchmarks.oracle import value
 from theorycheck.errors import InputError
 from theorycheck.notation.sympy_in import SympyReader, from_sympy
 from theorycheck.notation.sympy_out import to_sympy
-from theorycheck.syntax.expr import ARITY
+from theorycheck.syntax.operators import ARITY
 from theorycheck.syntax.parser import parse, parse_expr
 
 x, y, t = sp.symbols("x y t")

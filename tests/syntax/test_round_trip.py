@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 
 from benchmarks.oracle import value
 from theorycheck.syntax.claim import SIGNS, UP_TO_CONSTANT, Relation
-from theorycheck.syntax.expr import ARITY, OO, PI, E, literal, node, substitute, var
+from theorycheck.syntax.expr import OO, PI, E, literal, node, var
+from theorycheck.syntax.operators import ARITY
 from theorycheck.syntax.parser import parse, parse_expr
+from theorycheck.syntax.traversal import substitute
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200, database=None)
 variables = st.sampled_from(["x", "y", "e", "lambda", "gamma", "Sum", "I", "e5", "_n1"]).map(var)

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import json
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from theorycheck.cli import draft
-from theorycheck.cli.constant_checks import belongs, bounds_fields, check_papers, constants_fields, paper_lines
+from theorycheck.cli.constant_checks import bounds_fields, check_papers, constants_fields, paper_lines
 from theorycheck.cli.options import add_force, output
 from theorycheck.cli.paper_options import add_paper_options, settings, status
 from theorycheck.errors import InputError
+from theorycheck.kernel.certificates import dumps
+from theorycheck.outputs import Output
 from theorycheck.papers.auditing import Audit, audit_papers
+from theorycheck.papers.constants import belongs
 from theorycheck.papers.loading import load_papers
+from theorycheck.papers.paper import Paper
 from theorycheck.papers.tabulating import Tabulation, check_constants, tabulate
 from theorycheck.reports.audit import account_lines, audit_lines
 from theorycheck.reports.errata import errata_latex
@@ -27,6 +32,7 @@ def configure(parser: ArgumentParser) -> None:
     add_paper_options(parser, "a bundled name, a paper file, a folder of them, or a .tex file or its folder")
     parser.add_argument("--html", metavar="FILE", help="write the audit as one page that works offline")
     parser.add_argument("--errata", metavar="FILE", help="write the errata as a LaTeX list for a referee's report")
+    parser.add_argument("--certificates", metavar="DIR", help="write each statement's certificate, for `check`")
     add_force(parser)
     draft.add_options(parser)
 
@@ -38,7 +44,12 @@ def run(options: Namespace) -> int:
     page, errata = output(options.html, options), output(options.errata, options)
     if page and errata and page.path.resolve() == errata.path.resolve():
         raise InputError("--html and --errata name the same file")
-    audits = audit_papers(load_papers(options.papers), options.only, settings(options))
+    loaded = load_papers(options.papers)
+    files = _certificate_files(loaded, options)
+    audits = audit_papers(loaded, options.only, settings(options))
+    for audit in audits:
+        if audit.paper in files:
+            _write_certificates(audit, files[audit.paper])
     papers = [audit.paper for audit in audits]
     constants = check_papers(papers, options, tabulate if page else check_constants)
     if page:
@@ -63,6 +74,27 @@ def run(options: Namespace) -> int:
         accounts = ([*lines_of(audit), *paper_lines(audit.paper, constants, options)] for audit in audits)
         print("\n\n".join("\n".join(lines) for lines in accounts))
     return status((audit.verification for audit in audits), constants)
+
+
+def _certificate_files(papers: Sequence[Paper], options: Namespace) -> dict[Paper, dict[str, Output]]:
+    """Each statement's file, in a folder for each paper if there are several."""
+    if options.certificates is None:
+        return {}
+    folders = {paper: Path(options.certificates, paper.name if len(papers) > 1 else "") for paper in papers}
+    return {
+        paper: {name: Output(folder / f"{name}.json", options.force) for name in paper.statements}
+        for paper, folder in folders.items()
+    }
+
+
+def _write_certificates(audit: Audit, files: Mapping[str, Output]) -> None:
+    """Further claims of a statement, such as that a hidden constant is positive, get numbered files."""
+    for account in audit.statements:
+        if account.certified:
+            first = files[account.statement.id]
+            for number, certificate in enumerate(account.certified.certificates, 1):
+                file = first if number == 1 else Output(first.path.with_suffix(f".{number}.json"), first.force)
+                file.write(dumps(certificate))
 
 
 def _appendix(audit: Audit, constants: Sequence[Tabulation], options: Namespace) -> dict[str, Markup]:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Sequence
 
 from theorycheck.cli.paper_options import settings
-from theorycheck.papers.constants import Constant, read_constants
+from theorycheck.papers.constants import Constant, constants_under
 from theorycheck.papers.deciding import Settings
 from theorycheck.papers.paper import Paper
 from theorycheck.papers.tabulating import Tabulation, check_constants
@@ -16,19 +15,11 @@ from theorycheck.reports.constant_checks import check_lines, left_out
 Work = Callable[[Paper, Sequence[Constant], Settings], Tabulation]
 
 
-def belongs(where: str, paper: Paper, only: str | None) -> bool:
-    """Whether what stands there belongs to the statement that `--only` names by its id or title, if it is given."""
-    if only is None:
-        return True
-    named = (each for name, each in paper.statements.items() if only.lower() in (name.lower(), each.title.lower()))
-    return any(re.match(rf"{re.escape(statement.title)}(?!\w|\.\d)", where) for statement in named)
-
-
 def check_papers(papers: Iterable[Paper], options: Namespace, work: Work = check_constants) -> list[Tabulation]:
     """The constants that `--only` leaves, for each paper that has some, after the work on them."""
     tables = []
     for paper in papers:
-        if constants := [each for each in read_constants(paper) if belongs(each.where, paper, options.only)]:
+        if constants := constants_under(paper, options.only):
             tables.append(work(paper, constants, settings(options)))
     return tables
 

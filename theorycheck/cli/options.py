@@ -26,6 +26,11 @@ def positive_number(text: str) -> float:
     raise ArgumentTypeError(f"expected a number above 0, not '{text}'")
 
 
+def names(text: str) -> list[str]:
+    """An argparse type: one name, or several with commas between."""
+    return [name.strip() for name in text.split(",")]
+
+
 def _seed(text: str) -> int:
     if not text.isdecimal():
         raise ArgumentTypeError(f"expected a whole number from 0 up, not '{text}'")
@@ -84,7 +89,7 @@ def add_hypotheses(parser: ArgumentParser) -> None:
         "--integer",
         dest="integers",
         action="extend",
-        type=lambda names: [name.strip() for name in names.split(",")],
+        type=names,
         default=[],
         metavar="V",
         help="a variable that ranges over the integers; may be repeated",
@@ -98,4 +103,4 @@ def exit_status(verdicts: Iterable[str]) -> int:
         return BAD_INPUT
     if seen & {"refuted", "undefined", "vacuous", "violated"}:
         return FAILED
-    return UNKNOWN if "unknown" in seen else OK
+    return UNKNOWN if seen & {"unknown", "conditional"} else OK

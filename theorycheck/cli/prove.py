@@ -15,6 +15,7 @@ from theorycheck.cli.options import (
     add_latex,
     add_seconds,
     exit_status,
+    names,
     output,
 )
 from theorycheck.constants.stated import decide_stated, repairs_of
@@ -36,6 +37,15 @@ def configure(parser: ArgumentParser) -> None:
     source.add_argument("claim", nargs="?", metavar="CLAIM", help="a relation or a chain, plain or in LaTeX")
     source.add_argument("--batch", metavar="FILE", help="claims as JSON Lines; - is standard input")
     add_hypotheses(parser)
+    parser.add_argument(
+        "--function",
+        dest="functions",
+        action="extend",
+        type=names,
+        default=[],
+        metavar="F",
+        help="an unknown real function, written F(x); may be repeated",
+    )
     add_seconds(parser, DEFAULT_SECONDS)
     parser.add_argument("--explain", action="store_true", help="outline the proof; with --json, look for repairs too")
     parser.add_argument("--certificate", metavar="FILE", help="save the proof, for `theorycheck check`")
@@ -52,7 +62,7 @@ def run(options: Namespace) -> int:
 
 def _one(options: Namespace) -> int:
     file = output(options.certificate, options)
-    claim = Inputs(options.latex).claim(options.claim, options.given, options.integers)
+    claim = Inputs(options.latex).any_claim(options.claim, options.given, options.integers, options.functions)
     check_integers(claim)
     [result] = decide_all([claim], options.seconds, scheduler=options.scheduler, search=decide_stated)
     outline = results.proof_outline(result) if options.explain else []
@@ -76,8 +86,8 @@ def _one(options: Namespace) -> int:
 
 
 def _batch(options: Namespace) -> int:
-    if options.given or options.integers or options.certificate:
-        raise InputError("--given, --integer and --certificate go with one claim, not with --batch")
+    if options.given or options.integers or options.functions or options.certificate:
+        raise InputError("--given, --integer, --function and --certificate go with one claim, not with --batch")
     lines = read_batch(options.batch, options.latex)
     claims = [line.content for line in lines if isinstance(line.content, Claim)]
     width = min(_WIDEST_LABEL, max(len(_label(line)) for line in lines))

@@ -5,7 +5,6 @@ from argparse import ArgumentParser, Namespace
 
 from theorycheck.cli.constant_checks import bounds_fields, check_papers, constants_fields, paper_lines
 from theorycheck.cli.paper_options import add_paper_options, check_saving, settings, status
-from theorycheck.papers import evidence
 from theorycheck.papers.loading import load_papers
 from theorycheck.papers.verifying import verify_papers
 from theorycheck.reports.verification import verification_lines
@@ -29,8 +28,7 @@ def run(options: Namespace) -> int:
     constants = check_papers(papers, options)
     if options.save_certificates:
         for verification in verifications:
-            decided = ((outcome.step, outcome.result) for outcome in verification.steps if outcome.result is not None)
-            evidence.save(verification.plan.paper, decided)
+            verification.save()
         for table in constants:
             table.save()
     if options.json:

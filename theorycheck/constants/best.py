@@ -15,11 +15,11 @@ from theorycheck.constants.routes import Route, moving, refutation, standing_at
 from theorycheck.constants.sharpness import prove_sharp
 from theorycheck.constants.surveys import Clock, Survey, limited, survey
 from theorycheck.errors import InputError
-from theorycheck.kernel.context import outer_subtrees
 from theorycheck.kernel.verdicts import refute
 from theorycheck.search.limited import decide_one
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ONE, ZERO, Expr, number
+from theorycheck.syntax.traversal import outer_subtrees
 
 DEFAULT_DIGITS, MAX_DIGITS = 6, 1000
 DEFAULT_SECONDS = 20

@@ -17,7 +17,9 @@ from theorycheck.kernel.numerics.reals import NAN, Real, Undefined, ball, signs_
 from theorycheck.search.roots import Root
 from theorycheck.search.samples import Stage, stages
 from theorycheck.syntax.claim import NULL, SYMBOLS, Claim, Fact, Relation
-from theorycheck.syntax.expr import BINDERS, ZERO, Expr, call, number, subtrees, total, var
+from theorycheck.syntax.expr import ZERO, Expr, call, number, total, var
+from theorycheck.syntax.operators import BINDERS
+from theorycheck.syntax.traversal import subtrees
 
 Point = dict[str, arb]
 

@@ -23,16 +23,8 @@ from theorycheck.kernel.numerics.points import Values
 from theorycheck.kernel.numerics.reals import NAN, Undefined, ball
 from theorycheck.search.roots import roots
 from theorycheck.syntax.claim import NONNEGATIVE, POSITIVE, Fact
-from theorycheck.syntax.expr import (
-    OO,
-    ZERO,
-    Expr,
-    has_binder,
-    infinity,
-    number,
-    substitute,
-    var,
-)
+from theorycheck.syntax.expr import OO, ZERO, Expr, infinity, number, var
+from theorycheck.syntax.traversal import has_binder, substitute
 
 _BITS = 256
 _LONGEST = 100

@@ -19,7 +19,8 @@ from theorycheck.constants.question import Question
 from theorycheck.constants.routes import AT, AWAY, TOWARDS, Leg, Route, describe, moving
 from theorycheck.kernel.context import PRECISION
 from theorycheck.search.points.minima import minimise
-from theorycheck.syntax.expr import ONE, ZERO, Expr, number, substitute, subtrees
+from theorycheck.syntax.expr import ONE, ZERO, Expr, number
+from theorycheck.syntax.traversal import substitute, subtrees
 
 HUGE = 10**60
 _SLOW = {"Integral", "Sum", "besseli", "besselk", "binom_cdf", "poisson_cdf", "chi2_cdf", "ncx2_pdf", "ncx2_cdf"}

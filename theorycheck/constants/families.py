@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from theorycheck.constants.extremes import Extreme
 from theorycheck.constants.routes import AT, AWAY, Route, decades, shortened
-from theorycheck.syntax.expr import ONE, Expr, infinity, number, substitute
+from theorycheck.syntax.expr import ONE, Expr, infinity, number
+from theorycheck.syntax.traversal import substitute
 
 # A family is asked to meet the hypotheses from this value of its integer on.
 START = 1000

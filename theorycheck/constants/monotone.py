@@ -9,7 +9,8 @@ from theorycheck.errors import InputError
 from theorycheck.search.limited import decide_one
 from theorycheck.search.result import Result
 from theorycheck.syntax.claim import Claim, Relation
-from theorycheck.syntax.expr import Expr, fresh, substitute, var
+from theorycheck.syntax.expr import Expr, fresh, var
+from theorycheck.syntax.traversal import substitute
 
 
 def monotonicity_claims(question: Question) -> list[list[Claim]]:

@@ -7,10 +7,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from theorycheck.constants.question import Question
-from theorycheck.kernel.accumulation import swap
 from theorycheck.kernel.algebra import TooLarge
 from theorycheck.kernel.binders import body_at, inside, span
-from theorycheck.kernel.context import Context, outer_subtrees
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.limits import limit
 from theorycheck.kernel.numerics.derivatives import NoDerivative
@@ -19,7 +18,8 @@ from theorycheck.search.primitives.views import primitive_of
 from theorycheck.search.roots import roots
 from theorycheck.search.samples import samples_of
 from theorycheck.syntax.claim import NONNEGATIVE, POSITIVE, Fact
-from theorycheck.syntax.expr import ZERO, Expr, fresh, infinity, substitute
+from theorycheck.syntax.expr import ZERO, Expr, fresh, infinity
+from theorycheck.syntax.traversal import outer_subtrees, replace_outer, substitute
 
 MAX_PIECES = 16
 _KINKS = ("abs", "min", "max", "floor", "ceil")
@@ -45,8 +45,8 @@ class Piece(NamedTuple):
 
     def replacing(self, old: Expr, new: Expr, *facts: Fact) -> Piece:
         """The part where the facts hold, and so one subtree equals another."""
-        kept = (Fact(swap(fact.expr, old, new), fact.signs) for fact in self.facts)
-        return self._replace(gap=swap(self.gap, old, new), facts=(*kept, *facts))
+        kept = (Fact(replace_outer(fact.expr, old, new), fact.signs) for fact in self.facts)
+        return self._replace(gap=replace_outer(self.gap, old, new), facts=(*kept, *facts))
 
 
 def pieces(question: Question) -> list[Piece]:
@@ -104,7 +104,7 @@ def _evaluated(context: Context, gap: Expr) -> Expr:
             point = samples.point(0, part.free)
             closed, seen = (estimate(tree, point) for tree in (stop - start, part))
             if closed.is_finite() and seen.is_finite() and closed.overlaps(seen):
-                gap = swap(gap, part, stop - start)
+                gap = replace_outer(gap, part, stop - start)
     return gap
 
 

@@ -10,7 +10,8 @@ from theorycheck.errors import InputError
 from theorycheck.kernel.verdicts import satisfies
 from theorycheck.notation.inputs import Inputs, check_integers
 from theorycheck.syntax.claim import SIGNS, Claim, Relation
-from theorycheck.syntax.expr import ZERO, Expr, subtrees, var
+from theorycheck.syntax.expr import ZERO, Expr, var
+from theorycheck.syntax.traversal import subtrees
 
 SMALLEST, LARGEST = 1, -1
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}

@@ -15,8 +15,9 @@ from theorycheck.kernel.numerics.reals import ball
 from theorycheck.kernel.verdicts import Verdict, refute
 from theorycheck.search.result import Result
 from theorycheck.search.witnesses import Refuter
-from theorycheck.syntax.expr import ONE, ZERO, Expr, literal, node, number, substitute
+from theorycheck.syntax.expr import ONE, ZERO, Expr, literal, node, number
 from theorycheck.syntax.parser import parse_expr
+from theorycheck.syntax.traversal import substitute
 
 AT, TOWARDS, AWAY = "at", "towards", "away"
 _LONGEST_POWER = 4000

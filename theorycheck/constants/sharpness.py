@@ -22,7 +22,8 @@ from theorycheck.kernel.limits import limit
 from theorycheck.kernel.verdicts import refute
 from theorycheck.search.result import Result
 from theorycheck.syntax.claim import Claim, Relation
-from theorycheck.syntax.expr import OO, Expr, call, fresh, infinity, number, substitute, var
+from theorycheck.syntax.expr import OO, Expr, call, fresh, infinity, number, var
+from theorycheck.syntax.traversal import substitute
 
 
 class Approach(NamedTuple):

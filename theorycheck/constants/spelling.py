@@ -12,7 +12,8 @@ from theorycheck.constants.identifying import fraction, identify
 from theorycheck.constants.routes import tidy
 from theorycheck.errors import InputError
 from theorycheck.kernel.numerics.points import estimate
-from theorycheck.syntax.expr import ONE, ZERO, E, Expr, call, has_binder, node, substitute, subtrees
+from theorycheck.syntax.expr import ONE, ZERO, E, Expr, call, node
+from theorycheck.syntax.traversal import has_binder, substitute, subtrees
 
 _BITS = 256
 # sympy writes every power of e with exp, so a symbol stands for it.

@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 
 def decide_stated(claim: Claim, seconds: float) -> Result:
     """As `decide`. If the claim hides an absolute constant, the result's claim has it written in."""
+    if not claim.is_scalar:
+        from theorycheck.search.unknowns import decide_unknowns
+
+        return decide_unknowns(claim, seconds)
     if not hides_constant(claim.statement):
         return decide(claim, seconds)
     from theorycheck.constants.hidden import resolve
@@ -30,7 +34,7 @@ def decide_stated(claim: Claim, seconds: float) -> Result:
 
 def repairs_of(result: Result, seconds: float) -> list[Repair]:
     """The proved repairs of a refuted claim. A search for them that overruns or fails gives none."""
-    if result.verdict != "refuted":
+    if result.verdict != "refuted" or not result.claim.is_scalar:
         return []
     from theorycheck.constants.repairs import find_repairs
 

@@ -18,7 +18,8 @@ from theorycheck.constants.families import Move, along
 from theorycheck.constants.question import Question
 from theorycheck.constants.routes import Route, moving, stretched
 from theorycheck.search.limited import hard_limit
-from theorycheck.syntax.expr import ZERO, Expr, has_binder, infinity, number, substitute
+from theorycheck.syntax.expr import ZERO, Expr, infinity, number
+from theorycheck.syntax.traversal import has_binder, substitute
 
 Outcome = TypeVar("Outcome")
 

@@ -11,7 +11,8 @@ from theorycheck.constants.question import LARGEST, SMALLEST, comparisons
 from theorycheck.errors import InputError
 from theorycheck.kernel.context import PRECISION, Context
 from theorycheck.syntax.claim import POSITIVE, UP_TO_CONSTANT, Claim, Relation
-from theorycheck.syntax.expr import Expr, node, subtrees, var
+from theorycheck.syntax.expr import Expr, node, var
+from theorycheck.syntax.traversal import subtrees
 
 
 def hides_constant(relation: Relation) -> bool:
@@ -72,11 +73,11 @@ def _explicit(link: Relation, constant: Callable[[int], Expr]) -> Relation:
         return Relation((left, node("mul", factor, right)), (symbol.replace("~", "="),))
     size = constant(SMALLEST)
     if symbol == "==":
-        return Relation((_extreme(right, size, -1), left, _extreme(right, size, 1)), ("<=", "<="))
-    return Relation((left, _extreme(right, size, 1 if symbol in ("<", "<=") else -1)), (symbol,))
+        return Relation((extreme(right, size, -1), left, extreme(right, size, 1)), ("<=", "<="))
+    return Relation((left, extreme(right, size, 1 if symbol in ("<", "<=") else -1)), (symbol,))
 
 
-def _extreme(tree: Expr, size: Expr, sign: int) -> Expr:
+def extreme(tree: Expr, size: Expr, sign: int) -> Expr:
     """The tree with size*|e| or its negative for each O(e), whichever seems to move it in that direction.
 
     Either is a value that O(e) may take. The tree is continuous in those values, so it takes all in between.
@@ -88,11 +89,11 @@ def _extreme(tree: Expr, size: Expr, sign: int) -> Expr:
         bound = node("mul", size, node("abs", args[0]))
         return bound if sign > 0 else node("neg", bound)
     if op == "pow" and args[0].op == "E":
-        return node(op, args[0], _extreme(args[1], size, sign))
+        return node(op, args[0], extreme(args[1], size, sign))
     if op not in ("add", "neg", "mul", "div", "exp") or (op == "div" and has_big_o(args[1])):
         raise InputError(f"O() may stand in sums, products and exponentials, but not as in {tree}")
     flips = op == "neg" or (op in ("mul", "div") and any(arg.op == "neg" and not has_big_o(arg) for arg in args))
-    return node(op, *(_extreme(arg, size, -sign if flips else sign) for arg in args))
+    return node(op, *(extreme(arg, size, -sign if flips else sign) for arg in args))
 
 
 def is_exact(statement: Relation) -> bool:
@@ -107,16 +108,21 @@ def is_instance(written: Claim, explicit: Claim, depends: frozenset[str]) -> boo
         statement, sides = template(written)
     except InputError:
         return False
-    pairs = (
-        pair for twins in zip(statement.sides, explicit.statement.sides, strict=False) for pair in _aligned(*twins)
-    )
-    values = {mine.name: theirs for mine, theirs in pairs if mine.name in sides and mine.op == "var"}
+    values = dict(zip(sides, constants_in(written, explicit.statement), strict=False))
     filled = Claim(statement.substitute(values), written.given, written.integers)
     return (
         values.keys() == sides.keys()
         and filled.fields() == explicit.fields()
         and all(value.free <= depends and is_positive(value, written) for value in values.values())
     )
+
+
+def constants_in(written: Claim, explicit: Relation) -> list[Expr]:
+    """What stands in the explicit statement for each constant of the written claim's template, in order."""
+    statement, sides = template(written)
+    pairs = (pair for twins in zip(statement.sides, explicit.sides, strict=False) for pair in _aligned(*twins))
+    values = {mine.name: theirs for mine, theirs in pairs if mine.name in sides and mine.op == "var"}
+    return [values[name] for name in sides if name in values]
 
 
 def is_positive(value: Expr, claim: Claim) -> bool:

@@ -14,7 +14,8 @@ from theorycheck.notation.layout import Statement
 from theorycheck.notation.tidy import COMPARISONS
 from theorycheck.notation.tokens import Token, Unreadable, has, spell, split
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import infinity, subtrees
+from theorycheck.syntax.expr import infinity
+from theorycheck.syntax.traversal import subtrees
 
 _MAX_LISTED = 20
 _LABELS = re.compile(r"\(\d+\)([+-]\(\d+\))*")

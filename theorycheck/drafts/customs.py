@@ -7,7 +7,8 @@ from theorycheck.drafts.hypotheses import Hypothesis
 from theorycheck.drafts.premises import COUNTS
 from theorycheck.drafts.scope import end_of
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node, number, subtrees, var
+from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node, number, var
+from theorycheck.syntax.traversal import subtrees
 
 _REALS = ("x", "y", "z", "u")
 _FRACTIONS = re.compile(r"(delta|(var)?epsilon|p|q|eta|gamma|alpha|beta|rho)(_.*)?")

@@ -16,7 +16,8 @@ from theorycheck.notation.tidy import RELATIONS
 from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, has, spell, walk
 from theorycheck.notation.vocabulary import BRACKETS, Usage, Vocabulary, bracket_at
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import ONE, ZERO, Expr, node, number, substitute, var
+from theorycheck.syntax.expr import ONE, ZERO, Expr, node, number, var
+from theorycheck.syntax.traversal import substitute
 
 # A letter has its usual meaning only where the text says so, since authors also use it for their own functions.
 _SPECIAL = {

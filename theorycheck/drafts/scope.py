@@ -8,8 +8,9 @@ from functools import cached_property
 
 from theorycheck.drafts.source import Place
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import Expr, substitute, var
+from theorycheck.syntax.expr import Expr, var
 from theorycheck.syntax.parser import MAX_DEPTH
+from theorycheck.syntax.traversal import substitute
 
 MAX_PREMISES = 400
 MAX_SIZE = 20_000

@@ -14,8 +14,9 @@ from theorycheck.drafts.quantities import Quantity
 from theorycheck.drafts.scope import MAX_SIZE, Definitions, Kind, Origin, Premise, Scope
 from theorycheck.drafts.source import Place
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import Expr, subtrees, var
+from theorycheck.syntax.expr import Expr, var
 from theorycheck.syntax.parser import MAX_DEPTH
+from theorycheck.syntax.traversal import subtrees
 
 
 @dataclass(frozen=True)

@@ -9,25 +9,18 @@ from __future__ import annotations
 
 from theorycheck.kernel.binders import backwards, body_at, inside, order, over, span
 from theorycheck.kernel.calculus import regularity
-from theorycheck.kernel.context import Context, outer_subtrees
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import Goal, Lemma, require, rule
 from theorycheck.kernel.limits import limit
 from theorycheck.kernel.numerics.derivatives import derivative
 from theorycheck.kernel.numerics.functions import whole
 from theorycheck.kernel.signs import within
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import BINDERS, ONE, OO, ZERO, Expr, call, infinity, node, substitute, total
+from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, call, infinity, node, total
+from theorycheck.syntax.traversal import outer_subtrees, replace_outer, substitute
 
 ACCUMULATIONS = ("Sum", "Integral")
 _FAR = 16
-
-
-def swap(tree: Expr, old: Expr, new: Expr) -> Expr:
-    """Replace a subtree wherever it stands outside the body of a binder."""
-    if tree is old or not tree.args:
-        return new if tree is old else tree
-    kept = 2 if tree.op in BINDERS else 0
-    return node(tree.op, *tree.args[:kept], *(swap(arg, old, new) for arg in tree.args[kept:]))
 
 
 def _require_new(goal: Goal, t: Expr, *trees: Expr) -> None:
@@ -50,7 +43,7 @@ def _replaced(goal: Goal, tree: Expr, value: Expr, signs: int = NULL) -> list[Go
     """
     context, form = goal.context, goal.context.normal(goal.expr).expr
     require(goal.signs != ANY and tree in outer_subtrees(form), f"{tree} is not in the formula")
-    moved = swap(form, tree, value)
+    moved = replace_outer(form, tree, value)
     if signs == NULL:
         return [goal.ask(moved, goal.signs), goal.ask_values(value)]
     require(goal.signs in (NONNEGATIVE, POSITIVE), "a bound shows only an inequality")
@@ -60,7 +53,9 @@ def _replaced(goal: Goal, tree: Expr, value: Expr, signs: int = NULL) -> list[Go
     facts = Fact(y, context.signs(tree) or ANY), Fact(z, context.signs(value) or ANY), goal.ask(y - z, signs).fact
     is_strict = goal.signs == POSITIVE and within(signs, NONZERO)
     gain = Goal(
-        context.assume(*facts), swap(form, tree, y) - swap(form, tree, z), POSITIVE if is_strict else NONNEGATIVE
+        context.assume(*facts),
+        replace_outer(form, tree, y) - replace_outer(form, tree, z),
+        POSITIVE if is_strict else NONNEGATIVE,
     )
     known = goal.assume(Fact(form, ANY))
     return [goal.ask(moved, NONNEGATIVE if is_strict else goal.signs), known.ask_values(value, moved), gain]
@@ -229,6 +224,6 @@ def known(goal: Goal, lemma: Lemma, values: tuple[Expr, ...]) -> list[Goal]:
     premises += whole(*(table[name] for name in sorted(claim.integers & table.keys())))
     goals = [goal.ask_values(ZERO, *values, *(fact.expr for fact in premises)), *(goal.ask(*fact) for fact in premises)]
     if goal.signs == ANY:
-        return [goal._replace(expr=swap(goal.expr, tree, value)), *goals]
+        return [goal._replace(expr=replace_outer(goal.expr, tree, value)), *goals]
     # Both forms have the tree's value, as the tree has one.
     return [_replaced(goal, goal.context.normal(tree).expr, value)[0], *goals]

@@ -22,13 +22,13 @@ _TRIGAMMA = "1/x + 1/(2*x^2) + 1/(6*x^3)"
 
 AXIOMS = {
     "lambert": Axiom("DLMF 4.13.1", "lambertw(x)*exp(lambertw(x)) == x", ("x >= -1/E",)),
-    "sine-positive": Axiom("DLMF 4.16.1", "sin(x) > 0", ("0 < x < pi",)),
+    "sine-positive": Axiom("DLMF Table 4.16.1", "sin(x) > 0", ("0 < x < pi",)),
     "stirling-series": Axiom(
         "DLMF 5.11.1, 5.11(ii)", f"{_STIRLING} - 1/(360*x^3) < loggamma(x) < {_STIRLING}", ("x > 0",)
     ),
     "digamma-series": Axiom("DLMF 5.11.2, 5.11(ii)", f"{_PSI} < digamma(x) < {_PSI} + 1/(120*x^4)", ("x > 0",)),
     "trigamma-series": Axiom(
-        "DLMF 5.15.8, with the error term from 5.9.13",
+        "DLMF 5.15.8; the bounds follow from the integral 5.9.13",
         f"{_TRIGAMMA} - 1/(30*x^5) < polygamma(1, x) < {_TRIGAMMA}",
         ("x > 0",),
     ),

@@ -17,13 +17,15 @@ from theorycheck.kernel.numerics.functions import FUNCTIONS, Cases, smooth_in
 from theorycheck.kernel.ranges import Ranges
 from theorycheck.kernel.signs import plus, within
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import BINDERS, OO, ZERO, Expr, infinity, node, substitute, subtrees, total
+from theorycheck.syntax.expr import OO, ZERO, Expr, infinity, node, total
+from theorycheck.syntax.traversal import outer_subtrees, substitute, subtrees
 
 if TYPE_CHECKING:
     from theorycheck.kernel.context import Context
     from theorycheck.kernel.normal import Normaliser
 
 MAX_TERMS = 40
+_POLYNOMIAL = ("var", "pi", "E", "add", "neg", "mul")
 
 
 def span(tree: Expr) -> tuple[Expr, Expr]:
@@ -89,20 +91,22 @@ def _is_entire(tree: Expr) -> bool:
 def diff_conditions(tree: Expr) -> Iterator[Cases]:
     """Conditions under which a `diff` node has a value, given by `expand_diff`. Inner ones come first."""
     body, bound, point = tree.args
-    for inner in subtrees(body):
-        if inner.op == "diff":
+    for alternatives in _smoothness(body, bound):
+        yield [[fact.substitute({bound.name: point}) for fact in case] for case in alternatives]
+
+
+def _smoothness(body: Expr, x: Expr) -> Iterator[Cases]:
+    """Conditions under which the body has a value and is smooth in x. No bound variable is free in them."""
+    for part in outer_subtrees(body):
+        if part.op == "diff":
             # Differentiating twice needs the inner formula to be smooth in both variables.
-            cases = [*diff_conditions(inner), *diff_conditions(node("diff", expand_diff(inner), bound, bound))]
-        elif inner.op in FUNCTIONS:
-            cases = [
-                smooth_in(inner, bound.name) if bound.name in inner.free else FUNCTIONS[inner.op].domain(*inner.args)
-            ]
-        elif inner.op == "Integral" and _is_entire(inner):
-            cases = []
-        else:
-            cases = [[]] if inner.op in (*BINDERS, "O") else []
-        for alternatives in cases:
-            yield [[fact.substitute({bound.name: point}) for fact in case] for case in alternatives]
+            yield from diff_conditions(part)
+            yield from _smoothness(body_at(part, part.args[2]), x)
+            yield from _smoothness(expand_diff(part), x)
+        elif part.op in FUNCTIONS:
+            yield smooth_in(part, x.name) if x.name in part.free else FUNCTIONS[part.op].domain(*part.args)
+        elif part.op not in _POLYNOMIAL and not (part.op == "Integral" and _is_entire(part)):
+            yield []
 
 
 def normal(normaliser: Normaliser, tree: Expr) -> Poly:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from theorycheck.kernel import binders
-from theorycheck.kernel.context import Context, outer_subtrees
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import Goal, require, rule
 from theorycheck.kernel.limits import limit
 from theorycheck.kernel.numerics.cover import check_cover
@@ -13,7 +13,9 @@ from theorycheck.kernel.numerics.intervals import Interval
 from theorycheck.kernel.projection import behind, eliminate
 from theorycheck.kernel.signs import plus, times, within
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import BINDERS, Expr, infinity, node, substitute
+from theorycheck.syntax.expr import Expr, infinity, node
+from theorycheck.syntax.operators import BINDERS
+from theorycheck.syntax.traversal import outer_subtrees, substitute
 
 _CONVEX = (NONNEGATIVE, POSITIVE, NULL)
 

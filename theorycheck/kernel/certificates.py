@@ -1,32 +1,40 @@
 """Certificates as versioned JSON. Formulas are text in the plain notation.
 
 A proof is `{"by": rule, "with": [argument, ...], "then": {position of a subgoal: proof}}`. Subgoals without an entry
-are evident. Lemmas come first, each with its own proof, so that a certificate stands alone.
+are evident. Lemmas come first, each with its own proof, so that a certificate stands alone. Version 2 adds deductions,
+assumptions and unknown functions, and a certificate that has none of them is still of version 1.
 """
 
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
 
 from theorycheck.errors import InputError
 from theorycheck.kernel.axioms import AXIOMS, axiom
-from theorycheck.kernel.goals import RULES, Lemma, Proof
+from theorycheck.kernel.deduction import MOVES
+from theorycheck.kernel.goals import ASSUMED, DEDUCE, RULES, Lemma, Proof
+from theorycheck.kernel.replay import beneath, cited
 from theorycheck.kernel.verdicts import Certificate
-from theorycheck.syntax.claim import ANY, SIGNS, Claim, Fact
+from theorycheck.syntax.claim import ANY, SIGNS, Claim, Fact, Relation
 from theorycheck.syntax.expr import ZERO, Expr, infinity
-from theorycheck.syntax.parser import parse_claim, parse_expr, parse_relation
+from theorycheck.syntax.structured import StructuredParser, parse_structured
 
 FORMAT = "theorycheck certificate"
-VERSION = 1
+VERSIONS = (1, 2)
 MAX_CHARACTERS = 5_000_000
 MAX_SUBGOALS = 400
 
 
+_OPENINGS: dict[str, list[Any]] = {"claim": [], "contradiction": [], DEDUCE: [tuple[Proof, ...]], ASSUMED: [str]}
+
+
 def dumps(certificate: Certificate) -> str:
     """The certificate as text."""
-    lemmas: dict[Lemma, dict[str, Any]] = {}
+    lemmas = [lemma for lemma in beneath(cited(certificate.proof)) if lemma.proof is not None]
+    positions = {lemma: position for position, lemma in enumerate(lemmas)}
 
     def write(value: Any) -> Any:
         if isinstance(value, Proof):
@@ -34,17 +42,20 @@ def dumps(certificate: Certificate) -> str:
             fields = {"by": value.rule, "with": write(value.arguments), "then": children}
             return {key: field for key, field in fields.items() if field}
         if isinstance(value, Lemma):
-            if value.proof is not None and value not in lemmas:
-                lemmas[value] = {"name": value.name, **value.claim.fields(), "proof": write(value.proof)}
-            return value.name if value.proof is None else list(lemmas).index(value)
-        if isinstance(value, Fact | Expr):
+            return value.name if value.proof is None else positions[value]
+        if isinstance(value, Fact | Expr | Relation):
             return str(value)
         return [write(item) for item in value] if isinstance(value, tuple) else value
 
-    proof = write(certificate.proof)
+    openings = {proof.rule for proof in (certificate.proof, *(lemma.proof for lemma in lemmas)) if proof}
+    version = 2 if openings & {DEDUCE, ASSUMED} else 1
+    functions = sorted({*certificate.claim.functions, *(name for lemma in lemmas for name in lemma.claim.functions)})
+    head = {"format": FORMAT, "version": version, **certificate.claim.fields()}
+    if functions:
+        head["functions"] = functions
     example = None if certificate.example is None else {name: str(x) for name, x in certificate.example.items()}
-    head = {"format": FORMAT, "version": VERSION, **certificate.claim.fields(), "example": example}
-    return json.dumps({**head, "lemmas": list(lemmas.values()), "proof": proof})
+    listed = [{"name": lemma.name, **lemma.claim.fields(), "proof": write(lemma.proof)} for lemma in lemmas]
+    return json.dumps({**head, "example": example, "lemmas": listed, "proof": write(certificate.proof)})
 
 
 def loads(text: str) -> Certificate:
@@ -55,16 +66,9 @@ def loads(text: str) -> Certificate:
         data = _typed(json.loads(text), dict)
         if data.get("format") != FORMAT:
             raise InputError("this is not a theorycheck certificate")
-        if data.get("version") != VERSION:
-            raise InputError(f"this release reads certificates of version {VERSION}, not {data.get('version')!r}")
-        lemmas: list[Lemma] = []
-        for entry in _typed(data["lemmas"], list):
-            name = _typed(_typed(entry, dict)["name"], str)
-            lemmas.append(Lemma(name, _claim(entry), _read(entry["proof"], Proof, lemmas)))
-        example = data["example"]
-        if example is not None:
-            example = {name: _read(value, Expr, []) for name, value in _typed(example, dict).items()}
-        return Certificate(_claim(data), example, _read(data["proof"], Proof, lemmas))
+        if data.get("version") not in VERSIONS:
+            raise InputError(f"this release reads certificates of version 1 and 2, not {data.get('version')!r}")
+        return _Reader(data).certificate()
     except InputError:
         raise
     except KeyError as error:
@@ -81,42 +85,70 @@ def _typed(value: Any, kind: type) -> Any:
     return value
 
 
-def _claim(data: dict[str, Any]) -> Claim:
-    return parse_claim(
-        _typed(data["claim"], str), *(_read(data[key], tuple[str, ...], []) for key in ("given", "integers"))
-    )
-
-
 @cache
-def _signature(rule: str) -> list[Any]:
-    return [] if rule in ("claim", "contradiction") else list(get_type_hints(RULES[rule]).values())[1:-1]
+def _signature(rule: str) -> list[Any] | None:
+    function: Callable[..., Any] | None = RULES.get(rule) or MOVES.get(rule)
+    return _OPENINGS.get(rule) if function is None else list(get_type_hints(function).values())[1:-1]
 
 
-def _read(value: Any, kind: Any, lemmas: list[Lemma]) -> Any:
-    if kind is Proof:
+class _Reader:
+    """Reads each argument of a rule as the type that the rule declares for it."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self.data = data
+        self.lemmas: list[Lemma] = []
+        self.functions = frozenset(self.read(data.get("functions", []), tuple[str, ...]))
+
+    def certificate(self) -> Certificate:
+        for entry in _typed(self.data["lemmas"], list):
+            name = _typed(_typed(entry, dict)["name"], str)
+            self.lemmas.append(Lemma(name, self.claim(entry), self.proof(entry["proof"])))
+        example = self.data["example"]
+        if example is not None:
+            example = {name: self.read(value, Expr) for name, value in _typed(example, dict).items()}
+        return Certificate(self.claim(self.data), example, self.proof(self.data["proof"]))
+
+    def claim(self, entry: dict[str, Any]) -> Claim:
+        given, integers = (self.read(entry[key], tuple[str, ...]) for key in ("given", "integers"))
+        return parse_structured(_typed(entry["claim"], str), given, integers, self.functions)
+
+    def read(self, value: Any, kind: Any) -> Any:
+        if get_origin(kind) is tuple:
+            return tuple(self.read(item, get_args(kind)[0]) for item in _typed(value, list))
+        if kind is Proof or kind is Lemma:
+            return self.proof(value) if kind is Proof else self.lemma(value)
+        if kind is Expr:
+            parser = self.parser(value)
+            return parser.hypothesis() if value.startswith("All(") else parser.formula()
+        if kind is Relation:
+            return self.parser(value).relation()
+        return self.fact(_typed(value, str)) if kind is Fact else _typed(value, kind)
+
+    def parser(self, value: Any) -> StructuredParser:
+        return StructuredParser(_typed(value, str), self.functions)
+
+    def proof(self, value: Any) -> Proof:
         rule, arguments = _typed(_typed(value, dict)["by"], str), _typed(value.get("with", []), list)
-        if rule not in (*RULES, "claim", "contradiction") or len(arguments) != len(_signature(rule)):
+        signature = _signature(rule)
+        if signature is None or len(arguments) != len(signature):
             raise ValueError(f"there is no rule {rule!r} with {len(arguments)} arguments")
-        children = {int(i): _read(child, Proof, lemmas) for i, child in _typed(value.get("then", {}), dict).items()}
+        children = {int(i): self.proof(child) for i, child in _typed(value.get("then", {}), dict).items()}
         if not all(0 <= position < MAX_SUBGOALS for position in children):
             raise ValueError("a subgoal's position is out of range")
-        read = tuple(_read(item, hint, lemmas) for item, hint in zip(arguments, _signature(rule), strict=True))
+        read = tuple(self.read(item, hint) for item, hint in zip(arguments, signature, strict=True))
         return Proof(rule, read, tuple(map(children.get, range(max(children, default=-1) + 1))))
-    if kind is Lemma:
+
+    def lemma(self, value: Any) -> Lemma:
         if isinstance(value, str) and value in AXIOMS:
             return axiom(value)
-        if not 0 <= _typed(value, int) < len(lemmas):
+        if not 0 <= _typed(value, int) < len(self.lemmas):
             raise ValueError(f"there is no lemma {value}")
-        return lemmas[value]
-    if kind is Expr:
-        return parse_expr(_typed(value, str))
-    if kind is Fact:
-        if _typed(value, str).endswith(" is real"):
-            return Fact(parse_expr(value.removesuffix(" is real")), ANY)
-        relation = parse_relation(value)
+        return self.lemmas[int(value)]
+
+    def fact(self, text: str) -> Fact:
+        if text.endswith(" is real"):
+            return Fact(self.parser(text.removesuffix(" is real")).formula(), ANY)
+        relation = self.parser(text).relation()
         if relation.sides[1:] != (ZERO,) or relation.symbols[0] not in SIGNS or infinity(relation.sides[0]):
-            raise ValueError(f"{value} is not a comparison with 0")
+            raise ValueError(f"{text} is not a comparison with 0")
         return Fact(relation.sides[0], SIGNS[relation.symbols[0]])
-    if get_origin(kind) is tuple:
-        return tuple(_read(item, get_args(kind)[0], lemmas) for item in _typed(value, list))
-    return _typed(value, kind)

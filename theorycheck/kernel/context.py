@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache, reduce
 
 from flint import ctx
@@ -18,30 +18,11 @@ from theorycheck.kernel.numerics.reals import signs_of
 from theorycheck.kernel.ranges import Ranges
 from theorycheck.kernel.signs import plus, times, to_power, within
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Fact, mirror
-from theorycheck.syntax.expr import BINDERS, OO, Expr, infinity, number
+from theorycheck.syntax.expr import OO, Expr, number
+from theorycheck.syntax.operators import BINDERS
+from theorycheck.syntax.traversal import operands, outer_subtrees
 
 PRECISION = 128
-
-
-def _operands(tree: Expr) -> tuple[Expr, ...]:
-    """The arguments that must have a value. Infinity has none, and may stand only as an end of a range."""
-    if tree.op in ("Integral", "Sum"):
-        return tuple(end for end in tree.args[2:] if not infinity(end))
-    return tree.args[2:] if tree.op == "diff" else tree.args
-
-
-def outer_subtrees(tree: Expr) -> Iterator[Expr]:
-    """The subtrees that must have a value for the tree to have one, arguments first."""
-    seen: set[Expr] = set()
-
-    def visit(current: Expr) -> Iterator[Expr]:
-        if current not in seen and current.rational is None:
-            seen.add(current)
-            for arg in _operands(current):
-                yield from visit(arg)
-            yield current
-
-    return visit(tree)
 
 
 class Context:
@@ -216,7 +197,7 @@ class Context:
         if not tree.args or tree.rational is not None or tree in self._defined:
             return None
         if tree not in self._gaps:
-            gap = next(filter(None, map(self.gap, _operands(tree))), None)
+            gap = next(filter(None, map(self.gap, operands(tree))), None)
             self._gaps[tree] = gap or (None if self._has_value(tree) else tree)
         return self._gaps[tree]
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -75,6 +74,10 @@ class Goal(NamedTuple):
         return fresh(stem, self.names.union(*(other.free for other in others)))
 
 
+# Beside `claim` and `contradiction`, a proof may be a list of moves, or only a reason for taking the claim on trust.
+DEDUCE, ASSUMED = "deduce", "assumed"
+
+
 class Proof(NamedTuple):
     """A rule, its arguments, and a proof for each subgoal that it leaves. None, or no entry, says "evident"."""
 
@@ -90,11 +93,15 @@ class Lemma:
     name: str
     claim: Claim
     proof: Proof | None
+    digest: str = field(init=False)
 
-    @cached_property
-    def digest(self) -> str:
-        """A fingerprint of the name, the claim and the proof."""
-        return sha256(repr((self.name, self.claim, self.proof)).encode()).hexdigest()
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "digest", sha256(repr((self.name, self.claim, self.proof)).encode()).hexdigest())
+
+    @property
+    def is_assumed(self) -> bool:
+        """Whether it is taken on trust, which makes all that rests on it conditional."""
+        return self.proof is not None and self.proof.rule == ASSUMED
 
     def __repr__(self) -> str:
         return f"Lemma({self.digest})"

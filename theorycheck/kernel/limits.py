@@ -21,7 +21,8 @@ from theorycheck.kernel.numerics.derivatives import derivative
 from theorycheck.kernel.numerics.functions import FUNCTIONS, smooth_in
 from theorycheck.kernel.numerics.intervals import WHOLE
 from theorycheck.syntax.claim import ANY, NEGATIVE, POSITIVE, Fact
-from theorycheck.syntax.expr import OO, Expr, call, fresh, infinity, node, substitute
+from theorycheck.syntax.expr import OO, Expr, call, fresh, infinity, node
+from theorycheck.syntax.traversal import substitute
 
 Scale = tuple[Exponent, Exponent, Exponent]
 Terms = dict[Scale, Poly]

@@ -30,7 +30,9 @@ from theorycheck.kernel.numerics.intervals import Interval
 from theorycheck.kernel.ranges import Ranges
 from theorycheck.kernel.signs import within
 from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Fact
-from theorycheck.syntax.expr import BINDERS, PI, Expr, substitute
+from theorycheck.syntax.expr import PI, Expr
+from theorycheck.syntax.operators import BINDERS
+from theorycheck.syntax.traversal import substitute
 
 MAX_SHIFT = 24
 

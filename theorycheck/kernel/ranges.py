@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from flint import fmpq
+from flint import ctx, fmpq
 
 from theorycheck.kernel.algebra import NOTHING, Atom, Monomial, Poly, TooLarge, coefficient, monomial
 from theorycheck.kernel.factoring import factor
@@ -27,7 +27,7 @@ _ONE = Interval.point(1)
 
 
 @lru_cache(maxsize=4096)
-def _constant(expr: Expr) -> Interval:
+def _constant(expr: Expr, _precision: int) -> Interval:
     return enclose(expr, {})
 
 
@@ -152,7 +152,7 @@ class Ranges:
         if atom.op == "var":
             return WHOLE
         if not atom.expr.free:
-            return _constant(atom.expr)
+            return _constant(atom.expr, ctx.prec)
         if not atom.parts:
             return enclose(atom.expr, self.box(atom.expr.free))
         # The interval's ends may be too coarse to show a sign that factoring does.

@@ -1,8 +1,9 @@
 """Checking a proof: the kernel recomputes every goal from the claim and the rules' arguments."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
 from itertools import zip_longest
+from typing import Any
 
 from flint import ctx
 
@@ -10,10 +11,11 @@ from theorycheck.kernel import accumulation, calculus, rules  # noqa: F401  (imp
 from theorycheck.kernel.algebra import TooLarge
 from theorycheck.kernel.axioms import AXIOMS, axiom
 from theorycheck.kernel.context import PRECISION, Context
-from theorycheck.kernel.goals import RULES, Goal, Lemma, Proof, Rejected, require
+from theorycheck.kernel.deduction import check_deduction
+from theorycheck.kernel.goals import ASSUMED, DEDUCE, RULES, Goal, Lemma, Proof, Rejected, require
 from theorycheck.kernel.numerics.derivatives import NoDerivative
 from theorycheck.syntax.claim import ANY, POSITIVE, SIGNS, Claim, Fact
-from theorycheck.syntax.expr import ZERO
+from theorycheck.syntax.expr import ZERO, Expr
 
 
 def claim_goals(claim: Claim, rule: str) -> list[Goal]:
@@ -21,6 +23,7 @@ def claim_goals(claim: Claim, rule: str) -> list[Goal]:
     symbols = {symbol for relation in (claim.statement, *claim.given) for symbol in relation.symbols}
     require(symbols <= SIGNS.keys(), "a relation up to a constant is not a claim until the constant is named")
     require(rule in ("claim", "contradiction"), f"a proof cannot start with {rule}")
+    require(claim.is_scalar, f"the rule {rule} knows only real variables")
     absurd = Goal(Context.of(claim.hypotheses(), claim.integers), ZERO, POSITIVE)
     if rule == "contradiction":
         return [absurd]
@@ -31,30 +34,74 @@ def claim_goals(claim: Claim, rule: str) -> list[Goal]:
 def subgoals(goal: Goal, proof: Proof) -> list[Goal]:
     """The goals that the proof's first rule leaves."""
     require(proof.rule in RULES, f"there is no rule {proof.rule}")
+    require(_are_scalar(proof.arguments), f"the rule {proof.rule} knows only real variables")
     try:
         return RULES[proof.rule](goal, *proof.arguments)
     except (Rejected, NoDerivative, TooLarge) as error:
         raise Rejected(f"{proof.rule} does not apply to {goal}: {error}") from error
 
 
-def _axioms(goals: list[Goal], proofs: tuple[Proof | None, ...]) -> Iterator[str]:
+def _are_scalar(argument: Any) -> bool:
+    if isinstance(argument, Lemma):
+        return argument.claim.is_scalar
+    if isinstance(argument, Expr):
+        return argument.is_scalar
+    return not isinstance(argument, tuple) or all(map(_are_scalar, argument))
+
+
+def _check_goals(goals: list[Goal], proofs: tuple[Proof | None, ...]) -> None:
     require(len(proofs) <= len(goals), "there are more proofs than goals")
     for goal, proof in zip_longest(goals, proofs):
-        if proof is None:
-            if not goal.is_evident:
-                raise Rejected(f"not evident: {goal}")
-            continue
-        for argument in proof.arguments:
-            if isinstance(argument, Lemma):
-                yield from check(argument)
-        yield from _axioms(subgoals(goal, proof), proof.children)
+        if proof is not None:
+            _check_goals(subgoals(goal, proof), proof.children)
+        elif not goal.is_evident:
+            raise Rejected(f"not evident: {goal}")
 
 
-@lru_cache(maxsize=256)
-def check(lemma: Lemma) -> frozenset[str]:
-    """The axioms that the lemma rests on. Raises `Rejected` unless it is an axiom or its proof holds."""
+@lru_cache(maxsize=1024)
+def _check_alone(lemma: Lemma) -> None:
+    """Raises `Rejected` unless the lemma is an axiom or an assumption, or follows from the lemmas that it cites."""
     if lemma.proof is None:
         require(lemma.name in AXIOMS and axiom(lemma.name) == lemma, f"{lemma.name} is not an axiom")
-        return frozenset([lemma.name])
-    with ctx.workprec(PRECISION):
-        return frozenset(_axioms(claim_goals(lemma.claim, lemma.proof.rule), lemma.proof.children))
+    elif lemma.proof.rule == DEDUCE:
+        check_deduction(lemma.claim, *lemma.proof.arguments)
+    elif lemma.proof.rule != ASSUMED:
+        with ctx.workprec(PRECISION):
+            _check_goals(claim_goals(lemma.claim, lemma.proof.rule), lemma.proof.children)
+
+
+def check(lemma: Lemma, settled: Container[Claim] = ()) -> list[Lemma]:
+    """The lemma and all that it rests on. Raises `Rejected` unless each holds or has a claim that is settled."""
+    found = beneath([lemma], settled)
+    for each in found:
+        if each.claim not in settled:
+            _check_alone(each)
+    return found
+
+
+def beneath(lemmas: Iterable[Lemma], settled: Container[Claim] = ()) -> list[Lemma]:
+    """The lemmas and those that their proofs cite, each after all that it cites. A settled one is not looked into."""
+    found: dict[Lemma, None] = {}
+    for root in lemmas:
+        path = [(root, _cited_by(root, settled))]
+        while path:
+            pending = path[-1][1]
+            following = next((other for other in pending if other not in found), None)
+            if following is None:
+                found[path.pop()[0]] = None
+            else:
+                path.append((following, _cited_by(following, settled)))
+    return list(found)
+
+
+def _cited_by(lemma: Lemma, settled: Container[Claim]) -> Iterator[Lemma]:
+    return cited(None if lemma.claim in settled else lemma.proof)
+
+
+def cited(part: Any) -> Iterator[Lemma]:
+    """The lemmas that a proof, or a part of one, names."""
+    if isinstance(part, Lemma):
+        yield part
+    elif isinstance(part, tuple):
+        for item in part:
+            yield from cited(item)

@@ -5,7 +5,8 @@ from theorycheck.kernel.goals import Goal, Lemma, require, rule
 from theorycheck.kernel.numerics.functions import whole
 from theorycheck.kernel.projection import bounds, eliminate, without
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import BINDERS, Expr, node, substitute, subtrees, var
+from theorycheck.syntax.expr import Expr, node, var
+from theorycheck.syntax.traversal import replace_parts, substitute, subtrees
 
 INCREASING = ("exp", "log", "sqrt", "Phi", "atan", "asin", "lambertw")
 
@@ -135,7 +136,7 @@ def name(goal: Goal, y: Expr, tree: Expr) -> list[Goal]:
     def renamed(fact: Fact) -> Fact:
         # A normal form can have a value where its tree has none, so it must not stand in for a question of values.
         form = fact.expr if fact.signs == ANY else context.normal(fact.expr).expr
-        return Fact(_swap(form if tree in subtrees(form) else fact.expr, tree, y), fact.signs)
+        return Fact(replace_parts(form if tree in subtrees(form) else fact.expr, {tree: y}), fact.signs)
 
     if tree.op == "floor":
         definition = [Fact(tree.args[0] - y, NONNEGATIVE), Fact(y + 1 - tree.args[0], POSITIVE)]
@@ -144,10 +145,3 @@ def name(goal: Goal, y: Expr, tree: Expr) -> list[Goal]:
     facts = (*map(renamed, context.facts), *bounds(y, context.ranges.interval(context.normal(tree))), *definition)
     integers = context.integers | y.free if tree.op == "floor" else context.integers
     return [goal.ask_values(tree), Goal(Context.of(facts, integers), *renamed(goal.fact))]
-
-
-def _swap(tree: Expr, old: Expr, new: Expr) -> Expr:
-    if tree is old or not tree.args:
-        return new if tree is old else tree
-    captures = tree.op in BINDERS and tree.args[1].name in old.free | new.free
-    return node(tree.op, *(arg if captures and i < 2 else _swap(arg, old, new) for i, arg in enumerate(tree.args)))

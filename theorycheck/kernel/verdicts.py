@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from flint import ctx
 
 from theorycheck.kernel.context import PRECISION, Context
-from theorycheck.kernel.goals import Lemma, Proof, require
+from theorycheck.kernel.goals import DEDUCE, Lemma, Proof, Rejected, require
+from theorycheck.kernel.models import Model
 from theorycheck.kernel.numerics import points
 from theorycheck.kernel.numerics.functions import FUNCTIONS, whole
 from theorycheck.kernel.replay import check
@@ -19,12 +20,16 @@ from theorycheck.syntax.expr import Expr
 
 @dataclass(frozen=True)
 class Verdict:
-    """`proved`, `vacuous`, `refuted` or `undefined`, with the witness or the axioms that it rests on."""
+    """`proved`, `vacuous`, `refuted` or `undefined`, with the witness or the axioms that it rests on.
+
+    A proof that rests on `assumptions` gives `conditional` instead.
+    """
 
     name: str
     claim: Claim
     witness: dict[str, Expr] | None = None
     axioms: tuple[str, ...] = ()
+    assumptions: tuple[Lemma, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -36,21 +41,37 @@ class Certificate:
     proof: Proof
 
 
-def replay(certificate: Certificate) -> Verdict:
-    """The verdict `proved` or `vacuous`. Raises `Rejected` if the certificate shows neither."""
+def replay(certificate: Certificate, earlier: Iterable[Verdict] = ()) -> Verdict:
+    """The verdict `proved`, `conditional` or `vacuous`. Raises `Rejected` if the certificate shows none of them.
+
+    A lemma whose claim an earlier verdict has proved is not checked again.
+    """
     claim, example, proof = certificate.claim, certificate.example, certificate.proof
-    require(proof.rule == ("contradiction" if example is None else "claim"), "the proof is of the wrong kind")
+    require(
+        proof.rule in (("contradiction",) if example is None else ("claim", DEDUCE)), "the proof is of the wrong kind"
+    )
     require(example is None or satisfies(claim, example), "the example does not satisfy the hypotheses")
-    axioms = tuple(sorted(check(Lemma("", claim, proof))))
-    return Verdict("vacuous" if example is None else "proved", claim, None, axioms)
+    settled = {verdict.claim: verdict.axioms for verdict in earlier if verdict.name in ("proved", "vacuous")}
+    lemmas = check(Lemma("", claim, proof), settled)
+    axioms = {lemma.name for lemma in lemmas if lemma.proof is None}
+    axioms.update(*(settled.get(lemma.claim, ()) for lemma in lemmas))
+    assumptions = tuple(lemma for lemma in lemmas if lemma.is_assumed)
+    require(example is not None or not assumptions, "a contradiction cannot rest on assumptions")
+    name = "vacuous" if example is None else "conditional" if assumptions else "proved"
+    return Verdict(name, claim, None, tuple(sorted(axioms)), assumptions)
 
 
 def refute(claim: Claim, point: Mapping[str, Expr]) -> Verdict | None:
     """The verdict `refuted` or `undefined`, if the point certainly meets the hypotheses and fails the claim."""
-    if not satisfies(claim, point):
+    model = Model(point)
+    try:
+        statement = model.relation(claim.statement)
+    except Rejected:
         return None
-    witness = {name: point[name] for name in claim.variables}
-    facts = [fact.substitute(witness) for fact in claim.statement.facts()]
+    if not _meets(model, claim):
+        return None
+    witness = {entry: value for entry, (_, value) in sorted(model.used.items())}
+    facts = statement.facts()
     signs = [_exact_signs(fact.expr) for fact in facts]
     if 0 in signs:
         return Verdict("undefined", claim, witness)
@@ -61,14 +82,21 @@ def refute(claim: Claim, point: Mapping[str, Expr]) -> Verdict | None:
 
 def satisfies(claim: Claim, point: Mapping[str, Expr]) -> bool:
     """Whether the point gives each variable a real number, and certainly meets the hypotheses."""
-    if any(name not in point or point[name].free for name in claim.variables):
-        return False
+    return _meets(Model(point), claim)
+
+
+def _meets(model: Model, claim: Claim) -> bool:
     if any(symbol not in SIGNS for relation in (claim.statement, *claim.given) for symbol in relation.symbols):
         return False
-    point = {name: point[name] for name in claim.variables}
-    facts = [Fact(value, ANY) for value in point.values()]
-    facts += whole(*(value for name, value in point.items() if name in claim.integers))
-    facts += [fact.substitute(point) for fact in claim.hypotheses()]
+    try:
+        for name in claim.variables:
+            model.read(name, name)
+        hypotheses = [*map(model.relation, claim.given), *(r for c in claim.conditions for r in model.condition(c))]
+    except Rejected:
+        return False
+    facts = [Fact(value, ANY) for _, value in model.used.values()]
+    facts += whole(*(value for name, value in model.used.values() if name in claim.integers))
+    facts += [fact for hypothesis in hypotheses for fact in hypothesis.facts()]
     return all((signs := _exact_signs(fact.expr)) and within(signs, fact.signs) for fact in facts)
 
 

@@ -11,11 +11,15 @@ from theorycheck.files import read_text
 from theorycheck.notation.inputs import Inputs
 from theorycheck.syntax.claim import Claim
 
-_MISSPELT = {"givens": "given", "hypotheses": "given", "assumptions": "given", "integer": "integers"}
-_FIELDS = {name: name for name in ("claim", "given", "integers")} | _MISSPELT
+_MISSPELT = {
+    **dict.fromkeys(("givens", "hypotheses", "assumptions"), "given"),
+    "integer": "integers",
+    "function": "functions",
+}
+_FIELDS = {name: name for name in ("claim", "given", "integers", "functions")} | _MISSPELT
 # Fields that would change the meaning of a claim, and what is taken to hold in their place.
 _UNREAD = {
-    **dict.fromkeys(("vectors", "functions", "events"), "every variable is a real number"),
+    **dict.fromkeys(("vectors", "events"), "every variable is a real number"),
     "random": "no variable is random",
     **dict.fromkeys(("depends", "uniform"), "a hidden constant depends on no variable"),
 }
@@ -87,7 +91,7 @@ def _claim(fields: dict[str, Any], latex: bool) -> Claim:
         _check_field(key, value)
     if not isinstance(fields.get("claim"), str):
         raise InputError('"claim" must be there, as a string')
-    lists = [fields.get(key) or [] for key in ("given", "integers")]
+    lists = [fields.get(key) or [] for key in ("given", "integers", "functions")]
     if not all(isinstance(x, str | list) and all(isinstance(part, str) for part in x) for x in lists):
-        raise InputError('"given" and "integers" must be lists of strings')
-    return Inputs(latex).claim(fields["claim"], *lists)
+        raise InputError('"given", "integers" and "functions" must be lists of strings')
+    return Inputs(latex).any_claim(fields["claim"], *lists)

@@ -23,7 +23,8 @@ from theorycheck.notation.tokens import (
     unprinted,
 )
 from theorycheck.notation.vocabulary import BRACKETS, bracket_at
-from theorycheck.syntax.expr import ARITY, ONE, PI, E, Expr, node
+from theorycheck.syntax.expr import ONE, PI, E, Expr, node
+from theorycheck.syntax.operators import ARITY
 
 if TYPE_CHECKING:
     from theorycheck.notation.latex import Reader

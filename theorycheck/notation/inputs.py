@@ -11,15 +11,19 @@ from typing import TYPE_CHECKING, Any
 
 from theorycheck.errors import InputError
 from theorycheck.notation.known import NOTHING_KNOWN
-from theorycheck.notation.reading import read_claim, read_expr, read_variable
-from theorycheck.syntax.claim import Claim, Relation
-from theorycheck.syntax.expr import Expr, subtrees
+from theorycheck.notation.reading import is_plain, read_claim, read_expr, read_variable
+from theorycheck.syntax.claim import UP_TO_CONSTANT, Claim, Relation
+from theorycheck.syntax.expr import Expr
+from theorycheck.syntax.operators import unknown_name
+from theorycheck.syntax.structured import parse_structured
+from theorycheck.syntax.traversal import subtrees
 
 if TYPE_CHECKING:
     from theorycheck.notation.sympy_in import SympyReader
 
 # What is left of \frac, \beta, \theta, \rho, \alpha, \varepsilon and \nu once Python or JSON has read the escape.
 _SWALLOWED_BACKSLASH = re.compile(r"[\a\b\f\v][a-z]|\t(?:heta|au|imes|ext|frac|ilde|an)|\r(?:ho|ight)|\n(?:u|eq?)\b")
+_STRUCTURE = re.compile(r"\w\s*\[|\bAll\s*\(")
 
 
 class Inputs:
@@ -76,6 +80,22 @@ class Inputs:
             self._check_assumed(claim)
         return claim
 
+    def any_claim(self, statement: Any, given: Any = (), integers: Any = (), functions: Any = ()) -> Claim:
+        """As `claim`, and in the plain notation it may have sequences, these functions and hypotheses over an index."""
+        given, functions = list(_several(given)), [self.name(name) for name in _several(functions)]
+        texts = [part for part in (statement, *given) if isinstance(part, str) and is_plain(part, self.latex)]
+        if not functions and not any(_STRUCTURE.search(text) for text in texts):
+            return self.claim(statement, given, integers)
+        if len(texts) <= len(given):
+            raise InputError("a claim with unknown functions or sequences must be all in the plain notation")
+        claim = parse_structured(texts[0], texts[1:], map(self.name, _several(integers)), functions)
+        if strays := sorted(set(functions).difference(claim.functions)):
+            raise InputError(f"the function {strays[0]} is not applied anywhere; write {strays[0]}(x)")
+        signs = (symbol for relation in (claim.statement, *claim.given) for symbol in relation.symbols)
+        if any(sign in UP_TO_CONSTANT for sign in signs) or any(p.op == "O" for t in claim.trees for p in subtrees(t)):
+            raise InputError("a claim with unknown functions or sequences needs its constants written in")
+        return claim
+
     def _check_assumed(self, claim: Claim) -> None:
         """Refuse a hypothesis that sympy has turned into True, unless the claim carries the assumptions behind that."""
         if not self.symbols.keys() >= set(claim.variables) or not (self._sympy.assumptions() or self._sympy.integers()):
@@ -87,9 +107,9 @@ class Inputs:
 
 def check_integers(claim: Claim) -> None:
     """Refuse an integer that is no variable of the claim: a misspelt one would leave the real one real."""
-    sides = [side for relation in (claim.statement, *claim.given) for side in relation.sides]
-    indices = {tree.args[1].name for side in sides for tree in subtrees(side) if tree.op == "Sum"}
-    if strays := sorted(claim.integers - indices - set(claim.variables)):
+    indices = {part.args[1].name for tree in claim.trees for part in subtrees(tree) if part.op in ("Sum", "All")}
+    unknowns = {unknown_name(tree.op) for tree in claim.applications}
+    if strays := sorted(claim.integers - indices - unknowns - set(claim.variables)):
         variables = f"its variables are {', '.join(claim.variables)}" if claim.variables else "it has none"
         raise InputError(f"the integer {strays[0]} is no variable of the claim; {variables}")
 

@@ -17,7 +17,8 @@ def is_latex(text: str) -> bool:
     return bool(re.search(r"[\\{}$]", text))
 
 
-def _is_plain(text: str, latex: bool) -> bool:
+def is_plain(text: str, latex: bool) -> bool:
+    """Whether the text is read in the plain notation."""
     return text.isascii() and not latex and not is_latex(text)
 
 
@@ -25,7 +26,7 @@ def read(
     text: str, latex: bool = False, functions: Collection[str] = (), known: Known | None = None
 ) -> Expr | Relation:
     """A formula, or a relation if the text holds a relation sign. A call of one of `functions` is a node so named."""
-    if _is_plain(text, latex):
+    if is_plain(text, latex):
         return parse_with_calls(text, functions)
     from theorycheck.notation import written
 
@@ -65,9 +66,9 @@ def read_claim(statement: str, given: Iterable[str] = (), integers: Iterable[str
     """
     whole = set(map(read_variable, integers))
     hypotheses: list[Relation] = []
-    all_plain = _is_plain(statement, latex)
+    all_plain = is_plain(statement, latex)
     for text in given:
-        if _is_plain(text, latex):
+        if is_plain(text, latex):
             hypotheses.append(read_relation(text))
             continue
         from theorycheck.notation import written

@@ -18,22 +18,10 @@ from mpmath.libmp import from_str, prec_to_dps, round_nearest, to_str
 from theorycheck.errors import InputError
 from theorycheck.notation.reading import read_expr
 from theorycheck.syntax.claim import ANY, NEGATIVE, NULL, POSITIVE, SIGNS, SYMBOLS, Relation, mirror
-from theorycheck.syntax.expr import (
-    ARITY,
-    CONSTANTS,
-    ONE,
-    OO,
-    PI,
-    E,
-    Expr,
-    fresh,
-    infinity,
-    node,
-    number,
-    substitute,
-    var,
-)
+from theorycheck.syntax.expr import CONSTANTS, ONE, OO, PI, E, Expr, fresh, infinity, node, number, var
+from theorycheck.syntax.operators import ARITY
 from theorycheck.syntax.parser import NAME, ParseError, parse, parse_decimal, parse_expr, parse_relation
+from theorycheck.syntax.traversal import substitute
 
 SYMPY_NAMES = {"abs": "Abs", "min": "Min", "max": "Max", "ceil": "ceiling", "lambertw": "LambertW"}
 _OPERATORS = {getattr(sympy, name): op for op in ARITY if hasattr(sympy, name := SYMPY_NAMES.get(op, op)) and op != "O"}

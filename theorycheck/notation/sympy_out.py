@@ -13,7 +13,8 @@ from theorycheck.notation.known import NOTHING_KNOWN
 from theorycheck.notation.reading import read
 from theorycheck.notation.sympy_in import SYMPY_NAMES
 from theorycheck.syntax.claim import SIGNS, Relation
-from theorycheck.syntax.expr import BINDERS, CONSTANTS, Expr, infinity
+from theorycheck.syntax.expr import CONSTANTS, Expr, infinity
+from theorycheck.syntax.operators import BINDERS
 
 
 def to_sympy(formula: Expr | Relation | str, symbols: Mapping[str, Any] = MappingProxyType({})) -> Any:

@@ -66,11 +66,12 @@ class StepItem(pytest.Item):
         self.step, self.verifier = step, verifier
 
     def runtest(self) -> None:
-        """Decide the step."""
-        [outcome] = self.verifier.verify([self.step]).steps
+        """Decide the step and, if it concludes a statement, have the kernel check that the statement follows."""
+        verification = self.verifier.verify([self.step])
+        outcome = verification.steps[0]
         self.user_properties.append(("verdict", outcome.verdict))
-        if outcome.complaint:
-            pytest.fail("\n".join(complaint_lines(outcome, self.verifier.plan.paper)), pytrace=False)
+        for surprise in verification.unexpected:
+            pytest.fail("\n".join(complaint_lines(surprise, self.verifier.plan.paper)), pytrace=False)
         if outcome.verdict == "unknown":
             pytest.xfail(f"open: {self.step.text}")
         if outcome.verdict in ("cited", "argued"):

@@ -24,12 +24,35 @@ from theorycheck.reports.verification import (
 _TITLE_WIDTH = 28
 
 MEANINGS = {
-    "verified": "Every step that it rests on is proved.",
-    "conditional": "Every step that it rests on is proved, but for those that are cited or argued.",
-    "repaired": "A printed step is false, and the statement follows by a proved repair.",
+    "verified": "The kernel has checked one proof of it, from its hypotheses to its claim.",
+    "conditional": "It follows, given the steps that are cited or argued, which nothing checks.",
+    "repaired": "It rests on a printed step that is false, and follows after a repair.",
     "gap": "As printed, it rests on an unknown step or on a false one without repair. That does not make it false.",
-    "false": "The kernel confirmed a counterexample to the statement as printed.",
+    "false": "As printed, it has a counterexample.",
 }
+
+
+def meaning(account: Account) -> str:
+    """What the status says of this statement, and how much of that the kernel checked."""
+    if account.is_argued_false:
+        return f"{MEANINGS['false']} The kernel confirmed its arithmetic; that the numbers belong here is argued."
+    if account.status == "false":
+        return f"{MEANINGS['false']} The kernel confirmed it."
+    if account.status == "verified" and not account.certified:
+        return "Each of its steps is proved."
+    if account.status == "conditional" and not account.unchecked:
+        return "It follows, given what the file declares of its opaque symbols."
+    if account.status == "conditional":
+        return f"It follows {proviso(account)}, which nothing checks."
+    if account.status == "repaired" and account.unchecked:
+        return f"{MEANINGS['repaired'].removesuffix('.')}, {proviso(account)}."
+    return MEANINGS[account.status]
+
+
+def proviso(account: Account) -> str:
+    """`given 3 argued and 1 cited steps`, or nothing if the proof that stands has none."""
+    counts = [f"{account.unchecked[basis]} {basis}" for basis in ("argued", "cited") if account.unchecked[basis]]
+    return f"given {' and '.join(counts)} step{'s' * (account.unchecked.total() > 1)}" if counts else ""
 
 
 def audit_lines(audit: Audit) -> Iterator[str]:
@@ -54,10 +77,10 @@ def account_lines(audit: Audit) -> Iterator[str]:
     for account in audit.statements:
         statement = account.statement
         yield ""
-        yield from wrapped(f"{statement.title}: {account.status}. {MEANINGS[account.status]}")
+        yield from wrapped(f"{statement.title}: {account.status}. {meaning(account)}")
         yield from _statement_lines(statement, paper)
         if account.version:
-            yield f"  As amended: {account.mended}"
+            yield f"  As amended: {account.mended} {proviso(account)}".rstrip()
             yield from _statement_lines(account.version, paper)
         for outcome in account.steps:
             yield ""
@@ -81,6 +104,7 @@ def overview(audit: Audit) -> str:
     statuses = Counter(account.status for account in audit.statements)
     listed = ", ".join(f"{statuses[status]} {status}" for status in STATUSES if statuses[status])
     text = f"{counted(statuses.total(), 'statement')}{': ' if listed else ''}{listed}."
+    text += _amendments([account for account in audit.statements if account.status == "false"])
     if kinds := Counter(finding.erratum.kind for finding in audit.errata):
         listed = ", ".join(counted(kinds[kind], kind) for kind in ERRATUM_KINDS if kinds[kind])
         confirmed = sum(finding.standing == "confirmed" for finding in audit.errata)
@@ -88,10 +112,24 @@ def overview(audit: Audit) -> str:
     return text
 
 
+def _amendments(false: list[Account]) -> str:
+    """One omission can make several statements false, so say how many need nothing but the same assumption."""
+    versions = [(each.statement, each.version) for each in false if each.version and each.mended != "gap"]
+    added = Counter(
+        ", ".join(sorted(set(version.assumes).difference(printed.assumes)))
+        for printed, version in versions
+        if _wording(version) == _wording(printed)
+    )
+    shared = "".join(f"; {count} lack only the assumption {name}" for name, count in added.items() if count > 1)
+    return f" Of the false ones, {len(versions)} can be amended{shared}." if versions else ""
+
+
 def tally(account: Account) -> str:
     """How many of a statement's own steps have each verdict."""
     counts = Counter(label(outcome) for outcome in account.steps if outcome.step.role == "step" or outcome.fails)
-    order = ("proved", "refuted", "undefined", "vacuous", "unknown", "open", "cited", "argued")
+    order = ["proved", "refuted", "undefined", "vacuous", "unknown", "open"]
+    if account.mended == "gap":  # Otherwise the upshot counts them, with those of all that it rests on.
+        order += ["cited", "argued"]
     return ", ".join(f"{counts[verdict]} {verdict}" for verdict in order if counts[verdict])
 
 
@@ -101,14 +139,20 @@ def upshot(account: Account) -> str:
     if account.version and account.mended != "gap":
         printed, version = account.statement, account.version
         added = ", ".join(sorted(set(version.assumes).difference(printed.assumes)))
-        is_same = (version.given, version.claim, version.text) == (printed.given, printed.claim, printed.text)
+        is_same = _wording(version) == _wording(printed)
         parts.append(" ".join(filter(None, ["holds", "" if is_same else "as amended", added and f"assuming {added}"])))
-    elif account.status == "gap":
-        weak = (debt for debt in account.debts if debt.complaint or label(debt) == "open")
+    if account.mended != "gap" and account.unchecked:
+        parts[-1:] = [", ".join([*parts[-1:], proviso(account)])]
+    if account.status == "gap" == account.mended:
+        weak = (debt for debt in (*account.debts, *account.steps) if debt.complaint or label(debt) == "open")
         parts += [f"stuck at {debt.step.id}" for debt in islice(weak, 1)]
     if account.status != "false" and any(o.step.role == "probe" and o.is_proved for o in account.steps):
         parts.append("the claim itself is proved")
     return "; ".join([*parts, *(["beyond the paper"] if account.statement.beyond else [])])
+
+
+def _wording(statement: Statement) -> tuple[object, ...]:
+    return statement.given, statement.claim, statement.text, statement.conclusion and statement.conclusion.depends
 
 
 def _statement_lines(statement: Statement, paper: Paper) -> Iterator[str]:
@@ -117,6 +161,7 @@ def _statement_lines(statement: Statement, paper: Paper) -> Iterator[str]:
     if statement.claim:
         yield f"    claim   {scope.abridged(statement.claim)}"
     yield from wrapped(", ".join(str(scope.abridged(h)) for h in statement.hypotheses), "    given   ")
+    yield from wrapped(", ".join(sorted(statement.conclusion.depends if statement.conclusion else ())), "    depends ")
     yield from wrapped("; ".join(paper.assumptions[name] for name in statement.assumes), "    assumes ")
 
 

@@ -12,7 +12,8 @@ from theorycheck.drafts.source import Place
 from theorycheck.reports.results import counted
 from theorycheck.search.result import Doubt, Result
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import Expr, node, substitute, var
+from theorycheck.syntax.expr import Expr, node, var
+from theorycheck.syntax.traversal import substitute
 
 _KINDS = ("refuted", "undefined", "vacuous", "question", "unknown", "proved", "skipped")
 _ENDS = {"proved": "still hold", "refuted": "fail too", "undefined": "have no value somewhere"}

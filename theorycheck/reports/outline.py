@@ -10,7 +10,7 @@ from flint import ctx
 from theorycheck.kernel.algebra import monomial_expr
 from theorycheck.kernel.context import PRECISION
 from theorycheck.kernel.factoring import factor
-from theorycheck.kernel.goals import RULES, Goal, Proof
+from theorycheck.kernel.goals import DEDUCE, RULES, Goal, Proof
 from theorycheck.kernel.numerics.derivatives import derivative
 from theorycheck.kernel.replay import claim_goals, subgoals
 from theorycheck.kernel.verdicts import Certificate
@@ -24,9 +24,25 @@ _READABLE = 60
 def outline(certificate: Certificate) -> list[str]:
     """The lines of the outline, indented by the depth of the cases."""
     claim, proof = certificate.claim, certificate.proof
+    if proof.rule == DEDUCE:
+        return list(_moves(*proof.arguments))
     with ctx.workprec(PRECISION):
         pairs = [pair for pair in zip_longest(claim_goals(claim, proof.rule), proof.children) if pair[0].signs != ANY]
         return [line for goal, child in pairs for line in _shown(goal, child)]
+
+
+def _moves(moves: tuple[Proof, ...]) -> Iterator[str]:
+    for move in moves:
+        match move.rule, move.arguments:
+            case "apply", (lemma, values):
+                fact = lemma.claim.statement.substitute(dict(zip(lemma.claim.variables, values, strict=True)))
+                yield f"{'Assume' if lemma.is_assumed else 'By what is known so far,'} {fact}."
+            case "instance", (condition, index):
+                yield f"Take {condition} at {condition.args[1]} = {index}."
+            case "cases", (condition, _, yes, no):
+                for case, branch in ((condition, yes), (condition.negation(), no)):
+                    yield f"Case {case}:"
+                    yield from _indented(_moves(branch))
 
 
 def _worded(fact: Fact) -> str:

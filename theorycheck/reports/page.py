@@ -11,7 +11,7 @@ from theorycheck.papers.auditing import STATUSES, Account, Audit, Finding
 from theorycheck.papers.model import ERRATUM_KINDS, Erratum, Statement
 from theorycheck.papers.scope import Scope
 from theorycheck.papers.verifying import Outcome, Verification
-from theorycheck.reports.audit import MEANINGS, overview, tally, upshot
+from theorycheck.reports.audit import MEANINGS, meaning, overview, tally, upshot
 from theorycheck.reports.graph import graph
 from theorycheck.reports.markup import Content, Markup, chip, formula, join, prose, separated, table, tag
 from theorycheck.reports.results import counted
@@ -142,6 +142,7 @@ class _Article:
                 chip(account.status),
                 chip("beyond") if statement.beyond else None,
             ),
+            tag("p", meaning(account)),
             self.saying(statement),
             tag("div.amended", tag("h4", "As amended", chip(account.mended)), self.saying(version))
             if version

@@ -33,13 +33,15 @@ def headline(result: Result) -> str:
         return f"unknown: {result.outcome.reason}"
     if result.verdict == "vacuous":
         return "vacuous: no point satisfies the hypotheses"
+    if result.verdict == "conditional":
+        return f"conditional: it follows from {counted(len(result.assumptions), 'assumption')}, which nothing checks"
     return f"{result.verdict} at {point_text(result.witness)}" if result.witness else result.verdict
 
 
 def claim_rows(claim: Claim) -> Iterator[tuple[str, str]]:
     """(label, text) for the claim as it was read."""
     yield "claim", str(claim.statement)
-    yield from (("given", str(hypothesis)) for hypothesis in claim.given)
+    yield from (("given", str(hypothesis)) for hypothesis in (*claim.given, *claim.conditions))
     if claim.integers:
         yield "integer", ", ".join(sorted(claim.integers))
 
@@ -58,6 +60,8 @@ def rows(result: Result, evidence: Sides | Expr | None = None) -> Iterator[tuple
             yield "left-right", evidence.gap
     if result.axioms:
         yield "axioms", ", ".join(result.axioms)
+    for lemma in result.assumptions:
+        yield "assumed", f"{lemma.name}: {lemma.claim}"
     if isinstance(outcome, Doubt):
         if outcome.stuck:
             yield "stuck on", outcome.stuck
@@ -76,6 +80,7 @@ def advice(result: Result) -> str:
     if result.verdict == "vacuous":
         return "The claim says nothing. Look for a slip in the hypotheses."
     bounded = frozenset().union(*(hypothesis.free for hypothesis in result.claim.given))
+    bounded = bounded.union(*(condition.free for condition in result.claim.conditions))
     if result.witness and (loose := sorted(result.claim.statement.free - bounded)):
         hint = " Euler's number is written E." if "e" in loose else ""
         return f"No hypothesis limits {', '.join(loose)}; add one if a range was meant.{hint}"
@@ -109,6 +114,8 @@ def claim_latex(claim: Claim) -> str:
     """The claim and its hypotheses, for math mode."""
     from theorycheck.notation.typeset import name_to_latex, to_latex
 
+    if not claim.is_scalar:
+        return rf"\verb|{claim}|"
     integers = [rf"{name_to_latex(name)} \in \mathbb{{Z}}" for name in sorted(claim.integers)]
     conditions = r",\; ".join([*map(to_latex, claim.given), *integers])
     return to_latex(claim.statement) + (rf" \quad \text{{for }} {conditions}" if conditions else "")
@@ -118,6 +125,8 @@ def as_latex(result: Result) -> str:
     """The verdict, the claim and the witness, as LaTeX text."""
     from theorycheck.notation.typeset import name_to_latex, to_latex
 
+    if not result.claim.is_scalar:
+        return rf"$\displaystyle \verb|{headline(result)}|: \quad {claim_latex(result.claim)}$"
     point = r",\; ".join(f"{name_to_latex(name)} = {to_latex(x)}" for name, x in sorted((result.witness or {}).items()))
     place = rf"\text{{ at }} {point}" if point else ""
     return rf"$\displaystyle \textbf{{{result.verdict}}}{place}: \quad {claim_latex(result.claim)}$"
@@ -144,6 +153,8 @@ def as_html(result: Result, evidence: Sides | Expr | None = None) -> str:
 def as_fields(result: Result) -> dict[str, object]:
     """The result for JSON, with the claim as it was read and, if it is unknown, the doubt."""
     fields = {**result.fields(), **result.claim.fields()}
+    if result.assumptions:
+        fields["assumptions"] = [{"name": lemma.name, **lemma.claim.fields()} for lemma in result.assumptions]
     if isinstance(doubt := result.outcome, Doubt):
         where = {name: str(value) for name, value in doubt.where.items()}
         fields |= {"reason": doubt.reason, "stuck": doubt.stuck, "points": doubt.points}

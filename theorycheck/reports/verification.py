@@ -7,6 +7,7 @@ from itertools import groupby
 
 from theorycheck.papers.finding import bundled
 from theorycheck.papers.paper import Paper
+from theorycheck.papers.planning import REPAIRED
 from theorycheck.papers.steps import Step
 from theorycheck.papers.verifying import Outcome, Verification
 from theorycheck.reports import results
@@ -68,12 +69,14 @@ def complaint_lines(outcome: Outcome, paper: Paper) -> Iterator[str]:
     if outcome.fails and not outcome.erratum:
         yield from repair_lines(outcome.repairs)
         yield f"  {_advice(outcome)}"
-    elif outcome.verdict == "unknown" and not step.at:
+    elif step.id.removesuffix(REPAIRED) == f"{step.statement}.certificate":
+        yield "  Each step holds, but they do not add up to the statement: state what is missing under `given`."
+    elif outcome.verdict == "unknown" and step.claim and not step.at:
         yield "  Allow more `seconds`, split the step, give it facts under `using`, or mark it `open`."
     name = (
         paper.name if paper.path in bundled().values() else str(step.place._replace(path=paper.path)).rpartition(":")[0]
     )
-    yield f"  Rerun:  theorycheck audit {shlex.quote(name)} --only {step.id}"
+    yield f"  Rerun:  theorycheck audit {shlex.quote(name)} --only {step.id.partition('.certificate')[0]}"
 
 
 def detail_lines(outcome: Outcome) -> Iterator[str]:

@@ -12,7 +12,8 @@ from theorycheck.kernel.numerics.intervals import Interval
 from theorycheck.kernel.numerics.points import Values, has_quadrature
 from theorycheck.kernel.numerics.reals import NAN, Undefined, ball, signs_of
 from theorycheck.syntax.claim import NULL, Fact
-from theorycheck.syntax.expr import Expr, subtrees
+from theorycheck.syntax.expr import Expr
+from theorycheck.syntax.traversal import subtrees
 
 _MOST_KINKS = 4
 _SPARE_DEPTH = 30

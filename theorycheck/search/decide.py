@@ -40,6 +40,8 @@ def decide(
     """
     if any(symbol in UP_TO_CONSTANT for relation in (claim.statement, *claim.given) for symbol in relation.symbols):
         raise InputError("a relation up to a constant needs its constant found: use `theorycheck constant`")
+    if not claim.is_scalar:
+        raise InputError("an unknown function, or an opaque symbol with arguments, cannot stand here")
     start = clock()
     # A context keeps all that was asked of it, which would pile up over claims with the same hypotheses.
     Context.of.cache_clear()

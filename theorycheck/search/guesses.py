@@ -10,7 +10,8 @@ from operator import mul
 from flint import arb
 
 from theorycheck.kernel.numerics.reals import NAN
-from theorycheck.syntax.expr import Expr, subtrees
+from theorycheck.syntax.expr import Expr
+from theorycheck.syntax.traversal import subtrees
 
 Column = list[arb]
 Body = Callable[[Column], Column]  # The term or the integrand at each of some places.

@@ -14,7 +14,9 @@ from theorycheck.kernel.goals import Lemma, Proof
 from theorycheck.search import library
 from theorycheck.search.problem import Problem
 from theorycheck.syntax.claim import POSITIVE, Claim, Fact
-from theorycheck.syntax.expr import ARITY, PI, Expr, substitute, subtrees, var
+from theorycheck.syntax.expr import PI, Expr, var
+from theorycheck.syntax.operators import ARITY
+from theorycheck.syntax.traversal import substitute, subtrees
 
 _MAX_UNMATCHED = 2
 _MOSTLY = 0.08

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, NoReturn
 
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import Expr
+from theorycheck.syntax.points import point_fields
 
 if TYPE_CHECKING:
+    from theorycheck.kernel.goals import Lemma
     from theorycheck.kernel.verdicts import Verdict
 
 
@@ -34,7 +36,7 @@ class Result:
 
     @property
     def verdict(self) -> str:
-        """`proved`, `refuted`, `undefined`, `vacuous` or `unknown`."""
+        """`proved`, `refuted`, `undefined`, `vacuous` or `unknown`; for a certificate also `conditional`."""
         return "unknown" if isinstance(self.outcome, Doubt) else self.outcome.name
 
     @property
@@ -47,9 +49,14 @@ class Result:
         """The names of the axioms that the proof uses."""
         return () if isinstance(self.outcome, Doubt) else self.outcome.axioms
 
+    @property
+    def assumptions(self) -> tuple[Lemma, ...]:
+        """What a `conditional` proof takes on trust."""
+        return () if isinstance(self.outcome, Doubt) else self.outcome.assumptions
+
     def fields(self) -> dict[str, object]:
         """The result as it stands in JSON."""
-        witness = None if self.witness is None else {name: str(value) for name, value in self.witness.items()}
+        witness = None if self.witness is None else point_fields(self.witness)
         return {"verdict": self.verdict, "witness": witness, "axioms": list(self.axioms), "seconds": self.seconds}
 
     def __bool__(self) -> NoReturn:

@@ -18,7 +18,9 @@ from theorycheck.kernel.projection import oriented
 from theorycheck.search.guesses import guess
 from theorycheck.search.roots import Root, roots
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import BINDERS, Expr, has_binder, infinity, number, var
+from theorycheck.syntax.expr import Expr, infinity, number, var
+from theorycheck.syntax.operators import BINDERS
+from theorycheck.syntax.traversal import has_binder
 
 COUNT = 40
 Column = list[arb]

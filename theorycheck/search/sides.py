@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from theorycheck import parallel
+from theorycheck.kernel.models import Model
 from theorycheck.kernel.numerics.digits import guaranteed
 from theorycheck.kernel.numerics.points import Undefined, sign
 from theorycheck.search.result import Result
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import Expr, infinity, node, substitute, subtrees
+from theorycheck.syntax.expr import Expr, infinity, node
+from theorycheck.syntax.traversal import substitute, subtrees
 
 SECONDS = 5
 MOST_BITS = 2000
@@ -33,7 +35,10 @@ def sides_of(result: Result) -> Sides | Expr | None:
     if result.witness is None:
         return None
     find = failing_link if result.verdict == "refuted" else undefined_part
-    [found] = parallel.attempt(partial(find, result.claim.statement), [result.witness], seconds=SECONDS)
+    statement = result.claim.statement
+    if not statement.is_scalar:
+        statement = Model(result.witness).relation(statement)
+    [found] = parallel.attempt(partial(find, statement), [result.witness], seconds=SECONDS)
     return None if isinstance(found, parallel.Stopped) else found
 
 

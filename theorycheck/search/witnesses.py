@@ -11,7 +11,7 @@ from random import Random
 
 from flint import arb, ctx
 
-from theorycheck.kernel.context import PRECISION, outer_subtrees
+from theorycheck.kernel.context import PRECISION
 from theorycheck.kernel.numerics.functions import FUNCTIONS
 from theorycheck.kernel.signs import within
 from theorycheck.kernel.verdicts import Verdict, refute, satisfies
@@ -23,7 +23,8 @@ from theorycheck.search.points.rounding import Point, exact, is_rational, roughl
 from theorycheck.search.points.terrain import Terrain
 from theorycheck.search.samples import observed, samples_of
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, POSITIVE, Claim, Fact, compare
-from theorycheck.syntax.expr import ONE, call, has_binder
+from theorycheck.syntax.expr import ONE, call
+from theorycheck.syntax.traversal import has_binder, outer_subtrees
 
 _FIRST_POINTS, _FIRST_PRICE = 4, 3000
 _MAX_FALSE_ALARMS = 4

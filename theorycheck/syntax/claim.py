@@ -6,8 +6,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from theorycheck.syntax.expr import ZERO, Expr, infinity, node, number, substitute
+from theorycheck.syntax.expr import ZERO, Expr, infinity, node, number
+from theorycheck.syntax.operators import CALL, unknown_name
 from theorycheck.syntax.printer import show
+from theorycheck.syntax.traversal import applications, replace_parts, substitute
 
 # A set of signs is a bit mask.
 NEGATIVE, NULL, POSITIVE = 1, 2, 4
@@ -63,9 +65,22 @@ class Relation:
         """The names of the free variables."""
         return frozenset().union(*(side.free for side in self.sides))
 
+    @property
+    def is_scalar(self) -> bool:
+        """Whether it is about real variables alone."""
+        return all(side.is_scalar for side in self.sides)
+
     def links(self) -> Iterator[tuple[Expr, str, Expr]]:
         """Each comparison of the chain."""
         return zip(self.sides, self.symbols, self.sides[1:], strict=False)
+
+    def comparisons(self) -> list[Relation]:
+        """Each comparison of the chain, as a relation of its own."""
+        return [Relation((left, right), (symbol,)) for left, symbol, right in self.links()]
+
+    def negation(self) -> Relation:
+        """For one comparison: that which holds exactly where this one has values and fails."""
+        return Relation(self.sides, (SYMBOLS[ANY ^ SIGNS[self.symbols[0]]],))
 
     def facts(self) -> tuple[Fact, ...]:
         """One fact for each comparison of the chain."""
@@ -75,28 +90,60 @@ class Relation:
         """The same relation about other values of the variables."""
         return Relation(tuple(substitute(side, values) for side in self.sides), self.symbols)
 
+    def replace_parts(self, parts: Mapping[Expr, Expr]) -> Relation:
+        """The relation with these subtrees replaced."""
+        return Relation(tuple(replace_parts(side, parts) for side in self.sides), self.symbols)
+
 
 @dataclass(frozen=True)
 class Claim:
-    """The statement has a real value and holds at every point where the hypotheses have one and hold."""
+    """The statement has a real value and holds at every point where the hypotheses have one and hold.
+
+    The hypotheses are the relations `given` and the `conditions`, which are trees such as `All(a[i] > 0, (i, 1, n))`.
+    `integers` names the variables that are whole, and the unknown sequences and functions whose values are.
+    A point gives a meaning to each variable and each unknown.
+    """
 
     statement: Relation
     given: tuple[Relation, ...] = ()
     integers: frozenset[str] = frozenset()
+    conditions: tuple[Expr, ...] = ()
 
     def __str__(self) -> str:
-        conditions = [*map(str, self.given), *(f"integer {name}" for name in sorted(self.integers))]
-        return f"{self.statement}  given  {', '.join(conditions)}" if conditions else str(self.statement)
+        listed = [*map(str, (*self.given, *self.conditions)), *(f"integer {name}" for name in sorted(self.integers))]
+        return f"{self.statement}  given  {', '.join(listed)}" if listed else str(self.statement)
+
+    @property
+    def trees(self) -> list[Expr]:
+        """The sides of the statement and of the relations given, and the conditions."""
+        return [*(side for relation in (self.statement, *self.given) for side in relation.sides), *self.conditions]
 
     @property
     def variables(self) -> list[str]:
         """The names of the free variables, in order."""
-        return sorted(self.statement.free.union(*(hypothesis.free for hypothesis in self.given)))
+        return sorted(frozenset[str]().union(*(tree.free for tree in self.trees)))
+
+    @property
+    def is_scalar(self) -> bool:
+        """Whether it is about real variables alone."""
+        return all(tree.is_scalar for tree in self.trees)
+
+    @property
+    def applications(self) -> list[Expr]:
+        """Each application of an unknown function or sequence, once."""
+        return list(dict.fromkeys(part for tree in self.trees for part in applications(tree)))
+
+    @property
+    def functions(self) -> list[str]:
+        """The names of the unknown functions, in order."""
+        return sorted({unknown_name(tree.op) for tree in self.applications if tree.op.endswith(CALL)})
 
     def hypotheses(self) -> tuple[Fact, ...]:
-        """The facts that the hypotheses state."""
+        """The facts that the relations given state."""
         return tuple(fact for hypothesis in self.given for fact in hypothesis.facts())
 
     def fields(self) -> dict[str, str | list[str]]:
         """The claim as it stands in JSON, in the plain notation."""
-        return {"claim": str(self.statement), "given": list(map(str, self.given)), "integers": sorted(self.integers)}
+        given = list(map(str, (*self.given, *self.conditions)))
+        declared = {"functions": self.functions} if self.functions else {}
+        return {"claim": str(self.statement), "given": given, "integers": sorted(self.integers), **declared}

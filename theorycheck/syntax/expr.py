@@ -6,7 +6,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import count
 from typing import Any
@@ -15,36 +15,27 @@ from zlib import crc32
 
 from flint import fmpq, fmpz
 
+from theorycheck.syntax.operators import BINDERS, SCALAR
+from theorycheck.syntax.printer import show
+
 CONSTANTS = ("pi", "E", "oo")
-BINDERS = ("Integral", "Sum", "diff")
-ARITY = {
-    **dict.fromkeys(("exp", "log", "sqrt", "abs", "floor", "ceil", "sin", "cos", "tan", "asin", "acos", "atan"), 1),
-    **dict.fromkeys(("sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "erf", "erfc", "Phi", "phi"), 1),
-    **dict.fromkeys(("gamma", "loggamma", "digamma", "factorial", "zeta", "lambertw", "O"), 1),
-    **dict.fromkeys(("min", "max", "binomial", "polygamma", "besseli", "besselk", "kl"), 2),
-    **dict.fromkeys(("poisson_cdf", "chi2_cdf"), 2),
-    **dict.fromkeys(("binom_cdf", "ncx2_pdf", "ncx2_cdf"), 3),
-}
 
 
 class Expr:
-    """One node. `op` and `args` are:
-
-    - `num` (an integer or decimal literal, never negative), `var`, `pi`, `E`, `oo`: no arguments;
-    - `add` (two or more terms), `neg`, `mul`, `div`, `pow`, or a function in `ARITY`;
-    - `Integral` and `Sum`: body, bound variable, lower end, upper end;
-    - `diff`: body, bound variable, the point at which the derivative is taken.
+    """One node, whose `op` and `args` are as the operator table says. A `num` is a literal, and is never negative.
 
     `rational` is the value of a literal, a negated one or a quotient of two. `key` orders trees alike in every run.
+    A tree `is_scalar` if it is a formula about real variables alone, with no unknown function and no condition in it.
     """
 
-    __slots__ = ("__weakref__", "args", "depth", "free", "key", "name", "op", "rational")
+    __slots__ = ("__weakref__", "args", "depth", "free", "is_scalar", "key", "name", "op", "rational")
     op: str
     args: tuple[Expr, ...]
     name: str
     rational: fmpq | None
     free: frozenset[str]
     depth: int
+    is_scalar: bool
     key: tuple[int, str, int]
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -53,8 +44,6 @@ class Expr:
         return (var, (self.name,)) if self.op == "var" else (node, (self.op, *self.args))
 
     def __repr__(self) -> str:
-        from theorycheck.syntax.printer import show
-
         return show(self)
 
     @property
@@ -117,7 +106,9 @@ def _make(op: str, args: tuple[Expr, ...], name: str, rational: fmpq | None, fre
     tree = Expr()
     tree.op, tree.args, tree.name, tree.rational, tree.free = op, args, name, rational, free
     size, depth, digest = 1, 0, crc32((op + name).encode())
+    tree.is_scalar = op in SCALAR
     for arg in args:
+        tree.is_scalar &= arg.is_scalar
         size += arg.key[0]
         depth = max(depth, arg.depth)
         digest = (digest * digest + 1000003 * digest + arg.key[2]) % (2**61 - 1)
@@ -205,51 +196,3 @@ def fresh(stem: str, taken: Iterable[str]) -> Expr:
     """A variable named after the stem that is none of those taken."""
     names = set(taken)
     return var(next(name for i in count() if (name := f"{stem}{i or ''}") not in names))
-
-
-def subtrees(tree: Expr) -> Iterator[Expr]:
-    """Each distinct subtree once, arguments before their node, the insides of binders included."""
-    seen: set[Expr] = set()
-
-    def visit(current: Expr) -> Iterator[Expr]:
-        seen.add(current)
-        for arg in current.args:
-            if arg not in seen:
-                yield from visit(arg)
-        yield current
-
-    return visit(tree)
-
-
-def has_binder(tree: Expr) -> bool:
-    """Whether there is a sum, an integral or a derivative in the formula."""
-    return any(part.op in BINDERS for part in subtrees(tree))
-
-
-def substitute(tree: Expr, values: Mapping[str, Expr]) -> Expr:
-    """Replace free variables all at once, without simplifying. Bound variables are renamed to avoid capture."""
-    done: dict[Expr, Expr] = {}
-
-    def visit(current: Expr) -> Expr:
-        if current.free.isdisjoint(values):
-            return current
-        if current.op == "var":
-            return values[current.name]
-        if current not in done:
-            if current.op in BINDERS:
-                done[current] = _substitute_binder(current, values, visit)
-            else:
-                done[current] = node(current.op, *map(visit, current.args))
-        return done[current]
-
-    return visit(tree)
-
-
-def _substitute_binder(tree: Expr, values: Mapping[str, Expr], visit: Callable[[Expr], Expr]) -> Expr:
-    body, bound, *ends = tree.args
-    inner = {name: values[name] for name in body.free - bound.free if name in values}
-    incoming = _NO_NAMES.union(*(value.free for value in inner.values()))
-    if bound.name in incoming:
-        renamed = fresh(bound.name, incoming | body.free)
-        inner[bound.name], bound = renamed, renamed
-    return node(tree.op, substitute(body, inner), bound, *map(visit, ends))

@@ -9,7 +9,8 @@ from flint import fmpq, fmpz
 
 from theorycheck.errors import InputError
 from theorycheck.syntax.claim import SIGNS, UP_TO_CONSTANT, Claim, Relation
-from theorycheck.syntax.expr import ARITY, BINDERS, CONSTANTS, Expr, infinity, literal, node, var
+from theorycheck.syntax.expr import CONSTANTS, Expr, infinity, literal, node, var
+from theorycheck.syntax.operators import ARITY, BINDERS, SCALAR, SPELLINGS
 
 MAX_LENGTH = 100_000
 MAX_DEPTH = 100
@@ -21,7 +22,7 @@ _TOKEN = re.compile(
     r"|(?P<sign>\*\*|[<>=!]=|[<>~]~|\S)"
 )
 _SYNONYMS = {"**": "^", "=": "=="}
-_FUNCTION_SYNONYMS = {"ln": "log", "Abs": "abs", "Min": "min", "Max": "max", "ceiling": "ceil"}
+_ACCUMULATING = sorted(BINDERS & SCALAR)
 
 
 class ParseError(InputError):
@@ -44,18 +45,12 @@ def parse(text: str) -> Expr | Relation:
 
 def parse_expr(text: str) -> Expr:
     """A formula without a relation sign."""
-    parsed = parse(text)
-    if isinstance(parsed, Relation):
-        raise ParseError("expected a formula, not a relation", text, text.index(parsed.symbols[0][0]) + 1)
-    return parsed
+    return Parser(text).formula()
 
 
 def parse_relation(text: str) -> Relation:
     """A comparison or a chain of comparisons."""
-    parsed = parse(text)
-    if isinstance(parsed, Expr):
-        raise ParseError("expected a relation sign such as <=", text, len(text) + 1)
-    return parsed
+    return Parser(text).relation()
 
 
 def parse_claim(statement: str, given: Iterable[str] = (), integers: Iterable[str] = ()) -> Claim:
@@ -124,9 +119,27 @@ class Parser:
         while symbol := self.accept(*SIGNS, *UP_TO_CONSTANT):
             symbols.append(symbol)
             sides.append(self.end())
+        self.finish()
+        return Relation(tuple(sides), tuple(symbols)) if symbols else sides[0]
+
+    def formula(self) -> Expr:
+        """The whole text, which has no relation sign."""
+        parsed = self.whole()
+        if isinstance(parsed, Relation):
+            column = self.text.index(parsed.symbols[0][0]) + 1
+            raise ParseError("expected a formula, not a relation", self.text, column)
+        return parsed
+
+    def relation(self) -> Relation:
+        """The whole text, which is a comparison or a chain of them."""
+        parsed = self.whole()
+        if isinstance(parsed, Expr):
+            raise self.error("expected a relation sign such as <=")
+        return parsed
+
+    def finish(self) -> None:
         if self.next.kind != "end":
             raise self.unexpected("an operator")
-        return Relation(tuple(sides), tuple(symbols)) if symbols else sides[0]
 
     def end(self) -> Expr:
         """A side of a relation or an end of a range: the only places where infinity has a meaning."""
@@ -150,9 +163,7 @@ class Parser:
         return node("neg", tree) if negated else tree
 
     def factor(self) -> Expr:
-        self.nesting += 1
-        if self.nesting > MAX_DEPTH:
-            raise self.error(f"a formula is limited to {MAX_DEPTH} levels of nesting")
+        self.descend()
         if sign := self.accept("-", "+"):
             tree = node("neg", self.factor()) if sign == "-" else self.factor()
         else:
@@ -161,6 +172,11 @@ class Parser:
                 tree = node("pow", tree, self.factor())
         self.nesting -= 1
         return self.shallow(tree)
+
+    def descend(self) -> None:
+        self.nesting += 1
+        if self.nesting > MAX_DEPTH:
+            raise self.error(f"a formula is limited to {MAX_DEPTH} levels of nesting")
 
     def shallow(self, tree: Expr) -> Expr:
         if tree.depth > MAX_DEPTH:
@@ -182,27 +198,31 @@ class Parser:
             except InputError as error:
                 raise self.error(str(error), token) from None
         if self.accept("("):
-            return self.binder(token.text) if token.text in BINDERS else self.function(token)
+            return self.binder(token.text) if token.text in _ACCUMULATING else self.function(token)
         if token.text == "oo":
             raise self.error("oo can only be an end of a sum or integral, or a whole side of a relation", token)
         return node(token.text) if token.text in CONSTANTS else var(token.text)
 
     def function(self, token: Token) -> Expr:
-        name = _FUNCTION_SYNONYMS.get(token.text, token.text)
+        name = SPELLINGS.get(token.text, token.text)
         if name not in ARITY:
             from difflib import get_close_matches
 
-            guess = "".join(f" did you mean {match}?" for match in get_close_matches(name, [*ARITY, *BINDERS], 1))
+            guess = "".join(f" did you mean {match}?" for match in get_close_matches(name, [*ARITY, *_ACCUMULATING], 1))
             raise self.error(f"'{name}' is not a known function;{guess} a product is written {name}*(...)", token)
-        args = [self.sum()]
-        while self.accept(","):
-            args.append(self.sum())
-        self.expect(")")
+        args = self.arguments(")")
         if name in ("min", "max") and len(args) > 1:
             return reduce(lambda left, right: self.shallow(node(name, left, right)), args)
         if len(args) != ARITY[name]:
             raise self.error(f"{name} takes {ARITY[name]} argument{'s' * (ARITY[name] > 1)}, not {len(args)}", token)
         return node(name, *args)
+
+    def arguments(self, closing: str) -> list[Expr]:
+        args = [self.sum()]
+        while self.accept(","):
+            args.append(self.sum())
+        self.expect(closing)
+        return args
 
     def binder(self, name: str) -> Expr:
         body = self.sum()
@@ -211,14 +231,19 @@ class Parser:
             bound = self.variable()
             self.expect(")")
             return node(name, body, bound, bound)
+        return self.ranging(name, body)
+
+    def ranging(self, name: str, body: Expr) -> Expr:
+        """The rest of a binder, from its variable and range on."""
         self.expect("(")
         bound, ends = self.variable(), []
         for impossible in (0,) if name == "diff" else (1, -1):
             self.expect(",")
             token = self.next
             ends.append(self.sum() if name == "diff" else self.end())
-            if name == "Sum" and infinity(ends[-1]) == impossible:
-                raise self.error("a sum runs from its lower end to its upper end", token)
+            if name in ("Sum", "All") and infinity(ends[-1]) == impossible:
+                what = "a sum" if name == "Sum" else "an index"
+                raise self.error(f"{what} runs from its lower end to its upper end", token)
         self.expect(")")
         self.expect(")")
         return node(name, body, bound, *ends)

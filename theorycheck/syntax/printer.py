@@ -1,10 +1,16 @@
 """Trees to the plain notation. Parsing the text gives the same tree back."""
 
+from __future__ import annotations
+
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpz
 
-from theorycheck.syntax.expr import Expr
+from theorycheck.syntax.operators import BINDERS, OPERATORS, Sort, is_unknown
+
+if TYPE_CHECKING:
+    from theorycheck.syntax.expr import Expr
 
 _SUM, _NEGATION, _PRODUCT, _POWER, _ATOM = range(5)
 _LEVELS = {"add": _SUM, "neg": _NEGATION, "mul": _PRODUCT, "div": _PRODUCT, "pow": _POWER}
@@ -17,6 +23,8 @@ def show(tree: Expr) -> str:
     if op == "num":
         assert tree.rational is not None
         return _decimal(tree.rational)
+    if is_unknown(op):
+        return op[:-1] + ", ".join(map(show, args)) + op[-1]
     if not args:
         return tree.name or op
     if op == "add":
@@ -30,8 +38,10 @@ def show(tree: Expr) -> str:
         return f"{_at(args[0], _ATOM)}^{_at(args[1], _ATOM)}"
     if op == "diff" and args[1] is args[2]:
         return f"diff({show(args[0])}, {show(args[1])})"
-    if op in ("Integral", "Sum", "diff"):
+    if op in BINDERS:
         return f"{op}({show(args[0])}, ({', '.join(map(show, args[1:]))}))"
+    if op in OPERATORS and OPERATORS[op].result is Sort.CONDITION:
+        return f" {op} ".join(map(show, args))
     while op in ("min", "max") and args[0].op == op:
         args = (*args[0].args, *args[1:])
     return f"{op}({', '.join(map(show, args))})"

@@ -11,7 +11,9 @@ from theorycheck.papers.located import Place, Table
 from theorycheck.papers.model import Entry
 from theorycheck.papers.scope import Definition, Scope
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import BINDERS, Expr, node, substitute, subtrees, var
+from theorycheck.syntax.expr import Expr, node, var
+from theorycheck.syntax.operators import BINDERS
+from theorycheck.syntax.traversal import substitute, subtrees
 from theorycheck.tightness.measurements import MEASUREMENTS
 
 MAX_POINTS = 2000

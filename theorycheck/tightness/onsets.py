@@ -11,7 +11,8 @@ from flint import fmpq
 
 from theorycheck.errors import InputError
 from theorycheck.kernel.numerics.reals import ball
-from theorycheck.syntax.expr import BINDERS, subtrees
+from theorycheck.syntax.operators import BINDERS
+from theorycheck.syntax.traversal import subtrees
 from theorycheck.tightness.bounds import Bound, Formula, measured, simulated
 from theorycheck.tightness.grid import Site
 from theorycheck.tightness.results import Onset, Row

@@ -11,7 +11,8 @@ from theorycheck.kernel.numerics.functions import FUNCTIONS, smooth_in
 from theorycheck.kernel.numerics.points import Values
 from theorycheck.kernel.numerics.reals import ball, is_known, signs_of
 from theorycheck.syntax.claim import POSITIVE
-from theorycheck.syntax.expr import ARITY, node, var
+from theorycheck.syntax.expr import node, var
+from theorycheck.syntax.operators import ARITY
 from theorycheck.syntax.parser import parse_expr
 
 EDGES = (fmpq(-1), fmpq(-1, 2), fmpq(0), fmpq(1, 2), fmpq(1), fmpq(2))

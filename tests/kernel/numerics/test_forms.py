@@ -9,7 +9,8 @@ from theorycheck.kernel.numerics.forms import Forms
 from theorycheck.kernel.numerics.functions import FUNCTIONS
 from theorycheck.kernel.numerics.intervals import WHOLE, Interval
 from theorycheck.kernel.numerics.points import value
-from theorycheck.syntax.expr import ARITY, PI, node, number, var
+from theorycheck.syntax.expr import PI, node, number, var
+from theorycheck.syntax.operators import ARITY
 
 X, Y = var("x"), var("y")
 UNARY = ["neg", "exp", "log", "sqrt"] * 4 + [name for name in FUNCTIONS if ARITY.get(name) == 1]

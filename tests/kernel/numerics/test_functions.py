@@ -10,7 +10,8 @@ from theorycheck.kernel.numerics.intervals import Interval
 from theorycheck.kernel.numerics.points import Undefined, Values, value
 from theorycheck.kernel.numerics.reals import ball, is_known, signs_of
 from theorycheck.kernel.numerics.series import taylor
-from theorycheck.syntax.expr import ARITY, node, var
+from theorycheck.syntax.expr import node, var
+from theorycheck.syntax.operators import ARITY
 
 each_function = pytest.mark.parametrize("name", FUNCTIONS)
 SLOW = {"ncx2_cdf": 8, "ncx2_pdf": 2, "besselk": 8}

@@ -13,10 +13,11 @@ from theorycheck.kernel.numerics.intervals import EMPTY, WHOLE, Interval
 from theorycheck.kernel.numerics.points import Values
 from theorycheck.kernel.numerics.quadrature import Summand, moment
 from theorycheck.kernel.numerics.reals import NAN, Real, Undefined, ball, is_known, signs_of, tolerance
-from theorycheck.kernel.numerics.regularity import is_smooth, outer_nodes
+from theorycheck.kernel.numerics.regularity import is_smooth
 from theorycheck.kernel.numerics.series import taylor
 from theorycheck.syntax.claim import NULL
-from theorycheck.syntax.expr import Expr, infinity, node, number, substitute
+from theorycheck.syntax.expr import Expr, infinity, node, number
+from theorycheck.syntax.traversal import substitute, surface
 
 _SHORT_SUM = 2000
 _GUARD_BITS, _USUAL_BITS = 32, 112
@@ -48,7 +49,7 @@ def binder_value(tree: Expr, values: Values) -> Real:
 def _polynomial(summand: Summand) -> fmpq_poly | None:
     """The body, if it is a polynomial with rational coefficients and of low degree."""
     constants, polynomials = Values(summand.point), {summand.variable: fmpq_poly([0, 1])}
-    for tree in outer_nodes(summand.body):
+    for tree in surface(summand.body):
         args = [polynomials.get(arg) for arg in tree.args]
         known = [arg for arg in args if arg is not None]
         if summand.variable.name not in tree.free:
@@ -143,7 +144,7 @@ def _without_signs(summand: Summand, first: fmpq) -> Expr:
     """A body that agrees with this one at first, first + 2, and so on."""
     i, values = summand.variable, Values({**summand.point, summand.variable.name: first})
     trees: dict[Expr, Expr] = {}
-    for tree in outer_nodes(summand.body):
+    for tree in surface(summand.body):
         trees[tree] = node(tree.op, *map(trees.__getitem__, tree.args)) if tree.op in _PLAIN and tree.args else tree
         if tree.op == "pow" and i.name not in tree.args[0].free and values[tree.args[0]] < 0:
             base, exponent = tree.args

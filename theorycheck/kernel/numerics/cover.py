@@ -28,9 +28,9 @@ from theorycheck.kernel.numerics import forms
 from theorycheck.kernel.numerics.asymptotics import near_end
 from theorycheck.kernel.numerics.enclosures import Box, Enclosures
 from theorycheck.kernel.numerics.intervals import WHOLE, Interval
-from theorycheck.kernel.numerics.regularity import outer_nodes
 from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Fact, mirror
-from theorycheck.syntax.expr import BINDERS, Expr, node, var
+from theorycheck.syntax.expr import Expr, node, var
+from theorycheck.syntax.traversal import replace_outer, surface
 
 MAX_BITS = 8192
 _STEP = re.compile(r"[ehtqkp]|[<>m]\d{1,3}|s\d{1,3}:-?\d{1,2000}(/[1-9]\d{0,2000})?", re.ASCII)
@@ -65,7 +65,7 @@ class Cell:
     @property
     def kink(self) -> Expr | None:
         """The innermost `abs`, `min` or `max` that depends on a variable."""
-        return next((t for t in outer_nodes(self.fact.expr) if t.op in ("abs", "min", "max") and t.free), None)
+        return next((t for t in surface(self.fact.expr) if t.op in ("abs", "min", "max") and t.free), None)
 
     def take(self, step: str) -> Parts:
         """The cells that remain after a step, or None if it does not apply."""
@@ -138,19 +138,11 @@ class Cell:
         return tuple(
             replace(
                 self,
-                fact=Fact(_replaced(self.fact.expr, kink, branch), self.fact.signs),
+                fact=Fact(replace_outer(self.fact.expr, kink, branch), self.fact.signs),
                 hypotheses=(*self.hypotheses, Fact(gap, signs)),
             )
             for branch, signs in cases
         )
-
-
-def _replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
-    trees = {old: new}
-    for tree in outer_nodes(expr):
-        if tree.args and tree.op not in BINDERS and tree is not old:
-            trees[tree] = node(tree.op, *(trees.get(arg, arg) for arg in tree.args))
-    return trees.get(expr, expr)
 
 
 @lru_cache(maxsize=2)

@@ -5,7 +5,9 @@ from __future__ import annotations
 from functools import lru_cache
 
 from theorycheck.kernel.numerics.functions import FUNCTIONS
-from theorycheck.syntax.expr import BINDERS, ONE, ZERO, Expr, fresh, infinity, node, substitute, total
+from theorycheck.syntax.expr import ONE, ZERO, Expr, fresh, infinity, node, total
+from theorycheck.syntax.operators import BINDERS
+from theorycheck.syntax.traversal import substitute
 
 
 class NoDerivative(ArithmeticError):

@@ -12,8 +12,9 @@ from flint import arb, ctx, fmpq, fmpz
 from theorycheck.errors import InputError
 from theorycheck.kernel.numerics.points import Values, has_quadrature
 from theorycheck.kernel.numerics.reals import Real, ball, is_known
-from theorycheck.syntax.expr import Expr, substitute
+from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.parser import MAX_EXPONENT
+from theorycheck.syntax.traversal import substitute
 
 MAX_DIGITS = 1_000_000
 _MOST_BITS = 1 << 17

@@ -11,7 +11,8 @@ from theorycheck.kernel.numerics.functions import FUNCTIONS
 from theorycheck.kernel.numerics.intervals import FROM_ZERO, WHOLE, Interval
 from theorycheck.kernel.numerics.points import Values
 from theorycheck.kernel.numerics.reals import NAN, Real, Undefined, is_known
-from theorycheck.syntax.expr import BINDERS, Expr, infinity, var
+from theorycheck.syntax.expr import Expr, infinity, var
+from theorycheck.syntax.operators import BINDERS
 
 Box = Mapping[Expr, Interval]
 _ACCURACY = 48  # Bits of a sum or an integral. More cost much, and `points.sign` has them for a claim that needs them.

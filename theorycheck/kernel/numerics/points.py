@@ -9,7 +9,9 @@ from flint import arb, ctx, fmpq
 from theorycheck.kernel.numerics.functions import FUNCTIONS, Cases
 from theorycheck.kernel.numerics.reals import NAN, Real, Undefined, ball, is_known, settle, signs_of
 from theorycheck.syntax.claim import ANY, NEGATIVE, NULL, POSITIVE
-from theorycheck.syntax.expr import BINDERS, OO, Expr, subtrees, var
+from theorycheck.syntax.expr import OO, Expr, var
+from theorycheck.syntax.operators import BINDERS
+from theorycheck.syntax.traversal import subtrees
 
 __all__ = ["Point", "Undefined", "Values", "estimate", "has_quadrature", "precisions", "sign", "value"]
 

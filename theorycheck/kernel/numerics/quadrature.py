@@ -19,11 +19,12 @@ from theorycheck.kernel.numerics.functions import FUNCTIONS
 from theorycheck.kernel.numerics.intervals import Interval
 from theorycheck.kernel.numerics.points import Point, Values
 from theorycheck.kernel.numerics.reals import NAN, Real, Undefined, ball, settle, tolerance
-from theorycheck.kernel.numerics.regularity import is_defined, is_smooth, outer_nodes
+from theorycheck.kernel.numerics.regularity import is_defined, is_smooth
 from theorycheck.kernel.numerics.series import affordable_order, taylor_model
 from theorycheck.kernel.numerics.tails import Tail
 from theorycheck.syntax.claim import NONZERO
 from theorycheck.syntax.expr import Expr, var
+from theorycheck.syntax.traversal import surface
 
 _FEW_TERMS = 16
 
@@ -121,7 +122,7 @@ class Summand:
         middle, lo, hi = side.middle(), side.lo, side.hi
         if middle is None or (not part.is_finite() and middle.height_bits() > 3 * self.accuracy + 100):
             return ()
-        if (lo is None or hi is None) and any(tree.op in ("sin", "cos") for tree in outer_nodes(self.body)):
+        if (lo is None or hi is None) and any(tree.op in ("sin", "cos") for tree in surface(self.body)):
             end = hi if lo is None else lo  # Each period needs its own piece, so go out slowly.
             middle = 2 * end if isinstance(end, fmpq) and 0 < 2 * end * middle < middle * middle else middle
         if self.is_sum:
@@ -155,7 +156,7 @@ class Summand:
         """Raise `Undefined` if the simplest point inside has no value, or a continuous divisor changes sign."""
         self.at(_simplest(lo + (hi - lo) / 16, hi - (hi - lo) / 16))
         values = Enclosures({**self.box, self.variable: Interval(lo, hi)})
-        for tree in outer_nodes(self.body):
+        for tree in surface(self.body):
             for fact in FUNCTIONS[tree.op].necessary(*tree.args) if tree.op in FUNCTIONS else ():
                 if fact.signs == NONZERO and is_smooth(fact.expr, self.variable.name, values):
                     divisor = replace(self, body=fact.expr)

@@ -8,21 +8,16 @@ from theorycheck.kernel.numerics.derivatives import NoDerivative, expand_diff
 from theorycheck.kernel.numerics.enclosures import Enclosures
 from theorycheck.kernel.numerics.functions import FUNCTIONS, Cases, smooth_in
 from theorycheck.kernel.numerics.reals import is_known
-from theorycheck.syntax.expr import BINDERS, Expr, infinity
-
-
-@lru_cache(maxsize=1 << 12)
-def outer_nodes(expr: Expr) -> tuple[Expr, ...]:
-    """Each distinct subtree outside the binders, arguments before their node."""
-    inner = () if expr.op in BINDERS else (tree for arg in expr.args for tree in outer_nodes(arg))
-    return (*dict.fromkeys(inner), expr)
+from theorycheck.syntax.expr import Expr, infinity
+from theorycheck.syntax.operators import BINDERS
+from theorycheck.syntax.traversal import surface
 
 
 @lru_cache(maxsize=1 << 12)
 def _conditions(expr: Expr, name: str) -> tuple[tuple[Expr, Cases], ...]:
     """What each node needs, to be smooth in the variable if it depends on it and defined if not."""
     conditions = []
-    for tree in outer_nodes(expr):
+    for tree in surface(expr):
         cases: Cases = [] if tree.op in (*BINDERS, "oo", "O") else [[]]
         if tree.op in FUNCTIONS:
             cases = smooth_in(tree, name) if name in tree.free else FUNCTIONS[tree.op].domain(*tree.args)
@@ -62,7 +57,7 @@ def _is_continuous(expr: Expr, name: str, values: Enclosures) -> bool:
             return False
         return holds(row.continuous(*tree.args), values)
 
-    moving = (tree for tree in outer_nodes(expr) if name in tree.free)
+    moving = (tree for tree in surface(expr) if name in tree.free)
     return is_defined(expr, values) and all(map(is_continuous_node, moving))
 
 

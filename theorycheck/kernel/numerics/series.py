@@ -11,8 +11,10 @@ from theorycheck.kernel.numerics.enclosures import Enclosures
 from theorycheck.kernel.numerics.intervals import Interval
 from theorycheck.kernel.numerics.points import Point, Values
 from theorycheck.kernel.numerics.reals import Undefined, ball
-from theorycheck.kernel.numerics.regularity import is_smooth, outer_nodes
-from theorycheck.syntax.expr import BINDERS, Expr, var
+from theorycheck.kernel.numerics.regularity import is_smooth
+from theorycheck.syntax.expr import Expr, var
+from theorycheck.syntax.operators import BINDERS
+from theorycheck.syntax.traversal import surface
 
 
 def _require(condition: bool) -> None:
@@ -145,5 +147,5 @@ def taylor_model(expr: Expr, name: str, point: Point, lo: fmpq, hi: fmpq, order:
 
 def affordable_order(expr: Expr, name: str, wanted: int) -> int:
     """That order, or a lower even one if the series needs repeated symbolic derivatives."""
-    moving = {tree.op for tree in outer_nodes(expr) if name in tree.free} - {"var", *_DIRECT}
+    moving = {tree.op for tree in surface(expr) if name in tree.free} - {"var", *_DIRECT}
     return min(wanted, 2 if moving & {*BINDERS} else 12) if moving else wanted

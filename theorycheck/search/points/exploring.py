@@ -19,7 +19,8 @@ from theorycheck.search.points.readings import Level, Quick, Reading, is_slow
 from theorycheck.search.points.rounding import snapped
 from theorycheck.search.points.terrain import Terrain
 from theorycheck.syntax.claim import NEGATIVE, NULL
-from theorycheck.syntax.expr import Expr, has_binder, number, var
+from theorycheck.syntax.expr import Expr, number, var
+from theorycheck.syntax.traversal import has_binder
 
 # At each effort: the price that may be paid, and the largest coordinate (5.5 is near 1e53, and 9.8 near 1e3900).
 _BUDGETS = (0, 9_000, 40_000, 130_000, 400_000, 1_200_000)

@@ -7,12 +7,13 @@ from contextlib import suppress
 
 from flint import arb, fmpq
 
-from theorycheck.kernel.context import Context, outer_subtrees
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.numerics.derivatives import NoDerivative, derivative
 from theorycheck.search.points.numbers import rational
 from theorycheck.search.roots import roots
 from theorycheck.search.samples import Stage
-from theorycheck.syntax.expr import ONE, PI, ZERO, Expr, number, subtrees, var
+from theorycheck.syntax.expr import ONE, PI, ZERO, Expr, number, var
+from theorycheck.syntax.traversal import outer_subtrees, subtrees
 
 _WAVES = ("sin", "cos", "tan")
 _MAX_SIZE = 80

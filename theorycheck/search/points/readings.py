@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
-from theorycheck.kernel.context import outer_subtrees
 from theorycheck.kernel.numerics.derivatives import NoDerivative, expand_diff
 from theorycheck.kernel.numerics.functions import FUNCTIONS
 from theorycheck.kernel.numerics.points import Values
 from theorycheck.kernel.numerics.reals import NAN, Real, Undefined, ball, is_known, settle, signs_of
 from theorycheck.search.samples import rough_value
 from theorycheck.syntax.claim import NEGATIVE, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import BINDERS, Expr, infinity, node, subtrees
+from theorycheck.syntax.expr import Expr, infinity, node
+from theorycheck.syntax.operators import BINDERS
+from theorycheck.syntax.traversal import outer_subtrees, subtrees
 
 ROUGH = 16  # At this accuracy in bits, sums and integrals are guessed.
 _SHORT = 12

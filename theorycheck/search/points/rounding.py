@@ -13,7 +13,8 @@ from theorycheck.search.points.charts import Places, at, ends
 from theorycheck.search.points.numbers import decade, rational, simplest, written
 from theorycheck.search.points.readings import ROUGH, Quick
 from theorycheck.search.points.terrain import Terrain
-from theorycheck.syntax.expr import PI, Expr, call, substitute, subtrees
+from theorycheck.syntax.expr import PI, Expr, call
+from theorycheck.syntax.traversal import substitute, subtrees
 
 Point = dict[str, Expr]
 _FINE = 8 * PRECISION

@@ -8,7 +8,6 @@ from math import comb
 
 from flint import fmpq
 
-from theorycheck.kernel.accumulation import swap
 from theorycheck.kernel.algebra import Monomial, Poly, monomial_expr
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.factoring import cancel
@@ -26,7 +25,8 @@ from theorycheck.search.primitives.shapes import (
 )
 from theorycheck.search.roots import direction, roots
 from theorycheck.syntax.claim import ANY, Fact
-from theorycheck.syntax.expr import ONE, PI, ZERO, Expr, call, fresh, substitute, total, var
+from theorycheck.syntax.expr import ONE, PI, ZERO, Expr, call, fresh, total, var
+from theorycheck.syntax.traversal import replace_outer, substitute
 
 _BY_PARTS = ("log", "Phi", "atan", "asin")
 _HALF = fmpq(1, 2)
@@ -173,7 +173,7 @@ def _substitutions(context: Context, monomial: Monomial, t: Expr, depth: int, ch
         signs = (Fact(x, context.signs(x) or ANY) for x in map(var, sorted(body.free - t.free)))
         extent = bounds(u, context.ranges.interval(context.normal(inner)))
         scope = Context.of((Fact(u, context.signs(inner) or ANY), *signs, *(f for f in extent if f.expr.size < 5)))
-        changed = swap(cancel(context.normal(body / derivative(inner, t))).expr, inner, u)
+        changed = replace_outer(cancel(context.normal(body / derivative(inner, t))).expr, inner, u)
         if t.name in changed.free:
             solutions = roots(context.assume(*scope.facts) if inner.op == "pow" else scope, inner - u, t.name)
             if len(solutions) != 1:

@@ -14,7 +14,8 @@ from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.identities import formula
 from theorycheck.search.primitives.shapes import geometric, groups, shape, stretched
 from theorycheck.search.primitives.sums import reduced
-from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, substitute
+from theorycheck.syntax.expr import ONE, OO, ZERO, Expr
+from theorycheck.syntax.traversal import substitute
 
 # The terms m(k) of these series have m(k + 1)/m(k) = rise(k)/fall(k + 1). The third formula is fall(k)*m(k), spelt so
 # that it has one form up to one past the last index. A polynomial factor then telescopes, but for a constant.

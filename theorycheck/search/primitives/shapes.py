@@ -8,7 +8,8 @@ from typing import NamedTuple
 from theorycheck.kernel.algebra import NOTHING, Monomial, Poly, coefficient, monomial_expr
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.factoring import cancel
-from theorycheck.syntax.expr import ONE, Expr, substitute
+from theorycheck.syntax.expr import ONE, Expr
+from theorycheck.syntax.traversal import substitute
 
 Powers = dict[Expr, Poly]
 _MAX_DEGREE = 10

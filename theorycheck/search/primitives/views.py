@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from theorycheck.kernel.accumulation import ACCUMULATIONS, swap
+from theorycheck.kernel.accumulation import ACCUMULATIONS
 from theorycheck.kernel.algebra import NOTHING, Poly
 from theorycheck.kernel.binders import body_at, inside, span
-from theorycheck.kernel.context import Context, outer_subtrees
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import RULES, Goal, Proof, Rejected
 from theorycheck.kernel.limits import Undecided
 from theorycheck.search.primitives.integrals import antiderivative
@@ -17,7 +17,8 @@ from theorycheck.search.problem import Problem, Step, split, upright
 from theorycheck.search.roots import direction
 from theorycheck.search.samples import samples_of
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import Expr, fresh, infinity, node, number, substitute, subtrees
+from theorycheck.syntax.expr import Expr, fresh, infinity, node, number
+from theorycheck.syntax.traversal import outer_subtrees, replace_outer, substitute, subtrees
 
 
 def primitive_of(op: str, scope: Context, body: Expr, t: Expr) -> Expr | None:
@@ -42,7 +43,7 @@ def resolved(scope: Context, body: Expr) -> Expr:
         if new is not part:
             done[part] = new
     for part, new in reversed(done.items()):
-        body = swap(body, part, new)
+        body = replace_outer(body, part, new)
     return body
 
 

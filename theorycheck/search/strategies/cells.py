@@ -8,7 +8,7 @@ from theorycheck.kernel.numerics.enclosures import enclose
 from theorycheck.search.bisection import find_cover
 from theorycheck.search.problem import Problem, Step, Strategy
 from theorycheck.syntax.claim import NONNEGATIVE, POSITIVE
-from theorycheck.syntax.expr import subtrees
+from theorycheck.syntax.traversal import subtrees
 
 
 def _cover(problem: Problem, budget: int) -> Iterator[Step]:

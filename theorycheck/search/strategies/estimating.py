@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from theorycheck.kernel.accumulation import swap
 from theorycheck.kernel.algebra import monomial_expr
 from theorycheck.kernel.binders import body_at, over
-from theorycheck.kernel.context import outer_subtrees
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.numerics.derivatives import derivative
 from theorycheck.search.primitives import models
@@ -19,7 +17,8 @@ from theorycheck.search.roots import direction, limits_of, roots
 from theorycheck.search.samples import samples_of
 from theorycheck.search.strategies.evaluating import cut_at, cut_to
 from theorycheck.syntax.claim import NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, call, infinity, node, number, substitute, total
+from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, call, infinity, node, number, total
+from theorycheck.syntax.traversal import outer_subtrees, replace_outer, substitute
 
 _MAX_BODIES = 10
 
@@ -29,7 +28,11 @@ def _wanted(view: View) -> int | None:
     problem, form = view.problem, view.problem.poly.expr
     if problem.signs in (NULL, NONZERO):
         return NULL if problem.signs == NULL else None
-    rise = view.line[0].expr if view.line else swap(form, view.tree, view.tree + call("abs", view.tree) / 8) - form
+    rise = (
+        view.line[0].expr
+        if view.line
+        else replace_outer(form, view.tree, view.tree + call("abs", view.tree) / 8) - form
+    )
     return {1: NONNEGATIVE, -1: NONPOSITIVE}.get(direction(problem.seen(rise)))
 
 
@@ -152,7 +155,7 @@ def _simpler_bodies(view: View, signs: int) -> Iterator[Expr]:
     parts = [part for part in outer_subtrees(view.body) if view.t.name in part.free]
     names = sorted(view.body.free - view.t.free)
     at_bounds = (substitute(view.body, {x: end.value}) for x in names for end in limits_of(view.problem.context, x))
-    varied = (swap(view.body, part, variation) for part in parts for variation in _variations(view, part))
+    varied = (replace_outer(view.body, part, variation) for part in parts for variation in _variations(view, part))
     for body in chain(varied, at_bounds):
         is_bound = samples.signs(body) and samples.allow(Fact(view.body - body, signs))
         if is_bound and (form := view.scope.normal(body).expr) not in seen:

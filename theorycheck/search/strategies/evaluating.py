@@ -15,7 +15,8 @@ from theorycheck.search.primitives.views import View, primitive_of, views
 from theorycheck.search.problem import Problem, Step, split
 from theorycheck.search.roots import roots
 from theorycheck.syntax.claim import NONNEGATIVE, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, call, infinity, node, subtrees, total, var
+from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, call, infinity, node, total, var
+from theorycheck.syntax.traversal import subtrees
 
 _KINKED = ("abs", "min", "max", "pow", "gamma", "binomial", "kl")
 

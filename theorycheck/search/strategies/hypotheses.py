@@ -12,7 +12,9 @@ from theorycheck.search import library
 from theorycheck.search.lemmas import Instance, instances, on_offer, spellings
 from theorycheck.search.problem import ELEMENTARY, Problem, Step, rewrite, split, upright, weigh
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import ARITY, ZERO, node, subtrees
+from theorycheck.syntax.expr import ZERO, node
+from theorycheck.syntax.operators import ARITY
+from theorycheck.syntax.traversal import subtrees
 
 _MUCH_EASIER = 0.3
 _DISSOLVED = ("binomial", "kl", "ncx2_pdf")

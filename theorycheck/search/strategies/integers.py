@@ -8,7 +8,8 @@ from theorycheck.kernel.projection import oriented
 from theorycheck.search.problem import ELEMENTARY, Problem, Step, split
 from theorycheck.search.roots import limits_of
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import ONE, Expr, call, substitute, var
+from theorycheck.syntax.expr import ONE, Expr, call, var
+from theorycheck.syntax.traversal import substitute
 
 _FEW = 8
 

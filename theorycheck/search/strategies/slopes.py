@@ -14,7 +14,8 @@ from theorycheck.search.problem import ELEMENTARY, Problem, Step, rewrite
 from theorycheck.search.roots import direction, limits_of
 from theorycheck.search.strategies.views import View, ends_of, monotone_plans, start_at, views
 from theorycheck.syntax.claim import NONNEGATIVE, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import ONE, infinity, node, substitute
+from theorycheck.syntax.expr import ONE, infinity, node
+from theorycheck.syntax.traversal import substitute
 
 
 def monotone(problem: Problem) -> Iterator[Step]:

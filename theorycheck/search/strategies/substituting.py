@@ -15,7 +15,8 @@ from theorycheck.search.problem import ELEMENTARY, Problem, Step, split
 from theorycheck.search.roots import roots
 from theorycheck.search.samples import Column, Samples
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import Expr, call, number, substitute, total, var
+from theorycheck.syntax.expr import Expr, call, number, total, var
+from theorycheck.syntax.traversal import substitute
 
 
 def _changes(problem: Problem, forward: Expr) -> Iterator[tuple[Expr, Proof]]:

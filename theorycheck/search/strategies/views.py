@@ -14,7 +14,8 @@ from theorycheck.search.problem import ELEMENTARY, Problem, rewrite, split
 from theorycheck.search.roots import Root, direction, limits_of
 from theorycheck.search.samples import observed
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, call, infinity, node, substitute
+from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, call, infinity, node
+from theorycheck.syntax.traversal import substitute
 
 _MAX_DIVISORS = 5
 _MAX_ANCHORS = 3

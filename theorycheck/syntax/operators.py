@@ -1,0 +1,132 @@
+"""The one table of operators: what each takes and gives, what it binds, how it is spelt, and its traits.
+
+An unknown function f is the operator `f()`, and an unknown sequence a is `a[]`. They have no rows of their own.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from enum import Enum, Flag, auto
+from functools import lru_cache
+
+
+class Sort(Enum):
+    """What a tree stands for. An integer is a number of which a claim says that it is whole."""
+
+    NUMBER = "a number"
+    CONDITION = "a condition"
+
+
+class Trait(Flag):
+    """What some operators have in common. The first three are trusted; the others only guide a search."""
+
+    NONE = 0
+    TOTAL = auto()  # It has a value wherever its arguments do.
+    KEEPS_WHOLE = auto()  # It takes integers to an integer.
+    ROUNDS = auto()  # Its values are integers.
+    KINK = auto()  # It has corners or jumps.
+    WAVE = auto()
+    ELEMENTARY = auto()
+    PROBABILITY = auto()
+    SLOW = auto()  # A value costs far more than one of exp.
+
+
+@dataclass(frozen=True)
+class Operator:
+    """One row. The last of the `arguments` may be repeated if the operator `is_variadic`.
+
+    In one that `binds`, the second argument is a variable, which is bound in the first and free in the others.
+    A function is written `name(...)`, or with one of its other `spellings`.
+    """
+
+    name: str
+    arguments: tuple[Sort, ...] = ()
+    result: Sort = Sort.NUMBER
+    traits: Trait = Trait.NONE
+    is_variadic: bool = False
+    is_function: bool = False
+    binds: bool = False
+    spellings: tuple[str, ...] = ()
+
+
+_NUMBER, _CONDITION = (Sort.NUMBER,), (Sort.CONDITION,)
+_PLAIN = Trait.TOTAL | Trait.ELEMENTARY
+_RING = _PLAIN | Trait.KEEPS_WHOLE
+_DISTRIBUTION = Trait.PROBABILITY | Trait.SLOW
+
+
+def _function(name: str, arity: int = 1, traits: Trait = Trait.NONE, *spellings: str) -> Operator:
+    return Operator(name, _NUMBER * arity, traits=traits, is_function=True, spellings=spellings)
+
+
+_ROWS = (
+    *(Operator(name, traits=_PLAIN) for name in ("num", "var", "pi", "E")),
+    Operator("oo", traits=Trait.ELEMENTARY),
+    Operator("add", _NUMBER * 2, traits=_RING, is_variadic=True),
+    Operator("neg", _NUMBER, traits=_RING),
+    Operator("mul", _NUMBER * 2, traits=_RING),
+    Operator("div", _NUMBER * 2, traits=Trait.ELEMENTARY),
+    Operator("pow", _NUMBER * 2, traits=Trait.ELEMENTARY),
+    _function("exp", 1, _PLAIN),
+    _function("log", 1, Trait.ELEMENTARY, "ln"),
+    _function("sqrt", 1, Trait.ELEMENTARY),
+    _function("abs", 1, _RING | Trait.KINK, "Abs"),
+    _function("floor", 1, _PLAIN | Trait.ROUNDS | Trait.KINK),
+    _function("ceil", 1, _PLAIN | Trait.ROUNDS | Trait.KINK, "ceiling"),
+    *(_function(name, 1, Trait.WAVE) for name in ("sin", "cos", "tan")),
+    *map(_function, ("asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh")),
+    *map(
+        _function, ("erf", "erfc", "Phi", "phi", "gamma", "loggamma", "digamma", "factorial", "zeta", "lambertw", "O")
+    ),
+    _function("min", 2, _RING | Trait.KINK, "Min"),
+    _function("max", 2, _RING | Trait.KINK, "Max"),
+    _function("binomial", 2),
+    _function("polygamma", 2),
+    _function("besseli", 2, Trait.SLOW),
+    _function("besselk", 2, Trait.SLOW),
+    _function("kl", 2),
+    _function("poisson_cdf", 2, _DISTRIBUTION),
+    _function("chi2_cdf", 2, _DISTRIBUTION),
+    _function("binom_cdf", 3, _DISTRIBUTION),
+    _function("ncx2_pdf", 3, Trait.SLOW),
+    _function("ncx2_cdf", 3, _DISTRIBUTION),
+    # The body, the bound variable, and the two ends of its range or the point at which a derivative is taken.
+    Operator("Integral", _NUMBER * 4, traits=Trait.SLOW, binds=True),
+    Operator("Sum", _NUMBER * 4, traits=Trait.SLOW, binds=True),
+    Operator("diff", _NUMBER * 3, binds=True),
+    *(Operator(sign, _NUMBER * 2, Sort.CONDITION) for sign in ("<", "<=", "==", "!=", ">=", ">")),
+    Operator("and", _CONDITION * 2, Sort.CONDITION, is_variadic=True),
+    Operator("All", _CONDITION + _NUMBER * 3, Sort.CONDITION, binds=True),
+)
+OPERATORS = {row.name: row for row in _ROWS}
+ARITY = {row.name: len(row.arguments) for row in _ROWS if row.is_function}
+SPELLINGS = {spelling: row.name for row in _ROWS for spelling in row.spellings}
+BINDERS = frozenset(row.name for row in _ROWS if row.binds)
+# What a formula about real variables alone is made of. The rules of the scalar kernel know no other operator.
+SCALAR = frozenset(row.name for row in _ROWS if row.result is Sort.NUMBER)
+
+CALL, INDEX = "()", "[]"
+_UNKNOWN = Operator("", _NUMBER, is_variadic=True)
+
+
+def is_unknown(op: str) -> bool:
+    """Whether the operator applies an unknown function or sequence."""
+    return op.endswith((CALL, INDEX))
+
+
+def unknown_name(op: str) -> str:
+    """The f of `f()`, or the a of `a[]`."""
+    return op[:-2]
+
+
+@lru_cache(maxsize=1024)
+def operator(op: str) -> Operator:
+    """The operator's row. An unknown function has a value everywhere; a sequence has one only at integers."""
+    if op in OPERATORS:
+        return OPERATORS[op]
+    return replace(_UNKNOWN, name=op, traits=Trait.TOTAL if op.endswith(CALL) else Trait.NONE)
+
+
+def having(trait: Trait) -> frozenset[str]:
+    """The names of the operators with this trait."""
+    return frozenset(row.name for row in _ROWS if trait in row.traits)

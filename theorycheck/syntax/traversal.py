@@ -1,0 +1,119 @@
+"""The ways to walk a tree and to put one tree in place of another. All of them read the operator table for binders."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+
+from theorycheck.syntax.expr import Expr, fresh, infinity, node
+from theorycheck.syntax.operators import BINDERS, is_unknown
+
+
+def operands(tree: Expr) -> tuple[Expr, ...]:
+    """The arguments that have a value wherever the tree has one: not the body of a binder, nor an infinite end."""
+    if tree.op not in BINDERS:
+        return tree.args
+    return tuple(end for end in tree.args[2:] if tree.op == "diff" or not infinity(end))
+
+
+def subtrees(tree: Expr) -> Iterator[Expr]:
+    """Each distinct subtree once, arguments before their node, the insides of binders included."""
+    return _walk(tree, lambda current: current.args)
+
+
+def outer_subtrees(tree: Expr) -> Iterator[Expr]:
+    """Each distinct subtree that has a value wherever the tree has one, other than the plain numbers."""
+    return (part for part in _walk(tree, operands) if part.rational is None)
+
+
+@lru_cache(maxsize=1 << 12)
+def surface(tree: Expr) -> tuple[Expr, ...]:
+    """Each distinct subtree that is no part of a binder, not even of its ends."""
+    return tuple(_walk(tree, lambda current: () if current.op in BINDERS else current.args))
+
+
+def _walk(tree: Expr, children: Callable[[Expr], tuple[Expr, ...]]) -> Iterator[Expr]:
+    seen: set[Expr] = set()
+
+    def visit(current: Expr) -> Iterator[Expr]:
+        seen.add(current)
+        for child in children(current):
+            if child not in seen:
+                yield from visit(child)
+        yield current
+
+    return visit(tree)
+
+
+def has_binder(tree: Expr) -> bool:
+    """Whether a variable is bound anywhere in the tree."""
+    return any(part.op in BINDERS for part in subtrees(tree))
+
+
+def applications(tree: Expr) -> list[Expr]:
+    """The subtrees that apply an unknown function or sequence, inner ones first."""
+    return [] if tree.is_scalar else [part for part in subtrees(tree) if is_unknown(part.op)]
+
+
+def substitute(tree: Expr, values: Mapping[str, Expr]) -> Expr:
+    """Replace free variables all at once, without simplifying. Bound variables are renamed to avoid capture."""
+    done: dict[Expr, Expr] = {}
+
+    def visit(current: Expr) -> Expr:
+        if current.free.isdisjoint(values):
+            return current
+        if current.op == "var":
+            return values[current.name]
+        if current not in done:
+            if current.op in BINDERS:
+                done[current] = _substitute_binder(current, values, visit)
+            else:
+                done[current] = node(current.op, *map(visit, current.args))
+        return done[current]
+
+    return visit(tree)
+
+
+def _substitute_binder(tree: Expr, values: Mapping[str, Expr], visit: Callable[[Expr], Expr]) -> Expr:
+    body, bound, *ends = tree.args
+    inner = {name: values[name] for name in body.free - bound.free if name in values}
+    incoming = frozenset[str]().union(*(value.free for value in inner.values()))
+    if bound.name in incoming:
+        renamed = fresh(bound.name, incoming | body.free)
+        inner[bound.name], bound = renamed, renamed
+    return node(tree.op, substitute(body, inner), bound, *map(visit, ends))
+
+
+def replace_parts(tree: Expr, parts: Mapping[Expr, Expr]) -> Expr:
+    """Replace subtrees, the largest first. In a body, one stays if it or its replacement has the bound variable."""
+    done: dict[Expr, Expr] = {}
+
+    def visit(current: Expr) -> Expr:
+        if current in parts or not current.args:
+            return parts.get(current, current)
+        if current not in done:
+            if current.op in BINDERS:
+                body, bound, *ends = current.args
+                safe = {old: new for old, new in parts.items() if bound.name not in old.free | new.free}
+                done[current] = node(current.op, replace_parts(body, safe), bound, *map(visit, ends))
+            else:
+                done[current] = node(current.op, *map(visit, current.args))
+        return done[current]
+
+    return visit(tree)
+
+
+def replace_outer(tree: Expr, old: Expr, new: Expr) -> Expr:
+    """Replace a subtree wherever it stands outside the body of a binder."""
+    if tree is old or not tree.args:
+        return new if tree is old else tree
+    kept = 2 if tree.op in BINDERS else 0
+    return node(tree.op, *tree.args[:kept], *(replace_outer(arg, old, new) for arg in tree.args[kept:]))
+
+
+def rebuild(tree: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """Put each subtree through a change, after its arguments. It must not touch or bring in a bound variable."""
+    done: dict[Expr, Expr] = {}
+    for part in subtrees(tree):
+        done[part] = change(node(part.op, *map(done.__getitem__, part.args)) if part.args else part)
+    return done[tree]
