@@ -125,9 +125,11 @@ def test_a_cycle_is_refused(paper):
         paper(text).verify()
 
 
-@pytest.mark.parametrize(("values", "message"), [("p = '5'", "only an opaque symbol"), ("x = '2*x'", "depends on 'x'")])
+@pytest.mark.parametrize(
+    ("values", "message"), [("p = '5'", "only an opaque symbol"), ("x = '2*x', p = 'p'", "depends on 'x'")]
+)
 def test_what_is_assumed_of_an_opaque_quantity_is_not_true_of_others(paper, values, message):
-    text = "[lemma.1]\nclaim = 'p <= x'\nargued = 'Plain.'\n[lemma.2]\nclaim = '0 < 1'\n"
+    text = "[lemma.1]\nclaim = 'p <= x'\nargued = 'Plain.'\n[lemma.2]\nclaim = 'p <= 2*x'\n"
     with pytest.raises(InputError, match=message):
         plan(paper(text + f"using = [{{ use = 'lemma-1', with = {{ {values} }} }}]"))
 
@@ -143,8 +145,8 @@ def test_an_assumption_must_be_passed_on(paper):
         claim = '0 < 1'
         using = ['lemma-1']
     """
-    with pytest.raises(InputError, match="lemma-2 assumes 'smooth'"):
-        plan(paper(text))
+    assert surprises(paper(text)) == {"lemma-2.assumes.smooth": "unknown"}
+    assert paper(text).audit().statements[1].status == "gap"
 
 
 def test_a_hidden_formula_becomes_a_variable_and_must_exist(paper):

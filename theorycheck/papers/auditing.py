@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property, lru_cache, partial
 
-from theorycheck.constants.templates import hides_constant
+from theorycheck.papers.certifying.statements import Certified
 from theorycheck.papers.deciding import Settings
 from theorycheck.papers.model import CONCLUSION, Erratum, Statement
 from theorycheck.papers.needless import needless
 from theorycheck.papers.paper import Paper
-from theorycheck.papers.planning import Charge, Plan, select, stated_claim
+from theorycheck.papers.planning import REPAIRED, Charge, Plan, as_one_step, select
 from theorycheck.papers.proofs import Proofs, Remark
 from theorycheck.papers.steps import Step
 from theorycheck.papers.verifying import Outcome, Verification, Verifier
@@ -30,13 +30,17 @@ class _Health(IntEnum):
     FAILED = 3
 
 
+_STATUS_OF = {_Health.PROVED: "verified", _Health.ASSUMED: "conditional"}
+
+
 @dataclass(frozen=True, repr=False)
 class Account:
     """What is known of one statement.
 
     `version` is the statement after the errata, with the assumptions that it inherits, if that is not what is printed.
     `mended` is the status that the repaired proof would have, had it been printed. `beneath` lists the outcomes
-    of all that either proof rests on. It is called on demand, since for every statement at once that is quadratic.
+    of all that either proof rests on, and `prose` the cited and argued ones of the proof that stands. They are called
+    on demand, since for every statement at once that is quadratic. `certified` is for the version that holds.
     """
 
     statement: Statement
@@ -47,6 +51,8 @@ class Account:
     uses: tuple[str, ...]
     remarks: tuple[Remark, ...]
     beneath: Callable[[], list[Outcome]]
+    prose: Callable[[], list[Outcome]]
+    certified: Certified | None
 
     @property
     def rests_on(self) -> list[str]:
@@ -64,6 +70,17 @@ class Account:
         """The axioms in the proofs that it rests on."""
         return sorted({axiom for o in self.beneath() if o.result is not None for axiom in o.result.axioms})
 
+    @property
+    def unchecked(self) -> Counter[str]:
+        """How many `argued` and `cited` steps the proof that stands rests on."""
+        return Counter(outcome.verdict for outcome in self.prose())
+
+    @property
+    def is_argued_false(self) -> bool:
+        """Whether it is false only by counterexamples that are tied to it by prose."""
+        found = [o.step for o in self.steps if o.step.role == "counterexample" and o.verdict == "refuted"]
+        return self.status == "false" and bool(found) and all(step.text for step in found)
+
     def __repr__(self) -> str:
         return f"<{self.statement.title}: {self.status}>"
 
@@ -74,6 +91,8 @@ class Account:
             "id": self.statement.id,
             "title": self.statement.title,
             "status": self.status,
+            "unchecked": {basis: self.unchecked[basis] for basis in ("argued", "cited")},
+            "certificate": self.certified and self.certified.fields(),
             "uses": list(self.uses),
             "rests_on": [*self.rests_on, *(debt.step.id for debt in self.debts)],
             **_said(self.statement),
@@ -144,20 +163,30 @@ def audit(plan: Plan, statements: Iterable[str], settings: Settings) -> Audit:
     accounts = tuple(auditor.account(name, probes.get(name), remarked[name]) for name in listed)
     asked = set(names)
     errata = tuple(f for f in map(auditor.finding, plan.paper.errata) if f.erratum.statement in asked or f.evidence)
-    return Audit(Verification(plan, (*verification.steps, *probes.values()), remarks), accounts, errata)
-
-
-def _versions(plan: Plan) -> list[Proofs]:
-    return [plan.printed] if plan.repaired is plan.printed else [plan.printed, plan.repaired]
+    return Audit(
+        replace(verification, steps=(*verification.steps, *probes.values()), remarks=remarks), accounts, errata
+    )
 
 
 def _steps_beneath(plan: Plan, *names: str) -> set[Step]:
-    return {step for proofs in _versions(plan) for node in proofs.beneath(*names) for step in proofs.steps[node]}
+    return {step for proofs in plan.versions for node in proofs.beneath(*names) for step in proofs.steps[node]}
+
+
+def _implies(statement: Step, step: Step) -> bool:
+    """Whether the step's claim is the statement's under more hypotheses, so that a witness against it refutes both."""
+    ours, theirs = statement.claim, step.claim
+    if not (ours and theirs) or step.is_loose or step.depends != statement.depends:
+        return False
+    return (
+        ours.statement == theirs.statement and set(ours.given) <= set(theirs.given) and ours.integers <= theirs.integers
+    )
 
 
 def _said(statement: Statement) -> dict[str, object]:
     claim = statement.claim and str(statement.claim)
-    return {"claim": claim, "given": list(map(str, statement.hypotheses)), "assumes": list(statement.assumes)}
+    depends = sorted(statement.conclusion.depends) if statement.conclusion else []
+    given = list(map(str, statement.hypotheses))
+    return {"claim": claim, "given": given, "assumes": list(statement.assumes), "depends": depends}
 
 
 class _Auditor:
@@ -167,7 +196,9 @@ class _Auditor:
         self.own: dict[str, list[Outcome]] = defaultdict(list)
         for outcome in verification.steps:
             self.own[outcome.step.statement].append(outcome)
-        self.printed, self.repaired = self.health(plan.printed), self.health(plan.repaired)
+        self.verification = verification
+        self.printed = self.health(plan.printed, verification.certified)
+        self.repaired = self.health(plan.repaired, verification.mended)
         self.position = {name: index for index, name in enumerate((*plan.paper.statements, *plan.steps))}
         self.beneath = lru_cache(maxsize=1)(self.outcomes_beneath)
         self.charges: dict[str, list[Charge]] = defaultdict(list)
@@ -175,13 +206,18 @@ class _Auditor:
             self.charges[charge.erratum.id].append(charge)
         self.amended = {erratum.statement for erratum in plan.paper.errata if erratum.amends}
 
-    def health(self, proofs: Proofs) -> dict[str, _Health]:
+    def health(self, proofs: Proofs, certified: Mapping[str, Certified]) -> dict[str, _Health]:
+        """True steps are not enough: a statement with a claim is only as good as its certificate."""
         health: dict[str, _Health] = {}
         for node, supports in proofs.supports.items():
             own = (
                 self.step_health(self.outcomes[step], proofs) for step in proofs.steps[node] if step in self.outcomes
             )
             health[node] = max([_Health.PROVED, *own, *(health[support] for support in supports)])
+            if node in certified:
+                health[node] = max(health[node], _Health.ASSUMED if certified[node].assumptions else _Health.PROVED)
+            elif node in proofs.statements and proofs.statements[node].claim:
+                health[node] = max(health[node], _Health.UNKNOWN)
         return health
 
     def step_health(self, outcome: Outcome, proofs: Proofs) -> _Health:
@@ -196,30 +232,28 @@ class _Auditor:
             return _Health.ASSUMED
         return _Health.PROVED if outcome.is_proved else _Health.UNKNOWN
 
-    def is_false(self, name: str) -> bool:
-        for outcome in self.own[name]:
+    def is_false(self, name: str, probe: Outcome | None = None) -> bool:
+        statement = self.plan.paper.statements[name]
+        alone = as_one_step(statement, name, "")
+        for outcome in (*self.own[name], *filter(None, [probe])):
             step = outcome.step
-            if step.role == "counterexample" and step in self.plan.printed.steps[name] and outcome.verdict == "refuted":
-                return True
-            is_whole = step.id == f"{name}.{CONCLUSION}"
-            if is_whole and not step.is_loose and outcome.verdict in ("refuted", "undefined"):
+            if step.role == "counterexample":
+                is_instance = step.text or not statement.assumes
+                if is_instance and step in self.plan.printed.steps[name] and outcome.verdict == "refuted":
+                    return True
+            elif outcome.verdict in ("refuted", "undefined") and _implies(alone, step):
                 return True
         return False
 
     def probe(self, names: list[str], verifier: Verifier) -> dict[str, Outcome]:
         """Each statement whose proof breaks for good, decided without that proof where it can be."""
-        steps = []
-        for name in names:
-            statement = self.plan.paper.statements[name]
-            is_broken = self.printed[name] is _Health.FAILED and (
-                self.repaired[name] > _Health.ASSUMED or name in self.amended
-            )
-            claim = stated_claim(statement) if is_broken and not self.is_false(name) else None
-            if claim and not statement.scope.opaque(claim.variables) and not hides_constant(claim.statement):
-                where = f"{statement.title}, without its proof"
-                steps.append(
-                    Step(f"{name}.{CONCLUSION}.alone", name, where, statement.place, statement.scope, claim, "probe")
-                )
+        steps = [
+            as_one_step(self.plan.paper.statements[name], f"{name}.{CONCLUSION}.alone", "without its proof")
+            for name in names
+            if self.printed[name] is _Health.FAILED
+            and (self.repaired[name] > _Health.ASSUMED or name in self.amended)
+            and not self.is_false(name)
+        ]
         outcomes = verifier.verify(steps).steps
         return {o.step.statement: replace(o, complaint="") for o in outcomes if o.verdict != "unknown"}
 
@@ -228,17 +262,29 @@ class _Auditor:
         assumes = tuple(sorted(plan.repaired.facts[name].assumes))
         is_changed = name in self.amended or set(assumes) != set(statement.assumes)
         version = replace(plan.paper.repaired[name], assumes=assumes) if is_changed else None
-        printed, mended = (
-            STATUSES[h[name]] if h[name] <= _Health.ASSUMED else "gap" for h in (self.printed, self.repaired)
-        )
-        if self.is_false(name) or (probe and probe.verdict in ("refuted", "undefined")):
+        status, mended = (_STATUS_OF.get(health[name], "gap") for health in (self.printed, self.repaired))
+        proofs, certified = plan.printed, self.verification.certified
+        if status == "gap" and mended != "gap":
+            proofs, certified = plan.repaired, self.verification.mended
+            if not is_changed:
+                status = mended if self.is_repaired_in_prose(name) else "repaired"
+        if self.is_false(name, probe):
             status = "false"
-        else:
-            status = "repaired" if printed == "gap" != mended and not is_changed else printed
         steps, uses = (*self.own[name], *filter(None, [probe])), sorted(self.uses[name], key=self.position.__getitem__)
+        beneath, prose = partial(self.beneath, name), partial(self.prose, proofs, name)
         return Account(
-            statement, status, version, mended, steps, tuple(uses), tuple(remarks), partial(self.beneath, name)
+            statement, status, version, mended, steps, tuple(uses), tuple(remarks), beneath, prose, certified.get(name)
         )
+
+    def is_repaired_in_prose(self, name: str) -> bool:
+        """Whether nothing but prose takes the place of the false steps, which is no proved repair."""
+        repairs = [outcome for outcome in self.beneath(name) if outcome.step.is_repair and outcome.step.role == "step"]
+        mending = [outcome for outcome in repairs if outcome.step.id.removesuffix(REPAIRED) != f"{name}.{CONCLUSION}"]
+        return bool(repairs) and all(outcome.is_assumed for outcome in mending or repairs)
+
+    def prose(self, proofs: Proofs, name: str) -> list[Outcome]:
+        outcomes = (self.outcomes[step] for node in proofs.beneath(name) for step in proofs.steps[node])
+        return [outcome for outcome in outcomes if outcome.is_assumed]
 
     def outcomes_beneath(self, name: str) -> list[Outcome]:
         return [
@@ -261,7 +307,7 @@ class _Auditor:
     @cached_property
     def uses(self) -> Mapping[str, set[str]]:
         uses: dict[str, set[str]] = defaultdict(set)
-        for node, supports in (pair for proofs in _versions(self.plan) for pair in proofs.supports.items()):
+        for node, supports in (pair for proofs in self.plan.versions for pair in proofs.supports.items()):
             name = node.partition(".")[0]
             uses[name] |= {support.partition(".")[0] for support in supports} - {name}
         return uses

@@ -19,7 +19,8 @@ from theorycheck.papers.model import Entry
 from theorycheck.papers.paper import Paper
 from theorycheck.papers.scope import Scope
 from theorycheck.syntax.claim import Claim, Relation
-from theorycheck.syntax.expr import ZERO, Expr, fresh, substitute
+from theorycheck.syntax.expr import ZERO, Expr, fresh
+from theorycheck.syntax.traversal import substitute
 
 MAX_ROWS = 200
 _KEYS = (
@@ -202,3 +203,16 @@ def _identifier(table: Table, key: str) -> str:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name := table.text(key)) or name in ("E", "pi", "oo"):
         raise table.error(f"'{key}' is the name of a variable, such as 'c'", key)
     return name
+
+
+def belongs(where: str, paper: Paper, only: str | None) -> bool:
+    """Whether what stands there belongs to the statement that `--only` names by its id or title, if it is given."""
+    if only is None:
+        return True
+    named = (each for name, each in paper.statements.items() if only.lower() in (name.lower(), each.title.lower()))
+    return any(re.match(rf"{re.escape(statement.title)}(?!\w|\.\d)", where) for statement in named)
+
+
+def constants_under(paper: Paper, only: str | None) -> list[Constant]:
+    """The constants of the statement that `only` names, or all of them."""
+    return [constant for constant in read_constants(paper) if belongs(constant.where, paper, only)]

@@ -1,12 +1,14 @@
 """The [symbols] and [definitions] of a file."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 from theorycheck.papers.located import Table, suggestion
 from theorycheck.papers.scope import Definition, Scope, Symbol
 from theorycheck.syntax.claim import UP_TO_CONSTANT, Relation
-from theorycheck.syntax.expr import ARITY, BINDERS, CONSTANTS
+from theorycheck.syntax.expr import CONSTANTS
+from theorycheck.syntax.operators import OPERATORS
 from theorycheck.syntax.parser import NAME
 
 _NAME = NAME.pattern
@@ -21,17 +23,36 @@ def read_scope(file: Table, shared: Scope) -> Scope:
     for name in declared:
         _check_new(name, declared, name, scope)
         symbols[name] = _symbol(name, declared.table(name))
+    for name in declared:
+        for other in symbols[name].arguments:
+            check_symbol(other, declared.table(name), "opaque", scope)
+    symbols |= {name: replace(symbols[name], arguments=_arguments(name, symbols)) for name in scope.opaque(symbols)}
     defined = file.table("definitions")
     for head in defined:
         definition = _definition(head, defined, scope)
         definitions[definition.name] = definition
     # Hypotheses come last, since they may mention definitions and symbols that are declared below them.
     for name in declared:
-        table = declared.table(name)
-        for other in symbols[name].depends or ():
-            check_symbol(other, table, "opaque", scope)
-        symbols[name] = replace(symbols[name], given=read_given(table, scope))
+        symbols[name] = replace(symbols[name], given=read_given(declared.table(name), scope))
     return scope
+
+
+def _arguments(name: str, symbols: Mapping[str, Symbol]) -> tuple[str, ...]:
+    """What an opaque symbol is a function of. Symbols that depend on each other depend on what any of them does."""
+    if symbols[name].depends_on_all:
+        return tuple(sorted(other for other, symbol in symbols.items() if not symbol.opaque))
+    arguments = []
+    for other in symbols[name].arguments:
+        reached = _reached(other, symbols)
+        arguments += [each for each in reached if not symbols[each].opaque] if name in reached else [other]
+    return tuple(dict.fromkeys(arguments))
+
+
+def _reached(name: str, symbols: Mapping[str, Symbol]) -> list[str]:
+    found = [name]
+    for each in found:
+        found += [other for other in symbols[each].arguments if other not in found]
+    return found
 
 
 def read_given(table: Table, scope: Scope) -> tuple[Relation, ...]:
@@ -59,17 +80,17 @@ def _check_new(name: str, table: Table, key: str, scope: Scope) -> None:
 
 def _symbol(name: str, table: Table) -> Symbol:
     table.allow("latex", "meaning", "given", "integer", "opaque")
-    depends = frozenset(table.texts("opaque")) if isinstance(table.values.get("opaque"), list) else None
-    opaque = depends is not None or table.flag("opaque")
-    latex, meaning = table.text("latex", ""), table.text("meaning", "")
-    return Symbol(name, table.place(), latex, meaning, (), table.flag("integer"), opaque, depends)
+    symbol = Symbol(name, table.place(), table.text("latex", ""), table.text("meaning", ""), (), table.flag("integer"))
+    if isinstance(table.values.get("opaque"), list):
+        return replace(symbol, opaque=True, arguments=table.texts("opaque"))
+    return replace(symbol, opaque=table.flag("opaque"), depends_on_all=table.flag("opaque"))
 
 
 def _definition(head: str, defined: Table, scope: Scope) -> Definition:
     parts = _HEAD.fullmatch(head)
     name, parameters = (parts[1], tuple(NAME.findall(parts[2] or ""))) if parts else (head, ())
     _check_new(name, defined, head, scope)
-    if parameters and (name in ARITY or name in BINDERS or name in ("add", "neg", "mul", "div", "pow", "num", "var")):
+    if parameters and name in OPERATORS:
         raise defined.error(f"'{name}' is a built-in function; choose another name", head)
     if len(set(parameters)) < len(parameters):
         raise defined.error(f"the parameters of '{name}' need different names", head)

@@ -1,9 +1,12 @@
-"""The claims that one passage comes to: its own, and those that connect it to the facts that it uses."""
+"""The claims that one passage comes to: its own, and those that connect it to the facts that it uses.
+
+They tell the author where a proof breaks. They are not trusted to add up: `certifying` has the kernel check that.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import count
 from math import prod
 
@@ -12,50 +15,90 @@ from theorycheck.constants.templates import hides_constant, template
 from theorycheck.errors import InputError
 from theorycheck.papers.cases import MAX_CHOICES, alternatives
 from theorycheck.papers.facts import (
-    SHARE,
     Established,
     Instance,
-    allowing_for,
+    allowance,
+    allowing,
     as_hypotheses,
-    existence,
-    in_force,
     instantiate,
+    instantiate_partly,
     unmet,
 )
-from theorycheck.papers.model import Passage, Statement, Use
+from theorycheck.papers.model import CONCLUSION, Passage, Statement, Use
 from theorycheck.papers.outlines import outlines, route
 from theorycheck.papers.scope import Scope
 from theorycheck.papers.steps import Step
-from theorycheck.papers.terms import as_goals, evaluations, is_integer, names_in, replace_parts, variables
+from theorycheck.papers.terms import as_goals, evaluations, existence, is_integer, names_in, variables
+from theorycheck.search.abstraction import unknown_parts
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr, fresh
+from theorycheck.syntax.operators import is_unknown, unknown_name
+
+
+@dataclass
+class Argument:
+    """How a claim follows from some `instances`: by a `step` of its own, or else by putting their claims end to end.
+
+    If it is one case of several, it is for the points where the `conditions` hold. The step's bound may have been
+    loosened by a factor, the `allowance`.
+    """
+
+    instances: list[Instance]
+    conditions: Sequence[Relation] = ()
+    step: Step | None = None
+    allowance: Expr | None = None
+
+    @property
+    def facts(self) -> list[Relation]:
+        """The claims of the instances."""
+        return [instance.claim for instance in self.instances if instance.claim]
+
+
+@dataclass
+class Derived:
+    """The proof of one passage. Its claim follows by the `argument` or, if there are `cases`, by each of those.
+
+    `hypotheses` are those that it takes from the statement and the symbols, and `relevant` those of them that share a
+    variable with a claim. `connections` has each claim that is needed on the way, at each of its uses.
+    """
+
+    statement: Statement
+    passage: Passage
+    argument: Argument = field(default_factory=lambda: Argument([]))
+    cases: list[Argument] = field(default_factory=list)
+    steps: dict[str, Step] = field(default_factory=dict)
+    connections: list[Step] = field(default_factory=list)
+    hypotheses: dict[Relation, None] = field(default_factory=dict)
+    relevant: set[Relation] = field(default_factory=set)
 
 
 class Derivation:
-    """Collects the `steps` of one passage, with the hypotheses that they take from the statement and the symbols.
-
-    `find` gives the fact that a use refers to. `relevant` are the hypotheses that share a variable with a claim.
-    """
+    """Fills in the proof of one passage. `find` gives the fact that a use refers to."""
 
     def __init__(self, statement: Statement, passage: Passage, find: Callable[[Use], Established]) -> None:
         self.statement, self.passage, self.scope, self.find = statement, passage, passage.scope, find
-        self.hypotheses = (*statement.given, *passage.given)
+        self.derived = Derived(statement, passage)
+        self.given = (*statement.given, *passage.given)
         self.is_conclusion = passage is statement.conclusion
-        self.steps: dict[str, Step] = {}
-        self.taken: dict[Relation, None] = {}
-        self.relevant: set[Relation] = set()
         self.assumes = {*statement.assumes, *passage.assumes}
 
     def derive(self) -> Established:
         """Make the steps of a passage that is no chain, and return what they establish."""
-        passage = self.passage
-        facts = self._use(passage.using, (), [])
+        passage, argument = self.passage, self.derived.argument
+        for use in passage.using:
+            self._use(use, argument)
+        if passage.is_assumed and passage.claim:
+            self.derived.hypotheses |= dict.fromkeys(
+                self.scope.claim(passage.claim, self.statement.behind(passage)).given
+            )
+        if passage.is_assumed:
+            self._meet_lemmas(argument)
         if passage.cases:
-            self._by_cases(facts)
-        elif passage.claim and not (self.is_conclusion and self._outlined(passage.id, passage.claim, facts)):
-            self._own_claim(passage.id, passage.claim, facts, ())
+            self._by_cases(argument)
+        elif passage.claim and not (self.is_conclusion and self._outlined(passage.id, passage.claim, argument)):
+            self._own_claim(passage.id, passage.claim, argument)
         elif passage.claim is None and passage.basis != "claimed":
-            self._add(passage.id, None, {})
+            self._add(self._step(passage.id, None))
         return self._established()
 
     def join(self, links: Sequence[Established]) -> Established:
@@ -65,102 +108,155 @@ class Derivation:
         if len(symbols) > 1:
             for claim in outlines(symbols, passage.claim.symbols[0]):
                 self._connect(f"{passage.id}.ends", claim, "the links compose", is_loose=True)
-        self.taken |= dict.fromkeys(need for link in links for need in link.requires)
+        self.derived.argument.instances = [
+            instantiate(link, Use(link.node, passage.place), self.scope) for link in links
+        ]
+        self.derived.hypotheses |= dict.fromkeys(need for link in links for need in link.requires)
         self.assumes.update(*(link.assumes for link in links))
         return replace(self._established(), depends=frozenset().union(*(link.depends for link in links)))
 
     def _established(self) -> Established:
         passage = self.passage
         conditions = self.statement.given if self.is_conclusion else passage.given
-        about = variables([*conditions, *filter(None, [passage.claim])])
-        requires = [*dict.fromkeys((*in_force(about, self.hypotheses, self.scope), *self.taken, *conditions))]
-        # A helper symbol whose declared range involves no other has a value, and need not be supplied by the user.
-        tied = about | variables(h for h in requires if len(h.free) > 1 or h in self.hypotheses)
-        kept = tuple(hypothesis for hypothesis in requires if hypothesis.free <= tied)
-        return Established(passage.claim, kept, conditions, self.scope, frozenset(self.assumes), passage.depends)
+        own = [*conditions, *filter(None, [passage.claim])]
+        about, moved = variables(own), self.scope.ranges(own)
+        requires = dict.fromkeys(
+            (*self.scope.in_force(about, self.given), *self.derived.hypotheses, *conditions, *moved)
+        )
+        self.derived.hypotheses = requires
+        # The user need not supply a helper symbol whose declared range involves no other, nor an opaque value's range.
+        tied = about | variables(h for h in requires if len(h.free) > 1 or h in self.given)
+        elsewhere = set(self.scope.ranges(list(requires))).difference(moved, self.given)
+        kept = tuple(h for h in requires if h.free <= tied and h not in elsewhere)
+        assumes = frozenset(self.assumes)
+        return Established(passage.id, passage.claim, kept, conditions, self.scope, assumes, passage.depends)
 
     def _instance(self, use: Use) -> Instance:
         fact = self.find(use)
         self.assumes |= fact.assumes
-        instance, claim = instantiate(fact, use, self.scope), self.passage.claim
+        claim, stated = self.passage.claim, [*self.given, *filter(None, [self.statement.claim])]
+        plain = variables([*filter(None, [claim])]).union(*(value.free for value in use.values.values()))
+        instance = instantiate(fact, use, self.scope, variables(stated) | (plain - self.scope.opaque(plain)))
         if (extra := sorted(instance.depends - self.passage.depends)) and claim and hides_constant(claim):
             raise use.place.error(f"the constant in '{use.target}' depends on '{extra[0]}'; list it under 'depends'")
         return instance
 
-    def _use(self, uses: Iterable[Use], case: Sequence[Relation], facts: list[Relation]) -> list[Relation]:
-        """Make the steps that meet the needs of each use, and return the facts that are then known."""
-        for use in uses:
-            instance = self._instance(use)
-            ambient = self._ambient(variables(instance.needs), case)
-            known = [*ambient, *case, *(fact for fact in facts if not hides_constant(fact))]
-            needs = unmet(instance.needs, known)
-            name, why = f"{self.passage.id}.needs.{use.target}", f"hypothesis of {use.target}"
-            for need in (*existence(instance.values, [*known, *needs]), *as_goals(needs)):
-                self._connect(name, self._claim(need, facts, case), why, use)
-            facts = [*facts, *filter(None, [instance.claim])]
-        return facts
+    def _use(self, use: Use, argument: Argument) -> None:
+        instance = self._instance(use)
+        self._meet(use, instance, argument)
+        argument.instances.append(instance)
 
-    def _by_cases(self, facts: list[Relation]) -> None:
-        passage, cases = self.passage, []
+    def _meet_lemmas(self, argument: Argument) -> None:
+        """Prose applies its lemmas to the symbols of its own statement, so their hypotheses on those must hold."""
+        written = [*self.statement.hypotheses, *self.passage.given, *filter(None, [self.statement.claim])]
+        present = variables([*written, *filter(None, [self.passage.claim])])
+        quantities = [self.scope.symbols[name] for name in self.scope.opaque(present)]
+        present = present.union(*(symbol.arguments for symbol in quantities if not symbol.depends_on_all))
+        regimes: dict[frozenset[str], dict[tuple[Relation, ...], None]] = {}
+        for use in self.passage.lemmas:
+            instance = instantiate_partly(self.find(use), use, self.scope, present)
+            if instance.fact.node.partition(".")[2] in ("", CONCLUSION):
+                self.assumes |= instance.fact.assumes
+                self._meet(use, instance, argument)
+                continue
+            # Steps with different conditions on the same symbols are regimes. Prose may pass to their edges.
+            known = [*self._ambient(variables(instance.conditions), ()), *as_hypotheses(argument.facts, self.scope)]
+            own = unmet(comparisons(instance.conditions), known)
+            regimes.setdefault(variables(own), {})[tuple(map(_with_edge, own))] = None
+            self._meet_inherited(use, instance, replace(argument, conditions=own))
+        for names, cases in regimes.items():
+            if names:
+                self._cover(list(cases), argument.facts)
+
+    def _meet_inherited(self, use: Use, instance: Instance, argument: Argument) -> None:
+        """A step that prose uses just as it stands must hold here. It may not need all its statement's hypotheses."""
+        written, claim = instance.fact.claim, instance.claim
+        if not (written and claim and written.free <= instance.values.keys()):
+            return
+        needs = unmet(instance.needs, [*self._ambient(variables(instance.needs), ()), *argument.conditions])
+        if needs and not hides_constant(claim):
+            needs = [claim]
+        self._meet(use, replace(instance, needs=tuple(needs)), argument)
+
+    def _meet(self, use: Use, instance: Instance, argument: Argument) -> None:
+        """Make the steps that meet the needs of a use."""
+        ambient = self._ambient(variables(instance.needs), argument.conditions, instance.needs)
+        known = [*ambient, *argument.conditions, *(fact for fact in argument.facts if not hides_constant(fact))]
+        needs = unmet(instance.needs, known)
+        name, why = f"{self.passage.id}.needs.{use.target}", f"hypothesis of {use.target}"
+        for need in (*existence(instance.values.values(), [*known, *needs]), *as_goals(needs)):
+            self._connect(name, self._claim(need, argument.facts, argument.conditions), why, use)
+
+    def _by_cases(self, shared: Argument) -> None:
+        passage = self.passage
         assert passage.claim
         for use in passage.cases:
             conditions = self._instance(use).conditions
-            cases.append(case := unmet(comparisons(conditions), self._ambient(variables(conditions), ())))
-            name, known = f"{passage.id}.case.{use.target}", self._use([use], case, facts)
-            if not self._outlined(name, passage.claim, known):
-                self._own_claim(name, passage.claim, known, case)
+            case = unmet(comparisons(conditions), self._ambient(variables(conditions), ()))
+            self.derived.cases.append(argument := Argument(list(shared.instances), case))
+            self._use(use, argument)
+            name = f"{passage.id}.case.{use.target}"
+            if not self._outlined(name, passage.claim, argument):
+                self._own_claim(name, passage.claim, argument)
+        self._cover([argument.conditions for argument in self.derived.cases], shared.facts)
+
+    def _cover(self, cases: Sequence[Sequence[Relation]], facts: Sequence[Relation]) -> None:
         if prod(map(len, cases)) > MAX_CHOICES:
-            raise passage.place.error("these cases have too many conditions; split them in two rounds")
-        name, why = f"{passage.id}.cover", "the cases cover"
+            raise self.passage.place.error("these cases have too many conditions; split them in two rounds")
+        name = f"{self.passage.id}.cover"
         sides = [side for case in cases for comparison in case for side in comparison.sides]
         for need in existence(sides, self._ambient(frozenset().union(*(side.free for side in sides)), ())):
             self._connect(name, self._claim(need, facts, ()), "the cases' conditions have values")
         for goal, failed in alternatives(cases):
             path = route(goal, failed)
             for claim in outlines(path, goal.symbols[0]) if path else [self._claim(goal, facts, failed)]:
-                self._connect(name, claim, why, excludes=True)
+                self._connect(name, claim, "the cases cover", excludes=True)
 
-    def _outlined(self, name: str, goal: Relation, facts: Sequence[Relation]) -> bool:
+    def _outlined(self, name: str, goal: Relation, argument: Argument) -> bool:
         """Whether the goal is the facts put end to end; if so, make the steps that say that they compose."""
-        links = list(comparisons([goal]))
-        paths = [path for link in links if (path := route(link, facts))]
-        if len(paths) < len(links) or (self.passage.basis != "claimed"):
+        links = goal.comparisons()
+        paths = [path for link in links if (path := route(link, argument.facts))]
+        if len(paths) < len(links) or self.passage.basis != "claimed":
             return False
-        self._ambient(variables([goal, *facts]), ())
+        self._ambient(variables([goal, *argument.facts]), ())
         for link, path in zip(links, paths, strict=True):
             for claim in outlines(path, link.symbols[0]):
                 self._connect(name, claim, "the claim follows", is_loose=True)
         return True
 
-    def _own_claim(self, name: str, goal: Relation, facts: Sequence[Relation], case: Sequence[Relation]) -> None:
+    def _own_claim(self, name: str, goal: Relation, argument: Argument) -> None:
+        passage, facts, case = self.passage, argument.facts, argument.conditions
         if "!=" in goal.symbols:
-            raise self.passage.place.error("a claim cannot use !=; write abs(a - b) > 0")
+            raise passage.place.error("a claim cannot use !=; write abs(a - b) > 0")
         stated = self.statement.given if self.is_conclusion else ()
-        claim = self._claim(goal, facts, case, (*stated, *self.passage.given))
-        if hides_constant(goal) and self.passage.basis == "claimed":
+        claim = self._claim(goal, facts, case, (*stated, *passage.given))
+        if hides_constant(goal) and passage.basis == "claimed":
             try:
                 template(claim)
             except InputError as error:
-                raise self.passage.place.error(str(error)) from None
-        constants = frozenset(claim.variables) - self.scope.symbols.keys()
-        for need in existence(self.passage.hide, claim.given):
+                raise passage.place.error(str(error)) from None
+        for need in existence(passage.hide, claim.given):
             self._connect(f"{name}.defined", self._claim(need, facts, case), "a hidden formula has a value")
         identities = (fact for fact in facts if fact in claim.given and not self.scope.opaque(fact.free))
-        hidden = self._names_for((*self.passage.hide, *evaluations(identities)), claim)
-        claim = _hiding(claim, hidden) if hidden else claim
-        factors = {constant for constant in constants if not constant.startswith(SHARE)}.intersection(claim.variables)
-        if self.passage.basis == "claimed":
-            claim = replace(claim, statement=allowing_for(claim.statement, factors))
-        depends = self.passage.depends | factors
-        self._add(name, claim, hidden, is_loose=bool(hidden or constants), depends=depends)
+        step = self._step(name, claim, (*passage.hide, *evaluations(identities)))
+        assert step.claim
+        constants = frozenset(claim.variables).intersection(step.claim.variables) - self.scope.symbols.keys()
+        if passage.basis == "claimed" and (factor := allowance(goal, constants)):
+            argument.allowance = factor
+            step = replace(step, claim=replace(step.claim, statement=allowing(step.claim.statement, factor)))
+        is_loose = step.is_loose or not self.scope.symbols.keys() >= set(claim.variables)
+        argument.step = self._add(replace(step, is_loose=is_loose, depends=passage.depends | constants))
 
-    def _ambient(self, names: Iterable[str], others: Sequence[Relation]) -> tuple[Relation, ...]:
-        """The hypotheses in force that bear on the names, when these other relations are known too."""
-        found = in_force(names, (*self.hypotheses, *others), self.scope)
+    def _ambient(
+        self, names: Iterable[str], others: Sequence[Relation], about: Sequence[Relation] = ()
+    ) -> tuple[Relation, ...]:
+        """The hypotheses in force that bear on the names, when the others are known too."""
+        moved = self.scope.ranges([*self.given, *others, *about])
+        found = self.scope.in_force(names, (*self.given, *moved, *others))
         standing = self.scope.standing(variables(found))
-        ambient = tuple(h for h in found if h in self.hypotheses or h in standing)
-        self.taken |= dict.fromkeys(ambient)
-        self.relevant.update(ambient)
+        ambient = tuple(h for h in found if h in self.given or h in standing or h in moved)
+        self.derived.hypotheses |= dict.fromkeys(ambient)
+        self.derived.relevant.update(ambient)
         return ambient
 
     def _claim(
@@ -168,65 +264,74 @@ class Derivation:
     ) -> Claim:
         """The goal under the hypotheses that bear on it, and under the `stated` ones in any event."""
         known = [*case, *as_hypotheses(facts, self.scope)]
-        self._ambient(goal.free, known)
-        given = in_force(goal.free | variables(stated), (*self.hypotheses, *known), self.scope)
+        moved = [h for h in self._ambient(goal.free, known, [goal]) if not h.is_scalar]
+        given = self.scope.in_force(goal.free | variables(stated), (*self.given, *moved, *known))
         return Claim(goal, given, self.scope.integers(goal.free | variables(given)))
 
-    def _names_for(self, formulas: Iterable[Expr], claim: Claim) -> dict[Expr, Expr]:
-        """A new variable for each formula, named after its definition if it has one."""
-        parts: dict[Expr, Expr] = {}
-        for formula in dict.fromkeys(formulas):
-            taken = names_in((claim.statement, *claim.given)).union(self.scope.symbols, map(str, parts.values()))
-            spelling = self.scope.spellings.get(formula)
-            stem = (spelling.name or spelling.op) if spelling else "h"
-            parts[formula] = fresh(
-                stem, taken.union(name for name in self.scope.definitions if name != stem or not spelling)
-            )
-        return parts
-
-    def _add(
-        self,
-        name: str,
-        claim: Claim | None,
-        hidden: Mapping[Expr, Expr],
-        is_loose: bool = False,
-        depends: Iterable[str] = (),
-    ) -> None:
-        passage, name = self.passage, self._free_name(name)
-        legend = [f"Here {variable} stands for {formula}." for formula, variable in hidden.items()]
-        self.steps[name] = replace(
-            self._step(name, claim, is_loose),
+    def _add(self, step: Step) -> Step:
+        """List the step that is the passage's own."""
+        passage = self.passage
+        legend = [f"Here {name} stands for {formula}." for name, formula in step.standing_for.items()]
+        self.derived.steps[step.id] = step = replace(
+            step,
             role="connection" if passage.cases else "step",
             basis=passage.basis,
             text=passage.text,
             note=" ".join([passage.note, *legend]).strip(),
-            depends=frozenset(depends),
             seconds=passage.seconds,
         )
+        return step
 
     def _connect(
         self, name: str, claim: Claim, why: str, use: Use | None = None, is_loose: bool = False, excludes: bool = False
     ) -> None:
-        if all(step.claim != claim for step in self.steps.values()):
-            step = self._step(self._free_name(name), claim, is_loose)
-            where, place = f"{step.where}: {why}", use.place if use else step.place
-            self.steps[step.id] = replace(step, where=where, place=place, role="connection", excludes=excludes)
+        step = self._step(name, claim)
+        where, place = f"{step.where}: {why}", use.place if use else step.place
+        is_loose = is_loose or step.is_loose
+        step = replace(step, where=where, place=place, role="connection", is_loose=is_loose, excludes=excludes)
+        self.derived.connections.append(step)
+        if all(other.claim != step.claim for other in self.derived.steps.values()):
+            self.derived.steps[step.id] = step
 
-    def _step(self, name: str, claim: Claim | None, is_loose: bool) -> Step:
+    def _step(self, name: str, claim: Claim | None, hide: Iterable[Expr] = ()) -> Step:
+        """A step with a name of its own, whose claim has variables for the hidden formulas and for all applications."""
         passage, statement = self.passage, self.statement
         detail = passage.where or ("" if self.is_conclusion else f"step {passage.id.partition('.')[2]}")
         where = f"{statement.title}, {detail}" if detail else statement.title
-        is_loose = is_loose or bool(claim and self.scope.opaque(claim.variables))
-        return Step(name, statement.id, where, passage.place, self.scope, claim, is_loose=is_loose)
-
-    def _free_name(self, name: str) -> str:
         names = (f"{name}.{number}" if number > 1 else name for number in count(1))
-        return next(free for free in names if free not in self.steps)
+        name = next(free for free in names if free not in self.derived.steps)
+        step = Step(name, statement.id, where, passage.place, self.scope, None)
+        if claim is None:
+            return step
+        hidden = self._names_for((*hide, *unknown_parts((claim.statement, *claim.given))), claim)
+        claim = _hiding(claim, hidden) if hidden else claim
+        # A hypothesis in prose may exclude any witness.
+        is_loose = bool(hidden or self.scope.opaque(claim.variables) or statement.assumes or passage.assumes)
+        standing_for = {variable.name: formula for formula, variable in hidden.items()}
+        return replace(step, claim=claim, is_loose=is_loose, standing_for=standing_for)
+
+    def _names_for(self, formulas: Iterable[Expr], claim: Claim) -> dict[Expr, Expr]:
+        """A new variable for each formula, named after its definition or its function if it has one."""
+        parts: dict[Expr, Expr] = {}
+        for formula in dict.fromkeys(formulas):
+            taken = names_in((claim.statement, *claim.given)).union(self.scope.symbols, map(str, parts.values()))
+            spelling = self.scope.spellings.get(formula)
+            if spelling:
+                stem = spelling.name or spelling.op
+                parts[formula] = fresh(stem, taken.union(self.scope.definitions.keys() - {stem}))
+            else:
+                stem = unknown_name(formula.op) if is_unknown(formula.op) else "h"
+                parts[formula] = fresh(stem, taken.union(self.scope.definitions))
+        return parts
 
 
-def _hiding(claim: Claim, parts: Mapping[Expr, Expr]) -> Claim:
+def _with_edge(comparison: Relation) -> Relation:
+    return Relation(comparison.sides, ({"<": "<=", ">": ">="}.get(comparison.symbols[0], comparison.symbols[0]),))
+
+
+def _hiding(claim: Claim, parts: dict[Expr, Expr]) -> Claim:
     """The claim with variables in place of these parts, and without the hypotheses that then have no bearing on it."""
-    goal, *given = (replace_parts(relation, parts) for relation in (claim.statement, *claim.given))
+    goal, *given = (relation.replace_parts(parts) for relation in (claim.statement, *claim.given))
     whole = {variable.name for formula, variable in parts.items() if is_integer(formula, claim.integers)}
-    kept = in_force(goal.free, given, Scope())
+    kept = Scope().in_force(goal.free, given)
     return Claim(goal, kept, (claim.integers | whole) & variables([goal, *kept]))

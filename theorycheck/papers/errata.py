@@ -55,7 +55,7 @@ def read_erratum(key: str, table: Table, statements: Mapping[str, Statement]) ->
         _counterexample(table.table("counterexample"), statement, faulty) if "counterexample" in table else None,
         any(key in table for key in _REPAIRS),
         tuple(touches),
-        any(key in table.table("amend") for key in ("given", "assumes", "claim", "text")),
+        any(key in table.table("amend") for key in ("given", "assumes", "claim", "text")) or _widens(table, statement),
     )
 
 
@@ -72,6 +72,12 @@ def apply_repair(statement: Statement, erratum: Erratum, table: Table) -> Statem
     steps |= {step.id: step for step in read_steps(statement.id, table, statement.scope)}
     ordered = sorted(steps.values(), key=lambda step: position.get(step.id, first - 0.5))
     return _amend(replace(statement, steps=tuple(ordered)), table.table("amend"))
+
+
+def _widens(table: Table, statement: Statement) -> bool:
+    """Whether the erratum lets the statement's constant depend on more than was printed."""
+    printed = statement.conclusion.depends if statement.conclusion else frozenset()
+    return not printed.issuperset(table.table("amend").texts("depends"))
 
 
 def _in_full(step: str, statement: str) -> str:
@@ -137,10 +143,12 @@ def _amend(statement: Statement, table: Table) -> Statement:
         if conclusion is not None and not any(key in table for key in DERIVATION_KEYS if key != "claim"):
             new = replace(conclusion, place=new.place, claim=new.claim)
         conclusion = replace(new, claim=new.claim or statement.claim)
+    added = tuple(hypothesis for hypothesis in read_given(table, statement.scope) if hypothesis not in statement.given)
     return replace(
         statement,
         text=table.text("text", statement.text),
-        given=tuple(dict.fromkeys(statement.given + read_given(table, statement.scope))),
+        given=tuple(dict.fromkeys(statement.given + added)),
+        added=statement.added + added,
         assumes=statement.assumes + table.texts("assumes"),
         conclusion=conclusion,
     )

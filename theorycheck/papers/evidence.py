@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 import time
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
@@ -24,6 +25,7 @@ from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.parser import parse_expr
 
 VERSION = 1
+_KEYED = re.compile(r'\{"key":"([^"]*)".*')
 
 
 def key(step: Step) -> str:
@@ -65,7 +67,7 @@ def recall(job: tuple[Claim, frozenset[str], list[str]]) -> Result | None:
 def _settles(verdict: Verdict, claim: Claim, depends: frozenset[str]) -> bool:
     if hides_constant(claim.statement):
         return verdict.name == "proved" and is_instance(claim, verdict.claim, depends)
-    return verdict.claim.fields() == claim.fields()
+    return verdict.name != "conditional" and verdict.claim.fields() == claim.fields()
 
 
 def _replayed(claim: Claim, stored: Mapping[str, dict[str, str]]) -> tuple[Verdict | None, str | None]:
@@ -103,16 +105,20 @@ def saved(paper: Paper) -> dict[str, str]:
     if not path.is_file() or path.resolve().parent != path.parent.resolve():
         return {}
     try:
-        return {line[len('{"key":"') :].partition('"')[0]: line for line in read_text(path).splitlines()}
+        return {found[1]: found[0] for found in map(_KEYED.fullmatch, read_text(path).splitlines()) if found}
     except InputError:
         return {}
 
 
 def save(paper: Paper, results: Iterable[tuple[Step, Result]]) -> None:
-    """Replace the entries that are kept beside the paper. A step that is unknown today keeps the entry that it had."""
-    earlier = saved(paper)
-    found = (entry(key(step), step.claim, result) or earlier.get(key(step)) for step, result in results if step.claim)
-    save_lines(paper.certificates, filter(None, found))
+    """Replace the entries that are kept beside the paper. While a step is unknown, no earlier one is dropped."""
+    results, earlier = list(results), saved(paper)
+    found = {key(step): entry(key(step), step.claim, result) for step, result in results if step.claim}
+    is_complete = all(
+        result.verdict != "unknown" for step, result in results if step.basis == "claimed" and step.statement
+    )
+    kept = {digest: line for digest, line in earlier.items() if digest in found or not is_complete}
+    save_lines(paper.certificates, (kept | {digest: line for digest, line in found.items() if line}).values())
 
 
 def save_lines(path: Path, lines: Iterable[str]) -> None:

@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from theorycheck.constants.question import comparisons
-from theorycheck.constants.templates import has_big_o, hides_constant
+from theorycheck.constants.templates import hides_constant
 from theorycheck.papers.located import suggestion
 from theorycheck.papers.model import Use
-from theorycheck.papers.outlines import with_constants
+from theorycheck.papers.scaled import Constants, explicit
 from theorycheck.papers.scope import Scope
-from theorycheck.papers.terms import evaluated, is_everywhere_defined, is_integer, replace_parts, variables
+from theorycheck.papers.terms import is_integer, variables
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import ZERO, Expr, fresh, node, product, var
-
-SHARE = "theta"
+from theorycheck.syntax.operators import unknown_name
+from theorycheck.syntax.traversal import applications, substitute
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,7 @@ class Established:
     A hidden constant in the claim may depend on the symbols `depends`.
     """
 
+    node: str
     claim: Relation | None
     requires: tuple[Relation, ...]
     conditions: tuple[Relation, ...]
@@ -34,40 +34,59 @@ class Established:
     depends: frozenset[str]
 
     @property
+    def relations(self) -> list[Relation]:
+        """Its requirements and its claim."""
+        return [*self.requires, *filter(None, [self.claim])]
+
+    @property
     def free(self) -> frozenset[str]:
         """The symbols that it is about."""
-        return variables([*self.requires, *filter(None, [self.claim])])
+        return variables(self.relations)
 
 
 @dataclass(frozen=True)
 class Instance:
     """A fact in the symbols of the place that uses it: `claim` holds if the `values` exist and `needs` hold."""
 
+    fact: Established
     claim: Relation | None
     needs: tuple[Relation, ...]
     conditions: tuple[Relation, ...]
-    values: tuple[Expr, ...]
+    values: Mapping[str, Expr]
     depends: frozenset[str]
 
 
-def instantiate(fact: Established, use: Use, scope: Scope) -> Instance:
-    """The fact with the use's values put in."""
-    for name in use.values:
-        if name not in fact.free:
-            advice = suggestion(name, fact.free, f"its symbols are {', '.join(sorted(fact.free)) or 'none'}")
-            raise use.place.error(f"'{use.target}' has no symbol '{name}'{advice}")
+def instantiate(fact: Established, use: Use, scope: Scope, present: frozenset[str] = frozenset()) -> Instance:
+    """The fact with the use's values put in. `present` are the symbols of the claims that it is used for."""
+    _check_names(fact, use)
     values = {name: use.values.get(name) or _namesake(name, use, scope) for name in sorted(fact.free)}
     _check_opaque(fact, use, values, scope)
+    return _instance(fact, values | _moved_quantities(fact, use, values, scope, present), fact.requires, scope)
+
+
+def instantiate_partly(fact: Established, use: Use, scope: Scope, present: frozenset[str]) -> Instance:
+    """A fact that prose applies. Only its hypotheses about the `present` symbols and those under `with` are needs.
+
+    The prose chooses the values of the other symbols, and so answers for the hypotheses about them.
+    """
+    _check_names(fact, use)
+    fixed = fact.free & (present - use.any_value).union(use.values)
+    values = {name: use.values.get(name, var(name)) for name in sorted(fixed)}
+    return _instance(fact, values, [need for need in fact.requires if need.free <= values.keys()], scope)
+
+
+def _instance(fact: Established, values: Mapping[str, Expr], requires: Iterable[Relation], scope: Scope) -> Instance:
+    def here(relation: Relation) -> Relation:
+        return Relation(tuple(scope.shortened(substitute(side, values)) for side in relation.sides), relation.symbols)
+
     integers = scope.integers(name for value in values.values() for name in value.free)
     whole = [values[name] for name in sorted(fact.scope.integers(values)) if not is_integer(values[name], integers)]
     return Instance(
-        fact.claim and fact.claim.substitute(values),
-        (
-            *(Relation((node("floor", value), value), ("==",)) for value in whole),
-            *(need.substitute(values) for need in fact.requires),
-        ),
-        tuple(condition.substitute(values) for condition in fact.conditions),
-        tuple(values.values()),
+        fact,
+        fact.claim and here(fact.claim),
+        (*(Relation((node("floor", value), value), ("==",)) for value in whole), *map(here, requires)),
+        tuple(here(condition) for condition in fact.conditions if condition.free <= values.keys()),
+        values,
         frozenset().union(*(values.get(name, var(name)).free for name in fact.depends)),
     )
 
@@ -78,73 +97,49 @@ def unmet(needs: Iterable[Relation], known: Iterable[Relation]) -> list[Relation
     return [need for need in dict.fromkeys(needs) if not facts.issuperset(need.facts())]
 
 
-def existence(values: Iterable[Expr], known: Iterable[Relation]) -> list[Relation]:
-    """Relations that say that each value exists, unless it plainly does wherever the known relations hold."""
-    doubtful = [value for value in dict.fromkeys(values) if not is_everywhere_defined(value)]
-    sure = evaluated(known) if doubtful else set()
-    return [Relation((value, value), ("==",)) for value in doubtful if value not in sure]
+def named_constants(facts: Iterable[Relation], scope: Scope) -> dict[Relation, Constants]:
+    """New variables for the constants of each comparison that hides some."""
+    taken = {*scope.symbols, *scope.definitions}
+    named = {}
+    for link in (link for fact in facts for link in fact.comparisons() if hides_constant(link)):
+        if link not in named:
+            named[link] = Constants(*(fresh(stem, taken) for stem in ("c", "C", "K")))
+            taken.update(constant.name for constant in named[link])
+    return named
 
 
-def in_force(names: Iterable[str], hypotheses: Sequence[Relation], scope: Scope) -> tuple[Relation, ...]:
-    """The symbols' hypotheses, and those of the given ones that are tied to the names through shared variables.
-
-    The others are about other variables, so leaving them out changes neither a proof nor a counterexample.
-    """
-    names = frozenset(names)
-    while True:
-        standing = scope.standing(names)
-        reach = names | variables(standing)
-        tied = [hypothesis for hypothesis in hypotheses if not hypothesis.free or hypothesis.free & reach]
-        if variables(tied) <= reach:
-            return tuple(dict.fromkeys((*standing, *tied)))
-        names = reach | variables(tied)
-
-
-def as_hypotheses(facts: Iterable[Relation], scope: Scope) -> list[Relation]:
-    """The facts, with a new positive variable for each hidden constant.
-
-    O(e) becomes e times a new variable of bounded size. That reading fits only an O() that stands once on the right,
-    outside any binder; a comparison with any other is left out.
-    """
-    hypotheses, names = [], set[str]()
-
-    def new(stem: str) -> Expr:
-        names.add((variable := fresh(stem, names.union(scope.symbols, scope.definitions))).name)
-        return variable
-
+def as_hypotheses(facts: Sequence[Relation], scope: Scope) -> list[Relation]:
+    """The facts, with a positive variable for each hidden constant. A comparison that has no reading is left out."""
+    hypotheses, named = [], named_constants(facts, scope)
     for fact in facts:
-        if not hides_constant(fact):
-            hypotheses.append(fact)
-            continue
-        for link in comparisons([fact]):
-            errors = sorted((part for part in evaluated([link]) if part.op == "O"), key=lambda part: part.key)
-            if any(map(has_big_o, (link.sides[0], *(error.args[0] for error in errors)))):
-                continue
-            if len(errors) == _occurrences(link.sides[1]):
-                shares = {error: new(SHARE) for error in errors}
-                link = replace_parts(link, {error: node("mul", shares[error], error.args[0]) for error in errors})
-                low, high = new("c"), new("C")
-                hypotheses.append(explicit := with_constants(link.sides[0], link.symbols[0], link.sides[1], low, high))
-                hypotheses += [Relation((c, ZERO), (">",)) for c in (low, high) if c.name in explicit.free]
-                hypotheses += [Relation((node("abs", share), new("C")), ("<=",)) for share in shares.values()]
+        for piece in fact.comparisons() if hides_constant(fact) else [fact]:
+            if written := explicit(piece, named.get(piece, Constants())):
+                hypotheses.append(written)
+                hypotheses += [Relation((c, ZERO), (">",)) for c in named.get(piece, ()) if c.name in written.free]
     return hypotheses
 
 
-def allowing_for(goal: Relation, constants: Iterable[str]) -> Relation:
-    """An upper or lower bound up to a constant, with a factor that covers the hidden constants of its facts.
+def allowance(goal: Relation, constants: Iterable[str]) -> Expr | None:
+    """For a bound up to a constant, a factor that covers the hidden constants of its facts.
 
-    That is the same claim, since its constant may depend on theirs, but now a number will usually do.
+    With it the claim is the same, since its constant may depend on theirs, but now a number will usually do.
     """
     factors = [1 + (var(name) if name[0].isupper() else 1 / var(name)) for name in sorted(constants)]
-    if not factors or goal.symbols not in (("<~",), (">~",)):
-        return goal
+    return product(factors) if factors and goal.symbols in (("<~",), (">~",)) else None
+
+
+def allowing(goal: Relation, factor: Expr) -> Relation:
+    """The bound, loosened by the factor."""
     left, right = goal.sides
-    bound = node("mul", product(factors), right) if goal.symbols == ("<~",) else node("div", right, product(factors))
+    bound = node("mul", factor, right) if goal.symbols == ("<~",) else node("div", right, factor)
     return Relation((left, bound), goal.symbols)
 
 
-def _occurrences(tree: Expr) -> int:
-    return (tree.op == "O") + sum(map(_occurrences, tree.args))
+def _check_names(fact: Established, use: Use) -> None:
+    for name in (*use.values, *sorted(use.any_value)):
+        if name not in fact.free:
+            advice = suggestion(name, fact.free, f"its symbols are {', '.join(sorted(fact.free)) or 'none'}")
+            raise use.place.error(f"'{use.target}' has no symbol '{name}'{advice}")
 
 
 def _namesake(name: str, use: Use, scope: Scope) -> Expr:
@@ -157,15 +152,40 @@ def _namesake(name: str, use: Use, scope: Scope) -> Expr:
 
 
 def _check_opaque(fact: Established, use: Use, values: Mapping[str, Expr], scope: Scope) -> None:
-    """A fact about an opaque quantity is about that quantity at those arguments, and not about every number."""
-    changed = {name for name, value in values.items() if value is not var(name)}
-    for name in sorted(fact.scope.opaque(values)):
+    """A fact about an opaque quantity is about that quantity, and not about every number."""
+    theirs = fact.scope
+    for name in sorted(theirs.opaque(values)):
         if values[name].op != "var" or not scope.opaque(values[name].free):
             raise use.place.error(f"'{name}' is opaque in '{use.target}', so only an opaque symbol can stand for it")
-        depends = fact.scope.symbols[name].depends
-        moved = sorted(changed - fact.scope.opaque(changed) if depends is None else changed & depends)
-        if moved and name not in use.values:
+    is_renaming = any(values[name] is not var(name) for name in theirs.opaque(values))
+    sides = (side for relation in fact.relations for side in relation.sides)
+    for name in sorted({unknown_name(part.op) for side in sides for part in applications(side)}):
+        if is_renaming or theirs.symbols[name] != scope.symbols.get(name):
             raise use.place.error(
-                f"'{name}' depends on '{moved[0]}', which changes here; "
-                f"say in 'with' which opaque symbol is the value of '{name}' there"
+                f"'{use.target}' gives '{name}' arguments, so its opaque symbols cannot be renamed; "
+                "declare them once, in paper.toml"
             )
+
+
+def _moved_quantities(
+    fact: Established, use: Use, values: Mapping[str, Expr], scope: Scope, present: frozenset[str]
+) -> dict[str, Expr]:
+    """The opaque symbols whose arguments the use changes and that it does not rename, at the new arguments."""
+    theirs = fact.scope
+    changed = {name: value for name, value in values.items() if value is not var(name)}
+    moved = {}
+    for name in sorted(theirs.opaque(values) - changed.keys()):
+        symbol, itself = theirs.symbols[name], theirs.spelt_out(var(name))
+        causes = sorted(changed.keys() & {*symbol.arguments, *itself.free})
+        is_shared = symbol == scope.symbols.get(name)
+        # A helper quantity may keep its name for the new value, if nothing here speaks of the old one.
+        is_named = name in use.values and not (is_shared and present.intersection([name, *causes]))
+        if not causes or is_named:
+            continue
+        if name in use.values or theirs.opaque(changed) or symbol.depends_on_all or not is_shared:
+            raise use.place.error(
+                f"'{name}' depends on '{causes[0]}', which changes here; "
+                f"say in 'with' which other opaque symbol is the value of '{name}' there"
+            )
+        moved[name] = scope.shortened(substitute(itself, {key: scope.spelt_out(new) for key, new in changed.items()}))
+    return moved

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from theorycheck.papers.located import Place, Table
 from theorycheck.papers.scope import Scope
@@ -17,11 +17,12 @@ ERRATUM_KINDS = ("error", "slip", "typo")  # The gravest first.
 
 @dataclass(frozen=True)
 class Use:
-    """A reference to a step or a statement, whose symbols take the `values`."""
+    """A reference to a step or a statement, whose symbols take the `values`, or in prose `any_value`."""
 
     target: str
     place: Place
     values: Mapping[str, Expr] = field(default_factory=dict)
+    any_value: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,32 @@ class Passage:
     where: str = ""
     note: str = ""
 
+    @property
+    def is_assumed(self) -> bool:
+        """Whether it is cited or argued."""
+        return self.basis in ("cited", "argued")
+
+    def inherited(self, link: Passage) -> Passage:
+        """One of its links, with what the chain says for all of them."""
+        return replace(
+            link,
+            given=self.given,
+            using=self.using + link.using,
+            lemmas=self.lemmas + link.lemmas,
+            hide=self.hide + link.hide,
+            assumes=self.assumes + link.assumes,
+            depends=self.depends | link.depends,
+            seconds=link.seconds or self.seconds,
+            where=link.where or self.where,
+        )
+
 
 @dataclass(frozen=True)
 class Statement:
-    """A result of the paper. `conclusion` derives its claim from its steps; a bare list of steps has none."""
+    """A result of the paper. `conclusion` derives its claim from its steps; a bare list of steps has none.
+
+    Of the hypotheses `given`, some may have been `added` by an erratum.
+    """
 
     id: str
     kind: str
@@ -66,6 +89,7 @@ class Statement:
     steps: tuple[Passage, ...]
     conclusion: Passage | None
     beyond: bool = False
+    added: tuple[Relation, ...] = ()
 
     @property
     def claim(self) -> Relation | None:
@@ -75,8 +99,23 @@ class Statement:
     @property
     def hypotheses(self) -> tuple[Relation, ...]:
         """Its own hypotheses, after those declared with its symbols."""
-        names = variables([*self.given, *filter(None, [self.claim])])
-        return tuple(dict.fromkeys((*self.scope.standing(names), *self.given)))
+        declared = self.scope.declared([*self.given, *filter(None, [self.claim])])
+        return tuple(dict.fromkeys((*declared, *self.given)))
+
+    def behind(self, prose: Passage) -> list[Relation]:
+        """The hypotheses on which a cited or argued claim may rest: those on its symbols, or on what those depend on.
+
+        For a quantity that depends on all, that is each printed hypothesis that is about no other opaque quantity.
+        """
+        assert prose.claim
+        scope, given = self.scope, (*self.given, *prose.given)
+        quantities = [scope.symbols[name] for name in scope.opaque(prose.claim.free)]
+        printed = [hypothesis for hypothesis in given if hypothesis not in self.added]
+        names = frozenset[str]().union(*(symbol.arguments for symbol in quantities if not symbol.depends_on_all))
+        if any(symbol.depends_on_all for symbol in quantities):
+            names |= variables(hypothesis for hypothesis in printed if not scope.opaque(hypothesis.free))
+        found = {*scope.in_force(names, printed), *scope.in_force(prose.claim.free, given), *prose.given}
+        return [hypothesis for hypothesis in given if hypothesis in found]
 
     def passages(self) -> Iterator[Passage]:
         """Each step, after its links, and last the conclusion."""

@@ -11,6 +11,8 @@ from theorycheck.constants.templates import has_big_o
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ZERO, Expr, infinity, node, product, var
 
+Link = tuple[Expr, str, Expr]
+
 BLOCK = 8
 REVERSED = {"<": ">", "<=": ">=", "<~": ">~", ">": "<", ">=": "<=", ">~": "<~", "==": "==", "~~": "~~", "!=": "!="}
 
@@ -53,25 +55,33 @@ def outlines(symbols: Sequence[str], goal: str) -> list[Claim]:
 
 def route(goal: Relation, facts: Iterable[Relation]) -> list[str] | None:
     """The signs along comparisons among the facts that lead from one side of the goal to the other and yield it."""
-    (start, end), (wanted,) = goal.sides, goal.symbols
-    onward: dict[Expr, list[tuple[str, Expr]]] = defaultdict(list)
+    links = []
     for left, symbol, right in (link for fact in facts for link in fact.links()):
-        if not (has_big_o(left) or infinity(left) or infinity(right)):
-            onward[left].append((symbol, right))
+        if not has_big_o(left):
+            links.append((left, symbol, right))
             if not has_big_o(right):
-                onward[right].append((REVERSED[symbol], left))
+                links.append((right, REVERSED[symbol], left))
+    found = path(goal.sides[0], goal.symbols[0], goal.sides[1], links)
+    return None if found is None else [symbol for _, symbol, _ in found]
+
+
+def path(start: Expr, wanted: str, end: Expr, links: Iterable[Link]) -> list[Link] | None:
+    """Links that lead from the start to the end, each read from left to right, and yield the wanted sign."""
+    onward: dict[Expr, list[Link]] = defaultdict(list)
     loosest = {"<": "<=", ">": ">="}.get(wanted, wanted)
-    paths: dict[Expr, list[str]] = {start: []}
+    for left, symbol, right in links:
+        if symbol != "!=" and implies(symbol, loosest) and not infinity(left) and not infinity(right):
+            onward[left].append((left, symbol, right))
+    paths: dict[Expr, list[Link]] = {start: []}
     queue = [start]
     for side in queue:
-        for symbol, other in onward[side]:
-            path = [*paths[side], symbol]
-            if symbol != "!=" and implies(symbol, loosest) and other not in paths:
-                if other is end and implies(composition(path), wanted):
-                    return path
-                if other is not end:
-                    paths[other] = path
-                    queue.append(other)
+        for link in onward[side]:
+            longer, other = [*paths[side], link], link[2]
+            if other is end and implies(composition([symbol for _, symbol, _ in longer]), wanted):
+                return longer
+            if other is not end and other not in paths:
+                paths[other] = longer
+                queue.append(other)
     return None
 
 

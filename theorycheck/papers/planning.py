@@ -45,14 +45,20 @@ class Plan:
     charges: tuple[Charge, ...]
     surviving: frozenset[Step]
 
+    @property
+    def versions(self) -> list[Proofs]:
+        """The paper as printed and, if it has errata, as repaired."""
+        return [self.printed] if self.repaired is self.printed else [self.printed, self.repaired]
+
 
 def plan(paper: Paper) -> Plan:
     """The plan of a paper. Raises InputError for a missing reference, a cycle and the like."""
     printed = connect(paper.statements)
     repaired = connect(paper.repaired) if paper.errata else printed
-    _check_assumptions(paper, printed)
+    _check_assumptions(paper)
     if paper.errata:
         _share_unchanged(printed, repaired)
+    _question_assumptions(printed)
     charges = [charge for erratum in paper.errata for charge in _charges(erratum, printed, repaired)]
     steps: dict[str, Step] = {}
     for name in paper.statements:
@@ -79,6 +85,17 @@ def stated_claim(statement: Statement) -> Claim | None:
     return statement.scope.claim(statement.claim, statement.given) if statement.claim else None
 
 
+def as_one_step(statement: Statement, name: str, why: str) -> Step:
+    """The statement without its proof. The step has no claim if a witness would not show the statement to be false."""
+    step = Step(name, statement.id, f"{statement.title}: {why}", statement.place, statement.scope, None, "probe")
+    claim = stated_claim(statement)
+    if not (statement.conclusion and claim) or statement.assumes:
+        return step
+    if statement.scope.opaque(claim.variables) or not claim.is_scalar:
+        return step
+    return replace(step, claim=claim, depends=statement.conclusion.depends)
+
+
 def _named(plan: Plan, only: str) -> list[Step]:
     def under(names: list[str]) -> list[Step]:
         return [step for step in plan.steps.values() if any(map(step.is_under, names))]
@@ -87,16 +104,22 @@ def _named(plan: Plan, only: str) -> list[Step]:
     return under([only, *titled]) or under([erratum.statement for erratum in plan.paper.errata if erratum.id == only])
 
 
-def _check_assumptions(paper: Paper, printed: Proofs) -> None:
+def _check_assumptions(paper: Paper) -> None:
     for statement in (*paper.statements.values(), *paper.repaired.values()):
         owners: list[Statement | Passage] = [statement, *statement.passages()]
         for place, name in ((owner.place, name) for owner in owners for name in owner.assumes):
             if name not in paper.assumptions:
                 advice = suggestion(name, paper.assumptions, "state it under [assumptions]")
                 raise place.error(f"no assumption '{name}'{advice}")
-    for statement in paper.statements.values():
+
+
+def _question_assumptions(printed: Proofs) -> None:
+    """A step that nothing can prove, for each assumption of a proof that its statement does not list."""
+    for statement in printed.statements.values():
         for name in sorted(printed.facts[statement.id].assumes.difference(statement.assumes)):
-            raise statement.place.error(f"the proof of {statement.id} assumes '{name}'; list it under 'assumes'")
+            where = f"{statement.title}: its proof assumes '{name}'; list that under 'assumes'"
+            step = Step(f"{statement.id}.assumes.{name}", statement.id, where, statement.place, statement.scope, None)
+            printed.steps[statement.id].append(replace(step, role="connection"))
 
 
 def _share_unchanged(printed: Proofs, repaired: Proofs) -> None:
@@ -133,7 +156,7 @@ def _counterexample(erratum: Erratum, printed: Proofs, repaired: Proofs) -> Char
         raise erratum.place.error(f"no step '{node}'{suggestion(node, printed.facts)}")
     fact = printed.facts[node]
     goal = example.claim or fact.claim
-    if goal is None or hides_constant(goal):
+    if goal is None or hides_constant(goal) or not goal.is_scalar:
         raise example.place.error(f"'{node}' has no explicit claim; give the counterexample a 'claim' and 'argued'")
     claim = scope.claim(goal, example.given if example.claim else (*fact.requires, *example.given))
     for name in sorted(scope.opaque(claim.variables).difference(example.at)):

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 
-from theorycheck.papers.deriving import Derivation
+from theorycheck.papers.deriving import Derivation, Derived
 from theorycheck.papers.facts import Established
 from theorycheck.papers.located import Place, suggestion
 from theorycheck.papers.model import Passage, Statement, Use
 from theorycheck.papers.steps import Step
 from theorycheck.papers.terms import variables
+from theorycheck.search.abstraction import abstraction
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ZERO
 
@@ -36,6 +37,7 @@ class Proofs:
     steps: dict[str, list[Step]] = field(default_factory=dict)
     supports: dict[str, tuple[str, ...]] = field(default_factory=dict)
     facts: dict[str, Established] = field(default_factory=dict)
+    derived: dict[str, Derived] = field(default_factory=dict)
     remarks: list[Remark] = field(default_factory=list)
 
     def steps_of(self, statement: str) -> Iterator[Step]:
@@ -52,6 +54,18 @@ class Proofs:
             found.update(new)
         return queue
 
+    def used_by(self, passage: str, done: Container[str]) -> list[str]:
+        """The passage and all whose claims its proof uses, each after those that it uses, but for those done."""
+        uses: dict[str, list[str]] = {}
+        pending = [passage]
+        while pending:
+            if (name := pending.pop()) not in uses and name not in done:
+                derived = self.derived[name]
+                instances = (each for argument in (derived.argument, *derived.cases) for each in argument.instances)
+                uses[name] = [each.fact.node for each in instances if each.claim]
+                pending += uses[name]
+        return [name for name in TopologicalSorter(uses).static_order() if name in uses]
+
 
 def connect(statements: Mapping[str, Statement]) -> Proofs:
     """The steps of the statements, with the connections between them."""
@@ -62,7 +76,6 @@ class _Connector:
     def __init__(self, statements: Mapping[str, Statement]) -> None:
         self.proofs = Proofs(statements)
         self.passages: dict[str, tuple[Statement, Passage]] = {}
-        self.relevant: dict[str, set[Relation]] = {}
         for statement in statements.values():
             for passage in _inheriting(statement):
                 if passage.id in self.passages:
@@ -105,15 +118,15 @@ class _Connector:
     def derive(self, statement: Statement, passage: Passage) -> None:
         proofs = self.proofs
         derivation = Derivation(statement, passage, lambda use: proofs.facts[self.resolve(use, statement)])
+        proofs.derived[passage.id] = derived = derivation.derived
         if passage.links:
             proofs.facts[passage.id] = derivation.join([proofs.facts[link.id] for link in passage.links])
-            derivation.relevant.update(*(self.relevant[link.id] for link in passage.links))
+            derived.relevant.update(*(proofs.derived[link.id].relevant for link in passage.links))
         else:
             proofs.facts[passage.id] = derivation.derive()
         uses = () if passage.links else passage.lemmas
         lemmas = tuple(step for use in uses for step in self.proved_by(self.resolve(use, statement)))
-        proofs.steps[passage.id] = [replace(step, lemmas=lemmas) for step in derivation.steps.values()]
-        self.relevant[passage.id] = derivation.relevant
+        proofs.steps[passage.id] = [replace(step, lemmas=lemmas) for step in derived.steps.values()]
 
     def proved_by(self, name: str) -> list[Step]:
         """The claims that a node stands for as a lemma: its own, or else those of what it puts together."""
@@ -128,27 +141,25 @@ class _Connector:
         proofs, scope, given = self.proofs, statement.scope, statement.given
         assumes = frozenset(statement.assumes).union(*(proofs.facts[p.id].assumes for p in statement.passages()))
         stated = statement.hypotheses
-        bare = Established(None, stated, given, scope, assumes, frozenset())
+        bare = Established(statement.id, None, stated, given, scope, assumes, frozenset())
         fact = proofs.facts[statement.conclusion.id] if statement.conclusion else bare
         proofs.facts[statement.id] = replace(fact, assumes=assumes)
         proofs.steps[statement.id] = []
         claims = [step.claim for step in proofs.steps_of(statement.id) if step.claim and step.basis == "claimed"]
         if stated and not any(set(claim.given).issuperset(stated) for claim in claims):
-            claim = Claim(Relation((ZERO, ZERO), ("<=",)), stated, scope.integers(variables(stated)))
+            claim, _ = abstraction(Claim(Relation((ZERO, ZERO), ("<=",)), stated, scope.integers(variables(stated))))
             where = f"{statement.title}: the hypotheses can be met"
             step = Step(f"{statement.id}.hypotheses.hold", statement.id, where, statement.place, scope, claim)
             proofs.steps[statement.id].append(replace(step, role="connection"))
-        proofs.remarks += self.remarks(statement, [h for h in fact.requires if h not in stated])
+        proofs.remarks += self.remarks(statement)
 
-    def remarks(self, statement: Statement, unstated: list[Relation]) -> Iterator[Remark]:
-        for hypothesis in unstated:
-            yield Remark(statement.id, statement.place, f"also needs {hypothesis}, declared with a symbol of its proof")
+    def remarks(self, statement: Statement) -> Iterator[Remark]:
         owners: list[tuple[Statement | Passage, list[Passage]]] = [(statement, list(statement.passages()))]
         owners += [(step, [*step.links, step]) for step in statement.steps]
         for owner, passages in owners:
             # Prose may use a hypothesis without naming its symbols.
             if owner.given and all(passage.basis == "claimed" for passage in passages):
-                used = set[Relation]().union(*(self.relevant[passage.id] for passage in passages))
+                used = set[Relation]().union(*(self.proofs.derived[passage.id].relevant for passage in passages))
                 for hypothesis in (hypothesis for hypothesis in owner.given if hypothesis not in used):
                     yield Remark(statement.id, owner.place, f"unused hypothesis of {owner.id}: {hypothesis}")
 
@@ -156,16 +167,5 @@ class _Connector:
 def _inheriting(statement: Statement) -> Iterator[Passage]:
     """The statement's passages, each link with what its chain says for all of them."""
     for passage in (*statement.steps, *filter(None, [statement.conclusion])):
-        for link in passage.links:
-            yield replace(
-                link,
-                given=passage.given,
-                using=passage.using + link.using,
-                lemmas=passage.lemmas + link.lemmas,
-                hide=passage.hide + link.hide,
-                assumes=passage.assumes + link.assumes,
-                depends=passage.depends | link.depends,
-                seconds=link.seconds or passage.seconds,
-                where=link.where or passage.where,
-            )
+        yield from map(passage.inherited, passage.links)
         yield passage

@@ -17,8 +17,9 @@ from theorycheck.kernel.numerics.reals import Undefined, ball, is_known
 from theorycheck.papers.constants import Constant
 from theorycheck.papers.solving import Findings
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import ZERO, Expr, substitute
+from theorycheck.syntax.expr import ZERO, Expr
 from theorycheck.syntax.parser import parse_expr
+from theorycheck.syntax.traversal import substitute
 
 _HOPELESS = ("unbounded", "undefined", "vacuous")
 

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from theorycheck.errors import InputError
 from theorycheck.notation.reading import is_latex, read, read_variable
 from theorycheck.papers.located import Place, Table, suggestion
-from theorycheck.papers.terms import names_in, replace_parts
+from theorycheck.papers.terms import names_in, variables
 from theorycheck.syntax.claim import Claim, Relation
-from theorycheck.syntax.expr import BINDERS, Expr, node, substitute, var
+from theorycheck.syntax.expr import Expr, node, var
+from theorycheck.syntax.operators import BINDERS, CALL, OPERATORS, is_unknown, unknown_name
 from theorycheck.syntax.parser import MAX_DEPTH
+from theorycheck.syntax.traversal import applications, outer_subtrees, replace_parts, substitute
 
 MAX_SIZE = 20_000
 
@@ -22,7 +24,8 @@ MAX_SIZE = 20_000
 class Symbol:
     """A real or integer variable. An opaque one stands for a quantity without a formula, such as a probability.
 
-    `depends` names the symbols of which an opaque quantity is a function; None means all of them.
+    It is a function of its `arguments`: the symbols that the file lists or, if it `depends_on_all`, every plain one.
+    In a formula its name alone means its value there, and a value elsewhere is an application, such as `P(2*t)`.
     """
 
     name: str
@@ -32,7 +35,8 @@ class Symbol:
     given: tuple[Relation, ...] = ()
     integer: bool = False
     opaque: bool = False
-    depends: frozenset[str] | None = None
+    arguments: tuple[str, ...] = ()
+    depends_on_all: bool = False
 
 
 @dataclass(frozen=True)
@@ -99,11 +103,63 @@ class Scope:
                 seen |= hypothesis.free
         return tuple(dict.fromkeys(found))
 
+    def in_force(self, names: Iterable[str], hypotheses: Sequence[Relation]) -> tuple[Relation, ...]:
+        """The symbols' hypotheses, and those of the given ones that are tied to the names through shared variables.
+
+        The others are about other variables, so leaving them out changes neither a proof nor a counterexample.
+        """
+        names = frozenset(names)
+        while True:
+            standing = self.standing(names)
+            reach = names | variables(standing)
+            tied = [hypothesis for hypothesis in hypotheses if not hypothesis.free or hypothesis.free & reach]
+            if variables(tied) <= reach:
+                return tuple(dict.fromkeys((*standing, *tied)))
+            names = reach | variables(tied)
+
+    def declared(self, relations: Sequence[Relation]) -> tuple[Relation, ...]:
+        """The hypotheses declared with the symbols in these relations, also for an opaque one at other arguments."""
+        moved = self.ranges(relations)
+        return tuple(dict.fromkeys((*self.standing(variables([*relations, *moved])), *moved)))
+
+    def ranges(self, relations: Iterable[Relation]) -> list[Relation]:
+        """What is declared of the values of opaque symbols at other arguments."""
+        return [
+            self.substituted(hypothesis, values)
+            for symbol, values in self.moved(relations)
+            for hypothesis in symbol.given
+        ]
+
+    def moved(self, relations: Iterable[Relation]) -> Iterator[tuple[Symbol, dict[str, Expr]]]:
+        """Each opaque symbol that stands outside binders at other arguments, with those."""
+        sides = (side for relation in relations for side in relation.sides if not side.is_scalar)
+        for part in dict.fromkeys(part for side in sides for part in outer_subtrees(side) if is_unknown(part.op)):
+            symbol = self.symbols[unknown_name(part.op)]
+            yield symbol, dict(zip(symbol.arguments, part.args, strict=True))
+
+    def spelt_out(self, tree: Expr) -> Expr:
+        """The formula with each opaque symbol that depends on something applied to its arguments."""
+        return substitute(tree, {name: self._application(name) for name in self.opaque(tree.free)})
+
+    def _application(self, name: str) -> Expr:
+        arguments = self.symbols[name].arguments
+        return node(name + CALL, *(self.spelt_out(var(each)) for each in arguments)) if arguments else var(name)
+
+    def shortened(self, tree: Expr) -> Expr:
+        """The formula with each opaque symbol that stands at its own arguments written as its name."""
+        names = {unknown_name(part.op) for part in applications(tree)}
+        return replace_parts(tree, {self._application(name): var(name) for name in self.opaque(names)})
+
+    def substituted(self, relation: Relation, values: Mapping[str, Expr]) -> Relation:
+        """The relation at other values of some symbols. An opaque quantity moves with what it depends on."""
+        full = {name: self.spelt_out(value) for name, value in values.items()}
+        sides = (self.shortened(substitute(self.spelt_out(side), full)) for side in relation.sides)
+        return Relation(tuple(sides), relation.symbols)
+
     def claim(self, statement: Relation, given: Iterable[Relation] = ()) -> Claim:
         """The claim under these hypotheses and those declared with its symbols."""
         given = tuple(given)
-        names = statement.free.union(*(hypothesis.free for hypothesis in given))
-        claim = Claim(statement, tuple(dict.fromkeys((*self.standing(names), *given))))
+        claim = Claim(statement, tuple(dict.fromkeys((*self.declared([statement, *given]), *given))))
         return replace(claim, integers=self.integers(claim.variables))
 
     def integers(self, names: Iterable[str]) -> frozenset[str]:
@@ -116,7 +172,7 @@ class Scope:
 
     def abridged(self, relation: Relation) -> Relation:
         """The relation with definitions in place of their expansions, for display."""
-        return replace_parts(relation, self.spellings)
+        return relation.replace_parts(self.spellings)
 
     def defining(self, relations: Iterable[Relation]) -> dict[str, Relation]:
         """An equation for each definition that the relations show when they are abridged."""
@@ -144,6 +200,8 @@ class Scope:
 
     def _parse(self, text: str) -> Expr | Relation:
         functions = {name for name, definition in self.definitions.items() if definition.parameters}
+        if text.isascii() and not is_latex(text):  # In LaTeX, P(1 - x) is a product.
+            functions |= self.opaque(self.symbols) - OPERATORS.keys()
         written = read(text, functions=functions)
         if is_latex(text):
             self._check_words(text, written if isinstance(written, Relation) else Relation((written,), ()))
@@ -178,10 +236,12 @@ class Scope:
         """Definitions are expanded as macros: in `diff(g, t)`, the t in the definition of g is the bound one."""
         if tree.op in BINDERS:
             body, variable, *ends = tree.args
-            inner = self._expand(body, bound | {variable.name})
-            return _limited(node(tree.op, inner, variable, *(self._expand(end, bound) for end in ends)))
+            inner = self._within(variable.free).spelt_out(self._expand(body, bound | {variable.name}))
+            return self.shortened(_limited(node(tree.op, inner, variable, *(self._expand(end, bound) for end in ends))))
         args = tuple(self._expand(arg, bound) for arg in tree.args)
         name = tree.name if tree.op == "var" else tree.op
+        if args and name not in OPERATORS and self.opaque([name]):
+            return self._applied(self.symbols[name], args)
         if name in bound or name not in self.definitions or not (args or tree.op == "var"):
             return _limited(node(tree.op, *args)) if args else tree
         definition = self.definitions[name]
@@ -189,10 +249,24 @@ class Scope:
             return _limited(node(tree.op, *args))
         if len(args) != len(definition.parameters):
             raise InputError(f"{name} is defined as {name}({', '.join(definition.parameters)})")
-        expanded = _limited(substitute(definition.body, dict(zip(definition.parameters, args, strict=True))))
+        values = dict(zip(definition.parameters, map(self.spelt_out, args), strict=True))
+        body = self._within(definition.parameters).spelt_out(definition.body)
+        expanded = self.shortened(_limited(substitute(body, values)))
         if expanded.args and expanded.rational is None:
             self.spellings.setdefault(expanded, tree)
         return expanded
+
+    def _within(self, names: Iterable[str]) -> Scope:
+        """The scope inside a binder or a definition, whose variables are not opaque whatever their names."""
+        plain = {name: replace(self.symbols[name], opaque=False) for name in self.opaque(names)}
+        return replace(self, symbols={**self.symbols, **plain}) if plain else self
+
+    def _applied(self, symbol: Symbol, args: Sequence[Expr]) -> Expr:
+        if symbol.depends_on_all or not symbol.arguments:
+            raise InputError(f"to give {symbol.name} arguments, list them in its declaration: opaque = ['n']")
+        if len(args) != len(symbol.arguments):
+            raise InputError(f"{symbol.name} is declared as {symbol.name}({', '.join(symbol.arguments)})")
+        return self.shortened(_limited(node(symbol.name + CALL, *map(self.spelt_out, args))))
 
 
 def _spelt_by(latex: str) -> str | None:

@@ -10,7 +10,7 @@ from theorycheck.papers.model import CONCLUSION, Passage, Statement, Use
 from theorycheck.papers.outlines import composition
 from theorycheck.papers.scope import Scope
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import Expr
+from theorycheck.syntax.expr import Expr, infinity
 
 KINDS = ("lemma", "proposition", "theorem", "corollary", "remark", "definition", "fact", "cited")
 DERIVATION_KEYS = ("claim", "using", "cases", "lemmas", "hide", "depends", "seconds", "cited", "argued", "open")
@@ -99,7 +99,11 @@ def read_link(left: Expr, table: Table, key: str, scope: Scope) -> Relation:
 def read_values(table: Table, key: str, scope: Scope) -> dict[str, Expr]:
     """The formulas that the table under a key gives to names."""
     values = table.table(key)
-    return {name: scope.expr(values, name) for name in values}
+    formulas = {name: scope.expr(values, name) for name in values}
+    for name, formula in formulas.items():
+        if infinity(formula):
+            raise values.error(f"'{name}' needs a real value, and infinity is none; state the limit as a step", name)
+    return formulas
 
 
 def read_uses(table: Table, key: str, scope: Scope) -> tuple[Use, ...]:
@@ -110,8 +114,8 @@ def read_uses(table: Table, key: str, scope: Scope) -> tuple[Use, ...]:
             uses.append(Use(str(item).strip(), table.place(key, index)))
         else:
             use = table.table(key, index)
-            use.allow("use", "with")
-            uses.append(Use(use.text("use"), use.place(), read_values(use, "with", scope)))
+            use.allow("use", "with", *(["any"] if key == "lemmas" else []))
+            uses.append(Use(use.text("use"), use.place(), read_values(use, "with", scope), frozenset(use.texts("any"))))
     return tuple(uses)
 
 
@@ -162,6 +166,8 @@ def _passage(name: str, table: Table, scope: Scope) -> Passage:
     hidden = [scope.read(text, table.place("hide", index)) for index, text in enumerate(table.texts("hide"))]
     if any(isinstance(formula, Relation) for formula in hidden):
         raise table.error("'hide' lists formulas, without relation signs", "hide")
+    if any(isinstance(formula, Expr) and infinity(formula) for formula in hidden):
+        raise table.error("infinity has no real value, so no variable can stand for it", "hide")
     depends = frozenset(check_symbol(symbol, table, "depends", scope) for symbol in table.texts("depends"))
     return Passage(
         name,

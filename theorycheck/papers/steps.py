@@ -19,6 +19,7 @@ class Step:
     (a statement tried without its proof). `basis` and `text` are as in the passage; the claim of a cited or argued
     step is only screened. A claim that `is_loose` leaves out something that is known of its variables, so a witness
     shows only that the step does not follow. One that `excludes` a combination of cases also holds by being vacuous.
+    Some variables of the claim may be `standing_for` formulas.
     """
 
     id: str
@@ -38,6 +39,7 @@ class Step:
     lemmas: tuple[Step, ...] = ()
     seconds: int = 0
     at: Mapping[str, Expr] = field(default_factory=dict)
+    standing_for: Mapping[str, Expr] = field(default_factory=dict)
 
     @property
     def is_assumed(self) -> bool:

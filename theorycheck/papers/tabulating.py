@@ -19,7 +19,7 @@ from theorycheck.papers.rows import Row
 from theorycheck.papers.solving import Findings, Job
 from theorycheck.papers.verifying import verify_papers
 from theorycheck.syntax.claim import Claim
-from theorycheck.syntax.expr import substitute
+from theorycheck.syntax.traversal import substitute
 
 # Time for replaying and for starting processes, beyond the searches' own limits.
 _GRACE = 30

@@ -1,0 +1,81 @@
+"""The helper symbols of a proof, which its claim does not mention: their values and declared ranges."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice, product
+
+from theorycheck.kernel.goals import Lemma
+from theorycheck.papers.meaning import Meaning
+from theorycheck.papers.scope import Scope
+from theorycheck.papers.terms import variables
+from theorycheck.search.assembling import Assembly, Missing, Offer
+from theorycheck.syntax.claim import Claim, Relation
+from theorycheck.syntax.expr import ONE, Expr, call, infinity, var
+from theorycheck.syntax.traversal import substitute
+
+MAX_CHOICES = 24
+
+# Gives a point that meets the hypotheses of a claim, if it finds one.
+Exemplar = Callable[[Claim], Mapping[str, Expr] | None]
+
+
+def declared(meaning: Meaning, scope: Scope, hypotheses: Sequence[Relation]) -> list[Offer]:
+    """What is declared of the opaque quantities in the hypotheses."""
+    uses: list[tuple[str, Mapping[str, Expr]]] = [(name, {}) for name in sorted(scope.opaque(variables(hypotheses)))]
+    uses += [(symbol.name, arguments) for symbol, arguments in scope.moved(hypotheses)]
+    return [
+        Offer(lemma, {name: meaning.term(scope, value) for name, value in arguments.items()})
+        for opaque, arguments in uses
+        for lemma in meaning.declared(scope, opaque)
+    ]
+
+
+def close(
+    assembly: Assembly, lemma: Lemma, values: Mapping[str, Expr], offers: Sequence[Offer], example: Exemplar
+) -> None:
+    """Apply a lemma at these values, and at some values of its other variables that meet its hypotheses."""
+    reasons = []
+    for choice in choices(lemma.claim, values, example):
+        trial = assembly.branch()
+        trial.offers += [
+            Offer(each, {name: substitute(own.get(name, var(name)), choice) for name in each.claim.variables})
+            for each, own in offers
+        ]
+        try:
+            trial.apply(lemma, choice)
+        except Missing as reason:
+            reasons.append(reason)
+        else:
+            return assembly.adopt(trial)
+    helpers = set(lemma.claim.variables) - values.keys()
+    if tied := [h for h in lemma.claim.given if h.free & helpers and h.free - helpers and h.is_scalar]:
+        names = ", ".join(sorted(variables(tied) & helpers))
+        raise Missing(f"the proof passes through {names}, and no value was found with {', '.join(map(str, tied))}")
+    raise reasons[0]
+
+
+def choices(claim: Claim, values: Mapping[str, Expr], example: Exemplar) -> Iterator[dict[str, Expr]]:
+    """Ways to extend the values to all the claim's variables that may meet its hypotheses, the likeliest first."""
+    helpers = [name for name in claim.variables if name not in values]
+    links = [link for hypothesis in claim.given for link in hypothesis.comparisons()]
+    own = tuple(link for link in links if link.free and link.free <= set(helpers) and link.is_scalar)
+    point = example(Claim(claim.statement, own, claim.integers & variables(own))) if own else None
+    options = []
+    for name in helpers:
+        guesses = [substitute(guess, values) for guess in _guesses(var(name), links, set(helpers))]
+        if name in claim.integers:
+            guesses = [call(rounding, guess) for guess in guesses for rounding in ("floor", "ceil")]
+        options.append([(point or {}).get(name, ONE), *guesses])
+    for choice in islice(product(*options), MAX_CHOICES):
+        yield {**values, **dict(zip(helpers, choice, strict=True))}
+
+
+def _guesses(helper: Expr, links: Sequence[Relation], helpers: set[str]) -> list[Expr]:
+    """Values that stand in the right relation to the helper's bounds, if some of those involve other symbols."""
+    others = (link.sides[link.sides[0] is helper] for link in links if helper in link.sides)
+    ends = list(dict.fromkeys(end for end in others if end.free.isdisjoint(helpers) and not infinity(end)))
+    if not any(end.free for end in ends):
+        return []
+    middle = [(ends[0] + ends[1]) / 2] if len(ends) > 1 else []
+    return [*middle, *ends, *(end + step for end in ends for step in (1, -1))]

@@ -1,0 +1,99 @@
+"""The certificates of a statement as printed, from the lemma of its conclusion."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from theorycheck.kernel.deduction import Known
+from theorycheck.kernel.goals import Lemma, Rejected
+from theorycheck.kernel.verdicts import Certificate, Verdict
+from theorycheck.papers.certifying.helpers import close, declared
+from theorycheck.papers.certifying.passages import PassageProof, Shown
+from theorycheck.papers.certifying.stock import Stock
+from theorycheck.papers.meaning import Meaning
+from theorycheck.papers.model import Statement
+from theorycheck.papers.proofs import Proofs
+from theorycheck.papers.scaled import Constants
+from theorycheck.papers.terms import variables
+from theorycheck.search.assembling import Assembly, Missing
+from theorycheck.syntax.expr import var
+from theorycheck.syntax.traversal import substitute
+
+
+@dataclass(frozen=True)
+class Certified:
+    """A statement's certificates, and the kernel's verdicts on them. Most statements have just one."""
+
+    certificates: Sequence[Certificate]
+    verdicts: Sequence[Verdict]
+
+    @property
+    def assumptions(self) -> list[Lemma]:
+        """All that they take on trust."""
+        return list(dict.fromkeys(lemma for verdict in self.verdicts for lemma in verdict.assumptions))
+
+    def fields(self) -> dict[str, object]:
+        """The main claim, its verdict and the names of the assumptions, as they stand in JSON."""
+        assumed = list(dict.fromkeys(lemma.name for lemma in self.assumptions))
+        verdict = "conditional" if assumed else "proved"
+        return {"verdict": verdict, **self.verdicts[0].claim.fields(), "assumptions": assumed}
+
+
+class Certifier:
+    """Makes a lemma of each passage of one version of a paper, from the lemmas of what it uses."""
+
+    def __init__(self, proofs: Proofs, stock: Stock) -> None:
+        self.proofs, self.stock = proofs, stock
+        self.meaning = Meaning(proofs.statements.values())
+        self.shown: dict[str, Shown | Missing] = {}
+
+    def certify(self, statement: Statement) -> Certified:
+        """The statement, from its conclusion. Raises `Missing`, with the reason."""
+        assert statement.conclusion
+        shown = self._show(statement.conclusion.id)
+        found = [piece for piece in shown.pieces if piece]
+        if len(found) < len(shown.pieces):
+            raise Missing("no constant could be written in")
+        scope, meaning = statement.scope, self.meaning
+        values = {} if shown.has_functions else {n: meaning.term(scope, var(n)) for n in _stated_opaque(statement)}
+        constants = [Constants(*(substitute(c, values) for c in piece.constants)) for piece in found]
+        offers = declared(meaning, scope, self.proofs.facts[statement.id].requires) if shown.has_functions else []
+        try:
+            certificates = []
+            for index, claim in enumerate(meaning.stated(statement, constants)):
+                assembly = Assembly(Known.of(claim), self.stock.lemma)
+                if index < len(found):
+                    own = {name: var(name) for name in claim.variables} | values
+                    close(assembly, found[index].lemma, own, offers, self.stock.example)
+                assembly.show(claim.statement)
+                certificates.append(Certificate(claim, self.stock.model(claim), assembly.proof))
+            return Certified(certificates, meaning.verdicts(statement, constants, certificates, self.stock.verdicts))
+        except Rejected as reason:
+            raise Missing(str(reason)) from None
+
+    def _show(self, node: str) -> Shown:
+        """The passage's lemmas. What it uses is done first, so that a long proof needs no deep recursion."""
+        for name in self.proofs.used_by(node, self.shown):
+            derived, fact = self.proofs.derived[name], self.proofs.facts[name]
+            try:
+                proof = PassageProof(derived, fact, self.result, self.meaning, self.stock)
+                self.shown[name] = proof.show()
+            except (Missing, Rejected) as reason:
+                self.shown[name] = reason if isinstance(reason, _Located) else _Located(f"in {name}, {reason}")
+        return self.result(node)
+
+    def result(self, node: str) -> Shown:
+        """What a passage that has been dealt with shows."""
+        shown = self.shown[node]
+        if isinstance(shown, Missing):
+            raise shown
+        return shown
+
+
+class _Located(Missing):
+    """A reason that names its passage already."""
+
+
+def _stated_opaque(statement: Statement) -> list[str]:
+    return sorted(statement.scope.opaque(variables([*statement.hypotheses, *filter(None, [statement.claim])])))

@@ -1,0 +1,150 @@
+"""What a paper says, as claims for the kernel: its statements, and all that their proofs may assume. This is trusted.
+
+An opaque symbol is an unknown function of the symbols that it depends on, and of one more variable, `_setting`. That
+stands for all that the file leaves fixed, such as the distribution.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+
+from theorycheck.kernel.goals import ASSUMED, Lemma, Proof, require
+from theorycheck.kernel.verdicts import Certificate, Verdict, replay
+from theorycheck.papers.model import Passage, Statement
+from theorycheck.papers.scaled import Constants, can_be_assumed, explicit, pieces
+from theorycheck.papers.scope import Scope
+from theorycheck.papers.terms import variables
+from theorycheck.syntax.claim import Claim, Relation
+from theorycheck.syntax.expr import ONE, ZERO, Expr, fresh, node, var
+from theorycheck.syntax.operators import CALL, OPERATORS, is_unknown, unknown_name
+from theorycheck.syntax.traversal import rebuild, replace_parts, substitute
+
+SETTING = var("_setting")
+
+
+class Meaning:
+    """Translates the statements of one paper, and keeps the assumptions that it has granted to their proofs."""
+
+    def __init__(self, statements: Iterable[Statement]) -> None:
+        symbols = (symbol for scope in {each.scope for each in statements} for symbol in scope.symbols.values())
+        self._taken = {*OPERATORS, *(symbol.name for symbol in symbols if not symbol.opaque)}
+        self._functions: dict[Hashable, str] = {}
+        self._granted: set[Lemma] = set()
+        self.term = cache(self._term)
+
+    def _term(self, scope: Scope, tree: Expr) -> Expr:
+        """The formula with each opaque symbol as the value of its function."""
+
+        def applied(name: str, args: Sequence[Expr]) -> Expr:
+            symbol = scope.symbols[name]
+            return self._call((symbol.place, name, symbol.arguments), name, [*args, SETTING])
+
+        tree = rebuild(scope.spelt_out(tree), lambda p: applied(unknown_name(p.op), p.args) if is_unknown(p.op) else p)
+        return substitute(tree, {name: applied(name, ()) for name in sorted(scope.opaque(tree.free))})
+
+    def relation(self, scope: Scope, relation: Relation) -> Relation:
+        """The relation between the `term`s of its sides."""
+        return Relation(tuple(self.term(scope, side) for side in relation.sides), relation.symbols)
+
+    def claim(self, scope: Scope, goal: Relation, given: Iterable[Relation], about: Iterable[Relation]) -> Claim:
+        """The goal, which is translated already, under these hypotheses.
+
+        Whatever an opaque symbol depends on keeps its own declared range, even where nothing else mentions it.
+        """
+        given = list(given)
+        written = [*given, *about]
+        names = variables([goal, *(self.relation(scope, relation) for relation in written)]) & scope.symbols.keys()
+        given += [own for name in sorted(names) for own in scope.symbols[name].given if own.free == {name}]
+        given += [_is_whole(var(name)) for name in sorted(scope.integers(scope.opaque(variables(written))))]
+        claim = Claim(goal, tuple(dict.fromkeys(self.relation(scope, relation) for relation in given)))
+        return replace(claim, integers=scope.integers(claim.variables))
+
+    def stated(self, statement: Statement, constants: Sequence[Constants]) -> list[Claim]:
+        """The claims that make up the statement, with these constants for its pieces. The first is the main one."""
+        assert statement.conclusion and statement.claim
+        scope, goals = statement.scope, []
+        for piece, own in zip(pieces(statement.claim), constants, strict=True):
+            goals.append(explicit(self.relation(scope, piece), own))
+        allowed = {self.term(scope, var(name)): ONE for name in statement.conclusion.depends}
+        for constant in dict.fromkeys(constant for own in constants for constant in own):
+            require(not replace_parts(constant, allowed).free, f"the constant {constant} depends on more than it may")
+            if not (constant.rational or 0) > 0:
+                goals.append(Relation((constant, ZERO), (">",)))
+        require(all(goals), "its O() has no reading")
+        return [self.claim(scope, goal, statement.hypotheses, [statement.claim]) for goal in goals if goal]
+
+    def verdicts(
+        self,
+        statement: Statement,
+        constants: Sequence[Constants],
+        certificates: Sequence[Certificate],
+        earlier: Sequence[Verdict],
+    ) -> list[Verdict]:
+        """The kernel's verdicts on the statement. Raises `Rejected` unless each is `proved` or `conditional`."""
+        claims = self.stated(statement, constants)
+        require([each.claim for each in certificates] == claims, "the certificates are about other claims")
+        verdicts = [replay(certificate, earlier) for certificate in certificates]
+        require(all(verdict.name != "vacuous" for verdict in verdicts), "its hypotheses contradict each other")
+        require(all(self._granted.issuperset(verdict.assumptions) for verdict in verdicts), "it assumes too much")
+        return verdicts
+
+    def prose(
+        self, statement: Statement, passage: Passage, piece: Relation, facts: Sequence[Relation]
+    ) -> tuple[Lemma, Constants] | None:
+        """A piece of the claim of a cited or argued step, under the hypotheses in force and the translated facts."""
+        assert passage.is_assumed and passage.claim and piece in pieces(passage.claim)
+        scope = passage.scope
+        depends = [self.term(scope, var(name)) for name in sorted(passage.depends)] or [ZERO]
+        # As an exponential, an unknown constant is positive.
+        constants = Constants(*(node("exp", self._call((passage.id, piece, s), s, depends)) for s in ("c", "C", "K")))
+        goal = explicit(self.relation(scope, piece), constants)
+        if goal is None or not can_be_assumed(piece):
+            return None
+        given = scope.claim(piece, statement.behind(passage)).given
+        claim = _with_facts(self.claim(scope, goal, given, [piece]), facts, scope)
+        return self._grant(passage.id, claim, f"{passage.basis}: {passage.text}"), constants
+
+    def declared(self, scope: Scope, name: str) -> list[Lemma]:
+        """What the declaration of an opaque symbol says of its values."""
+        symbol, lemmas = scope.symbols[name], []
+        assert symbol.opaque
+        for fact in (*symbol.given, *([_is_whole(var(name))] if symbol.integer else [])):
+            plain = fact.free - scope.opaque(fact.free)
+            given = [h for h in scope.standing(plain) if not scope.opaque(h.free)]
+            claim = self.claim(scope, self.relation(scope, fact), given, [])
+            lemmas.append(self._grant(name, claim, "declared with the symbol"))
+        return lemmas
+
+    def setting(self, passage: Passage, use: int, about: Iterable[Relation]) -> Expr:
+        """The setting in which a passage's use of a fact takes that fact, when it renames opaque symbols."""
+        names = variables(self.relation(passage.scope, relation) for relation in about)
+        return self._call((passage.id, use), "setting", list(map(var, sorted(names))))
+
+    def renaming(self, passage: Passage, theirs: Expr, ours: str, context: Claim) -> Lemma:
+        """The file's word that an opaque symbol of a passage is the quantity of which a used fact speaks."""
+        assert passage.scope.symbols[ours].opaque and is_unknown(theirs.op) and is_unknown(theirs.args[-1].op)
+        equation = Relation((theirs, self.term(passage.scope, var(ours))), ("==",))
+        exist = [Relation((arg, arg), ("==",)) for arg in theirs.args[:-1] if arg.args and arg.rational is None]
+        claim = _with_facts(replace(context, statement=equation), exist, passage.scope)
+        return self._grant(passage.id, claim, f"named: {ours} stands for {unknown_name(theirs.op)}")
+
+    def _call(self, key: Hashable, stem: str, args: Sequence[Expr]) -> Expr:
+        if key not in self._functions:
+            self._functions[key] = fresh(stem, self._taken).name
+            self._taken.add(self._functions[key])
+        return node(self._functions[key] + CALL, *args)
+
+    def _grant(self, name: str, claim: Claim, reason: str) -> Lemma:
+        self._granted.add(lemma := Lemma(name, claim, Proof(ASSUMED, (reason,))))
+        return lemma
+
+
+def _is_whole(tree: Expr) -> Relation:
+    return Relation((node("floor", tree), tree), ("==",))
+
+
+def _with_facts(claim: Claim, facts: Iterable[Relation], scope: Scope) -> Claim:
+    claim = replace(claim, given=tuple(dict.fromkeys((*claim.given, *facts))))
+    return replace(claim, integers=scope.integers(claim.variables))
