@@ -10,10 +10,9 @@ YANG_ZHANG, NOTES = "yang-zhang-2025", "knn-notes"
 
 STATUSES = {
     YANG_ZHANG: {
-        "verified": "dominance lemma-3 typical-ball drift nearer quarter chernoff tail-integral amos score"
-        " lemma-6-sharp lemma-6-attained",
+        "verified": "typical-ball drift quarter chernoff tail-integral amos score lemma-6-sharp lemma-6-attained",
         "conditional": "definition-1 margin remark-1 proposition-1-sharp proposition-2-sharp theorem-1-sharp"
-        " theorem-2-sharp slow-phase noise-tail",
+        " theorem-2-sharp slow-phase noise-tail dominance lemma-3 nearer",
         "repaired": "lemma-1 lemma-2 lemma-4 lemma-6 proposition-4 theorem-3 theorem-4-fast theorem-4 theorem-5"
         " remark-4 theorem-5-sharp",
         "gap": "corollary-3 theorem-6 remark-2 remark-3 remark-5",
@@ -34,10 +33,10 @@ ERRATA = {
         " atoms-corollary-2 two-phases level-proposition-2 factor-proposition-2"
         " level-proposition-3 smoothness many-dimensions small-level direction plateau level"
         " radius ties",
-        "confirmed slip": "chernoff odds first-shell no-shell constant factor-proposition-3 uniform mean variance"
-        " quantile corner twelfth distance signal rim ceiling noncentral largest",
+        "confirmed slip": "symmetry chernoff odds first-shell no-shell constant factor-proposition-3 uniform mean"
+        " variance quantile corner twelfth distance signal rim ceiling noncentral largest",
         "confirmed typo": "zero-learnability peak margin-set limits exponent norm side interval",
-        "unchecked typo": "complement centre reference-theorem-6 reference-proposition-4 expectation names",
+        "unchecked typo": "complement centre reference-theorem-6 reference-proposition-4 expectation measure names",
     },
     NOTES: {
         "confirmed typo": "argmin factor",
