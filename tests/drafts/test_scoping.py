@@ -39,6 +39,7 @@ def kinds(judged):
         r"Let $f(u)=u^3$, so that $f'(x)=2x^2$.",
         r"Let $f(u)=u^3$. It is convex, with $f''(x)=3x$.",
         r"Consider $f(u)=u^3$, whose derivative is \[ f'(x)=2x^2. \]",
+        r"Let $f(u)=u^3$. Then $f'(u)=2u^2$.",
         r"Expanding, \[ (a-b)^2 = a^2-b^2. \]",
         r"Then $x+1\le1$.",
         rf"The case $n=1$ is trivial. We compute {FIRST}",
@@ -151,6 +152,7 @@ def test_premise_reaches_the_steps_that_it_is_for(kinds, proof):
         r"Let $a,x>0$. Setting the derivative to zero gives \[ a/x^2=ax. \]",
         r"Let $x>0$. As $x\to0$, \[ x^3\le x. \]",
         r"Let $n\ge1$ be an integer. For even $n$, \[ (-1)^n=1. \]",
+        r"Let $x>0$ and $f(u)=u^2-u$. The minimiser satisfies $f'(x)=0$.",
         r"We use the convention $0\log0=0$ and $0/0=1$.",
         r"Here $0\log 0=0$ as usual.",
         r"Let $s(u):=\sin(u)/u$. Then $s(0)=1$.",
@@ -164,6 +166,8 @@ def test_premise_reaches_the_steps_that_it_is_for(kinds, proof):
         r"\begin{proof} We have $a^2\ge0$.\end{proof}",
         r"\begin{theorem} \begin{enumerate}\item Let $a>1$. Then $a^2>1$. \item Let $a<1$. Then $a^3<1$.\end{enumerate}"
         r"\end{theorem} \begin{proof} We have $a^2\ge0$.\end{proof}",
+        r"\begin{theorem} Let $a>1$ (resp. $a<1$). Then $a^2\ge0$.\end{theorem}",
+        r"\begin{theorem} Consider the two regimes $a>1$ and $a<1$. Then $a^2\ge0$.\end{theorem}",
         r"\begin{theorem} Let $a>1$ or $a<0$. Then $a^2>a$.\end{theorem}",
         r"\begin{theorem} For $a>1$ it is convex, and for $a<1$ it is concave.\end{theorem}"
         r"\begin{proof} We have $a^2\ge0$.\end{proof}",

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from theorycheck.constants.templates import hides_constant
 from theorycheck.drafts.hypotheses import Hypothesis
-from theorycheck.drafts.scope import Origin, Premise
+from theorycheck.drafts.scope import Kind, Origin, Premise
 from theorycheck.drafts.steps import Caveat, Setting, Step
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import ZERO
@@ -55,10 +55,15 @@ def is_setting(step: Step) -> bool:
 
 
 def is_identity(step: Step) -> bool:
-    """Whether it is displayed in a proof as one formula turned into another, which no range would make true."""
+    """Whether it computes a derivative, or is displayed in a proof as one formula turned into another.
+
+    No range would make such a step true.
+    """
     setting = step.setting
     assert setting is not None
     left, right = setting.relation.sides
+    if left.op == "diff" and setting.relation.symbols == ("==",):
+        return bool(right.free) and right.free <= left.free
     is_rewriting = step.is_shown and step.origin is Origin.PROOF and setting.relation.symbols == ("==",)
     # One equation in one unknown is there to be solved, and a symbol with a subscript may be a sign or an indicator.
     has_plain_symbols = len(left.free) > 1 and not any("_" in name or name == "I" for name in left.free)
@@ -75,7 +80,8 @@ def doubt(step: Step) -> str:
         return f"line {place.line} says more of {name} than could be used: does the step rest on that?"
     if setting.unranged and not is_identity(step):
         return f"no range is stated for {listing(setting.unranged)}: what did you assume?"
-    if not step.is_asserted or (_narrows(setting.relation) and not setting.definitions):
+    has_values = any(definition.kind is Kind.DEFINITION for definition in setting.definitions)
+    if not step.is_asserted or (_narrows(setting.relation) and setting.relation.free and not has_values):
         return "is it a condition rather than a claim?"
     for definition in setting.definitions:
         if _may_be_over(definition, step):

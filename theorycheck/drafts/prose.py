@@ -63,8 +63,13 @@ _NAMED_AFTER = re.compile(
     r"|is (an?|the) (\w+ )?(root|solution|zero|(min|max)im\w+|critical|fixed))"
 )
 # Words before and after one of several alternatives, or before what is denied.
-_ALTERNATIVE_BEFORE = re.compile(r"\b(either|or( (if|when|for|that))?|nor|neither|not( have)?|except( \w+)?)$")
-_ALTERNATIVE_AFTER = re.compile(r"(, )?(or( (if|when|for))?$|(up )?to$|fails|is (false|violated)|does not hold)")
+_ALTERNATIVE_BEFORE = re.compile(
+    r"\b(either|or( (if|when|for|that))?|nor|neither|not( have)?|except( \w+)?|resp(ectively)?( ,)?"
+    r"|(cases|regimes|ranges|possibilities)( :)?)$"
+)
+_ALTERNATIVE_AFTER = re.compile(
+    r"(, )?(or( (if|when|for))?$|(up )?to$|\( resp|fails|is (false|violated)|does not hold)"
+)
 # Words that lead to what is wanted, or to what singles out the members of a set.
 _DESCRIBES = re.compile(
     r"(\b(want|would like|need) to (choose|pick|find|take)|(?<!on )(?<!under )\b(the|an?) (set|number|event|fraction))"
@@ -185,6 +190,8 @@ def _role(mention: Mention) -> Role:
 def _is_asserted(mention: Mention, before: Mention | None) -> bool:
     lead = mention.lead.removesuffix(" (").replace("convention ,", "convention")
     if mention.role is not Role.CLAIM:
+        if before and before.statement.signs and mention.continues_list and not before.is_asserted:
+            return False
         words = f"{before.lead} $ {lead}" if before and not before.statement.signs else lead
         return not (
             _DESCRIBES.search(words) or _ALTERNATIVE_BEFORE.search(lead) or _ALTERNATIVE_AFTER.match(mention.trail)
