@@ -205,6 +205,11 @@ def test_proof_of_something_else_does_not_take_the_last_statement_for_its_own(ju
     assert [finding.kind for finding in judged(text).findings] == ["question"]
 
 
+def test_range_that_the_text_gave_in_passing_reaches_a_later_proof(judged):
+    text = rf"It is tuned by $x\in(0,1)$. \begin{{lemma}} It holds. \end{{lemma}} \begin{{proof}} {SMALL} \end{{proof}}"
+    assert [finding.kind for finding in judged(text).findings] == ["proved"]
+
+
 def test_other_relations_in_a_proof_are_listed_as_premises(draft):
     found = draft(r"\begin{proof} Let $y>0$ and $z:=2y$. Since $w\in K$, $y<z$.\end{proof}")
     assert [step.written for step in found.steps] == ["y<z"]

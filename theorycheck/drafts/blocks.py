@@ -158,8 +158,8 @@ class Block:
         self.close_all()
         scope = self.scope.copy()
         scope.fade([premise for premise in scope.firm if premise.is_claimed and premise.origin is Origin.STATEMENT])
-        scope.faded += scope.lapsed
-        scope.lapsed = []
+        scope.faded += [premise for premise in scope.lapsed if premise.origin is Origin.STATEMENT]
+        scope.lapsed = [premise for premise in scope.lapsed if premise.origin is not Origin.STATEMENT]
         for premise in self.conclusions[0] if self.conclusions else ():
             if all(premise.says in [other.says for other in others] for others in self.conclusions):
                 scope.add(replace(premise, origin=Origin.STATEMENT))

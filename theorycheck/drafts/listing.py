@@ -43,10 +43,12 @@ class Listing:
         for index, reason in reading.taken.items():
             steps.append(link_step(statement, index, replace(model, reason=reason, is_given=True)))
         # What is displayed or claimed may be false though it was taken as given, so it counts as a step.
-        is_claimed = any(premise.is_claimed and premise.is_inferred for premise in reading.premises)
-        is_doubtful = (model.is_shown or is_claimed) if is_in_proof else (model.is_shown and is_claimed)
+        if model.is_shown:
+            is_doubtful = is_in_proof or (mention.is_claim and not block.assumes_all)
+        else:
+            is_doubtful = is_in_proof and any(p.is_claimed and p.is_inferred for p in reading.premises)
         for step in sorted(steps, key=lambda step: step.link):
-            if is_doubtful or not step.is_given or (model.is_shown and step.link in reading.links):
+            if is_doubtful or not step.is_given:
                 self.steps.append(step)
             elif is_in_proof:
                 self.premises.append(step)
