@@ -19,6 +19,7 @@ ROOT = Path(__file__).parents[2]
 GUARDS = {
     "rules.py": "test_rules.py",
     "calculus.py": "test_rules.py",
+    "continuity.py": "test_rules.py test_range_rules.py test_accumulation.py",
     "accumulation.py": "test_range_rules.py test_accumulation.py",
     "replay.py": "test_verdicts.py",
     "verdicts.py": "test_verdicts.py",

@@ -8,8 +8,8 @@ show a sign, and take `tree` from the goal's normal form, so that it has a value
 from __future__ import annotations
 
 from theorycheck.kernel.binders import backwards, body_at, inside, order, over, span
-from theorycheck.kernel.calculus import regularity
 from theorycheck.kernel.context import Context
+from theorycheck.kernel.continuity import regularity
 from theorycheck.kernel.goals import Goal, Lemma, require, rule
 from theorycheck.kernel.limits import limit
 from theorycheck.kernel.numerics.derivatives import derivative

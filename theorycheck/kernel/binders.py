@@ -12,11 +12,11 @@ from flint import fmpq
 from theorycheck.kernel.algebra import NOTHING, Atom, Poly
 from theorycheck.kernel.goals import Goal, require
 from theorycheck.kernel.numerics import points
-from theorycheck.kernel.numerics.derivatives import NoDerivative, derivative, expand_diff
+from theorycheck.kernel.numerics.derivatives import NoDerivative, expand_diff
 from theorycheck.kernel.numerics.functions import FUNCTIONS, Cases, smooth_in
 from theorycheck.kernel.ranges import Ranges
 from theorycheck.kernel.signs import plus, within
-from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Fact
+from theorycheck.syntax.claim import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import OO, ZERO, Expr, infinity, node, total
 from theorycheck.syntax.traversal import outer_subtrees, substitute, subtrees
 
@@ -161,39 +161,3 @@ def has_value(context: Context, tree: Expr) -> bool:
 @lru_cache(maxsize=256)
 def _is_finite(tree: Expr) -> bool:
     return points.estimate(tree, {}).is_finite()
-
-
-def regularity(goal: Goal, tree: Expr, x: Expr, smooth: bool) -> list[Goal]:
-    """Goals under which a binder is continuous, or else differentiable by `derivative`, in x on the goal's context.
-
-    The caller sees to the ends. A sum is finite, with fixed ends and regular terms. For an integral, Leibniz's rule
-    needs the integrand and its derivative to be jointly continuous on the closed range. An integrand free of x may
-    lack a value at a fixed end, if the integral converges there and, for a derivative, the other end stays away.
-    """
-    from theorycheck.kernel.calculus import regularity as regular  # Which comes back here for a binder.
-
-    require(tree.op != "diff", f"{tree} is not known to be continuous in {x}")
-    t = goal.fresh("t", tree, x)
-    body = body_at(tree, t)
-    lower, upper = ends = tree.args[2:]
-    moves = x.name in body.free
-    require(not (moves and any(map(infinity, ends))), f"{tree} is not known to be continuous in {x}")
-    if tree.op == "Sum":
-        require(all(x.name not in end.free for end in ends), f"an end of {tree} depends on {x}")
-        scope = inside(goal.context, tree, t)
-        return [goal.ask_values(tree), Goal(scope, body, ANY), *regular(scope, body, x, smooth)]
-
-    def conditions(scope: Context) -> list[Goal]:
-        goals = [Goal(scope, body, ANY), *(regular(scope, body, x, True) if smooth else ())]
-        for part in (body, derivative(body, x)) if smooth and moves else (body,):
-            # With x made to depend on t, the conditions for continuity in t are those for continuity in both.
-            goals += regular(scope, substitute(part, {x.name: node("add", x, node("mul", ZERO, t))}), t, False)
-        return goals
-
-    if not any(map(infinity, ends)) and all(condition.is_evident for condition in conditions(goal.context)):
-        return []
-    goals = conditions(inside(goal.context, tree, t, (True, True)))
-    if not any(map(infinity, ends)) and (moves or all(condition.is_evident for condition in goals)):
-        return [*order(goal, lower, upper), *goals]
-    scope = inside(goal.context, tree, t, (x.name in lower.free, x.name in upper.free))
-    return [goal.ask_values(tree), *order(goal, lower, upper, POSITIVE if smooth else NONNEGATIVE), *conditions(scope)]

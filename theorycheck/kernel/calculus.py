@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from theorycheck.kernel import binders
 from theorycheck.kernel.context import Context
+from theorycheck.kernel.continuity import regularity
 from theorycheck.kernel.goals import Goal, require, rule
 from theorycheck.kernel.limits import limit
 from theorycheck.kernel.numerics.cover import check_cover
@@ -14,7 +14,6 @@ from theorycheck.kernel.projection import behind, eliminate
 from theorycheck.kernel.signs import plus, times, within
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import Expr, infinity, node
-from theorycheck.syntax.operators import BINDERS
 from theorycheck.syntax.traversal import outer_subtrees, substitute
 
 _CONVEX = (NONNEGATIVE, POSITIVE, NULL)
@@ -37,30 +36,6 @@ def path(goal: Goal, x: Expr, anchor: Expr, side: int, far: int, near: int, opti
     old = goal.fresh(x.name + "_", anchor, x)
     facts = (*beyond, Fact(_distance(old, x, side), near), *(f.substitute({x.name: old}) for f in context.facts))
     return Context.of(facts, frozenset(old.name if name == x.name else name for name in context.integers))
-
-
-def regularity(context: Context, f: Expr, x: Expr, smooth: bool) -> list[Goal]:
-    """Goals under which f has a value and is continuous in x on the context, or else is smooth in x.
-
-    Parts that are free of x keep the value that they have at the point of the rule's goal.
-    """
-    goals: list[Goal] = []
-    scope = Goal(context, f, ANY)
-    for tree in outer_subtrees(f):
-        if x.name not in tree.free or tree.op in ("var", "add", "neg", "mul"):
-            continue
-        if tree.op in BINDERS:
-            goals += binders.regularity(scope, tree, x, smooth)
-            continue
-        require(tree.op in FUNCTIONS, f"{tree} has no value")
-        cases = smooth_in(tree, x.name)
-        require(cases, f"{tree} has no known derivative in {x}")
-        if not smooth:
-            cases = FUNCTIONS[tree.op].continuous(*tree.args) + cases
-        # One case must hold throughout: continuity on each of two sets is not continuity on their union.
-        chosen = next((case for case in cases if all(map(context.holds, case))), cases[0])
-        goals += [scope.ask(*fact) for fact in chosen]
-    return goals
 
 
 def _is_entire(f: Expr, x: Expr) -> bool:
