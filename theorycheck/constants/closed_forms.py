@@ -12,7 +12,7 @@ from theorycheck.constants.decimals import is_beyond
 from theorycheck.constants.extremes import Extreme
 from theorycheck.constants.families import Move
 from theorycheck.constants.identifying import identify, matches
-from theorycheck.constants.routes import AT, AWAY, TOWARDS, Leg, Route, moving, tidy
+from theorycheck.constants.routes import AT, AWAY, TOWARDS, Placement, Route, moving, tidy
 from theorycheck.constants.spelling import length, prettiest
 from theorycheck.kernel.algebra import TooLarge
 from theorycheck.kernel.context import PRECISION, Context
@@ -81,7 +81,7 @@ def _differs(guess: Expr, derived: Expr | None) -> bool:
     return is_beyond(guess, derived, 1) or is_beyond(guess, derived, -1)
 
 
-def _bounds_first(leg: Leg) -> int:
+def _bounds_first(leg: Placement) -> int:
     return 1 if leg.kind != AT else 0 if leg.offset is ZERO else 2
 
 
@@ -125,19 +125,19 @@ class _Descent:
     def route(self) -> Route:
         unsettled = moving(self.extreme.route)
 
-        def exact(leg: Leg) -> Leg:
+        def exact(leg: Placement) -> Placement:
             value = self.solved.get(leg.name)
-            return leg if value is None or value.free or leg.name in unsettled else Leg(leg.name, value, ZERO, AT)
+            return leg if value is None or value.free or leg.name in unsettled else Placement(leg.name, value, ZERO, AT)
 
         return tuple(map(exact, self.extreme.route))
 
-    def run(self, legs: Iterable[Leg]) -> None:
+    def run(self, legs: Iterable[Placement]) -> None:
         for leg in legs:
             self._approach(leg)
         if self.formula is not None and not infinity(self.formula):
             self.formula = min(self.context.normal(self.formula).expr, self.formula, key=length)
 
-    def _approach(self, leg: Leg) -> None:
+    def _approach(self, leg: Placement) -> None:
         if self.formula is None or infinity(self.formula):
             return
         x, side = var(leg.name), 1 if (leg.offset.rational or 0) >= 0 else -1
@@ -166,7 +166,7 @@ class _Descent:
         self.facts, self.formula = others, moved
         self.formula = moved if infinity(moved) else self.context.normal(moved).expr
 
-    def _anchors(self, leg: Leg) -> Iterator[Expr]:
+    def _anchors(self, leg: Placement) -> Iterator[Expr]:
         """Formulas for where the variable lies, best first."""
         assert self.formula is not None
         x = ball(self.point[leg.name])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from theorycheck.constants.families import START, along
-from theorycheck.constants.question import Question, comparisons, negation
+from theorycheck.constants.question import Question
 from theorycheck.constants.routes import Route
 from theorycheck.constants.surveys import Clock
 from theorycheck.search.limited import decide_one
@@ -35,7 +35,7 @@ def defeats_every_constant(question: Question, route: Route, parameters: frozens
 
     if not all(map(holds, needs)):
         return False
-    failures = [negation(link).substitute(point) for link in comparisons([claim.statement])]
+    failures = [link.negation().substitute(point) for link in claim.statement.comparisons()]
     ranges = (
         Relation((ZERO, c, reach), ("<", "<=")) if question.side > 0 else Relation((c, ONE / reach), (">=",))
         for reach in _reaches(m)

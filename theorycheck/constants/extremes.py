@@ -16,7 +16,7 @@ from theorycheck.constants.climbing import NOWHERE, Climb, Position
 from theorycheck.constants.identifying import fraction
 from theorycheck.constants.pieces import Piece, pieces
 from theorycheck.constants.question import Question
-from theorycheck.constants.routes import AT, AWAY, TOWARDS, Leg, Route, describe, moving
+from theorycheck.constants.routes import AT, AWAY, TOWARDS, Placement, Route, describe, moving
 from theorycheck.kernel.context import PRECISION
 from theorycheck.search.points.minima import minimise
 from theorycheck.syntax.expr import ONE, ZERO, Expr, number
@@ -166,11 +166,11 @@ def _extreme(track: _Track, phase: Phase) -> Extreme:
         route[index] = _simplest(chart, route, index, floor, phase) if leg.offset is not ZERO else leg
     point = {name: _rational(value) for name, value in _follow(chart, route).items()}
     value = _rational(height) * chart.question.side
-    pins = (Leg(name, pin, ZERO, AT) for name, pin in chart.pinned.items())
+    pins = (Placement(name, pin, ZERO, AT) for name, pin in chart.pinned.items())
     return Extreme(value, (*pins, *route), grows, chart.piece, chart.formula, point)
 
 
-def _route(chart: Chart, position: Position, limits: set[int]) -> list[Leg]:
+def _route(chart: Chart, position: Position, limits: set[int]) -> list[Placement]:
     """Each variable by its distance from the nearer end, so that rounding keeps it inside."""
     point, route = chart.point(position), []
     for index, (stage, u) in enumerate(zip(chart.stages, position, strict=True)):
@@ -184,11 +184,11 @@ def _route(chart: Chart, position: Position, limits: set[int]) -> list[Leg]:
         kind = AT if index not in limits else AWAY if is_outward else AT if stage.is_whole else TOWARDS
         size = fmpq() if offset.contains(0) else _rational(offset)
         size = fmpq(1, 2) * (1 if size > 0 else -1) if not u and unit is not ONE and size else size
-        route.append(Leg(stage.name, anchor, number(size), kind if size else AT, unit))
+        route.append(Placement(stage.name, anchor, number(size), kind if size else AT, unit))
     return route
 
 
-def _simplest(chart: Chart, route: list[Leg], index: int, floor: arb, phase: Phase) -> Leg:
+def _simplest(chart: Chart, route: list[Placement], index: int, floor: arb, phase: Phase) -> Placement:
     """The leg with its variable at a closed end or at a simple fraction, if that loses nothing."""
     leg, stage, point = route[index], chart.stages[index], _follow(chart, route)
     anchor: Expr | None = None
@@ -198,15 +198,15 @@ def _simplest(chart: Chart, route: list[Leg], index: int, floor: arb, phase: Pha
         anchor = fraction(point[leg.name], 12 if phase.tolerance < 1e-12 else 7, 3)
     if anchor is None:
         return leg
-    exact = Leg(leg.name, anchor, ZERO, AT)
-    beside = Leg(leg.name, anchor, number(fmpq(1, 10 ** int(phase.reach / 3))), TOWARDS)
+    exact = Placement(leg.name, anchor, ZERO, AT)
+    beside = Placement(leg.name, anchor, number(fmpq(1, 10 ** int(phase.reach / 3))), TOWARDS)
     for trial in (exact, beside) if leg.kind == AT and not stage.is_whole else (exact,):
         if chart.height_at(_follow(chart, [*route[:index], trial, *route[index + 1 :]])) >= floor > NOWHERE:
             return trial
     return leg
 
 
-def _follow(chart: Chart, route: Sequence[Leg]) -> Point:
+def _follow(chart: Chart, route: Sequence[Placement]) -> Point:
     point = chart.origin()
     for leg in route:
         point[leg.name] = chart.value(leg.anchor + leg.offset * leg.unit, point)

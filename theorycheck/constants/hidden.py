@@ -10,7 +10,7 @@ from theorycheck.constants.brackets import Trial
 from theorycheck.constants.decimals import is_beyond
 from theorycheck.constants.divergence import defeats_every_constant
 from theorycheck.constants.formulas import find_formula, workable
-from theorycheck.constants.question import Question, comparisons
+from theorycheck.constants.question import Question
 from theorycheck.constants.routes import Route, moving, refutation, standing_at
 from theorycheck.constants.surveys import Clock, limited, survey
 from theorycheck.constants.templates import is_exact, is_instance, is_positive, template
@@ -31,14 +31,14 @@ def resolve(claim: Claim, depends: frozenset[str], seconds: float) -> Result:
     """
     clock = Clock(seconds)
     statement, sides = template(claim)
-    written, values, proofs = comparisons([claim.statement]), dict[str, Expr](), []
+    written, values, proofs = claim.statement.comparisons(), dict[str, Expr](), []
     for name, side in sides.items():
         if len(written) > 1:
             # The links of a chain are independent: each has one constant.
             link = [link for link in written if "~" in link.symbols[0]][len(values)]
             part, own = template(replace(claim, statement=link))
         else:
-            links = [link for link in comparisons([statement]) if name in link.free]
+            links = [link for link in statement.comparisons() if name in link.free]
             part, own = (statement if len(sides) == 1 else links[0]), {name: side}
         question = Question(replace(claim, statement=part), next(iter(own)), side)
         outcome = _constant(question, depends & set(claim.variables), clock)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -14,17 +14,6 @@ from theorycheck.syntax.expr import ZERO, Expr, var
 from theorycheck.syntax.traversal import subtrees
 
 SMALLEST, LARGEST = 1, -1
-_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
-
-
-def comparisons(relations: Iterable[Relation]) -> list[Relation]:
-    """Each comparison of each chain."""
-    return [Relation((left, right), (symbol,)) for relation in relations for left, symbol, right in relation.links()]
-
-
-def negation(comparison: Relation) -> Relation:
-    """The comparison that holds exactly where this one has values and fails."""
-    return Relation(comparison.sides, (_OPPOSITES[comparison.symbols[0]],))
 
 
 class Demand(NamedTuple):
@@ -76,23 +65,23 @@ class Question:
     @property
     def eligible(self) -> tuple[Relation, ...]:
         """The hypotheses about the constant alone."""
-        return tuple(h for h in comparisons(self.claim.given) if h.free == {self.name})
+        return tuple(h for h in self.claim.given_comparisons if h.free == {self.name})
 
     @property
     def coupled(self) -> tuple[Relation, ...]:
         """The hypotheses that tie the constant to a variable."""
-        return tuple(h for h in comparisons(self.claim.given) if h.free > {self.name})
+        return tuple(h for h in self.claim.given_comparisons if h.free > {self.name})
 
     @property
     def given(self) -> tuple[Relation, ...]:
         """The hypotheses that are free of the constant."""
-        return tuple(h for h in comparisons(self.claim.given) if self.name not in h.free)
+        return tuple(h for h in self.claim.given_comparisons if self.name not in h.free)
 
     def demands(self) -> list[Demand]:
         """What the claim asks of the constant. The end of a range must leave out each point where the claim fails."""
-        links = comparisons([self.claim.statement])
+        links = self.claim.statement.comparisons()
         if self.coupled:
-            return [Demand(negation(self.coupled[0]), (*self.given, negation(link))) for link in links]
+            return [Demand(self.coupled[0].negation(), (*self.given, link.negation())) for link in links]
         return [Demand(link, self.given) for link in links if self.name in link.free]
 
     def at(self, value: Expr) -> Claim:

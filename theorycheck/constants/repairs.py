@@ -10,7 +10,7 @@ from flint import fmpq
 from theorycheck.constants.brackets import Trial
 from theorycheck.constants.decimals import is_beyond, is_equal
 from theorycheck.constants.formulas import SHORT, workable
-from theorycheck.constants.question import LARGEST, SMALLEST, Question, comparisons
+from theorycheck.constants.question import LARGEST, SMALLEST, Question
 from theorycheck.constants.surveys import Clock, survey
 from theorycheck.kernel.verdicts import refute, satisfies
 from theorycheck.search.limited import decide_one
@@ -142,7 +142,7 @@ def _is_useful(question: Question, value: Expr) -> bool:
         is_moderate = is_beyond(value, ONE / 10**6, 1) and is_beyond(value, ONE * 10**6, -1)
         return right.op == "var" or (is_moderate and (is_simple or right.op != "pow"))
     x, inside = question.coupled[0].sides[0], value + question.side * (ONE if question.is_whole else ONE / 10**9)
-    own = tuple(h for h in comparisons(question.given) if h.free == x.free)
+    own = tuple(h for h in question.given if h.free == x.free)
     return is_beyond(ONE * 10**30, value * question.side, 1) and satisfies(
         Claim(Relation((x, x), ("==",)), own), {x.name: inside}
     )

@@ -24,7 +24,7 @@ _LONGEST_POWER = 4000
 _SHORT = 22
 
 
-class Leg(NamedTuple):
+class Placement(NamedTuple):
     """A variable is `anchor + offset*unit`. The offset is a number, and the others may mention earlier variables.
 
     The offset stays as it is (AT), or stands for one that tends to 0 (TOWARDS) or to infinity (AWAY).
@@ -37,15 +37,15 @@ class Leg(NamedTuple):
     unit: Expr = ONE
 
 
-Route = tuple[Leg, ...]
+Route = tuple[Placement, ...]
 
 
 def standing_at(point: Mapping[str, Expr]) -> Route:
     """The route that stays at one point."""
-    return tuple(Leg(name, value, ZERO, AT) for name, value in point.items())
+    return tuple(Placement(name, value, ZERO, AT) for name, value in point.items())
 
 
-def moving(route: Sequence[Leg]) -> set[str]:
+def moving(route: Sequence[Placement]) -> set[str]:
     """The variables that tend to a limit, or depend on one that does."""
     names: set[str] = set()
     for leg in route:
@@ -129,7 +129,7 @@ def _point(route: Route, offsets: Sequence[Expr]) -> dict[str, Expr]:
     return point
 
 
-def _offset(leg: Leg, scale: float, figures: int) -> Expr:
+def _offset(leg: Placement, scale: float, figures: int) -> Expr:
     size = leg.offset.rational
     if not size:
         return ZERO

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from flint import ctx
 
 from theorycheck.constants.families import START, families
-from theorycheck.constants.question import Demand, Question, comparisons, negation
+from theorycheck.constants.question import Demand, Question
 from theorycheck.constants.surveys import Clock, Survey, limited
 from theorycheck.kernel.algebra import TooLarge
 from theorycheck.kernel.context import PRECISION, Context
@@ -67,7 +67,7 @@ def sharpness_claims(question: Question, value: Expr, approach: Approach) -> lis
     claims += [Claim(_equal(threshold, threshold), late, whole)] if is_limit else []
     claims += [Claim(need, late, counted) for need in _needs(question, demand, point) if need not in standing]
     beyond = Relation((c, threshold), ("<" if question.side > 0 else ">",))
-    failure = negation(demand.comparison).substitute(point)
+    failure = demand.comparison.negation().substitute(point)
     return [*claims, Claim(failure, (*late, *question.eligible, beyond), counted)]
 
 
@@ -99,7 +99,7 @@ def _needs(question: Question, demand: Demand, point: Mapping[str, Expr]) -> lis
     if question.coupled and refute(Claim(claim.statement, question.given, claim.integers), point) is not None:
         return []
     sorts = (_equal(call("floor", x) if name in claim.integers else x, x) for name, x in sorted(point.items()))
-    return [*sorts, *(hypothesis.substitute(point) for hypothesis in comparisons(demand.given))]
+    return [*sorts, *(hypothesis.substitute(point) for hypothesis in demand.given)]
 
 
 def prove_sharp(

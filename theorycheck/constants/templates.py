@@ -7,7 +7,7 @@ from itertools import count
 
 from flint import ctx
 
-from theorycheck.constants.question import LARGEST, SMALLEST, comparisons
+from theorycheck.constants.question import LARGEST, SMALLEST
 from theorycheck.errors import InputError
 from theorycheck.kernel.context import PRECISION, Context
 from theorycheck.syntax.claim import POSITIVE, UP_TO_CONSTANT, Claim, Relation
@@ -40,7 +40,7 @@ def template(claim: Claim) -> tuple[Relation, dict[str, int]]:
         sides[name := next(names)] = side
         return var(name)
 
-    links = comparisons([claim.statement])
+    links = claim.statement.comparisons()
     if len(links) == 1:
         return _explicit(links[0], constant), sides
     if any(map(has_big_o, claim.statement.sides)) or "~~" in claim.statement.symbols:

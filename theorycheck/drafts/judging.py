@@ -6,7 +6,6 @@ from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from theorycheck.constants.question import negation
 from theorycheck.constants.repairs import Repair
 from theorycheck.constants.templates import hides_constant
 from theorycheck.drafts.customs import excuses
@@ -99,7 +98,7 @@ def judge(step: Step, neighbours: Sequence[Hypothesis]) -> Judge:
         )
     if finding.question == UNLINKED and not step.is_reason and len(setting.relation.free) == 1:
         # Nobody assumes what is false throughout the stated range.
-        denial = yield claim_of(negation(setting.relation), finding.hypotheses)
+        denial = yield claim_of(setting.relation.negation(), finding.hypotheses)
         finding = replace(finding, question="") if denial.verdict == "proved" else finding
     if finding.verdict in FAILURES and step.ends:
         return replace(finding, ends=(yield from _as_stated(step.ends))[0])

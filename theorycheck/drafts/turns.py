@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from theorycheck.constants.question import negation
 from theorycheck.drafts.blocks import Block, Branch, Extent
 from theorycheck.drafts.document import Sentence
 from theorycheck.drafts.scope import Kind, Origin, Premise
@@ -141,7 +140,7 @@ def opposite(premises: list[Premise]) -> Iterator[Premise]:
     """The negation of one comparison. That of several is no hypothesis, and leaves their variables in doubt."""
     for premise in premises:
         if len(premises) == 1 and premise.relation:
-            relation = negation(premise.relation)
+            relation = premise.relation.negation()
             yield replace(
                 premise, kind=Kind.BOUND, relation=relation, value=None, declares=False, origin=Origin.SENTENCE
             )

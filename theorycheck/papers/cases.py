@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 
-from theorycheck.constants.question import negation
 from theorycheck.papers.outlines import REVERSED, implies
 from theorycheck.papers.terms import as_goals
 from theorycheck.syntax.claim import Relation
@@ -18,13 +17,13 @@ def alternatives(cases: Sequence[Sequence[Relation]]) -> Iterator[tuple[Relation
     one of those chosen must hold where the others fail.
     """
     for choice in product(*cases):
-        pairs = ((goal, negation(other)) for goal, other in permutations(choice, 2))
+        pairs = ((goal, other.negation()) for goal, other in permutations(choice, 2))
         if pair := next(((goal, other) for goal, other in pairs if _follows(goal, other)), None):
             yield pair[0], [pair[1]]
             continue
         # An equation makes a poor goal: the point that shows the other hypotheses to be consistent must satisfy it.
         *others, goal = sorted(choice, key=lambda comparison: comparison.symbols[0] not in ("==", "!="))
-        yield next(as_goals([goal])), list(map(negation, others))
+        yield next(as_goals([goal])), [other.negation() for other in others]
 
 
 def _follows(goal: Relation, known: Relation) -> bool:

@@ -9,7 +9,7 @@ from itertools import product
 from math import prod
 from pathlib import Path
 
-from theorycheck.constants.question import LARGEST, SMALLEST, Question, comparisons
+from theorycheck.constants.question import LARGEST, SMALLEST, Question
 from theorycheck.errors import InputError
 from theorycheck.kernel.verdicts import satisfies
 from theorycheck.papers.finding import SHARED
@@ -165,7 +165,7 @@ class _Reader:
         claim = self.scope.claim(self.scope.relation(table, "claim"), self.scope.relations(table, "given"))
         if opaque := sorted(self.scope.opaque(claim.variables)):
             raise table.error(f"'{opaque[0]}' is opaque, so no constant can be computed for it", "claim")
-        settled = tuple(hypothesis for hypothesis in comparisons(claim.given) if hypothesis.free <= at.keys())
+        settled = tuple(hypothesis for hypothesis in claim.given_comparisons if hypothesis.free <= at.keys())
         if not satisfies(Claim(Relation((ZERO, ZERO), ("==",)), settled, claim.integers.intersection(at)), at):
             raise table.error("a value under 'over' does not meet the hypotheses", "over")
         question = self._asking(claim, self.variable, at, depends)

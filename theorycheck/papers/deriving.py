@@ -10,7 +10,6 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from math import prod
 
-from theorycheck.constants.question import comparisons
 from theorycheck.constants.templates import hides_constant, template
 from theorycheck.errors import InputError
 from theorycheck.papers.cases import MAX_CHOICES, alternatives
@@ -161,7 +160,7 @@ class Derivation:
                 continue
             # Steps with different conditions on the same symbols are regimes. Prose may pass to their edges.
             known = [*self._ambient(variables(instance.conditions), ()), *as_hypotheses(argument.facts, self.scope)]
-            own = unmet(comparisons(instance.conditions), known)
+            own = unmet((link for condition in instance.conditions for link in condition.comparisons()), known)
             regimes.setdefault(variables(own), {})[tuple(map(_with_edge, own))] = None
             self._meet_inherited(use, instance, replace(argument, conditions=own))
         for names, cases in regimes.items():
@@ -192,7 +191,8 @@ class Derivation:
         assert passage.claim
         for use in passage.cases:
             conditions = self._instance(use).conditions
-            case = unmet(comparisons(conditions), self._ambient(variables(conditions), ()))
+            links = (link for condition in conditions for link in condition.comparisons())
+            case = unmet(links, self._ambient(variables(conditions), ()))
             self.derived.cases.append(argument := Argument(list(shared.instances), case))
             self._use(use, argument)
             name = f"{passage.id}.case.{use.target}"

@@ -16,7 +16,7 @@ from theorycheck.constants.brackets import Bracket, Trial
 from theorycheck.constants.decimals import is_beyond
 from theorycheck.constants.monotone import monotonicity_claims
 from theorycheck.constants.question import Question
-from theorycheck.constants.routes import Leg, shortened
+from theorycheck.constants.routes import Placement, shortened
 from theorycheck.constants.sharpness import Approach, Sharpness, sharpness_claims
 from theorycheck.papers import evidence
 from theorycheck.search.result import Result
@@ -112,7 +112,7 @@ def _replayed(question: Question, stored: Mapping[str, Any]) -> Bracket:
     if proved and refuted and not is_beyond(proved.value, refuted.value, question.side):
         raise ValueError("the ends are out of order")
     route = tuple(
-        Leg(name, parse_expr(a), parse_expr(b), kind, parse_expr(u)) for name, a, b, kind, u in stored["route"]
+        Placement(name, parse_expr(a), parse_expr(b), kind, parse_expr(u)) for name, a, b, kind, u in stored["route"]
     )
     guess = _value(question, stored["guess"]) if stored["guess"] else None
     where = str(stored["where"])

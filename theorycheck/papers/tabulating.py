@@ -8,7 +8,6 @@ from pathlib import Path
 
 from theorycheck import parallel
 from theorycheck.constants.best import DEFAULT_DIGITS, check_digits
-from theorycheck.constants.question import comparisons
 from theorycheck.errors import InputError
 from theorycheck.papers import evidence, records, solving
 from theorycheck.papers.constants import Constant
@@ -193,7 +192,7 @@ def _check_statement(paper: Paper, constant: Constant, claim: Claim) -> None:
     if (
         stated is None
         or stated.statement != claim.statement
-        or not set(comparisons(stated.given)) <= set(comparisons(claim.given))
+        or not set(stated.given_comparisons) <= set(claim.given_comparisons)
         or not stated.integers <= claim.integers
         or statement.assumes
     ):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from theorycheck.constants.question import comparisons
 from theorycheck.kernel.deduction import Known
 from theorycheck.search.assembling import as_distance
 from theorycheck.syntax.claim import Relation
@@ -29,7 +28,7 @@ def _exists(tree: Expr) -> Relation:
 def as_goals(relations: Iterable[Relation]) -> Iterator[Relation]:
     """The relations as a claim can state them, which is without !=."""
     for relation in relations:
-        for part in comparisons([relation]) if "!=" in relation.symbols else [relation]:
+        for part in relation.comparisons() if "!=" in relation.symbols else [relation]:
             yield as_distance(part) if "!=" in part.symbols else part
 
 
@@ -39,7 +38,7 @@ def evaluations(identities: Iterable[Relation]) -> Iterator[Expr]:
     No point can be confirmed to meet such an identity, since intervals never show a tie. With that side hidden it
     gives the value of a variable instead, and nothing is lost.
     """
-    for identity in comparisons(identities):
+    for identity in (link for chain in identities for link in chain.comparisons()):
         side = max(identity.sides, key=lambda side: (_difficulty(side), side.size))
         if identity.symbols == ("==",) and _difficulty(side) and all(other.op != "var" for other in identity.sides):
             yield side

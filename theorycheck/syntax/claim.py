@@ -114,6 +114,11 @@ class Claim:
         return f"{self.statement}  given  {', '.join(listed)}" if listed else str(self.statement)
 
     @property
+    def given_comparisons(self) -> list[Relation]:
+        """Each comparison of each relation that is given."""
+        return [link for relation in self.given for link in relation.comparisons()]
+
+    @property
     def trees(self) -> list[Expr]:
         """The sides of the statement and of the relations given, and the conditions."""
         return [*(side for relation in (self.statement, *self.given) for side in relation.sides), *self.conditions]

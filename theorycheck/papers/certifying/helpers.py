@@ -58,7 +58,7 @@ def close(
 def choices(claim: Claim, values: Mapping[str, Expr], example: Exemplar) -> Iterator[dict[str, Expr]]:
     """Ways to extend the values to all the claim's variables that may meet its hypotheses, the likeliest first."""
     helpers = [name for name in claim.variables if name not in values]
-    links = [link for hypothesis in claim.given for link in hypothesis.comparisons()]
+    links = claim.given_comparisons
     own = tuple(link for link in links if link.free and link.free <= set(helpers) and link.is_scalar)
     point = example(Claim(claim.statement, own, claim.integers & variables(own))) if own else None
     options = []
