@@ -61,7 +61,7 @@ class Listing:
             "",
             block.statement,
             block.where,
-            caveat=caveat,
+            caveat=Caveat.NONE if caveat is Caveat.NARROWED and mention.is_derivation else caveat,
             is_asserted=is_asserted and mention.role is Role.CLAIM,
             is_shown=mention.formula.is_display,
             origin=block.origin,

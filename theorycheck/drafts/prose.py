@@ -72,7 +72,7 @@ _ALTERNATIVE_AFTER = re.compile(
 )
 # Words that lead to what is wanted, or to what singles out the members of a set.
 _DESCRIBES = re.compile(
-    r"(\b(want|would like|need) to (choose|pick|find|take)|(?<!on )(?<!under )\b(the|an?) (set|number|event|fraction))"
+    r"(\b(want|would like|need) to (choose|pick|find|take)|(?<!on )(?<!under )\b(the|an?) (event|(set|number) of))"
     r"\b[^,;:]*\b(that|with|which|satisfying|where)$|\bindicator (of|that)$"
 )
 _IMPLIES = re.compile(r"(would |\w+ly |also |together )?(impl(y|ies)|ensures?|guarantees?|forces?|entails?)\b")
@@ -124,6 +124,11 @@ class Mention:
     def is_claim(self) -> bool:
         """Whether it is a relation that the text puts forward."""
         return self.role is Role.CLAIM and has(self.statement.signs, COMPARISONS)
+
+    @property
+    def is_derivation(self) -> bool:
+        """Whether it is a displayed chain, which is claimed whatever the words around it."""
+        return self.formula.is_display and len(self.statement.signs) > 1 and not is_range(self.statement)
 
     @property
     def is_goal(self) -> bool:
@@ -196,18 +201,13 @@ def _is_asserted(mention: Mention, before: Mention | None) -> bool:
         return not (
             _DESCRIBES.search(words) or _ALTERNATIVE_BEFORE.search(lead) or _ALTERNATIVE_AFTER.match(mention.trail)
         )
-    if _is_derivation(mention) and "convention" not in mention.lead:
+    if mention.is_derivation and "convention" not in mention.lead:
         return True
     if _NAMED_AFTER.match(mention.trail):
         return False
     if before and (mention.continues_list or mention.lead in ("i e", ", i e ,", ", that is ,")):
         return before.is_asserted
     return not _NAMED_BEFORE.search(lead)
-
-
-def _is_derivation(mention: Mention) -> bool:
-    statement = mention.statement
-    return mention.formula.is_display and len(statement.signs) > 1 and not is_range(statement)
 
 
 def _mark_branches(found: list[Mention]) -> None:
@@ -231,7 +231,7 @@ def _mark_antecedents(found: list[Mention]) -> None:
     """In "$A$ and $B$ imply $C$" neither $A$ nor $B$ is claimed, unless it follows from what came before."""
     for mention, after in reversed(list(pairwise(found))):
         is_listed = after.is_antecedent and after.continues_list
-        if mention.is_claim and not _is_derivation(mention) and (is_listed or _IMPLIES.match(mention.trail)):
+        if mention.is_claim and not mention.is_derivation and (is_listed or _IMPLIES.match(mention.trail)):
             mention.is_antecedent = True
             mention.is_asserted &= bool(_IMPLIES.match(mention.lead))
 
