@@ -4,6 +4,7 @@ import ast
 import json
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -28,9 +29,17 @@ RANK = {part: rank for rank, parts in enumerate(LAYERS) for part in parts}
 HEAVY = {"numpy", "scipy", "sympy", "mpmath", "matplotlib", "distributed", "pylatexenc", "tqdm", "latex2mathml"}
 
 
-def imports(path):
+def executed(tree):
+    """The nodes of a module, but for those that only a type checker reads."""
+    if not (isinstance(tree, ast.If) and ast.unparse(tree.test) == "TYPE_CHECKING"):
+        yield tree
+        for child in ast.iter_child_nodes(tree):
+            yield from executed(child)
+
+
+def imports(path, walk=ast.walk):
     """Each module that the file imports, at its top or inside a function."""
-    for statement in ast.walk(ast.parse(path.read_text("utf-8"))):
+    for statement in walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(statement, ast.Import):
             yield from (alias.name for alias in statement.names)
         elif isinstance(statement, ast.ImportFrom):
@@ -54,6 +63,17 @@ def test_every_part_has_a_layer():
 
 def test_no_part_imports_a_later_one():
     assert [(file, target) for file, part, target in edges() if RANK.get(target, 0) > RANK[part]] == []
+
+
+def test_no_modules_import_each_other():
+    paths = {".".join(path.relative_to(ROOT.parent).with_suffix("").parts): path for path in ROOT.rglob("*.py")}
+    paths = {name.removesuffix(".__init__"): path for name, path in paths.items()}
+    graph = {}
+    for module, path in paths.items():
+        targets = {name if name in paths else name.rpartition(".")[0] for name in imports(path, executed)}
+        graph[module] = targets & paths.keys()
+    assert "theorycheck.kernel.context" in graph["theorycheck.kernel.replay"]
+    TopologicalSorter(graph).prepare()  # It raises an error that lists a cycle.
 
 
 def test_the_trusted_code_imports_only_flint():

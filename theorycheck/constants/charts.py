@@ -12,7 +12,7 @@ from theorycheck.constants.climbing import NOWHERE, Position
 from theorycheck.constants.pieces import Piece, threshold
 from theorycheck.constants.question import Question
 from theorycheck.kernel.context import Context
-from theorycheck.kernel.numerics.points import Values
+from theorycheck.kernel.numerics.evaluators import Values
 from theorycheck.kernel.numerics.reals import NAN, Real, Undefined, ball, signs_of
 from theorycheck.search.roots import Root
 from theorycheck.search.samples import Stage, stages

@@ -19,7 +19,7 @@ from theorycheck.kernel.context import PRECISION, Context
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.limits import limit
 from theorycheck.kernel.numerics.derivatives import NoDerivative, derivative
-from theorycheck.kernel.numerics.points import Values
+from theorycheck.kernel.numerics.evaluators import Values
 from theorycheck.kernel.numerics.reals import NAN, Undefined, ball
 from theorycheck.search.roots import roots
 from theorycheck.syntax.claim import NONNEGATIVE, POSITIVE, Fact

@@ -5,7 +5,8 @@ from __future__ import annotations
 from flint import arb, ctx
 
 from theorycheck.kernel.numerics.digits import round_down, round_up
-from theorycheck.kernel.numerics.points import Values, sign
+from theorycheck.kernel.numerics.evaluators import Values
+from theorycheck.kernel.numerics.points import sign
 from theorycheck.kernel.numerics.reals import Real, ball
 from theorycheck.kernel.verdicts import satisfies
 from theorycheck.syntax.claim import NEGATIVE, POSITIVE, Claim, Relation

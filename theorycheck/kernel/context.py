@@ -12,7 +12,7 @@ from theorycheck.kernel.algebra import Poly, TooLarge, exponent
 from theorycheck.kernel.factoring import is_zero
 from theorycheck.kernel.normal import Normaliser
 from theorycheck.kernel.numerics import points
-from theorycheck.kernel.numerics.enclosures import enclose
+from theorycheck.kernel.numerics.evaluators import enclose
 from theorycheck.kernel.numerics.functions import FUNCTIONS, Cases
 from theorycheck.kernel.numerics.reals import signs_of
 from theorycheck.kernel.ranges import Ranges

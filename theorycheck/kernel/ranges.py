@@ -13,7 +13,7 @@ from flint import ctx, fmpq
 
 from theorycheck.kernel.algebra import NOTHING, Atom, Monomial, Poly, TooLarge, coefficient, monomial
 from theorycheck.kernel.factoring import factor
-from theorycheck.kernel.numerics.enclosures import enclose
+from theorycheck.kernel.numerics.evaluators import enclose
 from theorycheck.kernel.numerics.functions import FUNCTIONS
 from theorycheck.kernel.numerics.intervals import FROM_ZERO, WHOLE, Interval
 from theorycheck.kernel.numerics.reals import signs_of

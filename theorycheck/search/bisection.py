@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from flint import arb, ctx, fmpq
 
 from theorycheck.kernel.numerics.cover import MAX_BITS, Cell, Parts, check_cover, whole_cell
-from theorycheck.kernel.numerics.enclosures import Box, Enclosures
+from theorycheck.kernel.numerics.evaluators import Box, Enclosures, Values
 from theorycheck.kernel.numerics.intervals import Interval
-from theorycheck.kernel.numerics.points import Values, has_quadrature
+from theorycheck.kernel.numerics.points import has_quadrature
 from theorycheck.kernel.numerics.reals import NAN, Undefined, ball, signs_of
 from theorycheck.syntax.claim import NULL, Fact
 from theorycheck.syntax.expr import Expr

@@ -8,7 +8,8 @@ from flint import arb, ctx, fmpq
 from mpmath import mpf
 
 from theorycheck.errors import InputError
-from theorycheck.kernel.numerics.points import Undefined, Values, precisions
+from theorycheck.kernel.numerics.evaluators import Values
+from theorycheck.kernel.numerics.points import Undefined, precisions
 from theorycheck.kernel.numerics.reals import Real, ball, is_known, signs_of
 from theorycheck.knn.models import Model, build
 from theorycheck.knn.simulation import Plan

@@ -4,7 +4,7 @@ import pytest
 from flint import fmpq
 
 from theorycheck.kernel.numerics.cover import check_cover
-from theorycheck.kernel.numerics.shapes import between
+from theorycheck.kernel.numerics.monotonicity import between
 from theorycheck.search.bisection import find_cover
 from theorycheck.syntax.expr import var
 from theorycheck.syntax.parser import parse_relation

@@ -7,8 +7,8 @@ import pytest
 from flint import ctx, fmpq
 
 from theorycheck.kernel.numerics.derivatives import derivative
+from theorycheck.kernel.numerics.evaluators import Values
 from theorycheck.kernel.numerics.functions import FUNCTIONS, smooth_in
-from theorycheck.kernel.numerics.points import Values
 from theorycheck.kernel.numerics.reals import ball, is_known, signs_of
 from theorycheck.syntax.claim import POSITIVE
 from theorycheck.syntax.expr import node, var

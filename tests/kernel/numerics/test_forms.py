@@ -5,6 +5,7 @@ from random import Random
 from flint import ctx, fmpq
 
 from theorycheck.kernel.numerics.asymptotics import near_end
+from theorycheck.kernel.numerics.evaluators import Enclosures
 from theorycheck.kernel.numerics.forms import Forms
 from theorycheck.kernel.numerics.functions import FUNCTIONS
 from theorycheck.kernel.numerics.intervals import WHOLE, Interval
@@ -39,7 +40,7 @@ def test_an_expansion_holds_the_values_and_certifies_them():
         steps = [start, 3 * start + fmpq(1, 7), start**5]
         members = [direction * x if end is None else end - direction / x for x in steps]
         side = Interval(*(members[0], None if end is None else fmpq(end))[::direction])
-        if expansion := near_end(expr, X, side, direction, {}):
+        if expansion := near_end(expr, X, side, direction, Enclosures({})):
             found += 1
             for member in members:
                 assert may_hold(expansion[0].values(expansion[1]), expr, {"x": member}), (expr, side, member)

@@ -5,9 +5,10 @@ import pytest
 from flint import arb, ctx, fmpq
 
 from theorycheck.kernel.numerics.derivatives import derivative
+from theorycheck.kernel.numerics.evaluators import Values
 from theorycheck.kernel.numerics.functions import FUNCTIONS, smooth_in
 from theorycheck.kernel.numerics.intervals import Interval
-from theorycheck.kernel.numerics.points import Undefined, Values, value
+from theorycheck.kernel.numerics.points import Undefined, value
 from theorycheck.kernel.numerics.reals import ball, is_known, signs_of
 from theorycheck.kernel.numerics.series import taylor
 from theorycheck.syntax.expr import node, var
@@ -89,7 +90,7 @@ def test_partials_and_series_match_difference_quotients(name, oracle, draw):
             left, right = (oracle(name, *{**point, x.name: point[x.name] + h}.values()) for h in (-step, step))
             expected = (right - left) / oracle.number(2 * step)
             with ctx.workprec(150):
-                slope, series = value(derivative(tree, x), point), taylor(tree, x.name, point, 3)
+                slope, series = value(derivative(tree, x), point), taylor(tree, x.name, Values(point), 3)
                 assert is_known(slope), point
                 assert mp.almosteq(oracle.number(ball(slope).mid()), expected, 1e-12, 1e-25), (point, x)
                 if series:

@@ -5,10 +5,10 @@ from random import Random
 import pytest
 from flint import arb, ctx, fmpq
 
-from theorycheck.kernel.numerics.enclosures import enclose
+from theorycheck.kernel.numerics.evaluators import enclose
 from theorycheck.kernel.numerics.intervals import WHOLE, Interval, less
+from theorycheck.kernel.numerics.monotonicity import between
 from theorycheck.kernel.numerics.reals import signs_of
-from theorycheck.kernel.numerics.shapes import between
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE
 from theorycheck.syntax.expr import var
 from theorycheck.syntax.parser import parse_expr

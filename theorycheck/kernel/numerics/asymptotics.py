@@ -9,18 +9,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import cmp_to_key
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq
 
 from theorycheck.kernel.numerics.derivatives import derivative
-from theorycheck.kernel.numerics.enclosures import Box, Enclosures
 from theorycheck.kernel.numerics.functions import FUNCTIONS
 from theorycheck.kernel.numerics.intervals import ABOVE_ZERO, UNIT, Interval
+from theorycheck.kernel.numerics.monotonicity import ONE, ZERO
 from theorycheck.kernel.numerics.regularity import is_defined, is_smooth
-from theorycheck.kernel.numerics.shapes import ONE, ZERO
 from theorycheck.syntax.claim import NEGATIVE, NULL, POSITIVE
 from theorycheck.syntax.expr import PI, Expr, call, node, var
+
+if TYPE_CHECKING:
+    from theorycheck.kernel.numerics.evaluators import Box, Enclosures
 
 Monomial = tuple[fmpq, fmpq]  # (p, q), or LOGLOG.
 Scale = dict[Monomial, Interval]
@@ -122,14 +124,14 @@ _FAR: dict[str, tuple[Callable[[Expr], Expr], Callable[[Expr], Expr] | None]] = 
 class Expansions:
     """The expansion of any tree in x >= start. Looking one up certifies that the tree has a value there.
 
-    The variable is `origin + direction*x`, or `origin + direction/x` if the origin is given. The box bounds the
+    The variable is `origin + direction*x`, or `origin + direction/x` if the origin is given. `others` bounds the
     other variables.
     """
 
-    def __init__(self, variable: Expr, origin: fmpq | None, direction: int, start: fmpq, box: Box) -> None:
+    def __init__(self, variable: Expr, origin: fmpq | None, direction: int, start: fmpq, others: Enclosures) -> None:
         if start < EARLIEST:
             raise NoExpansion
-        self.name, self.start, self.constants = variable.name, start, Enclosures({**box, _SOME: UNIT})
+        self.name, self.start, self.constants = variable.name, start, others.moved({_SOME: UNIT})
         self.logs = _log(Interval(start, None))
         at_start = _log(Interval.point(start))
         self.loglog_per_log = Interval(None, (_log(at_start) / at_start).hi).meet(ABOVE_ZERO)
@@ -230,9 +232,9 @@ class Expansions:
         """Taylor's formula about the constant part of u, with Lagrange's remainder; failing that, the bare range."""
         small = [term for term in u if term.scale]
         centre = sum((term.coefficient for term in u if not term.scale), ZERO)
-        near = Enclosures({**box, slot: centre + self.values(small).hull(ZERO)})
+        near = self.constants.moved({**box, slot: centre + self.values(small).hull(ZERO)})
         if small and all(term.trend < 0 for term in small):
-            at_centre, power, slope = Enclosures({**box, slot: centre}), _constant(ONE), function
+            at_centre, power, slope = self.constants.moved({**box, slot: centre}), _constant(ONE), function
             terms: Terms = []
             for k in range(1, _LENGTH):
                 if not is_smooth(slope, slot.name, near):
@@ -241,7 +243,7 @@ class Expansions:
                 slope, power = derivative(slope, slot) / k, self._product(power, small)
             if slope is not function:
                 return self._sum(terms + self._product(_constant(near[slope]), power))
-        values = Enclosures({**box, slot: self.values(u)})
+        values = self.constants.moved({**box, slot: self.values(u)})
         if not is_defined(function, values):
             raise NoExpansion
         return _constant(values[function])
@@ -283,14 +285,16 @@ class Expansions:
         return self._product([lead], self._compose(call("exp", _SLOTS[0]), _SLOTS[0], rest, {}))
 
 
-def near_end(expr: Expr, variable: Expr, side: Interval, direction: int, box: Box) -> tuple[Expansions, Terms] | None:
+def near_end(
+    expr: Expr, variable: Expr, side: Interval, direction: int, others: Enclosures
+) -> tuple[Expansions, Terms] | None:
     """The expansion on a side, without its end, toward its upper (1) or lower (-1) end, if there is one."""
     inner, outer = (side.lo, side.hi) if direction > 0 else (side.hi, side.lo)
     try:
         if isinstance(inner, fmpq) and outer is None:
-            expansions = Expansions(variable, None, direction, inner * direction, box)
+            expansions = Expansions(variable, None, direction, inner * direction, others)
         elif isinstance(inner, fmpq) and isinstance(outer, fmpq) and inner != outer:
-            expansions = Expansions(variable, outer, -direction, 1 / abs(outer - inner), box)
+            expansions = Expansions(variable, outer, -direction, 1 / abs(outer - inner), others)
         else:
             return None
         return expansions, expansions[expr]

@@ -26,7 +26,7 @@ from flint import ctx, fmpq, fmpz
 
 from theorycheck.kernel.numerics import forms
 from theorycheck.kernel.numerics.asymptotics import near_end
-from theorycheck.kernel.numerics.enclosures import Box, Enclosures
+from theorycheck.kernel.numerics.evaluators import Box, Enclosures
 from theorycheck.kernel.numerics.intervals import WHOLE, Interval
 from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Fact, mirror
 from theorycheck.syntax.expr import Expr, node, var
@@ -122,7 +122,7 @@ class Cell:
 
     def _end(self, x: Expr, direction: int) -> Parts:
         side = self.sides[x]
-        found = near_end(self.fact.expr, x, side, direction, self.sides)
+        found = near_end(self.fact.expr, x, side, direction, Enclosures(self.sides))
         if found is None or self._closed_by(found[0].values(found[1])) is None:
             return None
         end, is_open = (side.hi, side.hi_open) if direction > 0 else (side.lo, side.lo_open)

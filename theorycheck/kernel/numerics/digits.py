@@ -10,7 +10,8 @@ from time import process_time
 from flint import arb, ctx, fmpq, fmpz
 
 from theorycheck.errors import InputError
-from theorycheck.kernel.numerics.points import Values, has_quadrature
+from theorycheck.kernel.numerics.evaluators import Values
+from theorycheck.kernel.numerics.points import has_quadrature
 from theorycheck.kernel.numerics.reals import Real, ball, is_known
 from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.parser import MAX_EXPONENT

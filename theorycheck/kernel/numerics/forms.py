@@ -9,7 +9,7 @@ from math import comb
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpq_poly
 
 from theorycheck.kernel.numerics.derivatives import NoDerivative, derivative
-from theorycheck.kernel.numerics.enclosures import Enclosures
+from theorycheck.kernel.numerics.evaluators import Enclosures, Values
 from theorycheck.kernel.numerics.intervals import WHOLE, Interval
 from theorycheck.kernel.numerics.regularity import is_smooth
 from theorycheck.kernel.numerics.series import affordable_order, taylor_model
@@ -78,9 +78,9 @@ class Forms:
 
     def _high_order(self, x: Expr) -> Interval:
         lo, hi = self.sides[x].rational_ends()
-        point = {y.name: side.only for y, side in self.sides.items() if side.only is not None}
+        at = Values({y.name: side.only for y, side in self.sides.items() if side.only is not None})
         order = affordable_order(self.expr, x.name, _ORDER)
-        if lo is None or hi is None or not (model := taylor_model(self.expr, x.name, point, lo, hi, order)):
+        if lo is None or hi is None or not (model := taylor_model(self.expr, x.name, at, lo, hi, order)):
             return WHOLE
         radius = arb((hi - lo) / 2)
         scaled = arb_mat(order + 1, 1, [c * radius**k for k, c in enumerate(model)])

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from flint import arb, fmpq, fmpz
 
-from theorycheck.kernel.numerics import distributions, reals, shapes, special
+from theorycheck.kernel.numerics import distributions, monotonicity, reals, special
 from theorycheck.kernel.numerics.intervals import ABOVE_ZERO, EMPTY, FROM_ZERO, WHOLE
+from theorycheck.kernel.numerics.monotonicity import SIGNED_UNIT, between, monotone, odd
 from theorycheck.kernel.numerics.reals import NAN, exact_power
 from theorycheck.kernel.numerics.rows import Cases, Function, function
-from theorycheck.kernel.numerics.shapes import SIGNED_UNIT, between, monotone, odd
 from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, PI, ZERO, E, Expr, call, number
 
@@ -57,11 +57,11 @@ def _sign(x: Expr) -> Expr:
     return x / call("abs", x)
 
 
-def _enclose(name: str) -> shapes.Shape:
+def _enclose(name: str) -> monotonicity.Shape:
     return lambda x: FUNCTIONS[name].enclose(x)
 
 
-def _even(shape: shapes.Shape) -> shapes.Shape:
+def _even(shape: monotonicity.Shape) -> monotonicity.Shape:
     return lambda at, x: shape(at, abs(x))
 
 
@@ -92,7 +92,7 @@ FUNCTIONS["div"] = function(
 )
 FUNCTIONS["pow"] = function(
     reals.power,
-    lambda _, a, b: shapes.power(_enclose("exp"), _enclose("log"), a, b),
+    lambda _, a, b: monotonicity.power(_enclose("exp"), _enclose("log"), a, b),
     lambda a, b: (b * a ** (b - 1), a**b * call("log", a) if b.free else None),
     _power_domain,
     smooth=lambda a, b: [positive(a)] if b.free else _power_smooth_in_base(a, b),
@@ -124,7 +124,7 @@ FUNCTIONS["max"] = function(
 )
 FUNCTIONS["floor"] = function(
     arb.floor,
-    lambda _, x: shapes.floor(x),
+    lambda _, x: monotonicity.floor(x),
     lambda x: ZERO,
     exact=lambda x: fmpq(x.floor()),
     smooth=lambda x: [positive(_fraction(x))],
@@ -132,7 +132,7 @@ FUNCTIONS["floor"] = function(
 )
 FUNCTIONS["ceil"] = function(
     arb.ceil,
-    lambda _, x: -shapes.floor(-x),
+    lambda _, x: -monotonicity.floor(-x),
     lambda x: ZERO,
     exact=lambda x: fmpq(x.ceil()),
     smooth=lambda x: [positive(_fraction(x))],
@@ -144,10 +144,10 @@ FUNCTIONS["exp"] = function(arb.exp, monotone(WHOLE, 0, between(0, 1), 1, betwee
 FUNCTIONS["log"] = function(
     arb.log, monotone(ABOVE_ZERO, 1, -ABOVE_ZERO, 0, ABOVE_ZERO), lambda x: 1 / x, lambda x: [positive(x)]
 )
-FUNCTIONS["sin"] = function(arb.sin, shapes.wave(_HALF), lambda x: call("cos", x))
-FUNCTIONS["cos"] = function(arb.cos, shapes.wave(fmpq(0)), lambda x: -call("sin", x))
+FUNCTIONS["sin"] = function(arb.sin, monotonicity.wave(_HALF), lambda x: call("cos", x))
+FUNCTIONS["cos"] = function(arb.cos, monotonicity.wave(fmpq(0)), lambda x: -call("sin", x))
 FUNCTIONS["tan"] = function(
-    arb.tan, shapes.tangent, lambda x: 1 + call("tan", x) ** 2, lambda x: _apart(call("cos", x))
+    arb.tan, monotonicity.tangent, lambda x: 1 + call("tan", x) ** 2, lambda x: _apart(call("cos", x))
 )
 FUNCTIONS["asin"] = function(
     arb.asin,
@@ -158,12 +158,12 @@ FUNCTIONS["asin"] = function(
 )
 FUNCTIONS["acos"] = function(
     arb.acos,
-    lambda at, x: shapes.falling(at, x.meet(SIGNED_UNIT)).meet(between(0, 4, "[)")),
+    lambda at, x: monotonicity.falling(at, x.meet(SIGNED_UNIT)).meet(between(0, 4, "[)")),
     lambda x: -1 / call("sqrt", 1 - x**2),
     lambda x: [nonnegative(1 + x, 1 - x)],
     smooth=lambda x: [positive(1 + x, 1 - x)],
 )
-FUNCTIONS["atan"] = function(arb.atan, shapes.arctangent, lambda x: 1 / (1 + x**2))
+FUNCTIONS["atan"] = function(arb.atan, monotonicity.arctangent, lambda x: 1 / (1 + x**2))
 FUNCTIONS["sinh"] = function(arb.sinh, odd(WHOLE, None), lambda x: call("cosh", x))
 FUNCTIONS["cosh"] = function(arb.cosh, _even(monotone(WHOLE, 0, EMPTY, 1, between(1, None))), lambda x: call("sinh", x))
 FUNCTIONS["tanh"] = function(arb.tanh, odd(WHOLE, 1), lambda x: 1 - call("tanh", x) ** 2)
@@ -197,41 +197,41 @@ FUNCTIONS["Phi"] = function(
     special.normal_cdf, monotone(WHOLE, 0, between(0, _HALF), _HALF, between(_HALF, 1)), lambda x: call("phi", x)
 )
 FUNCTIONS["phi"] = function(
-    special.normal_pdf, lambda at, x: shapes.falling(at, abs(x)).meet(ABOVE_ZERO), lambda x: -x * call("phi", x)
+    special.normal_pdf, lambda at, x: monotonicity.falling(at, abs(x)).meet(ABOVE_ZERO), lambda x: -x * call("phi", x)
 )
 
 # Gamma and its kin.
 FUNCTIONS["gamma"] = function(
     arb.gamma,
-    lambda at, x: shapes.gamma(at, x).meet(WHOLE if x.signs & NEGATIVE else ABOVE_ZERO),
+    lambda at, x: monotonicity.gamma(at, x).meet(WHOLE if x.signs & NEGATIVE else ABOVE_ZERO),
     lambda x: call("gamma", x) * call("digamma", x),
     _off_poles,
     exact=lambda x: _factorial(x - 1),
 )
 FUNCTIONS["factorial"] = function(
     lambda x: (x + 1).gamma(),
-    lambda _, x: FUNCTIONS["gamma"].enclose(x + shapes.ONE),
+    lambda _, x: FUNCTIONS["gamma"].enclose(x + monotonicity.ONE),
     lambda x: call("factorial", x) * call("digamma", x + 1),
     lambda x: _off_poles(x + 1),
     exact=_factorial,
 )
 FUNCTIONS["loggamma"] = function(
     lambda x: x.lgamma() if x > 0 else NAN,
-    lambda at, x: shapes.gamma(at, x.meet(FROM_ZERO)),
+    lambda at, x: monotonicity.gamma(at, x.meet(FROM_ZERO)),
     lambda x: call("digamma", x),
     lambda x: [positive(x)],
 )
-FUNCTIONS["digamma"] = function(arb.digamma, shapes.digamma, lambda x: call("polygamma", 1, x), _off_poles)
+FUNCTIONS["digamma"] = function(arb.digamma, monotonicity.digamma, lambda x: call("polygamma", 1, x), _off_poles)
 FUNCTIONS["polygamma"] = function(
     special.polygamma,
-    shapes.polygamma,
+    monotonicity.polygamma,
     lambda n, x: (None, call("polygamma", n + 1, x)),
     lambda n, x: [whole(n) + nonnegative(n) + case for case in _off_poles(x)],
     doubtful=lambda n, x: [positive(-n), positive(_fraction(n))],
 )
 FUNCTIONS["binomial"] = function(
     special.binomial,
-    shapes.binomial,
+    monotonicity.binomial,
     lambda n, k: (
         call("binomial", n, k) * (call("digamma", n + 1) - call("digamma", n - k + 1)),
         call("binomial", n, k) * (call("digamma", n - k + 1) - call("digamma", k + 1)),
@@ -241,19 +241,19 @@ FUNCTIONS["binomial"] = function(
     doubtful=lambda n, k: [whole(n, k) + positive(-n, -k)],
     exact=special.exact_binomial,
 )
-FUNCTIONS["zeta"] = function(arb.zeta, shapes.zeta, lambda x: None, lambda x: _apart(x - 1))
+FUNCTIONS["zeta"] = function(arb.zeta, monotonicity.zeta, lambda x: None, lambda x: _apart(x - 1))
 
 # Bessel functions (DLMF 10.29.2).
 FUNCTIONS["besseli"] = function(
     special.besseli,
-    shapes.besseli,
+    monotonicity.besseli,
     lambda v, x: (None, call("besseli", v + 1, x) + v * call("besseli", v, x) / x),
     lambda v, x: [positive(x), nonnegative(x, v), whole(v)],
     smooth=lambda v, x: [[]] if v is ZERO else [positive(x), [*whole(v), Fact(x, NONZERO)]],
 )
 FUNCTIONS["besselk"] = function(
     special.besselk,
-    shapes.besselk,
+    monotonicity.besselk,
     lambda v, x: (None, v * call("besselk", v, x) / x - call("besselk", v + 1, x)),
     lambda v, x: [positive(x)],
 )
@@ -261,7 +261,7 @@ FUNCTIONS["besselk"] = function(
 # Distributions.
 FUNCTIONS["kl"] = function(
     special.kl,
-    shapes.kl,
+    monotonicity.kl,
     lambda p, q: (call("log", p / q) - call("log", (1 - p) / (1 - q)), (q - p) / (q * (ONE - q))),
     lambda p, q: [
         nonnegative(p, 1 - p) + positive(q, 1 - q),
@@ -275,7 +275,7 @@ FUNCTIONS["kl"] = function(
 )
 FUNCTIONS["binom_cdf"] = function(
     distributions.binom_cdf,
-    shapes.binom_cdf,
+    monotonicity.binom_cdf,
     lambda k, n, p: (
         None,
         None,
@@ -287,7 +287,7 @@ FUNCTIONS["binom_cdf"] = function(
 )
 FUNCTIONS["poisson_cdf"] = function(
     distributions.poisson_cdf,
-    shapes.poisson_cdf,
+    monotonicity.poisson_cdf,
     lambda k, mu: (None, -call("exp", -mu) * mu ** (j := call("floor", k)) / call("factorial", j)),
     lambda k, mu: [nonnegative(mu)],
     smooth=lambda k, mu: [positive(mu) + nonnegative(k)],
@@ -295,14 +295,14 @@ FUNCTIONS["poisson_cdf"] = function(
 )
 FUNCTIONS["chi2_cdf"] = function(
     distributions.chi2_cdf,
-    shapes.chi2_cdf,
+    monotonicity.chi2_cdf,
     lambda x, d: (call("ncx2_pdf", x, d, 0), None),
     lambda x, d: [positive(d)],
     smooth=lambda x, d: [positive(d, x), positive(d, -x)],
 )
 FUNCTIONS["ncx2_pdf"] = function(
     distributions.ncx2_pdf,
-    shapes.ncx2_pdf,
+    monotonicity.ncx2_pdf,
     lambda x, d, lam: (
         (((d - 2) / x - 1) * (f := call("ncx2_pdf", x, d, lam)) + lam * (g := call("ncx2_pdf", x, d + 2, lam)) / x) / 2,
         None,
@@ -317,7 +317,7 @@ FUNCTIONS["ncx2_pdf"] = function(
 )
 FUNCTIONS["ncx2_cdf"] = function(
     distributions.ncx2_cdf,
-    shapes.chi2_cdf,
+    monotonicity.chi2_cdf,
     lambda x, d, lam: (call("ncx2_pdf", x, d, lam), None, -call("ncx2_pdf", x, d + 2, lam)),
     lambda x, d, lam: [positive(d) + nonnegative(lam)],
     smooth=lambda x, d, lam: [positive(x, d, lam)],

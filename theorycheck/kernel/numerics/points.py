@@ -1,85 +1,21 @@
-"""The value of an expression at a point: exact as long as the arithmetic is, and a ball after."""
+"""The value and the sign of an expression at a point, each with the effort that it needs."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
 
-from theorycheck.kernel.numerics.functions import FUNCTIONS, Cases
-from theorycheck.kernel.numerics.reals import NAN, Real, Undefined, ball, is_known, settle, signs_of
+from theorycheck.kernel.numerics.evaluators import Values
+from theorycheck.kernel.numerics.reals import NAN, Point, Real, Undefined, ball, signs_of
 from theorycheck.syntax.claim import ANY, NEGATIVE, NULL, POSITIVE
-from theorycheck.syntax.expr import OO, Expr, var
-from theorycheck.syntax.operators import BINDERS
+from theorycheck.syntax.expr import OO, Expr
 from theorycheck.syntax.traversal import subtrees
 
-__all__ = ["Point", "Undefined", "Values", "estimate", "has_quadrature", "precisions", "sign", "value"]
+__all__ = ["Undefined", "estimate", "has_quadrature", "precisions", "sign", "value"]
 
-Point = Mapping[str, Real]
 _ROUGH_BITS = 16
 _QUADRATURE_EFFORTS = ((64, _ROUGH_BITS), (96, 48), (384, 112))  # Working precisions, and the accuracies aimed at.
-_SLOTS = tuple(var(name) for name in "abc")
-
-
-class Values(dict[Expr, Real]):
-    """The value of any tree at one point, computed when it is first looked up.
-
-    Integrals and long sums aim at `accuracy` bits, by default the current precision up to a cap.
-    """
-
-    def __init__(self, point: Point, accuracy: int = 0) -> None:
-        self.point, self.accuracy = point, accuracy
-
-    def __missing__(self, tree: Expr) -> Real:
-        result = self[tree] = tree.rational if tree.rational is not None else settle(self._compute(tree))
-        return result
-
-    def _compute(self, tree: Expr) -> Real:
-        op = tree.op
-        if op == "var":
-            return self.point[tree.name]
-        if op in BINDERS:
-            from theorycheck.kernel.numerics.binders import binder_value  # Which evaluates the body here.
-
-            return binder_value(tree, self)
-        args = [self[arg] for arg in tree.args]
-        if not all(map(is_known, args)):
-            return NAN
-        if op == "add" and (tail := self._upper_tail(tree)) is not None:
-            return tail
-        if op == "add":
-            return sum(args[1:], args[0])
-        if op == "mul":
-            return args[0] * args[1]
-        if op == "neg":
-            return -args[0]
-        if op not in FUNCTIONS:
-            return arb.pi() if op == "pi" else arb.const_e() if op == "E" else NAN
-        result = FUNCTIONS[op].at(*args)
-        if not is_known(result) and _is_outside_domain(op, args):
-            raise Undefined(f"{tree} has no real value")
-        return result
-
-    def _upper_tail(self, tree: Expr) -> Real | None:
-        """1 - binom_cdf(k, n, p) without cancellation: for a whole n it is the chance of fewer than n - k failures."""
-        first, *rest = tree.args
-        if first.rational != 1 or len(rest) > 1 or rest[0].op != "neg" or rest[0].args[0].op != "binom_cdf":
-            return None
-        k, n, p = (self[arg] for arg in rest[0].args[0].args)
-        if not (isinstance(n, fmpq) and n.q == 1):
-            return None
-        tail = FUNCTIONS["binom_cdf"].at(n - FUNCTIONS["floor"].at(k) - 1, n, 1 - p)
-        return tail if is_known(tail) else None
-
-    def excludes(self, cases: Cases) -> bool:
-        """Whether each case certainly has a false fact."""
-        return all(any(not signs_of(self[fact.expr]) & fact.signs for fact in case) for case in cases)
-
-
-def _is_outside_domain(op: str, args: Sequence[Real]) -> bool:
-    row, slots = FUNCTIONS[op], _SLOTS[: len(args)]
-    values = Values({slot.name: arg for slot, arg in zip(slots, args, strict=True)})
-    return values.excludes(row.domain(*slots) + row.doubtful(*slots))
 
 
 def value(expr: Expr, point: Point) -> Real:

@@ -11,20 +11,22 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from heapq import heappop, heappush
 from itertools import count
+from typing import TYPE_CHECKING
 
 from flint import arb, fmpq, fmpq_poly, fmpz
 
-from theorycheck.kernel.numerics.enclosures import Box, Enclosures
 from theorycheck.kernel.numerics.functions import FUNCTIONS
 from theorycheck.kernel.numerics.intervals import Interval
-from theorycheck.kernel.numerics.points import Point, Values
 from theorycheck.kernel.numerics.reals import NAN, Real, Undefined, ball, settle, tolerance
 from theorycheck.kernel.numerics.regularity import is_defined, is_smooth
 from theorycheck.kernel.numerics.series import affordable_order, taylor_model
 from theorycheck.kernel.numerics.tails import Tail
 from theorycheck.syntax.claim import NONZERO
-from theorycheck.syntax.expr import Expr, var
+from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.traversal import surface
+
+if TYPE_CHECKING:
+    from theorycheck.kernel.numerics.evaluators import Enclosures, Values
 
 _FEW_TERMS = 16
 
@@ -60,18 +62,22 @@ class Summand:
 
     body: Expr
     variable: Expr
-    point: Point
+    outer: Values
     is_sum: bool
     accuracy: int
 
     @property
-    def box(self) -> Box:
+    def others(self) -> Enclosures:
         """The other variables as intervals."""
-        return {var(name): Interval.point(self.point[name]) for name in self.body.free - self.variable.free}
+        return self.outer.enclosures(self.body.free - self.variable.free)
+
+    def along(self, side: Interval) -> Enclosures:
+        """The enclosures as the variable runs over a side."""
+        return self.others.moved({self.variable: side})
 
     def at(self, t: Real) -> Real:
         """The body at one value of the variable."""
-        return Values({**self.point, self.variable.name: t}, self.accuracy)[self.body]
+        return self.outer.moved({self.variable.name: t}, self.accuracy)[self.body]
 
     def term_by_term(self, first: fmpq, last: fmpq) -> Real:
         """The sum over these integers."""
@@ -82,7 +88,7 @@ class Summand:
 
     def values(self, side: Interval) -> arb:
         """A ball around the body's values; finite only if it has one at every point of the side."""
-        values = Enclosures({**self.box, self.variable: side})
+        values = self.along(side)
         return values[self.body].ball() if is_defined(self.body, values) else NAN
 
     def over(self, whole: Interval) -> arb:
@@ -141,7 +147,7 @@ class Summand:
         if isinstance(lo, fmpq) and isinstance(hi, fmpq):
             if self._is_few(side):
                 return ball(self.term_by_term(lo, hi))
-            model = taylor_model(self.body, self.variable.name, self.point, lo, hi, order)
+            model = taylor_model(self.body, self.variable.name, self.outer, lo, hi, order)
             if model:  # The order is even, so the last power keeps its sign.
                 result = sum((model[k] * moment(k, hi - lo, self.is_sum) for k in range(0, order + 1, 2)), arb(0))
             if not model or result.rel_accuracy_bits() < 4:
@@ -149,13 +155,13 @@ class Summand:
             if model or side.lo_open == side.hi_open:
                 return result
         direction = 1 if hi is None or (lo is not None and side.hi_open) else -1
-        tail = Tail(self.variable, side, direction, self.box, self.is_sum)
+        tail = Tail(self.variable, side, direction, self.others, self.is_sum)
         return _tighter(_tighter(result, tail.by_comparison(self.body)), tail.by_oscillation(self.body))
 
     def _probe(self, lo: fmpq, hi: fmpq) -> None:
         """Raise `Undefined` if the simplest point inside has no value, or a continuous divisor changes sign."""
         self.at(_simplest(lo + (hi - lo) / 16, hi - (hi - lo) / 16))
-        values = Enclosures({**self.box, self.variable: Interval(lo, hi)})
+        values = self.along(Interval(lo, hi))
         for tree in surface(self.body):
             for fact in FUNCTIONS[tree.op].necessary(*tree.args) if tree.op in FUNCTIONS else ():
                 if fact.signs == NONZERO and is_smooth(fact.expr, self.variable.name, values):

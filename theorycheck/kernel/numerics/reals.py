@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from flint import arb, ctx, fmpq
 
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE
 
 Real = fmpq | arb
+Point = Mapping[str, Real]
 NAN = arb.nan()
 EXACT_BITS = 1 << 17  # The longest rational that arithmetic at a point keeps exact.
 

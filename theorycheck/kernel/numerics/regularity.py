@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from theorycheck.kernel.numerics.derivatives import NoDerivative, expand_diff
-from theorycheck.kernel.numerics.enclosures import Enclosures
 from theorycheck.kernel.numerics.functions import FUNCTIONS, Cases, smooth_in
 from theorycheck.kernel.numerics.reals import is_known
 from theorycheck.syntax.expr import Expr, infinity
 from theorycheck.syntax.operators import BINDERS
 from theorycheck.syntax.traversal import surface
+
+if TYPE_CHECKING:
+    from theorycheck.kernel.numerics.evaluators import Enclosures
 
 
 @lru_cache(maxsize=1 << 12)

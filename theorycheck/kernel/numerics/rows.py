@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from flint import arb, fmpq
 
-from theorycheck.kernel.numerics import shapes
+from theorycheck.kernel.numerics import monotonicity
 from theorycheck.kernel.numerics.intervals import End, Interval, above, below
 from theorycheck.kernel.numerics.reals import NAN, Real, ball, signs_of
 from theorycheck.syntax.claim import ANY, Fact
@@ -78,7 +78,7 @@ def _shared(cases: Cases) -> list[Fact]:
 
 def function(
     evaluate: Callable[..., arb],
-    shape: shapes.Shape,
+    shape: monotonicity.Shape,
     partials: Callable[..., Expr | None | tuple[Expr | None, ...]],
     domain: Condition = lambda *_: [[]],
     *,

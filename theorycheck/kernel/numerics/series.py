@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from flint import arb, arb_series, ctx, fmpq
 
 from theorycheck.kernel.numerics.derivatives import NoDerivative, derivative
-from theorycheck.kernel.numerics.enclosures import Enclosures
-from theorycheck.kernel.numerics.intervals import Interval
-from theorycheck.kernel.numerics.points import Point, Values
 from theorycheck.kernel.numerics.reals import Undefined, ball
 from theorycheck.kernel.numerics.regularity import is_smooth
 from theorycheck.syntax.expr import Expr, var
 from theorycheck.syntax.operators import BINDERS
 from theorycheck.syntax.traversal import surface
+
+if TYPE_CHECKING:
+    from theorycheck.kernel.numerics.evaluators import Values
 
 
 def _require(condition: bool) -> None:
@@ -96,8 +97,8 @@ _DIRECT: dict[str, Callable[..., arb_series]] = {
 class _Series(dict[tuple[Expr, int], arb_series]):
     """The series of any tree to any length."""
 
-    def __init__(self, name: str, point: Point) -> None:
-        self.name, self.at = name, Values(point)
+    def __init__(self, name: str, at: Values) -> None:
+        self.name, self.at = name, at
 
     def __missing__(self, key: tuple[Expr, int]) -> arb_series:
         series = self[key] = self._compute(*key)
@@ -115,20 +116,19 @@ class _Series(dict[tuple[Expr, int], arb_series]):
                 return _integer_power(self[tree.args[0], length], int(exponent.p))
         if tree.op in _DIRECT:
             return _DIRECT[tree.op](*(self[arg, length] for arg in tree.args))
-        box = {var(name): Interval.point(self.at.point[name]) for name in tree.free}
-        _require(is_smooth(tree, self.name, Enclosures(box)))
+        _require(is_smooth(tree, self.name, self.at.enclosures(tree.free)))
         slope = self[derivative(tree, var(self.name)), length - 1]
         return arb_series([ball(self.at[tree]), *(slope[k - 1] / k for k in range(1, length))], prec=length)
 
 
-def taylor(expr: Expr, name: str, point: Point, order: int) -> list[arb] | None:
+def taylor(expr: Expr, name: str, at: Values, order: int) -> list[arb] | None:
     """The coefficients of degree 0 to `order` >= 1, each valid at every point of the balls.
 
     None unless the expression is certainly defined and that often differentiable there.
     """
     cap, ctx.cap = ctx.cap, order + 1  # Flint cuts every series to this length, silently.
     try:
-        series = _Series(name, point)[expr, order + 1]
+        series = _Series(name, at)[expr, order + 1]
     except (NoDerivative, Undefined):
         return None
     finally:
@@ -137,11 +137,11 @@ def taylor(expr: Expr, name: str, point: Point, order: int) -> list[arb] | None:
     return coefficients if all(c.is_finite() for c in coefficients) else None
 
 
-def taylor_model(expr: Expr, name: str, point: Point, lo: fmpq, hi: fmpq, order: int) -> list[arb] | None:
+def taylor_model(expr: Expr, name: str, at: Values, lo: fmpq, hi: fmpq, order: int) -> list[arb] | None:
     """Balls such that, at each t in [lo, hi], the value is the sum of c[k] (t - middle)^k for some members c[k]."""
     middle = (lo + hi) / 2
-    wide = taylor(expr, name, {**point, name: arb(middle, (hi - lo) / 2)}, order)
-    narrow = wide and taylor(expr, name, {**point, name: middle}, order)
+    wide = taylor(expr, name, at.moved({name: arb(middle, (hi - lo) / 2)}), order)
+    narrow = wide and taylor(expr, name, at.moved({name: middle}), order)
     return [*narrow[:-1], wide[-1]] if wide and narrow else None
 
 

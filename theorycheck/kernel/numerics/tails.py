@@ -3,33 +3,36 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
 
 from theorycheck.kernel.numerics.asymptotics import LOG, LOGLOG, Expansions, Term, near_end, power_term, stays_from_zero
 from theorycheck.kernel.numerics.derivatives import derivative
-from theorycheck.kernel.numerics.enclosures import Box, Enclosures
 from theorycheck.kernel.numerics.intervals import Interval
+from theorycheck.kernel.numerics.monotonicity import ZERO
 from theorycheck.kernel.numerics.reals import NAN, Undefined, ball
 from theorycheck.kernel.numerics.regularity import is_smooth
-from theorycheck.kernel.numerics.shapes import ZERO
 from theorycheck.syntax.claim import NEGATIVE, POSITIVE
 from theorycheck.syntax.expr import ONE, Expr, node
+
+if TYPE_CHECKING:
+    from theorycheck.kernel.numerics.evaluators import Enclosures
 
 
 @dataclass(frozen=True)
 class Tail:
-    """A side of the variable whose upper (1) or lower (-1) end is the hard one. The box bounds the other variables."""
+    """A side of the variable whose upper (1) or lower (-1) end is the hard one. `others` bounds the rest."""
 
     variable: Expr
     side: Interval
     direction: int
-    box: Box
+    others: Enclosures
     is_sum: bool
 
     def by_comparison(self, body: Expr) -> arb:
         """From the body's expansion. Raises `Undefined` if the body is no smaller than a multiple of 1/(x log x)."""
-        found = near_end(body, self.variable, self.side, self.direction, self.box)
+        found = near_end(body, self.variable, self.side, self.direction, self.others)
         if found is None:
             return NAN
         expansions, terms = found
@@ -63,11 +66,11 @@ class Tail:
         if split is None or (self.side.lo is not None and self.side.hi is not None):
             return NAN
         phase, amplitude = split
-        values = Enclosures({**self.box, t: self.side})
+        values = self.others.moved({t: self.side})
         if not all(is_smooth(part, t.name, values) for part in split) or t.name in derivative(phase, t).free:
             return NAN
         size, slope = (
-            near_end(f, t, self.side, self.direction, self.box) for f in (amplitude, derivative(amplitude, t))
+            near_end(f, t, self.side, self.direction, self.others) for f in (amplitude, derivative(amplitude, t))
         )
         if not (size and slope and all(term.vanishes for term in size[1])):
             return NAN

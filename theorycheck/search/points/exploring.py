@@ -10,7 +10,7 @@ from random import Random
 
 from flint import arb, fmpq
 
-from theorycheck.kernel.numerics.enclosures import enclose
+from theorycheck.kernel.numerics.evaluators import enclose
 from theorycheck.kernel.numerics.intervals import Interval
 from theorycheck.search.points.charts import EDGE, Place, Places, at, ends
 from theorycheck.search.points.descent import Descent, Spot

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from flint import arb, ctx, fmpq
 
 from theorycheck.kernel.numerics.derivatives import NoDerivative, expand_diff
+from theorycheck.kernel.numerics.evaluators import Values
 from theorycheck.kernel.numerics.functions import FUNCTIONS
-from theorycheck.kernel.numerics.points import Values
 from theorycheck.kernel.numerics.reals import NAN, Real, Undefined, ball, is_known, settle, signs_of
 from theorycheck.search.samples import rough_value
 from theorycheck.syntax.claim import NEGATIVE, NULL, POSITIVE, Fact

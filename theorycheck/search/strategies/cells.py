@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from theorycheck.kernel.calculus import cover_problem
 from theorycheck.kernel.goals import Proof
-from theorycheck.kernel.numerics.enclosures import enclose
+from theorycheck.kernel.numerics.evaluators import enclose
 from theorycheck.search.bisection import find_cover
 from theorycheck.search.problem import Problem, Step, Strategy
 from theorycheck.syntax.claim import NONNEGATIVE, POSITIVE

@@ -1,21 +1,93 @@
-"""The interval value of an expression on a box."""
+"""The value of an expression at a point, and its enclosure on a box.
+
+Each needs the other for a sum, an integral or a derivative. The files that compute those are handed an evaluator, and
+get the others that they need from it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache, reduce
 
 from flint import arb, ctx, fmpq
 
-from theorycheck.kernel.numerics.functions import FUNCTIONS
+from theorycheck.kernel.numerics.binder_values import binder_value
+from theorycheck.kernel.numerics.functions import FUNCTIONS, Cases
 from theorycheck.kernel.numerics.intervals import FROM_ZERO, WHOLE, Interval
-from theorycheck.kernel.numerics.points import Values
-from theorycheck.kernel.numerics.reals import NAN, Real, Undefined, is_known
+from theorycheck.kernel.numerics.reals import NAN, Point, Real, Undefined, is_known, settle, signs_of
 from theorycheck.syntax.expr import Expr, infinity, var
 from theorycheck.syntax.operators import BINDERS
 
 Box = Mapping[Expr, Interval]
 _ACCURACY = 48  # Bits of a sum or an integral. More cost much, and `points.sign` has them for a claim that needs them.
+_SLOTS = tuple(var(name) for name in "abc")
+
+
+class Values(dict[Expr, Real]):
+    """The value of any tree at one point, computed when it is first looked up: exact as long as the arithmetic is.
+
+    Integrals and long sums aim at `accuracy` bits, by default the current precision up to a cap.
+    """
+
+    def __init__(self, point: Point, accuracy: int = 0) -> None:
+        self.point, self.accuracy = point, accuracy
+
+    def __missing__(self, tree: Expr) -> Real:
+        result = self[tree] = tree.rational if tree.rational is not None else settle(self._compute(tree))
+        return result
+
+    def moved(self, changes: Point, accuracy: int = 0) -> Values:
+        """The values at the point that differs from this one in the given variables."""
+        return Values({**self.point, **changes}, accuracy)
+
+    def enclosures(self, names: Iterable[str]) -> Enclosures:
+        """The enclosures with these variables at the point, and the others free."""
+        return Enclosures({var(name): Interval.point(self.point[name]) for name in names})
+
+    def _compute(self, tree: Expr) -> Real:
+        op = tree.op
+        if op == "var":
+            return self.point[tree.name]
+        if op in BINDERS:
+            return binder_value(tree, self)
+        args = [self[arg] for arg in tree.args]
+        if not all(map(is_known, args)):
+            return NAN
+        if op == "add" and (tail := self._upper_tail(tree)) is not None:
+            return tail
+        if op == "add":
+            return sum(args[1:], args[0])
+        if op == "mul":
+            return args[0] * args[1]
+        if op == "neg":
+            return -args[0]
+        if op not in FUNCTIONS:
+            return arb.pi() if op == "pi" else arb.const_e() if op == "E" else NAN
+        result = FUNCTIONS[op].at(*args)
+        if not is_known(result) and _is_outside_domain(op, args):
+            raise Undefined(f"{tree} has no real value")
+        return result
+
+    def _upper_tail(self, tree: Expr) -> Real | None:
+        """1 - binom_cdf(k, n, p) without cancellation: for a whole n it is the chance of fewer than n - k failures."""
+        first, *rest = tree.args
+        if first.rational != 1 or len(rest) > 1 or rest[0].op != "neg" or rest[0].args[0].op != "binom_cdf":
+            return None
+        k, n, p = (self[arg] for arg in rest[0].args[0].args)
+        if not (isinstance(n, fmpq) and n.q == 1):
+            return None
+        tail = FUNCTIONS["binom_cdf"].at(n - FUNCTIONS["floor"].at(k) - 1, n, 1 - p)
+        return tail if is_known(tail) else None
+
+    def excludes(self, cases: Cases) -> bool:
+        """Whether each case certainly has a false fact."""
+        return all(any(not signs_of(self[fact.expr]) & fact.signs for fact in case) for case in cases)
+
+
+def _is_outside_domain(op: str, args: Sequence[Real]) -> bool:
+    row, slots = FUNCTIONS[op], _SLOTS[: len(args)]
+    values = Values({slot.name: arg for slot, arg in zip(slots, args, strict=True)})
+    return values.excludes(row.domain(*slots) + row.doubtful(*slots))
 
 
 class Enclosures(dict[Expr, Interval]):
@@ -47,6 +119,10 @@ class Enclosures(dict[Expr, Interval]):
         if op in ("pi", "E"):
             return Interval.point(arb.pi() if op == "pi" else arb.const_e())
         return self._binder(tree) if op in BINDERS else WHOLE
+
+    def moved(self, changes: Box) -> Enclosures:
+        """The enclosures on the box that has these sides in place of its own."""
+        return Enclosures({**self.box, **changes})
 
     def inside(self, binder: Expr) -> Enclosures:
         """The enclosures in the body of a binder, whose variable lies between its ends."""

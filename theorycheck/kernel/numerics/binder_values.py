@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from flint import arb, ctx, fmpq, fmpq_poly
 
 from theorycheck.kernel.numerics.asymptotics import near_end, power_term, stays_from_zero
 from theorycheck.kernel.numerics.derivatives import derivative
-from theorycheck.kernel.numerics.enclosures import Enclosures
 from theorycheck.kernel.numerics.intervals import EMPTY, WHOLE, Interval
-from theorycheck.kernel.numerics.points import Values
 from theorycheck.kernel.numerics.quadrature import Summand, moment
 from theorycheck.kernel.numerics.reals import NAN, Real, Undefined, ball, is_known, signs_of, tolerance
 from theorycheck.kernel.numerics.regularity import is_smooth
@@ -18,6 +17,9 @@ from theorycheck.kernel.numerics.series import taylor
 from theorycheck.syntax.claim import NULL
 from theorycheck.syntax.expr import Expr, infinity, node, number
 from theorycheck.syntax.traversal import substitute, surface
+
+if TYPE_CHECKING:
+    from theorycheck.kernel.numerics.evaluators import Values
 
 _SHORT_SUM = 2000
 _GUARD_BITS, _USUAL_BITS = 32, 112
@@ -34,7 +36,7 @@ def binder_value(tree: Expr, values: Values) -> Real:
     for x in (*limits, *(values.point[name] for name in body.free - variable.free)):
         if isinstance(x, arb):  # No use being more accurate than the data.
             accuracy = min(accuracy, max(x.rel_one_accuracy_bits(), 0) + 6)
-    summand = Summand(body, variable, values.point, tree.op == "Sum", accuracy)
+    summand = Summand(body, variable, values, tree.op == "Sum", accuracy)
     with ctx.workprec(ctx.prec + _GUARD_BITS):
         if tree.op == "diff":
             return NAN if limits[0] is None else _slope(summand, limits[0])
@@ -48,7 +50,7 @@ def binder_value(tree: Expr, values: Values) -> Real:
 
 def _polynomial(summand: Summand) -> fmpq_poly | None:
     """The body, if it is a polynomial with rational coefficients and of low degree."""
-    constants, polynomials = Values(summand.point), {summand.variable: fmpq_poly([0, 1])}
+    constants, polynomials = summand.outer.moved({}), {summand.variable: fmpq_poly([0, 1])}
     for tree in surface(summand.body):
         args = [polynomials.get(arg) for arg in tree.args]
         known = [arg for arg in args if arg is not None]
@@ -134,7 +136,7 @@ def _in_pairs(summand: Summand, lower: fmpq, upper: fmpq | None) -> Real | None:
         last = summand.at(upper) if number_of_terms % 2 else fmpq(0)
         return _over(pairs, fmpq(0), fmpq(number_of_terms // 2 - 1)) + last
     # The series converges exactly if that of the pairs does and its terms tend to 0.
-    found = near_end(even, i, Interval(fmpq(2**64), None), 1, summand.box)
+    found = near_end(even, i, Interval(fmpq(2**64), None), 1, summand.others)
     if found and stays_from_zero(found[0].values(found[1])):
         raise Undefined(f"the sum of {summand.body} diverges")
     return _over(pairs, fmpq(0), None) if found and all(term.vanishes for term in found[1]) else NAN
@@ -142,7 +144,7 @@ def _in_pairs(summand: Summand, lower: fmpq, upper: fmpq | None) -> Real | None:
 
 def _without_signs(summand: Summand, first: fmpq) -> Expr:
     """A body that agrees with this one at first, first + 2, and so on."""
-    i, values = summand.variable, Values({**summand.point, summand.variable.name: first})
+    i, values = summand.variable, summand.outer.moved({summand.variable.name: first})
     trees: dict[Expr, Expr] = {}
     for tree in surface(summand.body):
         trees[tree] = node(tree.op, *map(trees.__getitem__, tree.args)) if tree.op in _PLAIN and tree.args else tree
@@ -160,9 +162,9 @@ def _slope(summand: Summand, at: Real) -> Real:
     if not is_known(summand.at(at)):
         return NAN
     nearby = arb(at, (abs(ball(at)) if at != 0 else 1) * tolerance())
-    if is_smooth(body, x.name, Enclosures({**summand.box, x: Interval.point(nearby)})):
+    if is_smooth(body, x.name, summand.along(Interval.point(nearby))):
         return replace(summand, body=derivative(body, x)).at(at)
-    if coefficients := taylor(body, x.name, {**summand.point, x.name: nearby}, 1):
+    if coefficients := taylor(body, x.name, summand.outer.moved({x.name: nearby}), 1):
         return coefficients[1]
     if isinstance(at, arb):
         return NAN
@@ -171,7 +173,7 @@ def _slope(summand: Summand, at: Real) -> Real:
     for direction, side in ((-1, Interval(at, at + step, True)), (1, Interval(at - step, at, False, True))):
         quotients.append(_limit_points(summand, node("div", rise, x - at), side, direction))
         slopes = slopes.meet(quotients[-1])
-        if is_smooth(body, x.name, Enclosures({**summand.box, x: side})):
+        if is_smooth(body, x.name, summand.along(side)):
             # By the mean value theorem, a derivative at the point is a limit point of those beside it.
             slopes = slopes.meet(_limit_points(summand, derivative(body, x), side, direction))
     if slopes.is_empty:
@@ -181,7 +183,7 @@ def _slope(summand: Summand, at: Real) -> Real:
 
 def _limit_points(summand: Summand, expr: Expr, side: Interval, direction: int) -> Interval:
     """A closed interval that holds every finite limit point at one end of the side."""
-    found = near_end(expr, summand.variable, side, direction, summand.box)
+    found = near_end(expr, summand.variable, side, direction, summand.others)
     if found is None:
         return WHOLE
     expansions, terms = found
