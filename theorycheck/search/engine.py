@@ -39,6 +39,7 @@ class Node:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.proof: Proof | None = None
+        self.choice: Option | None = None  # The option that gave the proof.
         self.options: list[Option] = []
         self.waiting: list[tuple[float, float, Strategy]] | None = None
         self.direct = list(DIRECT)
@@ -61,6 +62,7 @@ class Option:
     cost: float
     plan: Proof
     fallback: Proof | None = None
+    strategy: Strategy | None = None  # The one that proposed it. A hint has none.
     tree: Tree | None = None
     open: list[Node] = field(default_factory=list)
 
@@ -98,7 +100,7 @@ class Search:
             for option in chain(() if depth else self._direct(node, budget), self._options(node, budget)):
                 if all(self.solve(child, budget - option.price(child), depth + 1) for child in option.open):
                     assert option.tree is not None
-                    node.proof = _assembled(option.tree)
+                    node.proof, node.choice = _assembled(option.tree), option
                     return True
         finally:
             node.is_active = False
@@ -109,7 +111,7 @@ class Search:
         """The options that take a claim's own goal as it stands, each offered once, ahead of all others."""
         while node.direct and node.direct[0][0] <= budget:
             strategy = node.direct.pop(0)[1]
-            for option in (Option(*step) for step in _proposals(strategy, node.problem)):
+            for option in (Option(*step, strategy) for step in _proposals(strategy, node.problem)):
                 node.options.append(option)
                 if self._unfold(node, option):
                     yield option
@@ -129,7 +131,8 @@ class Search:
             if node.waiting and node.waiting[0][0] <= budget and node.waiting[0][0] < cost:
                 _, extra, strategy = node.waiting.pop(0)
                 self.steps += 1
-                node.options += [Option(step.cost + extra, *step[1:]) for step in _proposals(strategy, node.problem)]
+                steps = _proposals(strategy, node.problem)
+                node.options += [Option(step.cost + extra, step.plan, step.fallback, strategy) for step in steps]
             elif best is None or cost > budget + (_REBATE if best.tree is None else 0):
                 return
             elif best.tree is None:
@@ -142,7 +145,7 @@ class Search:
         detour = 0.0
         for simplifier, reluctance in SIMPLIFIERS:
             for step in _proposals(simplifier, node.problem):
-                option = Option(*step)
+                option = Option(*step, simplifier)
                 if detour and not step.cost:
                     break
                 node.options.append(option)
@@ -176,9 +179,11 @@ class Search:
             node.options.remove(option)
             cause = reason.__cause__
             if isinstance(cause, Undecided) and cause.formula.free <= node.problem.goal.names:
-                node.options.append(Option(option.cost + 0.5, settle(node.problem, cause.formula)))
+                node.options.append(
+                    Option(option.cost + 0.5, settle(node.problem, cause.formula), None, option.strategy)
+                )
             elif option.fallback:
-                node.options.append(Option(option.cost + 0.2, option.fallback))
+                node.options.append(Option(option.cost + 0.2, option.fallback, None, option.strategy))
             return False
         assert isinstance(tree, tuple)
         option.tree = tree

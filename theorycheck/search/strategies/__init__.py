@@ -1,5 +1,7 @@
 """What the search tries on a goal. A strategy proposes steps; it decides nothing."""
 
+from functools import partial
+
 from theorycheck.search.problem import Strategy
 from theorycheck.search.strategies import (
     cases,
@@ -54,7 +56,7 @@ STRATEGIES: list[tuple[float, Strategy]] = [
     (0.0, hypotheses.facts),
     (0.0, substituting.lambert),
     (0.0, polynomials.expansions),
-    (0.0, combinations.products(0)),
+    (0.0, partial(combinations.products, 0)),
     (0.1, estimating.termwise),
     (0.1, saturating.probabilities),
     (0.2, comparing.roots),
@@ -69,32 +71,32 @@ STRATEGIES: list[tuple[float, Strategy]] = [
     (0.8, estimating.coarsely),
     (0.5, turning.taylor),
     (0.6, sharing.shares),
-    (0.7, cells.quickly(30)),
-    (0.9, combinations.squares(0)),
+    (0.7, partial(cells.quickly, 30)),
+    (0.9, partial(combinations.squares, 0)),
     (1.0, turning.turning),
     (1.0, substituting.circle),
     (1.0, integers.first_values),
-    (1.4, combinations.products(1)),
+    (1.4, partial(combinations.products, 1)),
     (1.5, substituting.arguments),
     (1.5, integers.induction),
     (1.5, slopes.comparison),
-    (1.9, combinations.squares(1)),
+    (1.9, partial(combinations.squares, 1)),
     (2.0, hypotheses.elementary_lemmas),
     (2.0, cases.boundaries),
-    (2.0, cells.quickly(250)),
+    (2.0, partial(cells.quickly, 250)),
     (2.0, hypotheses.contraposition),
-    (2.9, combinations.squares(2)),
+    (2.9, partial(combinations.squares, 2)),
     (3.5, cells.thorough),
-    (4.5, combinations.products(2)),
-    (5.0, combinations.squares(3)),
+    (4.5, partial(combinations.products, 2)),
+    (5.0, partial(combinations.squares, 3)),
 ]
 
 # The budget at which each of these runs on the claim's own goals, ahead of every other step.
 DIRECT: list[tuple[float, Strategy]] = [
-    (1.0, combinations.directly(0)),
-    (1.0, combinations.directly(1)),
-    (1.0, cells.directly(400)),
-    (2.0, combinations.directly(2)),
-    (2.0, cells.directly(5000)),
-    (3.0, combinations.directly(3)),
+    (1.0, partial(combinations.directly, 0)),
+    (1.0, partial(combinations.directly, 1)),
+    (1.0, partial(cells.directly, 400)),
+    (2.0, partial(combinations.directly, 2)),
+    (2.0, partial(cells.directly, 5000)),
+    (3.0, partial(combinations.directly, 3)),
 ]

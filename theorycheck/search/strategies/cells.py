@@ -6,7 +6,7 @@ from theorycheck.kernel.calculus import cover_problem
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.numerics.evaluators import enclose
 from theorycheck.search.bisection import find_cover
-from theorycheck.search.problem import Problem, Step, Strategy
+from theorycheck.search.problem import Problem, Step
 from theorycheck.syntax.claim import NONNEGATIVE, POSITIVE
 from theorycheck.syntax.traversal import subtrees
 
@@ -45,18 +45,14 @@ def roomy(problem: Problem) -> Iterator[Step]:
         yield from _cover(problem, 40)
 
 
-def quickly(budget: int) -> Strategy:
+def quickly(budget: int, problem: Problem) -> Iterator[Step]:
     """A short attempt, where it is likely to work."""
-
-    def strategy(problem: Problem) -> Iterator[Step]:
-        if problem.signs not in (NONNEGATIVE, POSITIVE):
-            return
-        # Far out, these functions are slow to enclose, and lemmas serve better.
-        is_slow = any(atom.op.startswith("bessel") or atom.op.endswith("df") for atom in problem.atoms)
-        if (len(problem.goal.expr.free) == 1 and not is_slow) or _is_roomy(problem):
-            yield from _cover(problem, budget)
-
-    return strategy
+    if problem.signs not in (NONNEGATIVE, POSITIVE):
+        return
+    # Far out, these functions are slow to enclose, and lemmas serve better.
+    is_slow = any(atom.op.startswith("bessel") or atom.op.endswith("df") for atom in problem.atoms)
+    if (len(problem.goal.expr.free) == 1 and not is_slow) or _is_roomy(problem):
+        yield from _cover(problem, budget)
 
 
 def thorough(problem: Problem) -> Iterator[Step]:
@@ -66,11 +62,7 @@ def thorough(problem: Problem) -> Iterator[Step]:
         yield from _cover(problem, 3000 if is_promising else 120 if len(problem.goal.expr.free) <= 3 else 10)
 
 
-def directly(budget: int) -> Strategy:
+def directly(budget: int, problem: Problem) -> Iterator[Step]:
     """An attempt on a compact box before any case split, since a cover makes its own."""
-
-    def strategy(problem: Problem) -> Iterator[Step]:
-        if problem.signs in (NONNEGATIVE, POSITIVE) and _is_roomy(problem, 1e-8):
-            yield from _cover(problem, budget)
-
-    return strategy
+    if problem.signs in (NONNEGATIVE, POSITIVE) and _is_roomy(problem, 1e-8):
+        yield from _cover(problem, budget)

@@ -9,7 +9,7 @@ from theorycheck.search.cones.products import Effort, find_products
 from theorycheck.search.cones.programmes import programmes_of
 from theorycheck.search.cones.system import System, system_of
 from theorycheck.search.cones.vectors import degree
-from theorycheck.search.problem import Problem, Step, Strategy
+from theorycheck.search.problem import Problem, Step
 from theorycheck.search.strategies.ordering import differences
 from theorycheck.search.strategies.surds import is_algebraic, raised
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, POSITIVE, Fact
@@ -35,15 +35,11 @@ def _is_promising(problem: Problem) -> bool:
     return is_algebraic(problem) or any(f.signs != ANY and len(f.expr.free) > 1 for f in problem.context.facts)
 
 
-def products(level: int) -> Strategy:
+def products(level: int, problem: Problem) -> Iterator[Step]:
     """Linear programming over products of facts."""
-
-    def strategy(problem: Problem) -> Iterator[Step]:
-        system = _system(problem) if _is_promising(problem) else None
-        if system is not None and (terms := find_products(system, _PRODUCT_EFFORTS[level])):
-            yield step_from(problem.goal, system, terms)
-
-    return strategy
+    system = _system(problem) if _is_promising(problem) else None
+    if system is not None and (terms := find_products(system, _PRODUCT_EFFORTS[level])):
+        yield step_from(problem.goal, system, terms)
 
 
 def chains(problem: Problem) -> Iterator[Step]:
@@ -63,14 +59,10 @@ def _squares(problem: Problem, level: int) -> Iterator[Step]:
         yield step_from(problem.goal, system, terms)
 
 
-def squares(level: int) -> Strategy:
+def squares(level: int, problem: Problem) -> Iterator[Step]:
     """Semidefinite programming over products of facts and sums of squares."""
-
-    def strategy(problem: Problem) -> Iterator[Step]:
-        if _is_promising(problem):
-            yield from _squares(problem, level if is_algebraic(problem) else level - _DELAY)
-
-    return strategy
+    if _is_promising(problem):
+        yield from _squares(problem, level if is_algebraic(problem) else level - _DELAY)
 
 
 def _prepared(problem: Problem, level: int) -> Step | None:
@@ -89,19 +81,15 @@ def _prepared(problem: Problem, level: int) -> Step | None:
         return step and Step(step.cost, power.plan(step.plan))
     has_roots = any(atom.op == "base" for atom in problem.atoms)
     level -= _DELAY if not is_algebraic(problem) else has_roots and level > 0
-    linear = products(level)(problem) if level in (0, 1) else iter(())
+    linear = products(level, problem) if level in (0, 1) else iter(())
     return next(chain(linear, differences(problem) if level == 1 else (), _squares(problem, level)), None)
 
 
-def directly(level: int) -> Strategy:
+def directly(level: int, problem: Problem) -> Iterator[Step]:
     """The programmes for a claim's own goal in several variables, whatever other steps would make of it."""
-
-    def strategy(problem: Problem) -> Iterator[Step]:
-        is_suited = problem.signs in (NONNEGATIVE, POSITIVE) and len(problem.goal.names) > 1
-        if is_suited and (step := _prepared(problem, level)):
-            yield step
-
-    return strategy
+    is_suited = problem.signs in (NONNEGATIVE, POSITIVE) and len(problem.goal.names) > 1
+    if is_suited and (step := _prepared(problem, level)):
+        yield step
 
 
 def on_curved_sets(problem: Problem) -> Iterator[Step]:
