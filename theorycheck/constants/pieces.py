@@ -14,7 +14,7 @@ from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.limits import limit
 from theorycheck.kernel.numerics.derivatives import NoDerivative
 from theorycheck.kernel.numerics.points import estimate
-from theorycheck.search.primitives.views import primitive_of
+from theorycheck.search.primitives.range_views import primitive_of
 from theorycheck.search.roots import roots
 from theorycheck.search.samples import samples_of
 from theorycheck.syntax.claim import NONNEGATIVE, POSITIVE, Fact

@@ -47,11 +47,11 @@ def decide(
     Context.of.cache_clear()
     offered = [Lemma(f"step {i + 1}", c.claim, c.proof) for i, c in enumerate(lemmas) if c.example is not None]
     with ctx.workprec(PRECISION):
-        outcome, certificate = _Attempt(claim, offered, hint, lambda: clock() - start < seconds).run()
+        outcome, certificate = _Searches(claim, offered, hint, lambda: clock() - start < seconds).run()
     return Result(claim, outcome, round(clock() - start, 4), certificate)
 
 
-class _Attempt:
+class _Searches:
     """The two searches on one claim."""
 
     def __init__(self, claim: Claim, lemmas: list[Lemma], hint: Proof | None, keep_going: Callable[[], bool]) -> None:

@@ -15,8 +15,8 @@ from theorycheck.kernel.algebra import TooLarge
 from theorycheck.kernel.goals import Goal, Lemma, Proof, Rejected
 from theorycheck.kernel.limits import Undecided
 from theorycheck.kernel.replay import subgoals
-from theorycheck.search.primitives.views import settle
-from theorycheck.search.problem import Problem, Step, Strategy
+from theorycheck.search.primitives.range_views import settle
+from theorycheck.search.problem import Problem, ProofStep, Strategy
 from theorycheck.search.strategies import DIRECT, SIMPLIFIERS, STRATEGIES
 from theorycheck.syntax.claim import ANY
 
@@ -196,7 +196,7 @@ class Search:
         return True
 
 
-def _proposals(strategy: Strategy, problem: Problem) -> Iterator[Step]:
+def _proposals(strategy: Strategy, problem: Problem) -> Iterator[ProofStep]:
     try:
         yield from strategy(problem)
     except (TooLarge, ArithmeticError, RecursionError):

@@ -22,7 +22,7 @@ _MAX_UNMATCHED = 2
 _MOSTLY = 0.08
 
 
-class Instance(NamedTuple):
+class LemmaUse(NamedTuple):
     """A use of a lemma, what it gives, and those of its hypotheses that fail at some points."""
 
     plan: Proof
@@ -80,7 +80,7 @@ def _may_fail(problem: Problem, fact: Fact) -> bool:
     return is_tight or not problem.samples.allow(fact)
 
 
-def instances(problem: Problem, offered: list[Lemma], calls: Iterable[tuple[str, list[Expr]]]) -> Iterator[Instance]:
+def instances(problem: Problem, offered: list[Lemma], calls: Iterable[tuple[str, list[Expr]]]) -> Iterator[LemmaUse]:
     """Each use of a lemma that speaks of one of the calls and whose hypotheses look true at many points."""
     seen = set()
     for lemma, (op, args) in product(offered, calls):
@@ -101,4 +101,4 @@ def instances(problem: Problem, offered: list[Lemma], calls: Iterable[tuple[str,
                 doubtful = [f for fact in claim.hypotheses() if _may_fail(problem, f := fact.substitute(table))]
                 if is_whole and (not doubtful or problem.share(doubtful) > _MOSTLY):
                     conclusions = [fact.substitute(table) for fact in claim.statement.facts()]
-                    yield Instance(Proof("use", (lemma, values)), conclusions, doubtful)
+                    yield LemmaUse(Proof("use", (lemma, values)), conclusions, doubtful)

@@ -17,7 +17,7 @@ ELEMENTARY = ("var", "base", "exp", "log", "abs", "min", "max", "floor", "sin", 
 _SIZES = {"var": 2, "base": 2, "loggamma": 5, "binom_cdf": 14, "poisson_cdf": 12, "chi2_cdf": 12}
 
 
-class Step(NamedTuple):
+class ProofStep(NamedTuple):
     """A plan is a proof whose missing parts are left to the search. Cheaper steps are tried first."""
 
     cost: float
@@ -86,7 +86,7 @@ class Problem:
         return Fact(tree, weak & ~NULL if strictly and not signs & NULL else weak)
 
 
-Strategy = Callable[[Problem], Iterator[Step]]
+Strategy = Callable[[Problem], Iterator[ProofStep]]
 
 
 def weigh(context: Context, poly: Poly) -> float:

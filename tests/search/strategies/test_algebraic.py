@@ -1,5 +1,6 @@
 """Each strategy's plan goes to the kernel alone, so that no other strategy can stand in for it."""
 
+from functools import partial
 from itertools import zip_longest
 from random import Random
 
@@ -48,7 +49,7 @@ def all_of(relation, names):
     ],
 )
 def test_products_of_facts_close_the_goal(level, statement, given):
-    assert outcomes(combinations.products(level), statement, given) == [[]]
+    assert outcomes(partial(combinations.products, level), statement, given) == [[]]
 
 
 @pytest.mark.parametrize(
@@ -66,7 +67,7 @@ def test_products_of_facts_close_the_goal(level, statement, given):
     ],
 )
 def test_sums_of_squares_close_the_goal(level, statement, given):
-    assert outcomes(combinations.squares(level), statement, given) == [[]]
+    assert outcomes(partial(combinations.squares, level), statement, given) == [[]]
 
 
 @pytest.mark.parametrize(
@@ -78,7 +79,7 @@ def test_sums_of_squares_close_the_goal(level, statement, given):
 )
 def test_denominators_and_surds_are_cleared_first(statement, given):
     assert decide(parse_claim(statement, given, []), 60).verdict == "proved"
-    assert len(outcomes(combinations.directly(2), statement, given)) == 1
+    assert len(outcomes(partial(combinations.directly, 2), statement, given)) == 1
 
 
 @pytest.mark.parametrize(
@@ -92,7 +93,11 @@ def test_denominators_and_surds_are_cleared_first(statement, given):
     ],
 )
 def test_a_near_miss_is_never_closed(statement, given):
-    for strategy in (combinations.products(0), combinations.products(1), combinations.squares(1)):
+    for strategy in (
+        partial(combinations.products, 0),
+        partial(combinations.products, 1),
+        partial(combinations.squares, 1),
+    ):
         assert [] not in outcomes(strategy, statement, given)
 
 
@@ -105,7 +110,7 @@ def test_a_planted_identity_is_recovered(seed):
 
     fact = f"{line()}*{line()} + 30"
     statement = f"({line()}*{line()})^2 + {line()}^2*({fact}) + (x^2 + y^2 + z^2 - 1)^2 + 1 - z + z^2 >= 0"
-    assert outcomes(combinations.squares(2), statement, [f"{fact} >= 0"]) == [[]]
+    assert outcomes(partial(combinations.squares, 2), statement, [f"{fact} >= 0"]) == [[]]
 
 
 def test_each_order_of_the_variables_is_closed():

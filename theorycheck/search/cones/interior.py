@@ -27,7 +27,7 @@ class Solution(NamedTuple):
 
 
 class _Layout:
-    """Block-diagonal matrices as flat vectors, with the blocks in order of size."""
+    """GramBlock-diagonal matrices as flat vectors, with the blocks in order of size."""
 
     def __init__(self, sizes: Sequence[int]) -> None:
         self.groups: list[tuple[slice, int]] = []

@@ -16,7 +16,7 @@ from flint import fmpq
 
 from theorycheck.kernel.signs import within
 from theorycheck.search.cones.simplex import nonnegative_weights
-from theorycheck.search.cones.system import Constraint, System, Term
+from theorycheck.search.cones.system import ConeTerm, Constraint, System
 from theorycheck.search.cones.vectors import Powers, Vector, combined, degree, shifted
 from theorycheck.syntax.claim import NONNEGATIVE, NULL, POSITIVE
 
@@ -25,7 +25,7 @@ _MARGIN: Powers = ()
 _MAX_PRODUCTS = 150
 
 
-class Effort(NamedTuple):
+class ProductLimits(NamedTuple):
     """The most constraints in a product, the most candidates, and the operations allowed to the simplex method."""
 
     factors: int
@@ -97,7 +97,7 @@ class _Chaining:
                     excess = max(sum(rest) + degree(product.vector) - self.top, 0) - sum(p for p in rest if p < 0)
                     self._offer(index, rest, cost + product.cost + is_new * (1 + excess))
 
-    def take(self) -> tuple[Term, Vector]:
+    def take(self) -> tuple[ConeTerm, Vector]:
         """The nearest candidate, multiplied out."""
         cost, _, index, multiplier = heappop(self.queue)
         product = self.products[index]
@@ -105,13 +105,13 @@ class _Chaining:
         for powers, scale in vector.items():
             if not self._is_spare(powers, scale):
                 self._need(powers, scale < 0, cost, multiplier)
-        return Term(product.weight, product.factors, multiplier), vector
+        return ConeTerm(product.weight, product.factors, multiplier), vector
 
 
-def find_products(system: System, effort: Effort) -> list[Term] | None:
+def find_products(system: System, effort: ProductLimits) -> list[ConeTerm] | None:
     """Nonnegative terms without squares that add up to zero, one of them positive."""
     chaining = _Chaining(system, effort.factors)
-    candidates: list[tuple[Term, Vector]] = []
+    candidates: list[tuple[ConeTerm, Vector]] = []
     while chaining.queue and len(candidates) < effort.candidates:
         level, least = chaining.queue[0][0], 2 * len(candidates)
         while chaining.queue and len(candidates) < effort.candidates:
@@ -124,11 +124,11 @@ def find_products(system: System, effort: Effort) -> list[Term] | None:
     return None
 
 
-def _weighted(system: System, candidates: list[tuple[Term, Vector]], work: int) -> list[Term] | None:
-    one, denial = fmpq(1), Term(fmpq(1), (system.denial,), system.one)
+def _weighted(system: System, candidates: list[tuple[ConeTerm, Vector]], work: int) -> list[ConeTerm] | None:
+    one, denial = fmpq(1), ConeTerm(fmpq(1), (system.denial,), system.one)
     target = dict(system.goal or {})
     monomials = dict.fromkeys([system.one, *target, *(powers for _, vector in candidates for powers in vector)])
-    spare = [(Term(one, (), p), {p: one}) for p in monomials if within(system.signs_of(p), NONNEGATIVE)]
+    spare = [(ConeTerm(one, (), p), {p: one}) for p in monomials if within(system.signs_of(p), NONNEGATIVE)]
     terms, columns = map(list, zip(*spare, *candidates, (denial, system.denial.vector), strict=True))
     if system.denial.fact.signs != POSITIVE:
         for index, term in enumerate(terms):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator
 from functools import lru_cache
 
-from theorycheck.search.cones.blocks import Block, Truncation, shapes, size_of
-from theorycheck.search.cones.system import System, Term
+from theorycheck.search.cones.gram_blocks import GramBlock, Truncation, shapes, size_of
+from theorycheck.search.cones.system import ConeTerm, System
 from theorycheck.search.cones.vectors import Powers
 
 _MAX_FAMILIES = 3
@@ -20,10 +20,10 @@ class Programmes:
     def __init__(self, system: System) -> None:
         self.system = system
         self._failed: set[Hashable] = set()
-        self._families: dict[tuple[int, Powers], tuple[Truncation, list[list[Block]]]] = {}
-        self._pruned: dict[tuple[int, Powers, int], list[Block]] = {}
+        self._families: dict[tuple[int, Powers], tuple[Truncation, list[list[GramBlock]]]] = {}
+        self._pruned: dict[tuple[int, Powers, int], list[GramBlock]] = {}
 
-    def _within(self, extra: int, size: int) -> Iterator[tuple[Truncation, list[Block]]]:
+    def _within(self, extra: int, size: int) -> Iterator[tuple[Truncation, list[GramBlock]]]:
         for top, caps in shapes(self.system, extra):
             if (top, caps) not in self._families:
                 truncation = Truncation(self.system, top, caps)
@@ -40,7 +40,7 @@ class Programmes:
                 if 0 < size_of(self._pruned[top, caps, index]) <= size:
                     yield truncation, self._pruned[top, caps, index]
 
-    def solve(self, extra: int, size: int, keep_going: Callable[[], bool]) -> list[Term] | None:
+    def solve(self, extra: int, size: int, keep_going: Callable[[], bool]) -> list[ConeTerm] | None:
         """Nonnegative terms that add up to zero, with at most so many extra degrees and unknown Gram entries."""
         for truncation, blocks in self._within(extra, size):
             key = len(truncation.multiples), frozenset((*b.vector, *(p for e in b.basis for p in e)) for b in blocks)

@@ -14,9 +14,9 @@ from operator import add, mul
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from theorycheck.search.cones.blocks import Block, Entries, Truncation, size_of
+from theorycheck.search.cones.gram_blocks import Entries, GramBlock, Truncation, size_of
 from theorycheck.search.cones.interior import Array, Solution, greatest_solution
-from theorycheck.search.cones.system import Term
+from theorycheck.search.cones.system import ConeTerm
 from theorycheck.search.cones.vectors import Powers, Vector, combined, multiplied
 
 _MAX_REDUCTIONS = 6
@@ -34,7 +34,7 @@ def _units(truncation: Truncation) -> list[int]:
     return [int(unit) for unit in np.linalg.lstsq(stacked[:, :-1], -stacked[:, -1], rcond=None)[0] * 1.2]
 
 
-def _in_units(block: Block, units: list[int]) -> Block:
+def _in_units(block: GramBlock, units: list[int]) -> GramBlock:
     """The block scaled so that its polynomial and its basis are of size 1."""
 
     def scaled(vector: Vector) -> Vector:
@@ -44,7 +44,9 @@ def _in_units(block: Block, units: list[int]) -> Block:
     return block._replace(vector=scaled(block.vector), basis=list(map(scaled, block.basis)))
 
 
-def find_squares(truncation: Truncation, blocks: list[Block], keep_going: Callable[[], bool]) -> list[Term] | None:
+def find_squares(
+    truncation: Truncation, blocks: list[GramBlock], keep_going: Callable[[], bool]
+) -> list[ConeTerm] | None:
     """Nonnegative terms from these blocks, not all zero, that add up to zero."""
     units = _units(truncation)
     blocks = [_in_units(block, units) for block in blocks]
@@ -71,7 +73,7 @@ def find_squares(truncation: Truncation, blocks: list[Block], keep_going: Callab
 
 
 def _solve(
-    blocks: list[Block], entries: Entries, rows: dict[Powers, int], keep_going: Callable[[], bool]
+    blocks: list[GramBlock], entries: Entries, rows: dict[Powers, int], keep_going: Callable[[], bool]
 ) -> Solution | None:
     sizes = [len(block.basis) for block in blocks]
     parts = [np.zeros((len(rows), size, size)) for size in sizes]
@@ -98,7 +100,7 @@ def _simplest(value: float) -> fmpq:
     return fmpq(best.numerator, best.denominator)
 
 
-def _on_face(block: Block, gram: Array, gap: float) -> Block:
+def _on_face(block: GramBlock, gram: Array, gap: float) -> GramBlock:
     """The block with a rational basis of the range of its Gram matrix."""
     values, vectors = np.linalg.eigh(gram)
     span = vectors[:, values > 30 * gap**0.5].T.copy()
@@ -136,7 +138,9 @@ def _roundings(
             yield dict(zip(keys, values, strict=True))
 
 
-def _terms(truncation: Truncation, blocks: list[Block], grams: dict[tuple[int, int, int], fmpq]) -> list[Term] | None:
+def _terms(
+    truncation: Truncation, blocks: list[GramBlock], grams: dict[tuple[int, int, int], fmpq]
+) -> list[ConeTerm] | None:
     """The squares of an LDL factorisation of each block, unless one is not positive definite."""
     terms = []
     for k, block in enumerate(blocks):
@@ -154,17 +158,19 @@ def _terms(truncation: Truncation, blocks: list[Block], grams: dict[tuple[int, i
             if len(root) == 1:
                 ((half, scale),) = root.items()
                 powers = tuple(map(add, block.powers, map(add, half, half)))
-                terms.append(Term(row[i] * scale**2 / height, block.factors, powers))
+                terms.append(ConeTerm(row[i] * scale**2 / height, block.factors, powers))
             elif root:
-                terms.append(Term(row[i] / height, block.factors, block.powers, root))
+                terms.append(ConeTerm(row[i] / height, block.factors, block.powers, root))
     return terms
 
 
-def _from_equations(truncation: Truncation, terms: list[Term]) -> list[Term]:
+def _from_equations(truncation: Truncation, terms: list[ConeTerm]) -> list[ConeTerm]:
     """The multiples of equations that cancel the sum of the terms."""
     total: list[tuple[Vector, fmpq]] = []
     for weight, factors, powers, root in terms if truncation.multiples else ():
         vector = multiplied(truncation.system.product(factors), {powers: fmpq(1)})
         total.append((multiplied(vector, multiplied(root, root)) if root else vector, weight))
     weights = truncation.ideal.divide(combined(total))[1]
-    return [Term(-weight, (truncation.multiples[j][0],), truncation.multiples[j][1]) for j, weight in weights.items()]
+    return [
+        ConeTerm(-weight, (truncation.multiples[j][0],), truncation.multiples[j][1]) for j, weight in weights.items()
+    ]

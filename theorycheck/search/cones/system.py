@@ -31,7 +31,7 @@ class Constraint(NamedTuple):
     fact: Fact
 
 
-class Term(NamedTuple):
+class ConeTerm(NamedTuple):
     """A weight, times constraints, times a monomial, times perhaps the square of a polynomial."""
 
     weight: fmpq

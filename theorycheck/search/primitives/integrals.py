@@ -13,7 +13,7 @@ from theorycheck.kernel.context import Context
 from theorycheck.kernel.factoring import cancel
 from theorycheck.kernel.numerics.derivatives import derivative
 from theorycheck.kernel.projection import bounds
-from theorycheck.search.primitives.shapes import (
+from theorycheck.search.primitives.monomials import (
     Powers,
     Shape,
     coefficients,

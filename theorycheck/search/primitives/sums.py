@@ -8,7 +8,7 @@ from functools import lru_cache
 from theorycheck.kernel.algebra import NOTHING, Poly, monomial_expr
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.factoring import cancel, is_zero
-from theorycheck.search.primitives.shapes import coefficients, geometric, groups, partial_fractions, shape, shifted
+from theorycheck.search.primitives.monomials import coefficients, geometric, groups, partial_fractions, shape, shifted
 from theorycheck.syntax.expr import ONE, ZERO, Expr, call, product, total
 
 _MAX_SHIFT = 4

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from itertools import chain
 
 from theorycheck.kernel.projection import oriented
-from theorycheck.search.cones.plans import as_multiple, step_from
-from theorycheck.search.cones.products import Effort, find_products
+from theorycheck.search.cones.conclusions import as_multiple, step_from
+from theorycheck.search.cones.products import ProductLimits, find_products
 from theorycheck.search.cones.programmes import programmes_of
 from theorycheck.search.cones.system import System, system_of
 from theorycheck.search.cones.vectors import degree
-from theorycheck.search.problem import Problem, Step
+from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.search.strategies.ordering import differences
 from theorycheck.search.strategies.surds import is_algebraic, raised
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, POSITIVE, Fact
 from theorycheck.syntax.expr import ZERO
 
-_PRODUCT_EFFORTS = (Effort(1, 40, 4_000), Effort(2, 150, 12_000), Effort(3, 600, 60_000))
+_PRODUCT_EFFORTS = (ProductLimits(1, 40, 4_000), ProductLimits(2, 150, 12_000), ProductLimits(3, 600, 60_000))
 # For each level of effort: the most extra degrees, and the most unknown entries of Gram matrices.
 _SQUARE_EFFORTS = ((0, 150), (1, 400), (2, 900), (4, 2000))
 # With functions among the unknowns, a sum of squares is rarely the reason, so it comes this many levels later.
@@ -35,22 +35,22 @@ def _is_promising(problem: Problem) -> bool:
     return is_algebraic(problem) or any(f.signs != ANY and len(f.expr.free) > 1 for f in problem.context.facts)
 
 
-def products(level: int, problem: Problem) -> Iterator[Step]:
+def products(level: int, problem: Problem) -> Iterator[ProofStep]:
     """Linear programming over products of facts."""
     system = _system(problem) if _is_promising(problem) else None
     if system is not None and (terms := find_products(system, _PRODUCT_EFFORTS[level])):
         yield step_from(problem.goal, system, terms)
 
 
-def chains(problem: Problem) -> Iterator[Step]:
+def chains(problem: Problem) -> Iterator[ProofStep]:
     """With many facts that tie variables, combine them at once: eliminating variables would multiply them."""
     ties = sum(fact.signs != ANY and len(fact.expr.free) > 1 for fact in problem.context.facts)
     system = _system(problem) if ties >= _MANY_TIES else None
-    if system is not None and (terms := find_products(system, Effort(1, 10 * ties, 400 * ties**2))):
+    if system is not None and (terms := find_products(system, ProductLimits(1, 10 * ties, 400 * ties**2))):
         yield step_from(problem.goal, system, terms)
 
 
-def _squares(problem: Problem, level: int) -> Iterator[Step]:
+def _squares(problem: Problem, level: int) -> Iterator[ProofStep]:
     system = _system(problem) if level >= 0 else None
     top = max(degree(c.vector) for c in (system.denial, *system.inequalities, *system.equations)) if system else 0
     if system is None or top < 2 or (top > _MAX_FUNCTION_DEGREE and not is_algebraic(problem)):
@@ -59,40 +59,40 @@ def _squares(problem: Problem, level: int) -> Iterator[Step]:
         yield step_from(problem.goal, system, terms)
 
 
-def squares(level: int, problem: Problem) -> Iterator[Step]:
+def squares(level: int, problem: Problem) -> Iterator[ProofStep]:
     """Semidefinite programming over products of facts and sums of squares."""
     if _is_promising(problem):
         yield from _squares(problem, level if is_algebraic(problem) else level - _DELAY)
 
 
-def _prepared(problem: Problem, level: int) -> Step | None:
+def _prepared(problem: Problem, level: int) -> ProofStep | None:
     """Both kinds of programme, once denominators and a root of a number are cleared away."""
 
-    def instead(fact: Fact) -> Step | None:
+    def instead(fact: Fact) -> ProofStep | None:
         return _prepared(Problem(problem.goal.ask(*fact), problem.lemmas, problem.keep_going), level)
 
     outside, core = problem.context.ranges.core(problem.poly)
     fact = Fact((core if outside == POSITIVE else -core).expr, problem.signs)
     if core.free and any(power < 0 for powers in problem.poly.terms for _, power in powers):
         step = instead(fact)
-        return step and Step(step.cost, as_multiple(problem.context, problem.poly.expr, fact, step.plan))
+        return step and ProofStep(step.cost, as_multiple(problem.context, problem.poly.expr, fact, step.plan))
     if (power := raised(problem)) is not None:
         step = instead(power.fact)
-        return step and Step(step.cost, power.plan(step.plan))
+        return step and ProofStep(step.cost, power.plan(step.plan))
     has_roots = any(atom.op == "base" for atom in problem.atoms)
     level -= _DELAY if not is_algebraic(problem) else has_roots and level > 0
     linear = products(level, problem) if level in (0, 1) else iter(())
     return next(chain(linear, differences(problem) if level == 1 else (), _squares(problem, level)), None)
 
 
-def directly(level: int, problem: Problem) -> Iterator[Step]:
+def directly(level: int, problem: Problem) -> Iterator[ProofStep]:
     """The programmes for a claim's own goal in several variables, whatever other steps would make of it."""
     is_suited = problem.signs in (NONNEGATIVE, POSITIVE) and len(problem.goal.names) > 1
     if is_suited and (step := _prepared(problem, level)):
         yield step
 
 
-def on_curved_sets(problem: Problem) -> Iterator[Step]:
+def on_curved_sets(problem: Problem) -> Iterator[ProofStep]:
     """Use a fact that is linear in no variable as it stands, before solving it brings in roots and cases."""
     context = problem.context
     if problem.signs not in (NONNEGATIVE, POSITIVE) or not is_algebraic(problem):

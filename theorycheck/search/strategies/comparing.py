@@ -8,7 +8,7 @@ from theorycheck.kernel.factoring import cancel
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.identities import formula
 from theorycheck.kernel.rules import INCREASING
-from theorycheck.search.problem import ELEMENTARY, Problem, Step, rewrite, split
+from theorycheck.search.problem import ELEMENTARY, Problem, ProofStep, rewrite, split
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import Expr, call, node, total
 
@@ -17,7 +17,7 @@ def _increasing(function: str, left: Expr, right: Expr) -> Proof:
     return Proof("increasing", (formula(function), left, right))
 
 
-def logarithms(problem: Problem) -> Iterator[Step]:
+def logarithms(problem: Problem) -> Iterator[ProofStep]:
     """Compare the logarithms of two sides, one or both of them a product with exponentials."""
     if problem.signs in (ANY, NONZERO):
         return
@@ -35,17 +35,17 @@ def logarithms(problem: Problem) -> Iterator[Step]:
         guess = problem.guess(doubtful[0])
         other = next(scale for scale, _ in terms if scale is not doubtful[0] or len(doubtful) == 2)
         side = guess.signs & ~NULL if guess else NEGATIVE if problem.seen(other) & POSITIVE else POSITIVE
-        yield Step(0.4 + nesting, split(Fact(doubtful[0], side)))
+        yield ProofStep(0.4 + nesting, split(Fact(doubtful[0], side)))
         return
     # One group stands alone; the rest must have the other sign.
     for i, (scale, term) in enumerate(terms if len(terms) > 2 else terms[:1]):
         rest, sign = total(other for j, (_, other) in enumerate(terms) if j != i), problem.seen(scale)
         if {sign, problem.seen(rest)} == {POSITIVE, NEGATIVE}:
             left, right = (term, -rest) if sign == POSITIVE else (rest, -term)
-            yield Step((0 if len(terms) == 2 else 1.5) + nesting, _increasing("log(x)", left, right))
+            yield ProofStep((0 if len(terms) == 2 else 1.5) + nesting, _increasing("log(x)", left, right))
 
 
-def roots(problem: Problem) -> Iterator[Step]:
+def roots(problem: Problem) -> Iterator[ProofStep]:
     """Isolate a root and raise both sides to its order."""
     if problem.signs in (ANY, NONZERO):
         return
@@ -62,19 +62,19 @@ def roots(problem: Problem) -> Iterator[Step]:
         cost = 0.8 if atom.expr.free and all(a.op in ELEMENTARY or a.op == "Phi" for a in part.atoms) else 2
         guesses = problem.guess(part.expr), problem.guess(rest.expr)
         if None in guesses:
-            yield Step(cost, split(Fact(rest.expr if guesses[0] else part.expr, NONNEGATIVE)))
+            yield ProofStep(cost, split(Fact(rest.expr if guesses[0] else part.expr, NONNEGATIVE)))
         elif guesses[0] and guesses[1] and guesses[0].signs != guesses[1].signs:
             left, right = (part, -rest) if guesses[0].signs == NONNEGATIVE else (rest, -part)
-            yield Step(cost, _increasing(f"x^{order}", left.expr, right.expr))
+            yield ProofStep(cost, _increasing(f"x^{order}", left.expr, right.expr))
         elif guesses[0] and guesses[1] and problem.signs != NULL:
             strict = (
                 problem.guess(part.expr, problem.signs == POSITIVE),
                 problem.guess(rest.expr, problem.signs == POSITIVE),
             )
-            yield Step(cost / 2, rewrite(node("add", part.expr, rest.expr), *filter(None, strict)))
+            yield ProofStep(cost / 2, rewrite(node("add", part.expr, rest.expr), *filter(None, strict)))
 
 
-def inverses(problem: Problem) -> Iterator[Step]:
+def inverses(problem: Problem) -> Iterator[ProofStep]:
     """Remove the same increasing function from both sides, or exponentiate a sum of logarithms."""
     if problem.signs in (ANY, NONZERO):
         return
@@ -109,4 +109,4 @@ def inverses(problem: Problem) -> Iterator[Step]:
                 cost, plan = 0.3, _increasing(function, left_side, right_side)
     if plan is not None:
         form = (Poly.sum(terms) + reduced).expr
-        yield Step(cost, rewrite(node("mul", unit, form), Fact(unit, POSITIVE), (Fact(form, problem.signs), plan)))
+        yield ProofStep(cost, rewrite(node("mul", unit, form), Fact(unit, POSITIVE), (Fact(form, problem.signs), plan)))

@@ -7,14 +7,14 @@ from itertools import islice, product
 from theorycheck.kernel.accumulation import ACCUMULATIONS, end_limit
 from theorycheck.kernel.binders import backwards
 from theorycheck.kernel.goals import Proof, Rejected
-from theorycheck.search.primitives.views import View, guarded
-from theorycheck.search.problem import Problem, Step, split
+from theorycheck.search.primitives.range_views import RangeView, guarded
+from theorycheck.search.problem import Problem, ProofStep, split
 from theorycheck.search.strategies.evaluating import constant_pieces
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, Fact
 from theorycheck.syntax.expr import ONE, ZERO, Expr, call, infinity
 
 
-def _powers(view: View, end: Expr, side: int) -> list[Expr]:
+def _powers(view: RangeView, end: Expr, side: int) -> list[Expr]:
     """Powers with which to compare the body at an end: halfway from its own to the critical one, or the usual ones."""
     distance = view.t * infinity(end) if infinity(end) else (view.t - end) * side
     with suppress(Rejected):
@@ -23,7 +23,7 @@ def _powers(view: View, end: Expr, side: int) -> list[Expr]:
     return [2 * ONE, 17 * ONE / 16] if infinity(end) else [ONE / 2, 15 * ONE / 16]
 
 
-def values(problem: Problem) -> Iterator[Step]:
+def values(problem: Problem) -> Iterator[ProofStep]:
     """Compare the body with powers at the ends where it may be improper."""
     gap = problem.context.gap(problem.goal.expr) if problem.signs == ANY else None
     if gap is None or gap.op not in ACCUMULATIONS:
@@ -31,12 +31,12 @@ def values(problem: Problem) -> Iterator[Step]:
     lower, upper = gap.args[2:]
     is_finite = not infinity(lower) and not infinity(upper)
     if is_finite and gap.op == "Sum":
-        yield Step(0, Proof("exists", (gap, View(problem, gap).t, (ZERO, ZERO), "")))
+        yield ProofStep(0, Proof("exists", (gap, RangeView(problem, gap).t, (ZERO, ZERO), "")))
         return
     if is_finite and problem.guess(upper - lower) is None:
-        yield Step(0, split(Fact(upper - lower, NONNEGATIVE)))
+        yield ProofStep(0, split(Fact(upper - lower, NONNEGATIVE)))
     is_reversed = problem.seen(upper - lower) & NEGATIVE if is_finite else infinity(lower) > infinity(upper)
-    view = View(problem, backwards(gap) if is_reversed else gap)
+    view = RangeView(problem, backwards(gap) if is_reversed else gap)
     options = view.singular_ends(view.body)
     if options or not view.is_finite:
         yield from constant_pieces(view)
@@ -47,5 +47,5 @@ def values(problem: Problem) -> Iterator[Step]:
     attempts = [(powers, options) for powers in product(*choices)]
     if choices[1] == [ONE] and infinity(view.stop):
         attempts = [((power, 17 * ONE / 16), f"{options} log".strip()) for power in choices[0]]
-    steps = (step for way in attempts for step in guarded(problem, Step(0, Proof("exists", (gap, view.t, *way)))))
+    steps = (step for way in attempts for step in guarded(problem, ProofStep(0, Proof("exists", (gap, view.t, *way)))))
     yield from islice(steps, 1)

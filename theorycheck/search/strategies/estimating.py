@@ -7,12 +7,12 @@ from theorycheck.kernel.algebra import monomial_expr
 from theorycheck.kernel.binders import body_at, over
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.numerics.derivatives import derivative
-from theorycheck.search.primitives import models
+from theorycheck.search.primitives import known_values
 from theorycheck.search.primitives.integrals import antiderivative
-from theorycheck.search.primitives.shapes import groups, shifted
+from theorycheck.search.primitives.monomials import groups, shifted
+from theorycheck.search.primitives.range_views import RangeView, primitive_of, range_views
 from theorycheck.search.primitives.sums import antidifference
-from theorycheck.search.primitives.views import View, primitive_of, views
-from theorycheck.search.problem import Problem, Step
+from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.search.roots import direction, limits_of, roots
 from theorycheck.search.samples import samples_of
 from theorycheck.search.strategies.evaluating import cut_at, cut_to
@@ -23,7 +23,7 @@ from theorycheck.syntax.traversal import outer_subtrees, replace_outer, substitu
 _MAX_BODIES = 10
 
 
-def _wanted(view: View) -> int | None:
+def _wanted(view: RangeView) -> int | None:
     """The signs of the tree less a value that may stand for it in the goal."""
     problem, form = view.problem, view.problem.poly.expr
     if problem.signs in (NULL, NONZERO):
@@ -36,7 +36,9 @@ def _wanted(view: View) -> int | None:
     return {1: NONNEGATIVE, -1: NONPOSITIVE}.get(direction(problem.seen(rise)))
 
 
-def _bound(view: View, cost: float, signs: int, primitive: Expr, *others: tuple[Expr, Expr]) -> Iterator[Step]:
+def _bound(
+    view: RangeView, cost: float, signs: int, primitive: Expr, *others: tuple[Expr, Expr]
+) -> Iterator[ProofStep]:
     """Compare term by term, if the points allow it; for a strict goal, strictly too."""
     increment = shifted(primitive, view.t, 1) - primitive if view.op == "Sum" else derivative(primitive, view.t)
     excess = view.body - increment - total(weight * body_at(tree, view.t) for weight, tree in others)
@@ -46,7 +48,7 @@ def _bound(view: View, cost: float, signs: int, primitive: Expr, *others: tuple[
             yield from view.termwise(cost + 0.1, primitive, signs & ~NULL, others)
 
 
-def _by_the_other_side(view: View, signs: int) -> Iterator[Step]:
+def _by_the_other_side(view: RangeView, signs: int) -> Iterator[ProofStep]:
     """The bound itself, as a function of an end, is the primitive. For a sum this is induction."""
     if view.line is None:
         return
@@ -65,7 +67,7 @@ def _by_the_other_side(view: View, signs: int) -> Iterator[Step]:
     yield from _bound(view, 0.3, signs, ZERO)
 
 
-def _by_another(view: View, other: View, signs: int) -> Iterator[Step]:
+def _by_another(view: RangeView, other: RangeView, signs: int) -> Iterator[ProofStep]:
     """Compare two over the same range, or bring their ranges together."""
     if view.op != other.op or view.line is None or other.line is None:
         return
@@ -78,29 +80,29 @@ def _by_another(view: View, other: View, signs: int) -> Iterator[Step]:
     yield from view.termwise(0.5, ZERO, NULL, [(weight, other.tree), (ONE, difference)])
 
 
-def _by_an_integral(view: View, signs: int) -> Iterator[Step]:
+def _by_an_integral(view: RangeView, signs: int) -> Iterator[ProofStep]:
     """Compare a sum with an integral, if its terms are monotone."""
     side = direction(samples_of(view.scope).signs(shifted(view.body, view.t, 1) - view.body)) * -direction(signs)
-    is_wanted = any(other.op == "Integral" for other in views(view.problem))
+    is_wanted = any(other.op == "Integral" for other in range_views(view.problem))
     cost = 0.5 if is_wanted or antiderivative(view.scope, view.body, view.t) is not None else 1.2
     ends = (end if infinity(end) else end - (side < 0) for end in (view.start, view.stop))
     if side and view.converges(node("Integral", *view.tree.args[:2], *ends)):
-        yield Step(cost, Proof("staircase", (view.tree, side, signs)))
+        yield ProofStep(cost, Proof("staircase", (view.tree, side, signs)))
         if view.problem.signs == POSITIVE:
-            yield Step(cost + 0.2, Proof("staircase", (view.tree, side, signs & ~NULL)))
+            yield ProofStep(cost + 0.2, Proof("staircase", (view.tree, side, signs & ~NULL)))
 
 
-def _dropping(view: View, start: Expr, stop: Expr, signs: int) -> Iterator[Proof]:
+def _dropping(view: RangeView, start: Expr, stop: Expr, signs: int) -> Iterator[Proof]:
     """Steps that leave out the same body over another span, if it seems to have these signs there."""
     piece = over(view.op, view.tree.args[0], view.tree.args[1], start, stop)
     trees = (atom.expr for atom in view.problem.context.normal(piece).atoms)
-    for extra in (View(view.problem, tree) for tree in trees if tree.op == view.op):
+    for extra in (RangeView(view.problem, tree) for tree in trees if tree.op == view.op):
         if samples_of(extra.scope).allow(Fact(extra.body, signs)):
             for strictness in (signs, signs & ~NULL)[: 1 + (view.problem.signs == POSITIVE)]:
                 yield Proof("termwise", (extra.tree, extra.t, ZERO, (), (), strictness, ""))
 
 
-def _by_a_longer_range(view: View, signs: int) -> Iterator[Step]:
+def _by_a_longer_range(view: RangeView, signs: int) -> Iterator[ProofStep]:
     """Add the rest of the way to infinity, or from 0."""
     body, bound = view.tree.args[:2]
     ways = [(OO, 1, view.stop, OO)] * (not infinity(view.stop))
@@ -109,10 +111,12 @@ def _by_a_longer_range(view: View, signs: int) -> Iterator[Step]:
     for point, side, start, stop in ways:
         if view.converges(over(view.op, body, bound, *((view.start, OO) if side > 0 else (ZERO, view.stop)))):
             for drop in _dropping(view, start, stop, signs ^ NONZERO):
-                yield Step(0.6 if body.free <= bound.free else 0.9, Proof("cut", (view.tree, point, side), (drop,)))
+                yield ProofStep(
+                    0.6 if body.free <= bound.free else 0.9, Proof("cut", (view.tree, point, side), (drop,))
+                )
 
 
-def _by_a_shorter_range(view: View, signs: int) -> Iterator[Step]:
+def _by_a_shorter_range(view: RangeView, signs: int) -> Iterator[ProofStep]:
     """Move an end of an integral inward, to the number that it never passes."""
     context = view.problem.context
     for end, inner in ((view.start, 1), (view.stop, 0)) if view.op == "Integral" else ():
@@ -123,7 +127,7 @@ def _by_a_shorter_range(view: View, signs: int) -> Iterator[Step]:
                 yield from cut_at(view, 0.6, point, drop)
 
 
-def _variations(view: View, part: Expr) -> Iterator[Expr]:
+def _variations(view: RangeView, part: Expr) -> Iterator[Expr]:
     """Simpler formulas that may bound a part of the body."""
     op, args, t = part.op, part.args, view.t
     if op == "add":
@@ -150,7 +154,7 @@ def _variations(view: View, part: Expr) -> Iterator[Expr]:
         yield from (number(end) for end in extent if end is not None and end.height_bits() < 16)
 
 
-def _simpler_bodies(view: View, signs: int) -> Iterator[Expr]:
+def _simpler_bodies(view: RangeView, signs: int) -> Iterator[Expr]:
     samples, seen = samples_of(view.scope), {view.scope.normal(view.body).expr}
     parts = [part for part in outer_subtrees(view.body) if view.t.name in part.free]
     names = sorted(view.body.free - view.t.free)
@@ -167,13 +171,13 @@ def _entanglement(body: Expr, t: Expr) -> tuple[int, int]:
     return sum(t.name in part.free for part in outer_subtrees(body)), len(body.free)
 
 
-def _by_a_simpler_body(view: View, signs: int) -> Iterator[Step]:
+def _by_a_simpler_body(view: RangeView, signs: int) -> Iterator[ProofStep]:
     for body in islice(_simpler_bodies(view, signs), _MAX_BODIES):
         other = view.alike(body)
         if (primitive := primitive_of(view.op, view.scope, body, view.t)) is not None:
             yield from _bound(view, 0.9, signs, primitive)
         elif view.converges(other):
-            recognise = models.series if view.op == "Sum" else models.integrals
+            recognise = known_values.series if view.op == "Sum" else known_values.integrals
             parts = groups(view.scope.normal(body), view.t)
             is_known = all(monomial_expr(part).free <= view.t.free for part in parts) or recognise(
                 view.scope, view.tree, body, view.t
@@ -182,9 +186,9 @@ def _by_a_simpler_body(view: View, signs: int) -> Iterator[Step]:
                 yield from _bound(view, 0.9 if is_known else 1, signs, ZERO, (ONE, other))
 
 
-def termwise(problem: Problem) -> Iterator[Step]:
+def termwise(problem: Problem) -> Iterator[ProofStep]:
     """Bounds that follow the shape of the goal."""
-    found = views(problem)
+    found = range_views(problem)
     for view in found:
         if (signs := _wanted(view)) is None or not (view.tree.free or len(found) > 1):
             continue
@@ -203,9 +207,9 @@ def termwise(problem: Problem) -> Iterator[Step]:
             yield from _by_a_shorter_range(view, signs)
 
 
-def coarsely(problem: Problem) -> Iterator[Step]:
+def coarsely(problem: Problem) -> Iterator[ProofStep]:
     """Bounds by a simpler body, and harmonic sums by the digamma function."""
-    for view in views(problem):
+    for view in range_views(problem):
         if view.tree.free and (signs := _wanted(view)) not in (None, NULL):
             assert signs is not None
             yield from _by_a_simpler_body(view, signs)

@@ -9,10 +9,10 @@ from theorycheck.kernel.binders import body_at, inside
 from theorycheck.kernel.factoring import cancel
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.identities import IDENTITIES, arguments, conditions
-from theorycheck.search.primitives import models
-from theorycheck.search.primitives.shapes import groups
-from theorycheck.search.primitives.views import View, primitive_of, views
-from theorycheck.search.problem import Problem, Step, split
+from theorycheck.search.primitives import known_values
+from theorycheck.search.primitives.monomials import groups
+from theorycheck.search.primitives.range_views import RangeView, primitive_of, range_views
+from theorycheck.search.problem import Problem, ProofStep, split
 from theorycheck.search.roots import roots
 from theorycheck.syntax.claim import NONNEGATIVE, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, call, infinity, node, total, var
@@ -21,7 +21,7 @@ from theorycheck.syntax.traversal import subtrees
 _KINKED = ("abs", "min", "max", "pow", "gamma", "binomial", "kl")
 
 
-def _open_conditions(view: View) -> Iterator[Fact]:
+def _open_conditions(view: RangeView) -> Iterator[Fact]:
     """The conditions that would decide which piece of a function in the body applies."""
     scope = view.scope
     for atom in dict.fromkeys(scope.normal(view.body).all_atoms()):
@@ -36,22 +36,22 @@ def _open_conditions(view: View) -> Iterator[Fact]:
                 yield from facts[:1]
 
 
-def constant_pieces(view: View) -> Iterator[Step]:
+def constant_pieces(view: RangeView) -> Iterator[ProofStep]:
     """Split on a condition that does not depend on the place in the range."""
     for fact in _open_conditions(view):
         if view.t.name not in fact.expr.free and view.problem.context.is_defined(fact.expr):
-            yield Step(0, split(fact))
+            yield ProofStep(0, split(fact))
             return
 
 
-def cut_at(view: View, cost: float, point: Expr, then: Proof | None = None) -> Iterator[Step]:
+def cut_at(view: RangeView, cost: float, point: Expr, then: Proof | None = None) -> Iterator[ProofStep]:
     """Cut the range at a point, where that lies in it."""
     gaps = [gap for end, gap in ((view.start, point - view.start), (view.stop, view.stop - point)) if not infinity(end)]
     if not any(view.problem.context.equal(gap, ZERO) for gap in gaps):
         yield from view.ordered(cost, Proof("cut", (view.tree, point, 0), (then,)), *gaps)
 
 
-def _kinks(view: View) -> Iterator[Step]:
+def _kinks(view: RangeView) -> Iterator[ProofStep]:
     """Cut the range where the body changes from one piece to another."""
     problem = view.problem
     for fact in _open_conditions(view):
@@ -65,40 +65,40 @@ def _kinks(view: View) -> Iterator[Step]:
                     yield from cut_at(view, 0, value)
 
 
-def _kinked_ends(view: View) -> Iterator[Step]:
+def _kinked_ends(view: RangeView) -> Iterator[ProofStep]:
     context = view.problem.context
     for atom in (atom for end in view.tree.args[2:] for atom in context.normal(end).all_atoms()):
         if atom.op in ("abs", "min", "max") and context.is_defined(atom.expr):
             first, *second = (part.expr for part in atom.parts)
-            yield Step(0, split(Fact(first - second[0] if second else first, NONNEGATIVE)))
+            yield ProofStep(0, split(Fact(first - second[0] if second else first, NONNEGATIVE)))
 
 
-def _inner_closed_forms(view: View) -> Iterator[Step]:
+def _inner_closed_forms(view: RangeView) -> Iterator[ProofStep]:
     typed, simpler = (any(part.op in ACCUMULATIONS for part in subtrees(x)) for x in (view.tree.args[0], view.body))
     if typed and not simpler:
         yield from view.termwise(0, ZERO, NULL, [(ONE, view.alike(view.body))])
 
 
-def _orientation(view: View) -> Iterator[Step]:
+def _orientation(view: RangeView) -> Iterator[ProofStep]:
     forward = Fact(view.stop - view.start, NONNEGATIVE)
     if view.is_finite and not view.problem.context.holds(forward):
         is_sure = view.problem.samples.allow(forward) and view.op == "Integral"
-        yield Step(0, Proof("have", (forward,)) if is_sure else split(forward))
+        yield ProofStep(0, Proof("have", (forward,)) if is_sure else split(forward))
 
 
-def _closed_form(view: View) -> Iterator[Step]:
+def _closed_form(view: RangeView) -> Iterator[ProofStep]:
     primitive = primitive_of(view.op, view.scope, view.body, view.t)
     if primitive is not None and _is_simpler(view, primitive):
         yield from view.termwise(0, primitive)
 
 
-def _is_simpler(view: View, value: Expr) -> bool:
+def _is_simpler(view: RangeView, value: Expr) -> bool:
     """A function that is known mainly as a sum or an integral is no gain, unless the goal has it too."""
     own = {atom.op for atom in view.problem.poly.all_atoms()}
     return all(part.op in own or not part.free for part in subtrees(value) if part.op in ("chi2_cdf", "zeta"))
 
 
-def _odd_part(view: View) -> Iterator[Step]:
+def _odd_part(view: RangeView) -> Iterator[ProofStep]:
     """An odd integrand adds nothing between opposite ends."""
     context, t = view.problem.context, view.t
     if view.op == "Sum" or not view.is_finite or not view.tree.free or context.holds(Fact(view.start, NONNEGATIVE)):
@@ -108,15 +108,15 @@ def _odd_part(view: View) -> Iterator[Step]:
             halves = (node("Integral", *view.tree.args[:2], ZERO, end) for end in (t, -t))
             yield from view.termwise(0, total(halves) / 2)
         elif not context.holds(Fact(-view.start, NONNEGATIVE)):
-            yield Step(0, split(Fact(view.start, NONNEGATIVE)))
+            yield ProofStep(0, split(Fact(view.start, NONNEGATIVE)))
         else:
             yield from cut_at(view, 0, -view.start)
 
 
-def _known_series(view: View) -> Iterator[Step]:
-    found = models.series(view.scope, view.tree, view.body, view.t) if view.op == "Sum" else None
+def _known_series(view: RangeView) -> Iterator[ProofStep]:
+    found = known_values.series(view.scope, view.tree, view.body, view.t) if view.op == "Sum" else None
     if found is not None and found.shift:
-        yield Step(0, Proof("reindex", (view.tree, view.t, -found.shift * ONE, 1, ONE)))
+        yield ProofStep(0, Proof("reindex", (view.tree, view.t, -found.shift * ONE, 1, ONE)))
     elif found is not None and _is_simpler(view, found.model.value):
         model = found.model
         other, plan = node("Sum", *model.tree.args[:2], *view.tree.args[2:]), model.step()
@@ -128,17 +128,17 @@ def _known_series(view: View) -> Iterator[Step]:
         )
 
 
-def _known_integrals(view: View) -> Iterator[Step]:
+def _known_integrals(view: RangeView) -> Iterator[ProofStep]:
     if view.op == "Integral" and infinity(view.start) and view.stop is ZERO:
-        yield Step(0, Proof("reindex", (view.tree, view.t, ZERO, -1, ONE)))
-    elif view.op == "Integral" and (found := models.integrals(view.scope, view.tree, view.body, view.t)):
+        yield ProofStep(0, Proof("reindex", (view.tree, view.t, ZERO, -1, ONE)))
+    elif view.op == "Integral" and (found := known_values.integrals(view.scope, view.tree, view.body, view.t)):
         plan = None
         for model in found:
             plan = model.step(plan)
         yield from view.termwise(0, ZERO, NULL, [(model.weight, model.tree) for model in found], plan)
 
 
-def _constant_factors(view: View) -> Iterator[Step]:
+def _constant_factors(view: RangeView) -> Iterator[ProofStep]:
     """Take the variables out of the body, where that leaves a sum or an integral that is a number."""
     parts = groups(view.scope.normal(view.body), view.t)
     others = [(scale.expr, view.alike(monomial_expr(monomial))) for monomial, scale in parts.items()]
@@ -146,7 +146,7 @@ def _constant_factors(view: View) -> Iterator[Step]:
         yield from view.termwise(0, ZERO, NULL, others)
 
 
-def _rescaled(view: View) -> Iterator[Step]:
+def _rescaled(view: RangeView) -> Iterator[ProofStep]:
     """Change the unit of an integral's variable, where that leaves a multiple of an integral that is a number."""
     context, t = view.problem.context, view.t
     if view.op == "Sum" or not view.tree.free:
@@ -161,16 +161,16 @@ def _rescaled(view: View) -> Iterator[Step]:
             scope = inside(context, node("Integral", ZERO, t, *ends), t)
             parts = groups(scope.normal(body_at(view.tree, offset + scale * t)), t)
             if all(monomial_expr(monomial).free <= t.free for monomial in parts):
-                yield Step(0, Proof("reindex", (view.tree, t, offset, 1, scale)))
+                yield ProofStep(0, Proof("reindex", (view.tree, t, offset, 1, scale)))
 
 
-def _ratio(view: View, left: Expr, right: Expr) -> Expr | None:
+def _ratio(view: RangeView, left: Expr, right: Expr) -> Expr | None:
     """The ratio of two formulas in t, if it is evidently constant."""
     ratio = cancel(view.scope.normal(left / right))
     return None if view.t.name in ratio.free else ratio.expr
 
 
-def _common_range(first: View, second: View) -> Iterator[Step]:
+def _common_range(first: RangeView, second: RangeView) -> Iterator[ProofStep]:
     """Bring the first nearer to the second, if their bodies are alike."""
     context, t = first.problem.context, first.t
     if first.op != second.op:
@@ -187,12 +187,12 @@ def _common_range(first: View, second: View) -> Iterator[Step]:
     for offset, side in maps:
         moved = body_at(first.tree, offset + t * side)
         if (side < 0 or not context.equal(offset, ZERO)) and second.t is t and _ratio(second, moved, other) is not None:
-            yield Step(0, Proof("reindex", (first.tree, t, offset, side, ONE)))
+            yield ProofStep(0, Proof("reindex", (first.tree, t, offset, side, ONE)))
     if ratio is not None:
         yield from cut_to(first, second, 0)
 
 
-def cut_to(first: View, second: View, cost: float) -> Iterator[Step]:
+def cut_to(first: RangeView, second: RangeView, cost: float) -> Iterator[ProofStep]:
     for end in (second.start, second.stop):
         if not infinity(end):
             yield from cut_at(first, cost, end)
@@ -213,9 +213,9 @@ _MOVES = (
 )
 
 
-def exactly(problem: Problem) -> Iterator[Step]:
+def exactly(problem: Problem) -> Iterator[ProofStep]:
     """The first step that applies to a sum or an integral of the goal."""
-    found = views(problem)
+    found = range_views(problem)
     alone = (step for view in found for move in _MOVES for step in move(view))
     for step in chain(alone, (step for pair in permutations(found, 2) for step in _common_range(*pair))):
         yield step

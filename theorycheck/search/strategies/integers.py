@@ -5,7 +5,7 @@ from math import lcm
 
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.projection import oriented
-from theorycheck.search.problem import ELEMENTARY, Problem, Step, split
+from theorycheck.search.problem import ELEMENTARY, Problem, ProofStep, split
 from theorycheck.search.roots import limits_of
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, Expr, call, var
@@ -29,7 +29,7 @@ def _by_remainder(problem: Problem, n: Expr, modulus: int) -> Proof:
     return Proof("name", (m, call("floor", n / modulus)), (None, plan))
 
 
-def floors(problem: Problem) -> Iterator[Step]:
+def floors(problem: Problem) -> Iterator[ProofStep]:
     """Make a floor an integer variable, or resolve all floors of an integer by its remainder."""
     found = [atom for atom in dict.fromkeys([*problem.atoms, *problem.fact_atoms]) if atom.op == "floor"]
     for atom in found if problem.signs != ANY else ():
@@ -38,28 +38,30 @@ def floors(problem: Problem) -> Iterator[Step]:
         is_periodic = len(atom.expr.free) == 1 and problem.context.ranges.is_whole(atom.parts[0].scale(modulus))
         is_plain = len(related) == 1 and problem.signs != NULL and atom.parts[0].linear_in(min(atom.expr.free))
         if is_periodic and modulus <= _FEW and not is_plain:
-            yield Step(0, _by_remainder(problem, var(min(atom.expr.free)), modulus))
-        yield Step(0, Proof("name", (problem.goal.fresh("k"), atom.expr)))
+            yield ProofStep(0, _by_remainder(problem, var(min(atom.expr.free)), modulus))
+        yield ProofStep(0, Proof("name", (problem.goal.fresh("k"), atom.expr)))
 
 
-def slack(problem: Problem) -> Iterator[Step]:
+def slack(problem: Problem) -> Iterator[ProofStep]:
     """An integer is at least 0 as soon as it is above -1."""
     if problem.signs == NONNEGATIVE and len(problem.variables) > 1:
         content, primitive = problem.poly.primitive
         whole = primitive.scale(1 if content > 0 else -1)
         if problem.context.ranges.is_whole(whole):
-            yield Step(0.5, Proof("have", (Fact(whole.expr + 1, POSITIVE),)))
+            yield ProofStep(0.5, Proof("have", (Fact(whole.expr + 1, POSITIVE),)))
 
 
-def few_values(problem: Problem) -> Iterator[Step]:
+def few_values(problem: Problem) -> Iterator[ProofStep]:
     """Halve the range of an integer that has few values."""
     for n in _integers(problem):
         low, high = problem.context.ranges.box(n.free)[n].rational_ends()
         if low is not None and high is not None and high - low < 20 * _FEW:
-            yield Step(0 if high - low < _FEW else 0.4, split(Fact(n - ((low + high) / 2).floor() - 1, NONNEGATIVE)))
+            yield ProofStep(
+                0 if high - low < _FEW else 0.4, split(Fact(n - ((low + high) / 2).floor() - 1, NONNEGATIVE))
+            )
 
 
-def first_values(problem: Problem) -> Iterator[Step]:
+def first_values(problem: Problem) -> Iterator[ProofStep]:
     """Set the first values of an integer apart: a bound often holds over the reals only after them."""
     if problem.signs in (ANY, NULL):
         return
@@ -78,12 +80,12 @@ def first_values(problem: Problem) -> Iterator[Step]:
                 if is_needed and holds_between(n, half + count * end.side):
                     is_needed, cost = False, cost - 1.4
                 if samples.signs(cut.expr) != NEGATIVE and not context.holds(cut):
-                    yield Step(cost + (n.name not in problem.goal.expr.free), split(cut))
+                    yield ProofStep(cost + (n.name not in problem.goal.expr.free), split(cut))
         if not ends and problem.guess(n) is None:
-            yield Step(1.5, split(Fact(n, NONNEGATIVE)))
+            yield ProofStep(1.5, split(Fact(n, NONNEGATIVE)))
 
 
-def induction(problem: Problem) -> Iterator[Step]:
+def induction(problem: Problem) -> Iterator[ProofStep]:
     """Induct from a bound of an integer, unless the goal is already the step of an induction."""
     if problem.signs in (ANY, NONZERO):
         return
@@ -96,10 +98,10 @@ def induction(problem: Problem) -> Iterator[Step]:
         for end in limits_of(context, n.name):
             start = Fact(substitute(problem.goal.expr, {n.name: end.value}), problem.signs)
             if context.ranges.is_whole(context.normal(end.value)) and problem.samples.allow(start):
-                yield Step(cost + 0.5 * (end.side < 0), Proof("induct", (n, end.value, end.side)))
+                yield ProofStep(cost + 0.5 * (end.side < 0), Proof("induct", (n, end.value, end.side)))
 
 
-def residues(problem: Problem) -> Iterator[Step]:
+def residues(problem: Problem) -> Iterator[ProofStep]:
     """Go through the few values of a whole combination, such as the remainder that a floor leaves."""
     context = problem.context
     is_special = any(atom.op not in ELEMENTARY or atom.op == "pow" for atom in problem.atoms)
@@ -107,5 +109,7 @@ def residues(problem: Problem) -> Iterator[Step]:
         low, high = context.ranges.interval(poly).rational_ends()
         is_whole = len(poly.free) > 1 and context.ranges.is_whole(poly)
         if is_whole and low is not None and high is not None and 0 < high - low < _FEW:
-            yield Step(0.4 if is_special or problem.signs == NULL else 1, split(Fact(poly.expr - low - 1, NONNEGATIVE)))
+            yield ProofStep(
+                0.4 if is_special or problem.signs == NULL else 1, split(Fact(poly.expr - low - 1, NONNEGATIVE))
+            )
             return

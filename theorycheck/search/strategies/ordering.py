@@ -7,7 +7,7 @@ from flint import fmpq_mpoly_ctx
 
 from theorycheck.kernel.goals import Proof
 from theorycheck.search.cones.system import system_of
-from theorycheck.search.problem import Problem, Step, rewrite, split
+from theorycheck.search.problem import Problem, ProofStep, rewrite, split
 from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, Fact
 from theorycheck.syntax.expr import Expr, node, number, product, total
 
@@ -17,7 +17,7 @@ _MAX_TERMS = 1500
 Order = tuple[Expr, ...]
 
 
-def differences(problem: Problem) -> Iterator[Step]:
+def differences(problem: Problem) -> Iterator[ProofStep]:
     """One case for each order of a few nonnegative variables."""
     variables = problem.variables
     if problem.signs != NONNEGATIVE or not 2 < len(variables) <= _MAX_VARIABLES:
@@ -44,7 +44,7 @@ def differences(problem: Problem) -> Iterator[Step]:
             for powers, scale in expansion.terms()
         )
         leaves[order] = rewrite(total(terms), *(Fact(gap, NONNEGATIVE) for gap in gaps))
-    yield Step(0, _sorting(leaves, (), tuple(unknowns), 0))
+    yield ProofStep(0, _sorting(leaves, (), tuple(unknowns), 0))
 
 
 def _sorting(leaves: dict[Order, Proof], placed: Order, waiting: Order, position: int) -> Proof:

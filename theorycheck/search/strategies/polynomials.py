@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import comb
 
 from theorycheck.kernel.algebra import NOTHING, UNIT, Poly
-from theorycheck.search.problem import Problem, Step, rewrite, split
+from theorycheck.search.problem import Problem, ProofStep, rewrite, split
 from theorycheck.search.roots import limits_of
 from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, Expr, node
@@ -33,17 +33,19 @@ def _shifted(terms: list[Poly], origin: Poly, step: Poly) -> list[Poly]:
 
 def _combination(
     problem: Problem, terms: list[Poly], basis: list[Expr], parts: list[Fact], scale: Expr = ONE
-) -> Iterator[Step]:
+) -> Iterator[ProofStep]:
     pairs = [(term.expr, element) for term, element in zip(terms, basis, strict=True) if term]
     guesses = [problem.guess(tree, problem.signs == POSITIVE) for tree, _ in pairs]
     facts = [guess for guess in guesses if guess is not None and not guess.signs & NEGATIVE]
     if len(facts) == len(pairs):
         products = [node("mul", tree, element) for tree, element in pairs]
         form = node("add", *products) if len(products) > 1 else products[0]
-        yield Step(0.7, rewrite(form if scale is ONE else node("div", form, scale), *dict.fromkeys([*facts, *parts])))
+        yield ProofStep(
+            0.7, rewrite(form if scale is ONE else node("div", form, scale), *dict.fromkeys([*facts, *parts]))
+        )
 
 
-def expansions(problem: Problem) -> Iterator[Step]:
+def expansions(problem: Problem) -> Iterator[ProofStep]:
     """For each variable in which the form is a polynomial, the expansions whose coefficients all look nonnegative."""
     if problem.signs not in (NONNEGATIVE, POSITIVE) or not problem.samples.count:
         return
@@ -69,7 +71,7 @@ def expansions(problem: Problem) -> Iterator[Step]:
                 continue
             width = context.normal(high.value - low.value)
             if not context.holds(Fact(width.expr, POSITIVE)) and problem.seen(width.expr) & NULL:
-                yield Step(1, split(Fact(width.expr, POSITIVE)))
+                yield ProofStep(1, split(Fact(width.expr, POSITIVE)))
                 continue
             shifted = _shifted(terms, context.normal(low.value), width)
             bernstein = [
@@ -82,10 +84,10 @@ def expansions(problem: Problem) -> Iterator[Step]:
             yield from _square(problem, x, *terms)
 
 
-def _square(problem: Problem, x: Expr, c: Poly, b: Poly, a: Poly) -> Iterator[Step]:
+def _square(problem: Problem, x: Expr, c: Poly, b: Poly, a: Poly) -> Iterator[ProofStep]:
     rest = Fact(((a * c).scale(4) - b * b).expr, problem.signs)
     if problem.samples.allow(Fact(a.expr, NONNEGATIVE)) and problem.samples.allow(rest):
         form = node("div", node("add", (2 * a.expr * x + b.expr) ** 2, rest.expr), node("mul", ONE * 4, a.expr))
         lead = Fact(a.expr, POSITIVE)
         is_weak = problem.seen(a.expr) & NULL or problem.context.signs(a.expr) == NONNEGATIVE
-        yield Step(0.7, split(lead, rewrite(form, rest)) if is_weak else rewrite(form, rest, lead))
+        yield ProofStep(0.7, split(lead, rewrite(form, rest)) if is_weak else rewrite(form, rest, lead))

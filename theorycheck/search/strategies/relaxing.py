@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from flint import fmpq
 
 from theorycheck.kernel.algebra import Poly, monomial_expr
-from theorycheck.search.problem import Problem, Step, rewrite
+from theorycheck.search.problem import Problem, ProofStep, rewrite
 from theorycheck.search.roots import direction
 from theorycheck.syntax.claim import NONNEGATIVE, NONPOSITIVE, POSITIVE, Fact
 from theorycheck.syntax.expr import node
@@ -14,7 +14,7 @@ _LEAST_TERMS = 6
 _GRID = 16
 
 
-def bounded_coefficients(problem: Problem) -> Iterator[Step]:
+def bounded_coefficients(problem: Problem) -> Iterator[ProofStep]:
     """Keep only the atoms that hold an unbounded variable, if the goal still looks true."""
     if problem.signs not in (NONNEGATIVE, POSITIVE) or len(problem.poly.terms) < _LEAST_TERMS:
         return
@@ -36,4 +36,4 @@ def bounded_coefficients(problem: Problem) -> Iterator[Step]:
         slack.append(node("mul", facts[-1].expr, monomial_expr(powers)))
     rest = Fact(Poly.sum(kept).expr, problem.signs)
     if slack and problem.samples.count and problem.samples.allow(rest):
-        yield Step(0.3, rewrite(node("add", rest.expr, *slack), rest, *facts))
+        yield ProofStep(0.3, rewrite(node("add", rest.expr, *slack), rest, *facts))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from flint import fmpq
 
 from theorycheck.kernel.algebra import NOTHING, Poly
-from theorycheck.search.problem import Problem, Step, rewrite
+from theorycheck.search.problem import Problem, ProofStep, rewrite
 from theorycheck.syntax.claim import NONNEGATIVE, NONPOSITIVE, POSITIVE, Fact
 from theorycheck.syntax.expr import node
 
@@ -25,7 +25,7 @@ def _parts(poly: Poly) -> list[Poly]:
     ]
 
 
-def shares(problem: Problem) -> Iterator[Step]:
+def shares(problem: Problem) -> Iterator[ProofStep]:
     """Cut the form into two that both look nonnegative and have fewer unlike terms."""
     if problem.signs not in (NONNEGATIVE, POSITIVE) or not problem.samples.count:
         return
@@ -46,4 +46,4 @@ def shares(problem: Problem) -> Iterator[Step]:
         first, second = piece.expr, (f - piece).expr
         strict = next((g for g in (first, second) if samples.allow(Fact(g, POSITIVE))), first)
         facts = [Fact(g, problem.signs if g is strict else NONNEGATIVE) for g in (first, second)]
-        yield Step(cost, rewrite(node("add", first, second), *facts))
+        yield ProofStep(cost, rewrite(node("add", first, second), *facts))

@@ -11,7 +11,7 @@ from theorycheck.kernel.axioms import axiom
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.numerics.derivatives import NoDerivative, derivative
 from theorycheck.kernel.projection import bounds, oriented
-from theorycheck.search.problem import ELEMENTARY, Problem, Step, split
+from theorycheck.search.problem import ELEMENTARY, Problem, ProofStep, split
 from theorycheck.search.roots import roots
 from theorycheck.search.samples import Column, Samples
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NULL, POSITIVE, Fact
@@ -57,7 +57,7 @@ def _scales(samples: Samples, tree: Expr, weights: dict[Expr, fmpq]) -> bool:
     return all(abs(ratio - ratios[0]) < 1e-9 for ratio in ratios)
 
 
-def _translation(problem: Problem, slopes: dict[Expr, Expr], coupling: list[Expr]) -> Iterator[Step]:
+def _translation(problem: Problem, slopes: dict[Expr, Expr], coupling: list[Expr]) -> Iterator[ProofStep]:
     """Where moving the variables together only multiplies the form by an exponential, measure them from one."""
     samples = problem.samples
     weights = _relation([samples[problem.poly.expr], *map(samples.__getitem__, slopes.values())])
@@ -72,10 +72,10 @@ def _translation(problem: Problem, slopes: dict[Expr, Expr], coupling: list[Expr
             plan = Proof("change", (x, taken[-1], x - shift, taken[-1] + shift), (None, None, plan))
         drift = (total(derivative(tree, x) * weight for x, weight in moved.items()) for tree in coupling)
         assert plan is not None
-        yield Step(0 if all(samples.signs(tree) == NULL for tree in drift) else 1.4, plan)
+        yield ProofStep(0 if all(samples.signs(tree) == NULL for tree in drift) else 1.4, plan)
 
 
-def fewer_variables(problem: Problem) -> Iterator[Step]:
+def fewer_variables(problem: Problem) -> Iterator[ProofStep]:
     """Find a scaling that keeps the sign, or an argument through which alone two variables enter."""
     if problem.signs == ANY or len(problem.variables) < 2:
         return
@@ -100,7 +100,7 @@ def fewer_variables(problem: Problem) -> Iterator[Step]:
             unit = y ** (scaled[x] / scaled[y])
             plan = Proof("change", (x, taken[-1], x / unit, taken[-1] * unit), (None, None, plan))
         assert plan is not None
-        yield Step(
+        yield ProofStep(
             (0 if is_symmetry else 1.4) + 0.5 * rank,
             plan if problem.context.signs(y) == POSITIVE else split(Fact(y, POSITIVE), plan),
         )
@@ -109,7 +109,7 @@ def fewer_variables(problem: Problem) -> Iterator[Step]:
         for x, y in combinations([x for x in slopes if x.name in forward.free], 2):
             if samples.signs(slopes[x] * derivative(forward, y) - slopes[y] * derivative(forward, x)) == NULL:
                 yield from (
-                    Step(0.8 if coupling else 0.3, plan) for z, plan in _changes(problem, forward) if z in (x, y)
+                    ProofStep(0.8 if coupling else 0.3, plan) for z, plan in _changes(problem, forward) if z in (x, y)
                 )
 
 
@@ -138,19 +138,19 @@ def _candidates(problem: Problem) -> list[tuple[float, Expr]]:
     return list(dict.fromkeys(candidates))
 
 
-def _substitutions(problem: Problem, lowest: float, highest: float) -> Iterator[Step]:
+def _substitutions(problem: Problem, lowest: float, highest: float) -> Iterator[ProofStep]:
     for cost, forward in _candidates(problem) if problem.signs != ANY else ():
         if lowest <= cost < highest:
             changes = islice(_changes(problem, forward), 2)
-            yield from (Step(cost + 0.3 * rank, plan) for rank, (_, plan) in enumerate(changes))
+            yield from (ProofStep(cost + 0.3 * rank, plan) for rank, (_, plan) in enumerate(changes))
 
 
-def nested_roots(problem: Problem) -> Iterator[Step]:
+def nested_roots(problem: Problem) -> Iterator[ProofStep]:
     """Take a root of a transcendental formula, such as sqrt(log(1/delta)), as the new variable."""
     return _substitutions(problem, 0, 1)
 
 
-def lambert(problem: Problem) -> Iterator[Step]:
+def lambert(problem: Problem) -> Iterator[ProofStep]:
     """Take the value of Lambert's function as the new variable."""
     for atom in problem.atoms if problem.signs != ANY else ():
         if atom.op == "lambertw":
@@ -160,10 +160,12 @@ def lambert(problem: Problem) -> Iterator[Step]:
                 Proof("drop", ((Fact(w - atom.expr, NULL),),)),
             )
             known = Proof("replace", (w, atom.expr), (None, None, Proof("use", (axiom("lambert"), (argument,)))))
-            yield Step(0.3, Proof("name", (w, atom.expr), (None, Proof("have", (defining,), (None, known, unnamed)))))
+            yield ProofStep(
+                0.3, Proof("name", (w, atom.expr), (None, Proof("have", (defining,), (None, known, unnamed))))
+            )
 
 
-def circle(problem: Problem) -> Iterator[Step]:
+def circle(problem: Problem) -> Iterator[ProofStep]:
     """Take the sine and the cosine of one angle as the coordinates of a point on the unit circle."""
     for sine in (atom.expr for atom in problem.atoms if atom.op == "sin" and problem.signs != ANY):
         cosine = call("cos", *sine.args)
@@ -172,9 +174,9 @@ def circle(problem: Problem) -> Iterator[Step]:
             known = Proof("replace", (s, sine), (None, None, Proof("replace", (c, cosine))))
             unnamed = Proof("drop", ((Fact(s - sine, NULL), Fact(c - cosine, NULL)),))
             plan = Proof("have", (Fact(s**2 + c**2 - 1, NULL),), (None, known, unnamed))
-            yield Step(1, Proof("name", (s, sine), (None, Proof("name", (c, cosine), (None, plan)))))
+            yield ProofStep(1, Proof("name", (s, sine), (None, Proof("name", (c, cosine), (None, plan)))))
 
 
-def arguments(problem: Problem) -> Iterator[Step]:
+def arguments(problem: Problem) -> Iterator[ProofStep]:
     """Take a root, an exponential, a logarithm or the argument of a function as the new variable."""
     return _substitutions(problem, 1, 9)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from theorycheck.kernel.algebra import NOTHING, Poly
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.identities import formula
-from theorycheck.search.problem import Problem, Step, split
+from theorycheck.search.problem import Problem, ProofStep, split
 from theorycheck.syntax.claim import NONNEGATIVE, POSITIVE, Fact
 
 
@@ -47,7 +47,7 @@ def is_algebraic(problem: Problem) -> bool:
     return all(atom.op in ("var", "base") for atom in problem.atoms)
 
 
-def powers(problem: Problem) -> Iterator[Step]:
+def powers(problem: Problem) -> Iterator[ProofStep]:
     """Compare powers of the two sides."""
     if (found := raised(problem)) is not None:
-        yield Step(0.3, found.plan(None))
+        yield ProofStep(0.3, found.plan(None))

@@ -12,10 +12,10 @@ from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.numerics.derivatives import derivative
 from theorycheck.kernel.signs import within
 from theorycheck.search.points.numbers import rational
-from theorycheck.search.problem import Problem, Step, rewrite, split
+from theorycheck.search.problem import Problem, ProofStep, rewrite, split
 from theorycheck.search.roots import direction, limits_of, roots
 from theorycheck.search.samples import Samples, observed
-from theorycheck.search.strategies.views import View, divisors, ends_of, start_at, views
+from theorycheck.search.strategies.one_variable import FunctionView, divisors, ends_of, function_views, start_at
 from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, PI, ZERO, E, Expr, infinity, number
 
@@ -54,16 +54,16 @@ def _vanishes(problem: Problem, tree: Expr, x: Expr, anchor: Expr) -> bool:
     return observed(values) == NULL and 5 * sum(value.is_finite() for value in values) > 4 * len(values)
 
 
-def touching(problem: Problem) -> Iterator[Step]:
+def touching(problem: Problem) -> Iterator[ProofStep]:
     """Split at an inner point where the two sides seem to meet."""
     for x in problem.variables if problem.signs in (NONNEGATIVE, POSITIVE) else ():
         for anchor in _landmarks(problem, x):
             if _vanishes(problem, problem.poly.expr, x, anchor):
-                yield Step(0.1, problem.cut(x - anchor))
+                yield ProofStep(0.1, problem.cut(x - anchor))
                 return
 
 
-def taylor(problem: Problem) -> Iterator[Step]:
+def taylor(problem: Problem) -> Iterator[ProofStep]:
     """In one variable, treat the neighbourhood of a touching end by its first derivative that is not 0 there."""
     if problem.signs not in (NONNEGATIVE, POSITIVE) or len(problem.variables) != 1:
         return
@@ -90,15 +90,15 @@ def taylor(problem: Problem) -> Iterator[Step]:
             inner = rewrite(following, (Fact(following, problem.signs), plan))
             plan = rewrite(form, (Fact(form, problem.signs), Proof("monotone", arguments, (inner,))))
         assert plan is not None
-        yield Step(0.2, plan if context.holds(cut) else split(cut, plan))
+        yield ProofStep(0.2, plan if context.holds(cut) else split(cut, plan))
 
 
-def turning(problem: Problem) -> Iterator[Step]:
+def turning(problem: Problem) -> Iterator[ProofStep]:
     """Where the slope changes sign: split where it does, or go to both ends of a hump."""
     if problem.signs not in (NONNEGATIVE, POSITIVE):
         return
     context, cuts = problem.context, set()
-    for view in views(problem):
+    for view in function_views(problem):
         if direction(problem.samples.signs(view.slope)) or (view.cost > 0.7 and view.divisor is not ONE):
             continue
         x, slope = view.x, context.normal(derivative(view.quotient(problem), view.x))
@@ -111,11 +111,11 @@ def turning(problem: Problem) -> Iterator[Step]:
                     cuts.add(cut)
                     # A short root is likely to be the one that a proof on paper would use.
                     length = min(max(cut.size - 12, -6) / 30, 1)
-                    yield Step(0.7 + view.cost / 2 + length + 0.4 * (len(changing) - 1), problem.cut(cut))
+                    yield ProofStep(0.7 + view.cost / 2 + length + 0.4 * (len(changing) - 1), problem.cut(cut))
         yield from _humps(problem, view, slope, changing)
 
 
-def _humps(problem: Problem, view: View, slope: Poly, changing: list[Atom]) -> Iterator[Step]:
+def _humps(problem: Problem, view: FunctionView, slope: Poly, changing: list[Atom]) -> Iterator[ProofStep]:
     x = view.x
     ends = []
     for side in (1, -1):
@@ -135,4 +135,4 @@ def _humps(problem: Problem, view: View, slope: Poly, changing: list[Atom]) -> I
             for anchor, by_limit in (ends[0], ends[1]):
                 if by_limit and not infinity(anchor) and problem.context.signs(x - anchor) & NULL:
                     plan = split(Fact(x - anchor, POSITIVE if anchor is ends[0][0] else NEGATIVE), plan)
-            yield Step(1 + view.cost, plan)
+            yield ProofStep(1 + view.cost, plan)

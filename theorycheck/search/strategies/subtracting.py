@@ -9,8 +9,8 @@ from theorycheck.kernel.factoring import cancel
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.projection import oriented
 from theorycheck.search import library
-from theorycheck.search.lemmas import Instance, instances, on_offer, spellings
-from theorycheck.search.problem import ELEMENTARY, Problem, Step, rewrite, split, upright, weigh
+from theorycheck.search.lemmas import LemmaUse, instances, on_offer, spellings
+from theorycheck.search.problem import ELEMENTARY, Problem, ProofStep, rewrite, split, upright, weigh
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ZERO, node
 from theorycheck.syntax.operators import ARITY
@@ -64,7 +64,7 @@ def subtractions(problem: Problem, known: Poly, signs: int, plan: Proof | None =
         yield rest, rewrite(form, Fact(rest.expr, needed), (Fact(known.expr, signs), plan), *parts)
 
 
-def facts(problem: Problem) -> Iterator[Step]:
+def facts(problem: Problem) -> Iterator[ProofStep]:
     """Subtract a multiple of a fact that ties variables or functions together."""
     if problem.signs in (ANY, NONZERO):
         return
@@ -84,10 +84,10 @@ def facts(problem: Problem) -> Iterator[Step]:
             is_special = any(atom.op not in ("var", "base") and atom.expr.free for atom in known.atoms)
             for rest, plan in subtractions(problem, known, signs):
                 is_shorter = len(rest.terms) < len(problem.poly.terms) or len(rest.atoms) < len(problem.poly.atoms)
-                yield Step((0.6 if is_special else 0.9) + (0 if is_shorter else 0.7), plan)
+                yield ProofStep((0.6 if is_special else 0.9) + (0 if is_shorter else 0.7), plan)
 
 
-def _bounds(problem: Problem, atom: Atom, instance: Instance) -> Iterator[Step]:
+def _bounds(problem: Problem, atom: Atom, instance: LemmaUse) -> Iterator[ProofStep]:
     """The steps that use a lemma on the atom, with the points where its hypotheses fail set apart."""
     inner = Problem(problem.goal.assume(*instance.doubtful), (), problem.keep_going) if instance.doubtful else problem
     for fact in instance.conclusions if inner.samples.count else ():
@@ -99,31 +99,31 @@ def _bounds(problem: Problem, atom: Atom, instance: Instance) -> Iterator[Step]:
             is_idle = sum(a.op == atom.op for a in rest.atoms) >= sum(a.op == atom.op for a in problem.poly.atoms)
             for hypothesis in reversed(instance.doubtful):
                 plan = split(hypothesis, plan)
-            yield Step(0.2 * len(instance.doubtful) + 1.5 * is_idle, plan)
+            yield ProofStep(0.2 * len(instance.doubtful) + 1.5 * is_idle, plan)
 
 
-def _lemmas(problem: Problem, special: bool, cost: float) -> Iterator[Step]:
+def _lemmas(problem: Problem, special: bool, cost: float) -> Iterator[ProofStep]:
     for atom in reversed(problem.poly.atoms) if problem.signs != ANY else ():
         if atom.expr.free and (atom.op not in ELEMENTARY or atom.op in ("sin", "cos")) == special:
             offered = instances(problem, on_offer(problem, atom.op), spellings(atom))
             steps = [s for use in offered if special or not use.doubtful for s in _bounds(problem, atom, use)]
             steps.sort(key=lambda step: step.cost)
-            yield from (Step(cost + 0.1 * rank + step.cost, step.plan) for rank, step in enumerate(steps))
+            yield from (ProofStep(cost + 0.1 * rank + step.cost, step.plan) for rank, step in enumerate(steps))
             # Bounding several atoms in another order leads to the same goals.
             cost += 0.7 * any(step.cost < 1 for step in steps)
 
 
-def special_lemmas(problem: Problem) -> Iterator[Step]:
+def special_lemmas(problem: Problem) -> Iterator[ProofStep]:
     """Bound a special function by a lemma."""
     return _lemmas(problem, True, 0.9)
 
 
-def elementary_lemmas(problem: Problem) -> Iterator[Step]:
+def elementary_lemmas(problem: Problem) -> Iterator[ProofStep]:
     """Bound an exponential or a logarithm by a lemma."""
     return _lemmas(problem, False, 2)
 
 
-def typed_lemmas(problem: Problem) -> Iterator[Step]:
+def typed_lemmas(problem: Problem) -> Iterator[ProofStep]:
     """Assume what a lemma says of a function as typed, before the normal form or a case split dissolves it."""
     if problem.signs == ANY or (problem.goal.expr is problem.poly.expr and not problem.lemmas):
         return
@@ -138,13 +138,15 @@ def typed_lemmas(problem: Problem) -> Iterator[Step]:
                 y = problem.goal.fresh("w", tree)
                 named = Proof("name", (y, tree), (None, Proof("drop", ((Fact(y - tree, NULL),),))))
                 is_abstract = tree.op == "kl" and problem.context.is_defined(tree)
-                yield Step(0.7, plan._replace(children=(named,))) if is_abstract else Step(1.5, plan)
+                yield ProofStep(0.7, plan._replace(children=(named,))) if is_abstract else ProofStep(1.5, plan)
                 for fact in conclusions:
                     for rest, step in subtractions(problem, problem.context.normal(fact.expr), fact.signs, plan):
-                        yield Step(0 if weigh(problem.context, rest) < _MUCH_EASIER * problem.weight else 0.8, step)
+                        yield ProofStep(
+                            0 if weigh(problem.context, rest) < _MUCH_EASIER * problem.weight else 0.8, step
+                        )
 
 
-def contraposition(problem: Problem) -> Iterator[Step]:
+def contraposition(problem: Problem) -> Iterator[ProofStep]:
     """Assume that the goal fails, and show that a fact does."""
     if problem.signs == ANY:
         return
@@ -153,6 +155,6 @@ def contraposition(problem: Problem) -> Iterator[Step]:
             continue
         denial = Proof("have", (upright(Fact(fact.expr, ANY ^ fact.signs)),), (None, Proof("drop", ((fact,),))))
         if problem.goal.expr is ZERO:
-            yield Step(0.5, denial)
+            yield ProofStep(0.5, denial)
         elif weigh(problem.context, problem.context.normal(fact.expr)) > problem.weight:
-            yield Step(1.5, Proof("split", (problem.goal.fact,), (None, None, denial)))
+            yield ProofStep(1.5, Proof("split", (problem.goal.fact,), (None, None, denial)))

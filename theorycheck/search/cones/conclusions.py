@@ -12,8 +12,8 @@ from theorycheck.kernel.context import Context
 from theorycheck.kernel.factoring import factor
 from theorycheck.kernel.goals import Goal, Proof
 from theorycheck.kernel.projection import oriented
-from theorycheck.search.cones.system import System, Term
-from theorycheck.search.problem import Step, rewrite, split
+from theorycheck.search.cones.system import ConeTerm, System
+from theorycheck.search.problem import ProofStep, rewrite, split
 from theorycheck.syntax.claim import NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, number
 
@@ -21,7 +21,7 @@ _MAX_CASES = 6
 _MAX_REPEATED = 200
 
 
-def step_from(goal: Goal, system: System, terms: list[Term]) -> Step:
+def step_from(goal: Goal, system: System, terms: list[ConeTerm]) -> ProofStep:
     """The step that rests on nonnegative terms whose sum is zero.
 
     If the denial occurs once, with a plain weight, the other terms add up to the goal's formula. Otherwise one term is
@@ -33,7 +33,7 @@ def step_from(goal: Goal, system: System, terms: list[Term]) -> Step:
         weight, factors, powers, root = denying[0]
         if len(factors) == 1 and powers == system.one and root is None:
             rest = [term._replace(weight=term.weight / weight) for term in terms if term is not denying[0]]
-            return Step(0, _sum(system, rest, ()))
+            return ProofStep(0, _sum(system, rest, ()))
     # Each further case leaves less open: where one term vanishes, the next may not.
     most = min(_MAX_CASES, _MAX_REPEATED // len(terms)) if len(choices[0]) == 1 else 0
     cases = [gaps for gaps in choices if len(gaps) == 1][:most]
@@ -47,7 +47,7 @@ def step_from(goal: Goal, system: System, terms: list[Term]) -> Step:
         for gap in gaps:
             plan = split(gap, plan, otherwise)
     assert plan is not None
-    return Step(0.3 * len(choices[0]), plan)
+    return ProofStep(0.3 * len(choices[0]), plan)
 
 
 def as_multiple(context: Context, tree: Expr, fact: Fact, plan: Proof | None = None) -> Proof:
@@ -57,11 +57,11 @@ def as_multiple(context: Context, tree: Expr, fact: Fact, plan: Proof | None = N
     return rewrite(node("mul", ratio, fact.expr), (fact, plan))
 
 
-def _is_zero(term: Term) -> bool:
+def _is_zero(term: ConeTerm) -> bool:
     return any(c.fact.signs == NULL for c in term.factors)
 
 
-def _gaps(system: System, term: Term) -> tuple[Fact, ...]:
+def _gaps(system: System, term: ConeTerm) -> tuple[Fact, ...]:
     """What else must hold for the term to be positive."""
     gaps = [Fact(c.fact.expr, POSITIVE) for c in term.factors if c.fact.signs != POSITIVE]
     for index, (power, signs) in enumerate(zip(term.powers, system.signs, strict=True)):
@@ -74,7 +74,7 @@ def _difficulty(gaps: tuple[Fact, ...]) -> int:
     return sum(gap.expr.size for gap in gaps)
 
 
-def _sum(system: System, terms: Iterable[Term], gaps: tuple[Fact, ...]) -> Proof:
+def _sum(system: System, terms: Iterable[ConeTerm], gaps: tuple[Fact, ...]) -> Proof:
     trees: list[Expr] = []
     facts: dict[Expr, Fact] = {}
     for weight, factors, powers, root in terms:

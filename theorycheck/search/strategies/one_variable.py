@@ -57,7 +57,7 @@ def divisors(problem: Problem, poly: Poly, x: Expr) -> list[Expr]:
     return list(dict.fromkeys(tree for _, tree in sorted(ranked, key=lambda item: item[0])))[:_MAX_DIVISORS]
 
 
-class View(NamedTuple):
+class FunctionView(NamedTuple):
     """The goal's form divided by something positive, as a function of one variable."""
 
     x: Expr
@@ -83,7 +83,7 @@ class View(NamedTuple):
         return split(Fact(self.divisor, POSITIVE), whole) if is_weak else whole
 
 
-def views(problem: Problem) -> list[View]:
+def function_views(problem: Problem) -> list[FunctionView]:
     """Each variable with each divisor that keeps one sign."""
     found = []
     variables = problem.variables if problem.signs not in (ANY, NONZERO) and problem.samples.count else []
@@ -95,7 +95,9 @@ def views(problem: Problem) -> list[View]:
             if sign := direction(problem.seen(divisor)):
                 f = problem.poly.expr / (sign * divisor if sign < 0 else divisor)
                 try:
-                    found.append(View(x, -divisor if sign < 0 else divisor, f, derivative(f, x), 0.3 * rank + extra))
+                    found.append(
+                        FunctionView(x, -divisor if sign < 0 else divisor, f, derivative(f, x), 0.3 * rank + extra)
+                    )
                 except NoDerivative:
                     break
     return found
@@ -112,7 +114,7 @@ def ends_of(problem: Problem, x: Expr, side: int) -> list[Root]:
     return ends
 
 
-def start_at(problem: Problem, view: View, end: Root) -> tuple[int, bool] | None:
+def start_at(problem: Problem, view: FunctionView, end: Root) -> tuple[int, bool] | None:
     """The signs seen at an end and whether it needs a limit, unless the formula is negative there."""
     samples, x = problem.samples, view.x
     if not infinity(end.value):
@@ -139,7 +141,13 @@ def start_at(problem: Problem, view: View, end: Root) -> tuple[int, bool] | None
 
 
 def monotone_plans(
-    problem: Problem, view: View, end: Root, start: int, by_limit: bool, child: Proof | None = None, keep: bool = False
+    problem: Problem,
+    view: FunctionView,
+    end: Root,
+    start: int,
+    by_limit: bool,
+    child: Proof | None = None,
+    keep: bool = False,
 ) -> Iterator[Proof]:
     x, anchor, side = view.x, end.value, end.side
     gap = ONE if infinity(anchor) else (x - anchor if side > 0 else anchor - x)

@@ -13,7 +13,7 @@ from theorycheck.kernel.goals import RULES, Goal, Proof, Rejected
 from theorycheck.kernel.limits import Undecided
 from theorycheck.search.primitives.integrals import antiderivative
 from theorycheck.search.primitives.sums import antidifference
-from theorycheck.search.problem import Problem, Step, split, upright
+from theorycheck.search.problem import Problem, ProofStep, split, upright
 from theorycheck.search.roots import direction
 from theorycheck.search.samples import samples_of
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
@@ -47,7 +47,7 @@ def resolved(scope: Context, body: Expr) -> Expr:
     return body
 
 
-class View:
+class RangeView:
     """One sum or integral of a problem, with a new variable `t` for its range."""
 
     def __init__(self, problem: Problem, tree: Expr) -> None:
@@ -108,32 +108,32 @@ class View:
         signs: int = NULL,
         others: Sequence[tuple[Expr, Expr]] = (),
         then: Proof | None = None,
-    ) -> Iterator[Step]:
+    ) -> Iterator[ProofStep]:
         """Compare the body with the primitive's increment plus weighted others, after any split that this needs."""
         context, options = self.problem.context, self.singular_ends(primitive)
         weights, trees = tuple(weight for weight, _ in others), tuple(tree for _, tree in others)
         divisors = (part.args[1] for tree in (primitive, *weights) for part in outer_subtrees(tree) if part.op == "div")
         for divisor in (tree for tree in divisors if self.t.name not in tree.free):
             if context.is_defined(divisor) and not context.holds(Fact(divisor, NONZERO)):
-                yield Step(cost, settle(self.problem, divisor))
+                yield ProofStep(cost, settle(self.problem, divisor))
                 return
         if (
             self.is_finite
             and (options or not signs & NULL)
             and not context.holds(Fact(self.stop - self.start, POSITIVE))
         ):
-            yield Step(cost, split(Fact(self.stop - self.start, POSITIVE)))
+            yield ProofStep(cost, split(Fact(self.stop - self.start, POSITIVE)))
             return
         arguments = self.tree, self.t, primitive, trees, weights, signs, options
-        yield from guarded(self.problem, Step(cost, Proof("termwise", arguments, (None, then))))
+        yield from guarded(self.problem, ProofStep(cost, Proof("termwise", arguments, (None, then))))
 
-    def ordered(self, cost: float, plan: Proof, *gaps: Expr) -> Iterator[Step]:
+    def ordered(self, cost: float, plan: Proof, *gaps: Expr) -> Iterator[ProofStep]:
         """The plan, where the gaps are not negative, if that seems to be anywhere."""
         facts = [fact for gap in gaps if not self.problem.context.holds(fact := Fact(gap, NONNEGATIVE))]
         if not facts or self.problem.share(facts):
             for fact in facts:
                 plan = plan if self.problem.samples.allow(fact) and self.op == "Integral" else split(fact, plan)
-            yield Step(cost, plan)
+            yield ProofStep(cost, plan)
 
 
 def settle(problem: Problem, tree: Expr) -> Proof:
@@ -146,23 +146,23 @@ def settle(problem: Problem, tree: Expr) -> Proof:
     return Proof("have", (upright(guess),))
 
 
-def guarded(problem: Problem, step: Step) -> Iterator[Step]:
+def guarded(problem: Problem, step: ProofStep) -> Iterator[ProofStep]:
     """The step if its rule applies, or one that settles a sign on which a limit in it depends."""
     goal: Goal = problem.goal
     try:
         RULES[step.plan.rule](goal, *step.plan.arguments)
     except Undecided as doubt:
         if doubt.formula.free <= goal.names and problem.context.is_defined(doubt.formula):
-            yield Step(step.cost, settle(problem, doubt.formula))
+            yield ProofStep(step.cost, settle(problem, doubt.formula))
     except Rejected:
         return
     else:
         yield step
 
 
-def views(problem: Problem) -> list[View]:
+def range_views(problem: Problem) -> list[RangeView]:
     """The sums and integrals of the goal's normal form."""
     if problem.signs == ANY or not any(part.op in ACCUMULATIONS for part in subtrees(problem.goal.expr)):
         return []
     atoms = dict.fromkeys(problem.poly.all_atoms())
-    return [View(problem, atom.expr) for atom in atoms if atom.op == "opaque" and atom.expr.op in ACCUMULATIONS]
+    return [RangeView(problem, atom.expr) for atom in atoms if atom.op == "opaque" and atom.expr.op in ACCUMULATIONS]

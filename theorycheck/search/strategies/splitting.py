@@ -9,7 +9,7 @@ from theorycheck.kernel.identities import IDENTITIES, arguments, conditions
 from theorycheck.kernel.numerics.functions import FUNCTIONS, Cases
 from theorycheck.kernel.projection import oriented
 from theorycheck.kernel.signs import times
-from theorycheck.search.problem import Problem, Step, split, upright
+from theorycheck.search.problem import Problem, ProofStep, split, upright
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
 
 # Functions that the other strategies can do little with until an identity removes them.
@@ -24,7 +24,7 @@ def _plainly(problem: Problem, fact: Fact) -> Fact:
     return plain if core.free and problem.context.is_defined(core.expr) else fact
 
 
-def _reach(problem: Problem, cases: Cases, cost: float = 0, may_split: bool = True) -> Iterator[Step]:
+def _reach(problem: Problem, cases: Cases, cost: float = 0, may_split: bool = True) -> Iterator[ProofStep]:
     """Steps towards a context in which one of the cases is evident."""
     context, samples = problem.context, problem.samples
 
@@ -34,23 +34,23 @@ def _reach(problem: Problem, cases: Cases, cost: float = 0, may_split: bool = Tr
         if samples.count and all(map(samples.allow, case)):
             # A sample rarely lands on a boundary that the context holds, so a strict fact is split rather than shown.
             is_boundary = context.holds(Fact(case[0].expr, case[0].signs | NULL)) and case[0].signs != NONZERO
-            yield Step(cost, split(case[0]) if is_boundary and may_split else Proof("have", (upright(case[0]),)))
+            yield ProofStep(cost, split(case[0]) if is_boundary and may_split else Proof("have", (upright(case[0]),)))
             if may_split and not is_boundary:
-                yield Step(cost + 0.3, split(case[0]))
+                yield ProofStep(cost + 0.3, split(case[0]))
             return
         if may_split and problem.share(case):
-            yield Step(cost, split(next((fact for fact in case if not samples.allow(fact)), case[0])))
+            yield ProofStep(cost, split(next((fact for fact in case if not samples.allow(fact)), case[0])))
             return
 
 
-def values(problem: Problem) -> Iterator[Step]:
+def values(problem: Problem) -> Iterator[ProofStep]:
     """Make it evident that the first doubtful subformula has a value."""
     gap = problem.context.gap(problem.goal.expr) if problem.signs == ANY else None
     if gap is not None and gap.op in FUNCTIONS:
         cases = FUNCTIONS[gap.op].domain(*gap.args)
         plausible = [case for case in cases if all(map(problem.samples.allow, case))]
         for rank, case in enumerate(sorted(plausible, key=lambda c: sum(not problem.context.holds(f) for f in c))):
-            yield Step(
+            yield ProofStep(
                 0.1 * (len(cases) > 1) + rank, Proof("have", (next(f for f in case if not problem.context.holds(f)),))
             )
         if len(cases) > 1:
@@ -62,13 +62,13 @@ def values(problem: Problem) -> Iterator[Step]:
                 return
 
 
-def _pieces(problem: Problem, atoms: Iterable[Atom]) -> Iterator[Step]:
+def _pieces(problem: Problem, atoms: Iterable[Atom]) -> Iterator[ProofStep]:
     for atom in sorted(atoms, key=lambda atom: atom.op != "opaque"):
         table = arguments(*(part.expr for part in atom.parts))
         if atom.op == "abs":
             yield from _reach(problem, [[Fact(sign * table["x"], NONNEGATIVE)] for sign in (1, -1)])
         elif atom.op == "besseli" and problem.guess(table["y"]) is None:
-            yield Step(0, split(Fact(table["y"], NONNEGATIVE)))
+            yield ProofStep(0, split(Fact(table["y"], NONNEGATIVE)))
         elif atom.op in IDENTITIES:
             cases = [[fact.substitute(table) for fact in conditions(row)] for row in IDENTITIES[atom.op]]
             # A fact about the same value may settle the goal without looking inside it.
@@ -82,12 +82,12 @@ def _pieces(problem: Problem, atoms: Iterable[Atom]) -> Iterator[Step]:
                     break
 
 
-def pieces(problem: Problem) -> Iterator[Step]:
+def pieces(problem: Problem) -> Iterator[ProofStep]:
     """Decide which piece of a function in the goal applies."""
     return _pieces(problem, problem.atoms if problem.signs != ANY else ())
 
 
-def pieces_of_facts(problem: Problem) -> Iterator[Step]:
+def pieces_of_facts(problem: Problem) -> Iterator[ProofStep]:
     """Decide which piece of a function in the facts applies."""
     return _pieces(
         problem,
@@ -100,16 +100,16 @@ def pieces_of_facts(problem: Problem) -> Iterator[Step]:
     )
 
 
-def boundaries(problem: Problem) -> Iterator[Step]:
+def boundaries(problem: Problem) -> Iterator[ProofStep]:
     """Set a boundary apart, put two variables in order, or fix the sign of one."""
     context = problem.context
     for fact in context.facts:
         for poly, signs in oriented(context, fact):
             if signs == NONNEGATIVE and poly.free <= problem.poly.free and not context.holds(Fact(poly.expr, POSITIVE)):
-                yield Step(2, split(Fact(poly.expr, POSITIVE)))
+                yield ProofStep(2, split(Fact(poly.expr, POSITIVE)))
         if fact.signs == NONZERO and problem.guess(fact.expr) is None:
-            yield Step(1, split(Fact(fact.expr, POSITIVE)))
+            yield ProofStep(1, split(Fact(fact.expr, POSITIVE)))
     for i, x in enumerate(problem.variables):
         for cut in (x, x - 1, *(x - y for y in problem.variables[:i])):
             if problem.guess(cut) is None:
-                yield Step(2, problem.cut(cut))
+                yield ProofStep(2, problem.cut(cut))

@@ -22,7 +22,7 @@ _MAX_MONOMIALS = 1500
 _MAX_PRODUCTS = 130
 
 
-class Block(NamedTuple):
+class GramBlock(NamedTuple):
     """Constraints times a monomial, to be multiplied by a sum of squares of combinations of the basis."""
 
     factors: tuple[Constraint, ...]
@@ -31,7 +31,7 @@ class Block(NamedTuple):
     basis: list[Vector]
 
 
-def size_of(blocks: list[Block]) -> int:
+def size_of(blocks: list[GramBlock]) -> int:
     """The number of unknown entries."""
     return sum(len(block.basis) * (len(block.basis) + 1) // 2 for block in blocks)
 
@@ -125,10 +125,10 @@ class Truncation:
                 return
             yield from choices
 
-    def families(self) -> list[list[Block]]:
+    def families(self) -> list[list[GramBlock]]:
         """For each grade in which the denial occurs, its blocks. The lowest grade comes first."""
         system = self.system
-        grades: dict[Powers, dict[tuple[int, Powers, int], Block]] = {}
+        grades: dict[Powers, dict[tuple[int, Powers, int], GramBlock]] = {}
         wanted: dict[Powers, int] = {}
         for index, factors in enumerate(self._products()):
             vector = system.product(factors)
@@ -142,13 +142,13 @@ class Truncation:
                 grade = self._grade(tuple(map(add, lead, powers)))
                 blocks, key = grades.setdefault(grade, {}), (index, odd, _reduced(_odd(half), self._masks))
                 if key not in blocks:
-                    blocks[key] = Block(factors, odd, shifted(vector, odd), [])
+                    blocks[key] = GramBlock(factors, odd, shifted(vector, odd), [])
                 blocks[key].basis.append({half: fmpq(1)})
                 if is_denying:
                     wanted.setdefault(grade, sum(powers) + degree(vector))
         return [list(grades[grade].values()) for grade in sorted(wanted, key=wanted.__getitem__)]
 
-    def entries(self, blocks: list[Block]) -> Entries:
+    def entries(self, blocks: list[GramBlock]) -> Entries:
         """The linear map from Gram matrices to polynomials."""
         entries = {}
         for k, block in enumerate(blocks):
@@ -157,7 +157,7 @@ class Truncation:
                 entries[k, i, j] = self.remainder(multiplied(left[i], block.basis[j]))
         return entries
 
-    def pruned(self, blocks: list[Block]) -> list[Block]:
+    def pruned(self, blocks: list[GramBlock]) -> list[GramBlock]:
         """Without the elements whose square has a term that nothing could cancel."""
         entries = self.entries(blocks)
         rows: dict[Powers, dict[tuple[int, int, int], int]] = {}

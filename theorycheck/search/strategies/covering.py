@@ -6,12 +6,12 @@ from theorycheck.kernel.calculus import cover_problem
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.numerics.evaluators import enclose
 from theorycheck.search.bisection import find_cover
-from theorycheck.search.problem import Problem, Step
+from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.syntax.claim import NONNEGATIVE, POSITIVE
 from theorycheck.syntax.traversal import subtrees
 
 
-def _cover(problem: Problem, budget: int) -> Iterator[Step]:
+def _cover(problem: Problem, budget: int) -> Iterator[ProofStep]:
     if problem.signs in (NONNEGATIVE, POSITIVE) and problem.goal.expr.free and problem.samples.count:
         budget = budget * 150 // max(150, problem.goal.expr.size)
         # On each cell a sum or an integral with a variable takes as long as a hundred other formulas.
@@ -22,7 +22,7 @@ def _cover(problem: Problem, budget: int) -> Iterator[Step]:
             budget //= 20
         plan = find_cover(*cover_problem(problem.goal), budget, problem.keep_going)
         if plan is not None:
-            yield Step(0, Proof("bisect", (plan,)))
+            yield ProofStep(0, Proof("bisect", (plan,)))
 
 
 def _is_roomy(problem: Problem, margin: float = 1e-4) -> bool:
@@ -39,13 +39,13 @@ def _is_roomy(problem: Problem, margin: float = 1e-4) -> bool:
     return bool(values) and min(values) > margin * max(values)
 
 
-def roomy(problem: Problem) -> Iterator[Step]:
+def roomy(problem: Problem) -> Iterator[ProofStep]:
     """A compact box with a margin needs nothing else."""
     if problem.signs in (NONNEGATIVE, POSITIVE) and _is_roomy(problem):
         yield from _cover(problem, 40)
 
 
-def quickly(budget: int, problem: Problem) -> Iterator[Step]:
+def quickly(budget: int, problem: Problem) -> Iterator[ProofStep]:
     """A short attempt, where it is likely to work."""
     if problem.signs not in (NONNEGATIVE, POSITIVE):
         return
@@ -55,14 +55,14 @@ def quickly(budget: int, problem: Problem) -> Iterator[Step]:
         yield from _cover(problem, budget)
 
 
-def thorough(problem: Problem) -> Iterator[Step]:
+def thorough(problem: Problem) -> Iterator[ProofStep]:
     """A long attempt."""
     if problem.signs in (NONNEGATIVE, POSITIVE):
         is_promising = len(problem.goal.expr.free) == 1 or _is_roomy(problem)
         yield from _cover(problem, 3000 if is_promising else 120 if len(problem.goal.expr.free) <= 3 else 10)
 
 
-def directly(budget: int, problem: Problem) -> Iterator[Step]:
+def directly(budget: int, problem: Problem) -> Iterator[ProofStep]:
     """An attempt on a compact box before any case split, since a cover makes its own."""
     if problem.signs in (NONNEGATIVE, POSITIVE) and _is_roomy(problem, 1e-8):
         yield from _cover(problem, budget)

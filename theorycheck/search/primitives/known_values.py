@@ -12,7 +12,7 @@ from theorycheck.kernel.binders import body_at
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.identities import formula
-from theorycheck.search.primitives.shapes import geometric, groups, shape, stretched
+from theorycheck.search.primitives.monomials import geometric, groups, shape, stretched
 from theorycheck.search.primitives.sums import reduced
 from theorycheck.syntax.expr import ONE, OO, ZERO, Expr
 from theorycheck.syntax.traversal import substitute
@@ -26,7 +26,7 @@ _RATIOS = {
 _PARTIAL = {"exponential-series": "poisson-sum", "binomial-theorem": "binomial-sum"}
 
 
-class Model(NamedTuple):
+class KnownValue(NamedTuple):
     """An axiom with values for its variables, and the multiple of its body that a given body holds."""
 
     name: str
@@ -49,10 +49,10 @@ class Model(NamedTuple):
         return Proof("known", (lemma, tuple(self.values[name] for name in lemma.claim.variables)), (then,))
 
 
-class Series(NamedTuple):
+class KnownSeries(NamedTuple):
     """At t - shift, a sum's term is the increment of the primitive plus a multiple of the model's term at t."""
 
-    model: Model
+    model: KnownValue
     shift: int
     primitive: Expr
 
@@ -84,7 +84,7 @@ def _candidates(context: Context, poly: Poly, t: Expr, last: Expr) -> Iterator[t
         )
 
 
-def series(scope: Context, tree: Expr, body: Expr, t: Expr) -> Series | None:
+def series(scope: Context, tree: Expr, body: Expr, t: Expr) -> KnownSeries | None:
     """The known series that a sum is, up to its ends. The scope has t in the range, where the term is `body`."""
     poly, (first, last) = scope.normal(body), tree.args[2:]
     start = [-int(first.rational.p)] if first.rational is not None and abs(first.rational) < 9 else []
@@ -93,7 +93,7 @@ def series(scope: Context, tree: Expr, body: Expr, t: Expr) -> Series | None:
         _candidates(scope, poly, t, last) if poly else (), dict.fromkeys([0, *start, 1, 2, -1])
     ):
         a = scope.normal(a + shift if name == "binomial-theorem" else a - shift if name == "bessel-series" else a).expr
-        plain = Model(name, {"a": a, "x": ONE}, ONE).tree
+        plain = KnownValue(name, {"a": a, "x": ONE}, ONE).tree
         if not scope.is_defined(divisor := body_at(plain, t + shift)) or (
             start and shift - start[0] < (plain.args[2].rational or 0)
         ):
@@ -114,23 +114,23 @@ def series(scope: Context, tree: Expr, body: Expr, t: Expr) -> Series | None:
         rise, fall, edge = (substitute(formula(text), values | {"k": t}) for text in _RATIOS[name])
         quotient, polynomial = reduced(scope, polynomial, t, rise, fall)
         primitive = scale * quotient * edge
-    model = Model(name, values, scale * polynomial[0].expr if polynomial else ZERO)
+    model = KnownValue(name, values, scale * polynomial[0].expr if polynomial else ZERO)
     if last is not OO and not scope.equal(model.tree.args[3], last + shift):
         model = model._replace(name=_PARTIAL[name], values=values | {"m": last})
-    return Series(model, shift, primitive)
+    return KnownSeries(model, shift, primitive)
 
 
-def integrals(scope: Context, tree: Expr, body: Expr, t: Expr) -> list[Model] | None:
+def integrals(scope: Context, tree: Expr, body: Expr, t: Expr) -> list[KnownValue] | None:
     """The gamma or beta integrals that an integral is a combination of."""
     models = []
     for monomial, scale in groups(scope.normal(body), t).items() if tree.args[2] is ZERO else ():
         form = shape(monomial, t)
         rest = {base: power for base, power in form.powers.items() if base is not t}
         if tree.args[3] is OO and (found := stretched(form, t)) is not None:
-            models.append(Model("gamma-integral", dict(zip("abp", found, strict=True)), scale.expr))
+            models.append(KnownValue("gamma-integral", dict(zip("abp", found, strict=True)), scale.expr))
         elif tree.args[3] is ONE and not (form.others or form.exponent) and all(scope.equal(x, 1 - t) for x in rest):
             values = {"a": form.powers.get(t, NOTHING).expr + 1, "b": Poly.sum(rest.values()).expr + 1}
-            models.append(Model("beta-integral", values, form.sign * scale.expr))
+            models.append(KnownValue("beta-integral", values, form.sign * scale.expr))
         else:
             return None
     return models or None
