@@ -182,6 +182,18 @@ def test_a_name_has_one_sort(text):
         claim_of(text)
 
 
+@pytest.mark.parametrize("name", ["log", "ln", "Max", "pi"])
+def test_an_unknown_function_cannot_pass_for_a_known_one(name):
+    with pytest.raises(InputError, match="another name"):
+        parse_structured(f"{name}(-1)^2 >= 0", functions=[name])
+
+
+def test_a_lemma_that_hides_a_constant_is_rejected():
+    by_use = {"by": "claim", "then": {"1": move("use", 0, ["x"])}}
+    with pytest.raises(Rejected, match="up to a constant"):
+        replay(loads(document("x < 0", by_use, [assumed("x <~ 0")])))
+
+
 def test_a_bound_variable_of_an_inner_derivative_is_not_the_free_one():
     text = "diff(diff(floor(y)^x, (y, -1/2)), (x, 2)) == 0; y > 1"
     with pytest.raises(Rejected, match="is real"):

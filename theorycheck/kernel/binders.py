@@ -13,7 +13,8 @@ from theorycheck.kernel.algebra import NOTHING, Atom, Poly
 from theorycheck.kernel.goals import Goal, require
 from theorycheck.kernel.numerics import points
 from theorycheck.kernel.numerics.derivatives import NoDerivative, expand_diff
-from theorycheck.kernel.numerics.functions import FUNCTIONS, Cases, smooth_in
+from theorycheck.kernel.numerics.functions import FUNCTIONS, POLYNOMIAL, Cases, smooth_in
+from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.kernel.ranges import Ranges
 from theorycheck.kernel.signs import plus, within
 from theorycheck.syntax.claim import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Fact
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from theorycheck.kernel.normal import Normaliser
 
 MAX_TERMS = 40
-_POLYNOMIAL = ("var", "pi", "E", "add", "neg", "mul")
 
 
 def span(tree: Expr) -> tuple[Expr, Expr]:
@@ -105,7 +105,7 @@ def _smoothness(body: Expr, x: Expr) -> Iterator[Cases]:
             yield from _smoothness(expand_diff(part), x)
         elif part.op in FUNCTIONS:
             yield smooth_in(part, x.name) if x.name in part.free else FUNCTIONS[part.op].domain(*part.args)
-        elif part.op not in _POLYNOMIAL and not (part.op == "Integral" and _is_entire(part)):
+        elif part.op not in POLYNOMIAL and not (part.op == "Integral" and _is_entire(part)):
             yield []
 
 
@@ -159,5 +159,6 @@ def has_value(context: Context, tree: Expr) -> bool:
 
 
 @lru_cache(maxsize=256)
+@at_kernel_precision
 def _is_finite(tree: Expr) -> bool:
     return points.estimate(tree, {}).is_finite()

@@ -5,33 +5,31 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache, reduce
 
-from flint import ctx
-
 from theorycheck.kernel import binders
 from theorycheck.kernel.algebra import Poly, TooLarge, exponent
 from theorycheck.kernel.factoring import is_zero
 from theorycheck.kernel.normal import Normaliser
 from theorycheck.kernel.numerics import points
 from theorycheck.kernel.numerics.evaluators import enclose
-from theorycheck.kernel.numerics.functions import FUNCTIONS, Cases
+from theorycheck.kernel.numerics.functions import FUNCTIONS, KNOWN_BINDERS, Cases
 from theorycheck.kernel.numerics.reals import signs_of
+from theorycheck.kernel.precision import PRECISION as PRECISION
+from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.kernel.ranges import Ranges
 from theorycheck.kernel.signs import plus, times, to_power, within
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Fact, mirror
 from theorycheck.syntax.expr import OO, Expr, number
-from theorycheck.syntax.operators import BINDERS
 from theorycheck.syntax.traversal import operands, outer_subtrees
-
-PRECISION = 128
 
 
 class Context:
     """The points at which every fact has a value and holds, and the integer variables are whole.
 
     A fact that is evident from earlier ones is left out of `facts`. Nothing changes after construction but caches,
-    so what is evident depends only on how the context was built. The work runs at `PRECISION` bits.
+    which are filled at one precision, so what is evident depends only on how the context was built.
     """
 
+    @at_kernel_precision
     def __init__(self, parent: Context | None, facts: Iterable[Fact], integers: frozenset[str]) -> None:
         self.integers = integers
         self.facts: tuple[Fact, ...] = parent.facts if parent else ()
@@ -40,17 +38,16 @@ class Context:
         self._learnt: set[tuple[Expr, int, Expr | None]] = set(parent._learnt) if parent else set()
         self._children: dict[tuple[tuple[Fact, ...], frozenset[str]], Context] = {}
         self._forget_answers()
-        with ctx.workprec(PRECISION):
-            for fact in facts:
-                self._absorb(fact)
-            # What was just learnt may give earlier facts a simpler normal form.
-            for fact in self.facts:
-                self._learn(fact)
+        for fact in facts:
+            self._absorb(fact)
+        # What was just learnt may give earlier facts a simpler normal form.
+        for fact in self.facts:
+            self._learn(fact)
+        self.ranges.propagate()
+        self._forget_answers()
+        if any([self._learn(fact) for fact in self.facts]):  # noqa: C419  (each fact must be learnt)
             self.ranges.propagate()
             self._forget_answers()
-            if any([self._learn(fact) for fact in self.facts]):  # noqa: C419  (each fact must be learnt)
-                self.ranges.propagate()
-                self._forget_answers()
 
     @staticmethod
     @lru_cache(maxsize=2048)
@@ -135,6 +132,7 @@ class Context:
         except TooLarge:
             return False
 
+    @at_kernel_precision
     def signs(self, tree: Expr) -> int:
         """The signs that the tree may have where it has a value."""
         if tree.rational is not None:
@@ -202,7 +200,7 @@ class Context:
         return self._gaps[tree]
 
     def _has_value(self, tree: Expr) -> bool:
-        if tree.op in BINDERS:
+        if tree.op in KNOWN_BINDERS:
             return binders.has_value(self, tree)
         return tree.op in ("add", "neg", "mul") or (
             tree.op in FUNCTIONS and self.meets(FUNCTIONS[tree.op].domain(*tree.args))

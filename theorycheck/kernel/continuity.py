@@ -6,10 +6,9 @@ from theorycheck.kernel.binders import body_at, inside, order
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import Goal, require
 from theorycheck.kernel.numerics.derivatives import derivative
-from theorycheck.kernel.numerics.functions import FUNCTIONS, smooth_in
+from theorycheck.kernel.numerics.functions import FUNCTIONS, KNOWN_BINDERS, smooth_in
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, POSITIVE
 from theorycheck.syntax.expr import ZERO, Expr, infinity, node
-from theorycheck.syntax.operators import BINDERS
 from theorycheck.syntax.traversal import outer_subtrees, substitute
 
 
@@ -23,7 +22,7 @@ def regularity(context: Context, f: Expr, x: Expr, smooth: bool) -> list[Goal]:
     for tree in outer_subtrees(f):
         if x.name not in tree.free or tree.op in ("var", "add", "neg", "mul"):
             continue
-        if tree.op in BINDERS:
+        if tree.op in KNOWN_BINDERS:
             goals += _binder_regularity(scope, tree, x, smooth)
             continue
         require(tree.op in FUNCTIONS, f"{tree} has no value")

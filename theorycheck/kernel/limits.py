@@ -20,6 +20,7 @@ from theorycheck.kernel.identities import arguments, conditions, formula
 from theorycheck.kernel.numerics.derivatives import derivative
 from theorycheck.kernel.numerics.functions import FUNCTIONS, smooth_in
 from theorycheck.kernel.numerics.intervals import WHOLE
+from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.syntax.claim import ANY, NEGATIVE, POSITIVE, Fact
 from theorycheck.syntax.expr import OO, Expr, call, fresh, infinity, node
 from theorycheck.syntax.traversal import substitute
@@ -217,41 +218,47 @@ class _Expansion:
         return 0
 
     def function(self, tree: Expr, moving: dict[str, Series]) -> Series:
-        op, row = tree.op, FUNCTIONS[tree.op]
+        """A function of the table: by its behaviour where its one moving argument tends, or else as merely bounded."""
         positions = [i for i, arg in enumerate(tree.args) if not arg.free.isdisjoint(moving)]
-        u = fresh("u", tree.free | self.context.names)
-        general = node(op, *(u if i in positions else arg for i, arg in enumerate(tree.args)))
-        if len(positions) == 1:
-            a = self.expand(tree.args[positions[0]], moving)
-            end = {1: "oo", -1: "-oo", 0: "finite"}[self.tends(a)]
-            has_row = (positions[0], "0") in ASYMPTOTES.get(op, {})
-            if end == "finite" and has_row and CONSTANT not in self.flat(a).terms and self.sign(a.terms) > 0:
-                end = "0"
-            if (positions[0], end) in ASYMPTOTES.get(op, {}):
-                required, main, error = ASYMPTOTES[op][positions[0], end]
-                table = arguments(*general.args)
-                require(
-                    all(self.context.holds(c.substitute(table)) for c in conditions(required)),
-                    f"{tree} is out of reach",
-                )
-                rest = self.expand(substitute(formula(error), table), {u.name: a})
-                return self.add(
-                    self.expand(substitute(formula(main), table), {u.name: a}), Series({}, rest.size, rest.growth)
-                )
-            if end == "finite":
-                centre = {u.name: self.flat(a).terms.get(CONSTANT, NOTHING).expr}
-                if self.context.meets(
-                    [[fact.substitute(centre) for fact in case] for case in smooth_in(general, u.name)]
-                ):
-                    return self.taylor(general, u, self.flat(a))
-                # The argument reaches its limit inside one set on which the function is continuous.
-                for case in row.continuous(*general.args) if smooth_in(general, u.name) else ():
-                    places = (centre, {u.name: tree.args[positions[0]]})
-                    if all(self.context.holds(f.substitute(p)) for f in case for p in places):
-                        return self.series(self.constant(substitute(general, centre)).terms, CONSTANT)
-        values = row.enclose(*[WHOLE] * len(tree.args))
+        if len(positions) == 1 and (series := self.composed(tree, positions[0], moving)) is not None:
+            return series
+        values = FUNCTIONS[tree.op].enclose(*[WHOLE] * len(tree.args))
         require(values.lo is not None and values.hi is not None, f"{tree} is out of reach")
         return Series({}, LOG_LOG)
+
+    def composed(self, tree: Expr, position: int, moving: dict[str, Series]) -> Series | None:
+        u, argument = fresh("u", tree.free | self.context.names), tree.args[position]
+        general = node(tree.op, *tree.args[:position], u, *tree.args[position + 1 :])
+        a, rows = self.expand(argument, moving), ASYMPTOTES.get(tree.op, {})
+        end = {1: "oo", -1: "-oo", 0: "finite"}[self.tends(a)]
+        if (
+            end == "finite"
+            and (position, "0") in rows
+            and CONSTANT not in self.flat(a).terms
+            and self.sign(a.terms) > 0
+        ):
+            end = "0"
+        if (position, end) not in rows:
+            return self.at_finite_limit(general, u, argument, self.flat(a)) if end == "finite" else None
+        required, main, error = rows[position, end]
+        table = arguments(*general.args)
+        require(all(self.context.holds(c.substitute(table)) for c in conditions(required)), f"{tree} is out of reach")
+        rest = self.expand(substitute(formula(error), table), {u.name: a})
+        leading = self.expand(substitute(formula(main), table), {u.name: a})
+        return self.add(leading, Series({}, rest.size, rest.growth))
+
+    def at_finite_limit(self, function: Expr, u: Expr, argument: Expr, a: Series) -> Series | None:
+        """A function of u, at an argument whose series has a limit where the function is smooth or continuous."""
+        centre, smooth = {u.name: a.terms.get(CONSTANT, NOTHING).expr}, smooth_in(function, u.name)
+        if not smooth:
+            return None
+        if self.context.meets([[fact.substitute(centre) for fact in case] for case in smooth]):
+            return self.taylor(function, u, a)
+        # The argument reaches its limit inside one set on which the function is continuous.
+        for case in FUNCTIONS[function.op].continuous(*function.args):
+            if all(self.context.holds(fact.substitute(at)) for fact in case for at in (centre, {u.name: argument})):
+                return self.series(self.constant(substitute(function, centre)).terms, CONSTANT)
+        return None
 
     def is_tail(self, tree: Expr, moving: dict[str, Series]) -> bool:
         """Whether only one end moves, and towards the other end, which is infinite. As it converges, it tends to 0."""
@@ -283,16 +290,21 @@ class _Expansion:
         if op not in ("add", "neg", "mul", "div", "exp", "log", "abs"):
             require(op in FUNCTIONS, f"the limit of {tree} is out of reach")
             return self.function(tree, moving)
-        first, *others = (self.expand(arg, moving) for arg in args)
+        return self.elementary(op, *(self.expand(arg, moving) for arg in args))
+
+    def elementary(self, op: str, first: Series, *others: Series) -> Series:
         if op in ("neg", "abs"):
             return self.mul(first, Series({CONSTANT: Poly.constant(-1 if op == "neg" else self.sign(first.terms))}))
         if op in ("exp", "log"):
             return self.exp(first) if op == "exp" else self.log(first)
-        if op != "add":
+        if op in ("mul", "div"):
             return self.mul(first, others[0] if op == "mul" else self.power(others[0], -1))
+        return self.total((first, *others))
+
+    def total(self, terms: tuple[Series, ...]) -> Series:
         # Terms of equal growth go together first, so that they can cancel before a smaller one is absorbed.
         groups: list[Series] = []
-        for term in (first, *others):
+        for term in terms:
             twin = next((g for g in groups if not _sum(g.growth, _scaled(term.growth, -UNIT))), None)
             groups = [g for g in groups if g is not twin] + [term if twin is None else self.add(twin, term)]
         result = Series({})
@@ -302,6 +314,7 @@ class _Expansion:
 
 
 @lru_cache(maxsize=1024)
+@at_kernel_precision
 def limit(context: Context, f: Expr, x: Expr, anchor: Expr, side: int) -> Expr:
     """The limit of f, or `oo` or `-oo`, as x tends to the anchor from above (side 1) or below (side -1).
 

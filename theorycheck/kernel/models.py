@@ -11,6 +11,7 @@ from flint import fmpq
 
 from theorycheck.kernel.goals import Rejected, require
 from theorycheck.kernel.numerics import points
+from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.syntax.claim import SIGNS, Relation
 from theorycheck.syntax.expr import ZERO, Expr, node, number
 from theorycheck.syntax.operators import BINDERS, INDEX, is_unknown, unknown_name
@@ -84,6 +85,7 @@ class Model:
         return [substitute(body, {bound.name: number(index)}) for index in range(lower, upper + 1)]
 
 
+@at_kernel_precision
 def _rational(tree: Expr) -> fmpq:
     try:
         value = points.value(tree, {})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from flint import fmpq
@@ -25,13 +25,13 @@ from theorycheck.kernel.algebra import (
 )  # fmt: skip
 from theorycheck.kernel.factoring import Factored, cancel, factor, primes
 from theorycheck.kernel.identities import IDENTITIES, RECURRENCES, REFLECTIONS, arguments, conditions, formula
-from theorycheck.kernel.numerics.functions import FUNCTIONS
+from theorycheck.kernel.numerics.functions import FUNCTIONS, KNOWN_BINDERS
 from theorycheck.kernel.numerics.intervals import Interval
+from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.kernel.ranges import Ranges
 from theorycheck.kernel.signs import within
 from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Fact
 from theorycheck.syntax.expr import PI, Expr
-from theorycheck.syntax.operators import BINDERS
 from theorycheck.syntax.traversal import substitute
 
 MAX_SHIFT = 24
@@ -65,13 +65,16 @@ class Normaliser:
                 return entry
         return None
 
+    @at_kernel_precision
     def _record(self, tree: Expr) -> tuple[Poly, Answers]:
         outer, self._answers = self._answers, {}
         try:
             poly = self._compute(tree)
         except (TooLarge, ZeroDivisionError):
             poly = Atom.of(tree).poly
-        entry, self._answers = (poly, self._answers), outer
+        finally:
+            answers, self._answers = self._answers, outer
+        entry = poly, answers
         if len(_known) > 100_000:
             _known.clear()
         _known[tree] = [entry, *_known.get(tree, ())[:3]]
@@ -92,7 +95,7 @@ class Normaliser:
             return Poly.constant(tree.rational)
         if not args:
             return apply("exp", UNIT) if op == "E" else Atom.of(tree).poly
-        if op in BINDERS:
+        if op in KNOWN_BINDERS:
             return binders.normal(self, tree)
         parts = [self(arg) for arg in args]
         if op == "add":
@@ -117,20 +120,10 @@ class Normaliser:
             parts = tuple(map(cancel, parts))
         if op in ("binom_cdf", "poisson_cdf"):
             parts = (self._floor(parts[0]), *parts[1:])
-        if all(part.rational is not None for part in parts):
-            value = FUNCTIONS[op].exact(*(part.offset for part in parts))
-            if value is None and not parts[-1]:
-                value = FUNCTIONS[op].enclose(*(Interval.point(part.offset) for part in parts)).only
-            if value is not None:
-                return Poly.constant(value)
-        rows = list(IDENTITIES.get(op, {}).items())
-        # Over a denominator a form has no constant term to move.
-        if op in RECURRENCES and not any(atom.op == "base" for atom in parts[RECURRENCES[op][0]].atoms):
-            position, low, high, up, down = RECURRENCES[op]
-            offset = parts[position].offset
-            rows += [up] if -MAX_SHIFT < offset < low else [down] if high <= offset < MAX_SHIFT else []
+        if (value := _exact_value(op, parts)) is not None:
+            return Poly.constant(value)
         values = arguments(*(part.expr for part in parts))
-        for required, result in rows:
+        for required, result in _identities(op, parts):
             if self.holds(fact.substitute(values) for fact in conditions(required)):
                 return self(substitute(formula(result), values))
         if op in REFLECTIONS and self._leaning(parts[0]) != REFLECTIONS[op][1]:
@@ -232,3 +225,27 @@ class Normaliser:
         else:
             result = apply("cos" if turns % 2 else "sin", rest + _PI.poly.scale(share))
         return -result if turns % 4 >= 2 else result
+
+
+def _exact_value(op: str, parts: tuple[Poly, ...]) -> fmpq | None:
+    """The function's value, if it and the arguments are rational."""
+    if any(part.rational is None for part in parts):
+        return None
+    value = FUNCTIONS[op].exact(*(part.offset for part in parts))
+    if value is None and not parts[-1]:
+        return FUNCTIONS[op].enclose(*(Interval.point(part.offset) for part in parts)).only
+    return value
+
+
+def _identities(op: str, parts: tuple[Poly, ...]) -> Iterator[tuple[str, str]]:
+    """The conditions and the formula of each identity of the function, and last of a step into its window."""
+    yield from IDENTITIES.get(op, {}).items()
+    if op not in RECURRENCES:
+        return
+    position, low, high, up, down = RECURRENCES[op]
+    if any(atom.op == "base" for atom in parts[position].atoms):
+        return  # Over a denominator a form has no constant term to move.
+    if -MAX_SHIFT < parts[position].offset < low:
+        yield up
+    elif high <= parts[position].offset < MAX_SHIFT:
+        yield down

@@ -9,6 +9,7 @@ from theorycheck.kernel.algebra import UNIT, Poly
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.factoring import factor
 from theorycheck.kernel.numerics.intervals import Interval
+from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.kernel.signs import plus, times, within
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Fact, mirror
 from theorycheck.syntax.expr import Expr
@@ -16,6 +17,7 @@ from theorycheck.syntax.expr import Expr
 MAX_BOUND_BITS = 64
 
 
+@at_kernel_precision
 def bounds(x: Expr, values: Interval) -> list[Fact]:
     """Facts with short numbers that hold when x lies in the interval."""
     facts = []

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from flint import ctx, fmpq
+from flint import fmpq
 
 from theorycheck.kernel.algebra import NOTHING, Atom, Monomial, Poly, TooLarge, coefficient, monomial
 from theorycheck.kernel.factoring import factor
@@ -17,6 +17,7 @@ from theorycheck.kernel.numerics.evaluators import enclose
 from theorycheck.kernel.numerics.functions import FUNCTIONS
 from theorycheck.kernel.numerics.intervals import FROM_ZERO, WHOLE, Interval
 from theorycheck.kernel.numerics.reals import signs_of
+from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.kernel.signs import times, to_power, within
 from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE
 from theorycheck.syntax.expr import Expr, var
@@ -27,7 +28,7 @@ _ONE = Interval.point(1)
 
 
 @lru_cache(maxsize=4096)
-def _constant(expr: Expr, _precision: int) -> Interval:
+def _constant(expr: Expr) -> Interval:
     return enclose(expr, {})
 
 
@@ -53,14 +54,17 @@ class Ranges:
     def _is_whole(self, atom: Atom) -> bool:
         return atom.op == "floor" or (atom.op == "var" and atom.expr.name in self.integers)
 
+    @at_kernel_precision
     def floor(self, poly: Poly) -> fmpq | None:
         """The floor, if it is evidently one number."""
         return FUNCTIONS["floor"].enclose(self.interval(poly)).only
 
+    @at_kernel_precision
     def box(self, names: frozenset[str]) -> dict[Expr, Interval]:
         """The intervals of the variables."""
         return {var(name): self._monomial(((Atom.of(var(name)), 1),)) for name in sorted(names)}
 
+    @at_kernel_precision
     def signs(self, poly: Poly) -> int:
         """The signs that the form may have."""
         if poly.rational is not None:
@@ -97,6 +101,7 @@ class Ranges:
                 rest.append((atom, 2 if power % 2 == 0 else 1))
         return outside, tuple(rest)
 
+    @at_kernel_precision
     def core(self, poly: Poly) -> tuple[int, Poly]:
         """One sign, and the form without its denominators and its factors of evident strict sign."""
         outside, rest = self._strip(poly)
@@ -105,6 +110,7 @@ class Ranges:
         except TooLarge:
             return POSITIVE, poly
 
+    @at_kernel_precision
     def interval(self, poly: Poly) -> Interval:
         """The values of the form: term by term, and as a multiple of each known sum plus a rest."""
         values = self._plain(poly)
@@ -152,7 +158,7 @@ class Ranges:
         if atom.op == "var":
             return WHOLE
         if not atom.expr.free:
-            return _constant(atom.expr, ctx.prec)
+            return _constant(atom.expr)
         if not atom.parts:
             return enclose(atom.expr, self.box(atom.expr.free))
         # The interval's ends may be too coarse to show a sign that factoring does.

@@ -5,23 +5,21 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import Any
 
-from flint import ctx
-
 from theorycheck.kernel import accumulation, calculus, rules  # noqa: F401  (importing registers the rules)
 from theorycheck.kernel.algebra import TooLarge
 from theorycheck.kernel.axioms import AXIOMS, axiom
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.deduction import check_deduction
 from theorycheck.kernel.goals import ASSUMED, DEDUCE, RULES, Goal, Lemma, Proof, Rejected, require
 from theorycheck.kernel.numerics.derivatives import NoDerivative
+from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.syntax.claim import ANY, POSITIVE, SIGNS, Claim, Fact
 from theorycheck.syntax.expr import ZERO, Expr
 
 
 def claim_goals(claim: Claim, rule: str) -> list[Goal]:
     """For the rule `claim`: each link has a value, and holds. For `contradiction`: no point meets the hypotheses."""
-    symbols = {symbol for relation in (claim.statement, *claim.given) for symbol in relation.symbols}
-    require(symbols <= SIGNS.keys(), "a relation up to a constant is not a claim until the constant is named")
+    _require_explicit(claim)
     require(rule in ("claim", "contradiction"), f"a proof cannot start with {rule}")
     require(claim.is_scalar, f"the rule {rule} knows only real variables")
     absurd = Goal(Context.of(claim.hypotheses(), claim.integers), ZERO, POSITIVE)
@@ -29,6 +27,11 @@ def claim_goals(claim: Claim, rule: str) -> list[Goal]:
         return [absurd]
     pairs = ((absurd.ask_values(f.expr), absurd.assume(Fact(f.expr, ANY)).ask(*f)) for f in claim.statement.facts())
     return [goal for pair in pairs for goal in pair]
+
+
+def _require_explicit(claim: Claim) -> None:
+    symbols = {symbol for relation in (claim.statement, *claim.given) for symbol in relation.symbols}
+    require(symbols <= SIGNS.keys(), "a relation up to a constant is not a claim until the constant is named")
 
 
 def subgoals(goal: Goal, proof: Proof) -> list[Goal]:
@@ -59,15 +62,16 @@ def _check_goals(goals: list[Goal], proofs: tuple[Proof | None, ...]) -> None:
 
 
 @lru_cache(maxsize=1024)
+@at_kernel_precision
 def _check_alone(lemma: Lemma) -> None:
     """Raises `Rejected` unless the lemma is an axiom or an assumption, or follows from the lemmas that it cites."""
+    _require_explicit(lemma.claim)
     if lemma.proof is None:
         require(lemma.name in AXIOMS and axiom(lemma.name) == lemma, f"{lemma.name} is not an axiom")
     elif lemma.proof.rule == DEDUCE:
         check_deduction(lemma.claim, *lemma.proof.arguments)
     elif lemma.proof.rule != ASSUMED:
-        with ctx.workprec(PRECISION):
-            _check_goals(claim_goals(lemma.claim, lemma.proof.rule), lemma.proof.children)
+        _check_goals(claim_goals(lemma.claim, lemma.proof.rule), lemma.proof.children)
 
 
 def check(lemma: Lemma, settled: Container[Claim] = ()) -> list[Lemma]:

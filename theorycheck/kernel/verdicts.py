@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from flint import ctx
-
 from theorycheck.kernel.context import PRECISION, Context
 from theorycheck.kernel.goals import DEDUCE, Lemma, Proof, Rejected, require
 from theorycheck.kernel.models import Model
 from theorycheck.kernel.numerics import points
 from theorycheck.kernel.numerics.functions import FUNCTIONS, whole
+from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.kernel.replay import check
 from theorycheck.kernel.signs import within
 from theorycheck.syntax.claim import ANY, NEGATIVE, NULL, POSITIVE, SIGNS, Claim, Fact
@@ -100,6 +99,7 @@ def _meets(model: Model, claim: Claim) -> bool:
     return all((signs := _exact_signs(fact.expr)) and within(signs, fact.signs) for fact in facts)
 
 
+@at_kernel_precision
 def _exact_signs(tree: Expr) -> int | None:
     """The signs that a formula without variables may have; 0 if it has no value, and None if that is not known."""
     try:
@@ -107,15 +107,14 @@ def _exact_signs(tree: Expr) -> int | None:
         if signs in (NEGATIVE, NULL, POSITIVE):
             return signs
         # A tie such as sqrt(2)^2 - 2 never shows in intervals.
-        with ctx.workprec(PRECISION):
-            nowhere = Context.of()
-            gap = nowhere.gap(tree)
-            if gap is None:
-                return signs & nowhere.signs(tree)
-            if gap.op in FUNCTIONS:
-                cases = FUNCTIONS[gap.op].domain(*gap.args) + FUNCTIONS[gap.op].doubtful(*gap.args)
-                if all(any(not nowhere.signs(fact.expr) & fact.signs for fact in case) for case in cases):
-                    return 0
+        nowhere = Context.of()
+        gap = nowhere.gap(tree)
+        if gap is None:
+            return signs & nowhere.signs(tree)
+        if gap.op in FUNCTIONS:
+            cases = FUNCTIONS[gap.op].domain(*gap.args) + FUNCTIONS[gap.op].doubtful(*gap.args)
+            if all(any(not nowhere.signs(fact.expr) & fact.signs for fact in case) for case in cases):
+                return 0
         signs = points.sign(tree, {})
     except points.Undefined:
         return 0

@@ -42,6 +42,8 @@ def claim_rows(claim: Claim) -> Iterator[tuple[str, str]]:
     """(label, text) for the claim as it was read."""
     yield "claim", str(claim.statement)
     yield from (("given", str(hypothesis)) for hypothesis in (*claim.given, *claim.conditions))
+    if claim.functions:
+        yield "for any", f"function {', '.join(claim.functions)}"
     if claim.integers:
         yield "integer", ", ".join(sorted(claim.integers))
 

@@ -74,7 +74,7 @@ def _steps(cell: Cell, depths: Mapping[Expr, int], splits_kinks: bool) -> Iterat
         yield "p"
     index = {x: i for i, x in enumerate(cell.sides)}
     if is_promising:
-        moving = cell.form.moving
+        moving = cell.moving
         if len(moving) == 1:
             yield "t"
         yield from (f"m{index[x]}" for x in moving if _face_is_safe(cell, x, cell.take(f"m{index[x]}"), centre))
@@ -150,13 +150,13 @@ def _hard_ends(cell: Cell, x: Expr, centre: Mapping[str, fmpq], depth: int) -> I
 
 def _variable_to_split(cell: Cell, depths: Mapping[Expr, int], is_promising: bool) -> Expr | None:
     """The one along which the expression varies most; in turn, where slopes say nothing or hypotheses must help."""
-    moving = cell.form.moving
+    moving = cell.moving
     if not is_promising or not moving:
         moving = [x for x, side in cell.sides.items() if side.only is None and _is_constrained(cell, x)] or moving
     elif len(moving) > 1:
         spreads = {}
         for x in moving:
-            slope, side = cell.form.slope(x), cell.sides[x]
+            slope, side = cell.slope(x), cell.sides[x]
             spreads[x] = None if slope is None else (abs(slope) * (side - side)).rational_ends()[1]
         finite = {x: spread for x, spread in spreads.items() if spread is not None}
         counts = [depths.get(x, 0) for x in moving]

@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterable
 from theorycheck.errors import InputError
 from theorycheck.syntax.claim import SIGNS, Claim, Relation
 from theorycheck.syntax.expr import CONSTANTS, Expr, node
-from theorycheck.syntax.operators import CALL, INDEX, OPERATORS, unknown_name
+from theorycheck.syntax.operators import ARITY, BINDERS, CALL, INDEX, SPELLINGS, unknown_name
 from theorycheck.syntax.parser import Parser, Token
+
+_BUILT_IN = frozenset((*ARITY, *BINDERS, *SPELLINGS, *CONSTANTS))
 
 
 class StructuredParser(Parser):
@@ -78,8 +80,8 @@ def check_sorts(claim: Claim) -> None:
     uses = dict.fromkeys(claim.variables, "a number")
     for tree in claim.applications:
         name, count = unknown_name(tree.op), len(tree.args)
-        if tree.op.endswith(CALL) and name in OPERATORS and (OPERATORS[name].is_function or OPERATORS[name].binds):
-            raise InputError(f"{name} is a built-in function; give the unknown one another name")
+        if tree.op.endswith(CALL) and name in _BUILT_IN:
+            raise InputError(f"{name} is built in; give the unknown one another name")
         kind = "a function" if tree.op.endswith(CALL) else "a sequence"
         use = f"{kind} of {count} argument{'s' * (count > 1)}"
         if uses.setdefault(name, use) != use:

@@ -41,7 +41,7 @@ Parts = tuple["Cell", ...] | None
 class Cell:
     """The goal that the fact holds at each point within `sides` and `bounds` where the hypotheses do.
 
-    A point where the fact's expression has no value is exempt.
+    A point where the fact's expression has no value is exempt. What a cell remembers was found at its own `bits`.
     """
 
     fact: Fact
@@ -53,14 +53,24 @@ class Cell:
     _steps: dict[str, Parts] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
-    def form(self) -> forms.Forms:
+    def _form(self) -> forms.Forms:
         """The expression on the closed cell, whatever the hypotheses say."""
         return forms.Forms(self.fact.expr, self.sides)
 
     @cached_property
-    def values(self) -> Enclosures:
+    def _values(self) -> Enclosures:
         """Enclosures at the points that matter."""
         return Enclosures({**self.bounds, **self.sides})
+
+    @property
+    def moving(self) -> list[Expr]:
+        """The variables of the expression whose side is more than a point."""
+        return self._form.moving
+
+    def slope(self, x: Expr) -> Interval | None:
+        """The derivative's values on the closed cell, if the expression is smooth there."""
+        with ctx.workprec(self.bits):
+            return self._form.slope(x)
 
     @property
     def kink(self) -> Expr | None:
@@ -76,12 +86,12 @@ class Cell:
 
     def _take(self, step: str) -> Parts:
         if step == "e":
-            return self._closed_by(self.values[self.fact.expr])
+            return self._closed_by(self._values[self.fact.expr])
         if step == "h":
             is_void = any(side.is_empty for side in self.sides.values())
-            return () if is_void or any(not self.values[h.expr].signs & h.signs for h in self.hypotheses) else None
+            return () if is_void or any(not self._values[h.expr].signs & h.signs for h in self.hypotheses) else None
         if step in "tq":
-            return self._closed_by(self.form.taylor() if step == "t" else self.form.quadratic())
+            return self._closed_by(self._form.taylor() if step == "t" else self._form.quadratic())
         if step == "p":
             return (replace(self, bits=2 * self.bits),) if self.bits < MAX_BITS else None
         if step == "k":
@@ -104,7 +114,7 @@ class Cell:
 
     def _face(self, x: Expr) -> Parts:
         """Along x the expression only grows from the face. The face need not satisfy what was assumed of x."""
-        slope, side = self.form.slope(x), self.sides[x]
+        slope, side = self.slope(x), self.sides[x]
         if slope is None or self.fact.signs not in (POSITIVE, NONNEGATIVE):
             return None
         signs = slope.signs

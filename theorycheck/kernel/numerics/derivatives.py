@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from theorycheck.kernel.numerics.functions import FUNCTIONS
+from theorycheck.kernel.numerics.functions import FUNCTIONS, KNOWN_BINDERS
 from theorycheck.syntax.expr import ONE, ZERO, Expr, fresh, infinity, node, total
-from theorycheck.syntax.operators import BINDERS
 from theorycheck.syntax.traversal import substitute
 
 
@@ -38,7 +37,7 @@ def derivative(expr: Expr, x: Expr) -> Expr:
         return derivative(args[0], x) / args[1]
     if op == "diff":
         return derivative(expand_diff(expr), x)
-    if op in BINDERS:
+    if op in KNOWN_BINDERS:
         return _under_binder(expr, x)
     if op not in FUNCTIONS:
         raise NoDerivative(f"{op} has no derivative")

@@ -12,11 +12,10 @@ from functools import lru_cache, reduce
 from flint import arb, ctx, fmpq
 
 from theorycheck.kernel.numerics.binder_values import binder_value
-from theorycheck.kernel.numerics.functions import FUNCTIONS, Cases
+from theorycheck.kernel.numerics.functions import FUNCTIONS, KNOWN_BINDERS, POLYNOMIAL, Cases
 from theorycheck.kernel.numerics.intervals import FROM_ZERO, WHOLE, Interval
 from theorycheck.kernel.numerics.reals import NAN, Point, Real, Undefined, is_known, settle, signs_of
 from theorycheck.syntax.expr import Expr, infinity, var
-from theorycheck.syntax.operators import BINDERS
 
 Box = Mapping[Expr, Interval]
 _ACCURACY = 48  # Bits of a sum or an integral. More cost much, and `points.sign` has them for a claim that needs them.
@@ -48,8 +47,10 @@ class Values(dict[Expr, Real]):
         op = tree.op
         if op == "var":
             return self.point[tree.name]
-        if op in BINDERS:
+        if op in KNOWN_BINDERS:
             return binder_value(tree, self)
+        if op not in FUNCTIONS and op not in POLYNOMIAL:
+            return NAN
         args = [self[arg] for arg in tree.args]
         if not all(map(is_known, args)):
             return NAN
@@ -61,8 +62,8 @@ class Values(dict[Expr, Real]):
             return args[0] * args[1]
         if op == "neg":
             return -args[0]
-        if op not in FUNCTIONS:
-            return arb.pi() if op == "pi" else arb.const_e() if op == "E" else NAN
+        if op in ("pi", "E"):
+            return arb.pi() if op == "pi" else arb.const_e()
         result = FUNCTIONS[op].at(*args)
         if not is_known(result) and _is_outside_domain(op, args):
             raise Undefined(f"{tree} has no real value")
@@ -118,7 +119,7 @@ class Enclosures(dict[Expr, Interval]):
             return FUNCTIONS[op].enclose(*map(self.__getitem__, args))
         if op in ("pi", "E"):
             return Interval.point(arb.pi() if op == "pi" else arb.const_e())
-        return self._binder(tree) if op in BINDERS else WHOLE
+        return self._binder(tree) if op in KNOWN_BINDERS else WHOLE
 
     def moved(self, changes: Box) -> Enclosures:
         """The enclosures on the box that has these sides in place of its own."""

@@ -12,9 +12,22 @@ from theorycheck.kernel.numerics.rows import Cases, Function, function
 from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, PI, ZERO, E, Expr, call, number
 
-__all__ = ["FUNCTIONS", "Cases", "Function", "nonnegative", "positive", "smooth_in", "whole"]
+__all__ = [
+    "FUNCTIONS",
+    "KNOWN_BINDERS",
+    "POLYNOMIAL",
+    "Cases",
+    "Function",
+    "nonnegative",
+    "positive",
+    "smooth_in",
+    "whole",
+]
 
 FUNCTIONS: dict[str, Function] = {}
+# Beside the functions, the kernel knows only these operators. Any other is never taken as defined or smooth.
+POLYNOMIAL = frozenset(("num", "var", "pi", "E", "add", "neg", "mul"))
+KNOWN_BINDERS = frozenset(("Sum", "Integral", "diff"))
 
 
 def smooth_in(tree: Expr, name: str) -> Cases:

@@ -6,10 +6,9 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from theorycheck.kernel.numerics.derivatives import NoDerivative, expand_diff
-from theorycheck.kernel.numerics.functions import FUNCTIONS, Cases, smooth_in
+from theorycheck.kernel.numerics.functions import FUNCTIONS, KNOWN_BINDERS, POLYNOMIAL, Cases, smooth_in
 from theorycheck.kernel.numerics.reals import is_known
 from theorycheck.syntax.expr import Expr, infinity
-from theorycheck.syntax.operators import BINDERS
 from theorycheck.syntax.traversal import surface
 
 if TYPE_CHECKING:
@@ -21,7 +20,7 @@ def _conditions(expr: Expr, name: str) -> tuple[tuple[Expr, Cases], ...]:
     """What each node needs, to be smooth in the variable if it depends on it and defined if not."""
     conditions = []
     for tree in surface(expr):
-        cases: Cases = [] if tree.op in (*BINDERS, "oo", "O") else [[]]
+        cases: Cases = [[]] if tree.op in POLYNOMIAL else []
         if tree.op in FUNCTIONS:
             cases = smooth_in(tree, name) if name in tree.free else FUNCTIONS[tree.op].domain(*tree.args)
         if cases != [[]]:
@@ -45,7 +44,7 @@ def is_smooth(expr: Expr, name: str, values: Enclosures) -> bool:
     At the boundary of the box the derivative may be one-sided.
     """
     return all(
-        _binder_is_smooth(tree, name, values) if tree.op in BINDERS else holds(cases, values)
+        _binder_is_smooth(tree, name, values) if tree.op in KNOWN_BINDERS else holds(cases, values)
         for tree, cases in _conditions(expr, name)
     )
 
@@ -53,7 +52,7 @@ def is_smooth(expr: Expr, name: str, values: Enclosures) -> bool:
 def _is_continuous(expr: Expr, name: str, values: Enclosures) -> bool:
     def is_continuous_node(tree: Expr) -> bool:
         if tree.op not in FUNCTIONS:
-            return tree.op not in BINDERS or is_smooth(tree, name, values)
+            return tree.op not in KNOWN_BINDERS or is_smooth(tree, name, values)
         row = FUNCTIONS[tree.op]
         moves_freely = zip(tree.args, row.partials(*tree.args), strict=True)
         if any(partial is None and name in arg.free for arg, partial in moves_freely):
