@@ -8,13 +8,19 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from theorycheck.drafts.audit import Effort, audit
+from theorycheck.drafts.audit import audit
 from theorycheck.drafts.draft import read_draft
+from theorycheck.papers.deciding import Settings
 
 
 def score(path: Path) -> Counter[str]:
     """Print each line that is not judged as labelled, and count the outcomes."""
-    findings = audit(read_draft(path), Effort()).findings
+    findings = audit(
+        read_draft(path),
+        Settings(
+            cache=False,
+        ),
+    ).findings
     counts: Counter[str] = Counter()
     for number, line in enumerate(path.read_text("utf-8").splitlines(), 1):
         label = match[1] if (match := re.search(r"% (true|slip)$", line)) else ""

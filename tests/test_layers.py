@@ -21,7 +21,8 @@ LAYERS = [
     {"notation"},
     {"search"},
     {"constants", "knn"},
-    {"papers", "drafts", "tightness"},
+    {"papers"},
+    {"drafts", "tightness"},
     {"reports"},
     {"api", "notebook", "cli", "plugin", "__init__", "__main__"},
 ]

@@ -1,7 +1,8 @@
 import pytest
 
-from theorycheck.drafts.audit import Effort, audit
+from theorycheck.drafts.audit import audit
 from theorycheck.drafts.draft import read_draft
+from theorycheck.papers.deciding import Settings
 
 
 @pytest.fixture
@@ -15,4 +16,4 @@ def draft(tmp_path):
 
 @pytest.fixture
 def judged(draft):
-    return lambda text, only=None: audit(draft(text), Effort(seconds=20, workers=1), only)
+    return lambda text, only=None: audit(draft(text), Settings(seconds=20, workers=1), only)

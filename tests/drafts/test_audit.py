@@ -59,6 +59,11 @@ def test_statement_inherits_a_gap_and_is_never_verified(judged):
     \begin{lemma}\label{a} Let $x>0$. Then $x<2x$.\end{lemma}
     \begin{lemma}\label{b} Let $x>0$. Then $2x<x$.\end{lemma}
     \begin{theorem} All is well.\end{theorem} \begin{proof} By Lemma~\ref{b}.\end{proof}"""
-    statuses = [(s.heading.id, s.status, s.rests_on) for s in judged(text).statements]
+    statuses = [(s.statement.id, s.status, tuple(s.rests_on)) for s in judged(text).audit.statements]
     assert statuses == [("lemma-1", "conditional", ()), ("lemma-2", "false", ()), ("theorem-1", "gap", ("lemma-2",))]
     assert [finding.step.statement for finding in judged(text, only="theorem-1").findings] == ["lemma-2"]
+
+
+def test_a_comment_uses_the_macros_of_its_own_line(judged):
+    text = "\\newcommand{\\top}{2}\n% theorycheck: given 0 \\le x \\le \\top\nSo $x^2 \\le x$. \\renewcommand{\\top}{1}"
+    assert [finding.kind for finding in judged(text).findings] == ["refuted"]

@@ -2,6 +2,7 @@ import pytest
 
 from theorycheck.cli.paper_options import status
 from theorycheck.errors import InputError
+from theorycheck.reports.json_fields import account_fields, step_fields
 
 SLIP = """
 [lemma.1]
@@ -108,9 +109,9 @@ def test_what_is_cited_is_never_proved_and_is_listed_under_all_that_rests_on_it(
         claim = '0 < 1'
     """).audit()
     assert [account.status for account in audit.statements] == ["conditional", "conditional", "verified"]
-    fields = audit.statements[1].fields()
+    fields = account_fields(audit.statements[1])
     assert (fields["uses"], fields["rests_on"]) == (["lemma-1"], ["book", "lemma-1", "book.conclusion"])
-    cited = audit.verification.fields()[0]
+    cited = step_fields(audit.verification.steps[0])
     assert (cited["verdict"], cited["claim"], cited["source"]) == ("cited", None, "A book")
 
 
@@ -119,7 +120,7 @@ def test_a_false_cited_fact_is_refuted(paper):
         "[cited.book]\nclaim = 'x^2 >= x'\nsource = 'A book'\n[lemma.1]\nclaim = 'x^2 + 1 > x'\nusing = 'book'"
     )
     assert statuses(loaded) == (["gap"], 1)
-    assert loaded.verify().fields()[0]["claim"] == "x^2 >= x"
+    assert step_fields(loaded.verify().steps[0])["claim"] == "x^2 >= x"
 
 
 def test_an_open_step_is_unknown_and_expected(paper):

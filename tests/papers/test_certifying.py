@@ -11,6 +11,7 @@ from theorycheck.kernel.certificates import dumps, loads
 from theorycheck.kernel.verdicts import replay
 from theorycheck.papers import deriving
 from theorycheck.reports.audit import meaning
+from theorycheck.reports.json_fields import account_fields
 
 TAIL = "t = { given = 't > 0' }\nP = { opaque = ['t'], given = '0 <= P <= 1' }\n"
 
@@ -173,7 +174,7 @@ def test_a_constant_that_depends_on_more_amends_the_statement(paper):
     """
     [account] = paper(text).audit().statements
     assert account.status in ("false", "gap")
-    assert (account.fields()["amended"]["depends"], account.mended) == (["x"], "verified")
+    assert (account_fields(account)["amended"]["depends"], account.mended) == (["x"], "verified")
 
 
 REPAIR = """
@@ -189,7 +190,7 @@ def test_prose_is_no_proved_repair_and_is_counted_beside_one(paper):
     [in_prose] = paper(REPAIR + "steps = [{ id = 'a', argued = 'Otherwise.' }]").audit().statements
     [proved] = paper(REPAIR + "repair = 'x <= x^2 + 1'").audit().statements
     assert (in_prose.status, proved.status) == ("conditional", "repaired")
-    assert proved.fields()["unchecked"] == {"argued": 1, "cited": 0}
+    assert account_fields(proved)["unchecked"] == {"argued": 1, "cited": 0, "skipped": 0}
     assert meaning(proved).endswith("follows after a repair, given 1 argued step.")
 
 

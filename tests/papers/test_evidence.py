@@ -94,4 +94,4 @@ def test_saving_after_a_search_that_timed_out_loses_no_certificate(write, cache)
 def test_the_witness_that_an_erratum_names_comes_before_a_stored_one(paper, cache):
     run(paper(TEXT))
     [outcome] = paper(TEXT + "[erratum.e]\nstep = 'lemma-2.conclusion'\nat = { x = '3/7' }").verify("lemma-2").steps
-    assert outcome.fields()["witness"] == {"x": "3/7"}
+    assert outcome.result.fields()["witness"] == {"x": "3/7"}

@@ -22,6 +22,7 @@ from theorycheck.papers.paper import Paper
 from theorycheck.papers.tabulating import Tabulation, check_constants, tabulate
 from theorycheck.reports.audit import account_lines, audit_lines
 from theorycheck.reports.errata import errata_latex
+from theorycheck.reports.json_fields import audits_fields
 
 if TYPE_CHECKING:
     from theorycheck.reports.markup import Markup
@@ -41,6 +42,8 @@ def run(options: Namespace) -> int:
     """Print the audit, and write the reports asked for."""
     if draft.is_named(options.papers):
         return draft.run(options)
+    if options.root or options.coverage:
+        raise InputError("--root and --coverage go with a .tex file")
     page, errata = output(options.html, options), output(options.errata, options)
     if page and errata and page.path.resolve() == errata.path.resolve():
         raise InputError("--html and --errata name the same file")
@@ -59,15 +62,7 @@ def run(options: Namespace) -> int:
     if errata:
         errata.write(errata_latex(audits))
     if options.json:
-        report = {
-            "statements": [
-                {"paper": audit.paper.name, **account.fields()} for audit in audits for account in audit.statements
-            ],
-            "errata": [{"paper": audit.paper.name, **finding.fields()} for audit in audits for finding in audit.errata],
-            "steps": [step for audit in audits for step in audit.verification.fields()],
-            "constants": constants_fields(constants),
-            "left_out": bounds_fields(papers),
-        }
+        report = {**audits_fields(audits), "constants": constants_fields(constants), "left_out": bounds_fields(papers)}
         print(json.dumps(report))
     else:
         lines_of = account_lines if options.only else audit_lines

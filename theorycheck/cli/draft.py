@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from theorycheck.cli.options import exit_status, output
+from theorycheck.cli.paper_options import settings
 from theorycheck.drafts.finding import is_draft, main_file
 from theorycheck.errors import InputError
 
@@ -59,21 +60,24 @@ def warn(draft: Draft) -> None:
 
 def run(options: Namespace) -> int:
     """Audit the one .tex file in `options.papers`. A draft that was read only in part is never all clear."""
-    from theorycheck.drafts.audit import Effort, audit
+    from theorycheck.drafts.audit import audit
     from theorycheck.drafts.draft import read_draft
     from theorycheck.reports import drafts
+    from theorycheck.reports.json_fields import draft_fields
 
     if len(options.papers) != 1:
         raise InputError("audit takes one .tex file at a time: name the main file, and it follows each \\input")
-    if options.errata:
-        raise InputError("--errata lists those of a paper file; `theorycheck init` makes one from a draft")
+    if options.errata or options.certificates:
+        raise InputError("--errata and --certificates need a paper file; `theorycheck init` makes one from a draft")
     page = output(options.html, options)
     draft = read_draft(main_file(Path(options.papers[0])), options.root)
     warn(draft)
-    found = audit(draft, Effort(options.seconds, options.jobs, options.scheduler), options.only)
+    found = audit(draft, settings(options), options.only)
     if page:
-        page.write(drafts.page(found))
-    print(json.dumps(drafts.fields(found), indent=1) if options.json else "\n".join(drafts.lines(found)))
+        from theorycheck.reports.page import draft_page
+
+        page.write(draft_page(found.audit, drafts.summary(found)))
+    print(json.dumps(draft_fields(found), indent=1) if options.json else "\n".join(drafts.lines(found)))
     is_short = found.coverage < options.coverage
     if is_short:
         print(f"theorycheck: less than the {options.coverage:g}% asked for by --coverage was decided", file=sys.stderr)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from theorycheck.cli import OK
 from theorycheck.cli.draft import add_root, warn
-from theorycheck.cli.options import add_force
+from theorycheck.cli.options import add_force, add_jobs, add_seconds
+from theorycheck.cli.paper_options import add_no_cache, settings
 from theorycheck.drafts.draft import read_draft
 from theorycheck.drafts.finding import main_file
 from theorycheck.drafts.starter import EXAMPLE, starter
@@ -21,6 +22,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="the new file (default: NAME-steps.toml)")
     add_force(parser)
     add_root(parser)
+    add_no_cache(parser)
+    add_seconds(parser)
+    add_jobs(parser)
 
 
 def run(options: Namespace) -> int:
@@ -35,7 +39,7 @@ def run(options: Namespace) -> int:
         warn(draft)
         if not draft.steps:
             raise InputError(f"{source}: no comparison is claimed in it; `theorycheck init` alone writes an example")
-        text = starter(draft)
+        text = starter(draft, settings(options))
     write_whole(output, text)
     print(f"Wrote {output}. Next: theorycheck verify {shlex.quote(str(output))}")
     return OK

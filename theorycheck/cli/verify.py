@@ -7,6 +7,7 @@ from theorycheck.cli.constant_checks import bounds_fields, check_papers, constan
 from theorycheck.cli.paper_options import add_paper_options, check_saving, settings, status
 from theorycheck.papers.loading import load_papers
 from theorycheck.papers.verifying import verify_papers
+from theorycheck.reports.json_fields import steps_fields
 from theorycheck.reports.verification import verification_lines
 
 
@@ -32,7 +33,7 @@ def run(options: Namespace) -> int:
         for table in constants:
             table.save()
     if options.json:
-        steps = [step for verification in verifications for step in verification.fields()]
+        steps = steps_fields(verifications)
         print(json.dumps({"steps": steps, "constants": constants_fields(constants), "left_out": bounds_fields(papers)}))
     else:
         accounts = ([*verification_lines(v), *paper_lines(v.plan.paper, constants, options)] for v in verifications)

@@ -22,7 +22,7 @@ from theorycheck.notation.tokens import spell, tokenize
 def read_directive(directive: Directive, source: Source, quantities: Quantities, scope: Scope) -> list[Premise]:
     """The premises that a comment adds. Its formulas may use the draft's macros."""
     verb, _, text = directive.text.partition(" ")
-    tokens = source.expand(tokenize(text))
+    tokens = source.expand(source.directives.get(directive.place) or tokenize(text))
     if verb in ("integer", "integers"):
         names = [read_variable(name) for name in spell(tokens).split(",")]
         premises = [Premise(Kind.INTEGER, name, directive.place) for name in names]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from theorycheck.drafts.shapes import as_chain, hidden_sign, is_short, qualifies
-from theorycheck.drafts.source import Numbering, Place, Source, place_of
+from theorycheck.drafts.source import DIRECTIVE, Numbering, Place, Source, place_of
 from theorycheck.drafts.spans import CLOSERS, PROOF, pass_bracket, pass_display, pass_formula
 from theorycheck.notation.layout import Statement, arrange, is_display
 from theorycheck.notation.tidy import commands, environment_name, tidy
@@ -36,7 +36,6 @@ _CONNECTIVES = {
 _ABBREVIATION = re.compile(r"[a-z]|cf|eqs?|eqn|resp|etc|al|thm|lem|prop|sec|fig|vs|viz|def|cor|pp|ch")
 # Text that goes on for more words than this without a full stop is no sentence.
 _LONGEST_SENTENCE = 500
-_DIRECTIVE = re.compile(r"%+\s*theorycheck\s*:\s*(.*)", re.IGNORECASE)
 
 
 class Formula(NamedTuple):
@@ -176,7 +175,7 @@ class _Reader:
             self._end_sentence()
 
     def _comment(self, tokens: Tokens, index: int) -> None:
-        if match := _DIRECTIVE.match(tokens[index].text):
+        if match := DIRECTIVE.match(tokens[index].text):
             place = place_of(tokens[index])
             is_alone = index == 0 or place_of(tokens[index - 1]) != place
             # A comment speaks for its whole line, even for a sentence that has just ended on it.

@@ -15,7 +15,6 @@ from theorycheck.drafts.scope import Origin
 from theorycheck.drafts.steps import Setting, Step
 from theorycheck.kernel.verdicts import refute, satisfies
 from theorycheck.search.result import Result
-from theorycheck.search.sides import Sides
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ONE, var
 
@@ -40,7 +39,6 @@ class Finding:
     question: str = ""
     holds_if: tuple[Hypothesis, ...] = ()
     ends: Result | None = None
-    sides: Sides | None = None
     repairs: tuple[Repair, ...] = ()
 
     @property

@@ -15,6 +15,7 @@ from theorycheck.notation.tokens import FAULT, Token, Unreadable, commands, spel
 
 MAX_CHARACTERS = 4_000_000
 MAX_INCLUSIONS = 2000
+DIRECTIVE = re.compile(r"%+\s*theorycheck\s*:\s*(.*)", re.IGNORECASE)
 _INCLUDING = commands("input include subfile subfileinclude includestandalone expandableinput")
 # These take a folder, then a file.
 _IMPORTING = commands("import subimport inputfrom subinputfrom includefrom subincludefrom")
@@ -69,6 +70,8 @@ class Source(Expander):
         self.numberings: dict[str, Numbering] = {}
         self.ancestors: dict[str, tuple[str, ...]] = {str(path): (os.path.realpath(path),)}
         self.decoder = Decoder()
+        # What follows the verb of each comment to theorycheck, with the macros that were in force there expanded.
+        self.directives: dict[Place, tuple[Token, ...]] = {}
         self.characters = self.inclusions = 0
         self.commands |= {
             **dict.fromkeys(_INCLUDING | _IMPORTING, self._include),
@@ -88,6 +91,11 @@ class Source(Expander):
         self.problems += [Problem(place_of(use), runaway(name)) for name, use in self.runaways.items()]
         unclosed = (token for token in self.tokens if token.text == FAULT and "never closed" in token.close)
         self.problems += [Problem(place_of(token), token.close) for token in unclosed]
+
+    def _step(self, token: Token) -> None:
+        super()._step(token)
+        if token.text.startswith("%") and (directive := DIRECTIVE.match(token.text)):
+            self.directives[place_of(token)] = self._expanded(tokenize(directive[1].strip().partition(" ")[2]))
 
     def _read(self, path: Path) -> list[Token]:
         text = self.decoder.read(path)

@@ -1,14 +1,15 @@
-"""A paper file to start from: a small example, or the steps that a draft puts forward."""
+"""A paper file to start from: a small example, or the paper that a draft makes."""
 
 import json
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 
-from theorycheck.drafts.doubts import subject_matter
-from theorycheck.drafts.draft import Draft, Heading
-from theorycheck.drafts.hypotheses import claim_of
-from theorycheck.drafts.steps import Step
+from theorycheck.drafts.as_paper import as_paper, headings_under
+from theorycheck.drafts.audit import judge_all
+from theorycheck.drafts.draft import Draft
+from theorycheck.papers.deciding import Runner, Settings
+from theorycheck.papers.model import Passage, Statement
+from theorycheck.papers.scope import Symbol
+from theorycheck.syntax.expr import Expr, fresh
 
 EXAMPLE = """\
 theorycheck = 1
@@ -30,25 +31,27 @@ steps = [
   { is = '== x' },
 ]
 """
-_KINDS = ("lemma", "proposition", "theorem", "corollary", "remark", "definition", "fact")
+_HEAD = (
+    "theorycheck = 1",
+    "",
+    "# Read from a draft: check each claim and its hypotheses against the text.",
+    "[symbols]",
+)
+
+# What a declaration says of a symbol: its name in the draft, whether it is an integer, and how an opaque one is spelt.
+Declaration = tuple[str, bool, str]
 
 
-def starter(draft: Draft) -> str:
-    """A paper file with a step for each comparison of the draft. What was not read or is no algebra stays open."""
-    by_statement: defaultdict[str, list[Step]] = defaultdict(list)
-    for step in draft.steps:
-        by_statement[step.statement].append(step)
-    lines = [
-        "theorycheck = 1",
-        "",
-        "# Read from a draft: check each claim and its hypotheses against the text.",
-        "[symbols]",
-    ]
-    lines += _symbols(draft.steps)
-    text = Heading("", "Running text", draft.steps[0].place) if "" in by_statement else None
-    for heading in filter(None, (*draft.statements, text)):
-        if steps := by_statement[heading.id]:
-            lines += _statement(heading, steps)
+def starter(draft: Draft, settings: Settings) -> str:
+    """The paper file whose statements have the statuses that `audit` gives those of the draft."""
+    headings = headings_under(draft, None)
+    paper, _ = as_paper(draft, headings, judge_all(draft, Runner(settings), {heading.id for heading in headings}))
+    statements = paper.statements.values()
+    symbols = [symbol for statement in statements for step in statement.steps for symbol in step.scope.symbols.values()]
+    names = _names(symbols)
+    lines = [*_HEAD, *sorted(_declared(declaration, name) for declaration, name in names.items())]
+    for statement in statements:
+        lines += _statement(statement, names)
     return "\n".join(lines) + "\n"
 
 
@@ -60,38 +63,48 @@ def _quoted(text: str) -> str:
     )
 
 
-def _symbols(steps: Sequence[Step]) -> Iterator[str]:
-    """A variable is an integer only if it is one in every step, since a symbol is declared once for the file."""
-    whole: dict[str, bool] = {}
-    latex: dict[str, str] = {}
-    for setting in filter(None, (step.setting for step in steps)):
-        claim = claim_of(setting.relation, setting.hypotheses)
-        whole |= {name: whole.get(name, True) and name in claim.integers for name in claim.variables}
-        latex |= {quantity.name: quantity.latex for quantity in setting.opaque}
-    for name in sorted(whole):
-        keys = f"opaque = true, latex = {_quoted(latex[name])}" if name in latex else "integer = true" * whole[name]
-        yield f"{name} = {{ {keys} }}" if keys else f"{name} = {{}}"
+def _declaration(symbol: Symbol) -> Declaration:
+    return symbol.name, symbol.integer, symbol.latex if symbol.opaque else ""
 
 
-def _statement(heading: Heading, steps: list[Step]) -> Iterator[str]:
-    kind = next((kind for kind in _KINDS if heading.title.lower().startswith(kind)), "remark")
-    table = f"{kind}.{re.sub(r'[^a-z0-9]+', '-', heading.id) or 'text'}"
-    yield from ("", f"[{table}]", f"title = {_quoted(heading.title)}")
-    yield f"text = {_quoted(f'See {heading.place}.')}"
-    yield "open = 'Nothing checks the prose that joins these steps.'"
-    for number, step in enumerate(steps, 1):
-        yield from ("", f"[[{table}.steps]]", f"id = 'step-{number}'", f"where = 'line {step.place.line}'")
-        if step.setting is None:
-            yield f"open = {_quoted(f'Not read: {step.reason}.')}"
-            continue
-        if not step.is_asserted:
-            yield "open = 'The text names it as a condition, and does not claim it.'"
-            continue
-        claim = claim_of(step.setting.relation, step.setting.hypotheses)
-        left, right = claim.statement.sides
-        text = f"abs({left} - ({right})) > 0" if claim.statement.symbols == ("!=",) else str(claim.statement)
-        yield f"claim = {_quoted(text)}"
-        if claim.given:
-            yield f"given = [{', '.join(_quoted(str(hypothesis)) for hypothesis in claim.given)}]"
-        if subject_matter(step.setting):
-            yield "open = 'A fact about a quantity that has no formula here.'"
+def _names(symbols: list[Symbol]) -> dict[Declaration, Expr]:
+    """A file declares a symbol once, so a letter that is an integer only in some steps gets a second name."""
+    names: dict[Declaration, Expr] = {}
+    taken, seen = {symbol.name for symbol in symbols}, set[str]()
+    for declaration in dict.fromkeys(map(_declaration, symbols)):
+        letter = declaration[0]
+        names[declaration] = fresh(letter, taken if letter in seen else ())
+        taken.add(names[declaration].name)
+        seen.add(letter)
+    return names
+
+
+def _declared(declaration: Declaration, name: Expr) -> str:
+    _, is_integer, latex = declaration
+    keys = ["integer = true"] if is_integer else []
+    keys += ["opaque = []", f"latex = {_quoted(latex)}"] if latex else []
+    return f"{name} = {{ {', '.join(keys)} }}" if keys else f"{name} = {{}}"
+
+
+def _statement(statement: Statement, names: Mapping[Declaration, Expr]) -> Iterator[str]:
+    table, prose = f"{statement.kind}.{statement.id}", statement.conclusion
+    assert prose
+    yield from ("", f"[{table}]", f"title = {_quoted(statement.title)}", f"text = {_quoted(f'See {statement.place}.')}")
+    yield f"skipped = {_quoted(prose.text)}"
+    if prose.lemmas:
+        yield f"lemmas = [{', '.join(_quoted(use.target) for use in prose.lemmas)}]"
+    for step in statement.steps:
+        yield from ("", f"[[{table}.steps]]", *_step(step, names))
+
+
+def _step(step: Passage, names: Mapping[Declaration, Expr]) -> Iterator[str]:
+    yield from (f"id = '{step.id.partition('.')[2]}'", f"where = {_quoted(step.where)}")
+    values = {name: names[_declaration(symbol)] for name, symbol in step.scope.symbols.items()}
+    if step.claim:
+        yield f"claim = {_quoted(str(step.claim.substitute(values)))}"
+    if step.given:
+        yield f"given = [{', '.join(_quoted(str(hypothesis.substitute(values))) for hypothesis in step.given)}]"
+    if step.is_stated:
+        yield "stated = true"
+    if step.basis == "skipped":
+        yield f"skipped = {_quoted(step.text)}"

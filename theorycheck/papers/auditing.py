@@ -9,14 +9,16 @@ from enum import IntEnum
 from functools import cached_property, lru_cache, partial
 
 from theorycheck.papers.certifying.statements import Certified
-from theorycheck.papers.deciding import Settings
+from theorycheck.papers.deciding import Runner, Settings
 from theorycheck.papers.model import CONCLUSION, Erratum, Statement
 from theorycheck.papers.needless import needless
+from theorycheck.papers.outcomes import Outcome
 from theorycheck.papers.paper import Paper
 from theorycheck.papers.planning import REPAIRED, Charge, Plan, as_one_step, select
 from theorycheck.papers.proofs import Proofs, Remark
 from theorycheck.papers.steps import Step
-from theorycheck.papers.verifying import Outcome, Verification, Verifier
+from theorycheck.papers.verifying import Verification, Verifier
+from theorycheck.syntax.claim import Relation
 
 STATUSES = ("verified", "conditional", "repaired", "gap", "false")
 
@@ -72,7 +74,7 @@ class Account:
 
     @property
     def unchecked(self) -> Counter[str]:
-        """How many `argued` and `cited` steps the proof that stands rests on."""
+        """How many `argued`, `cited` and `skipped` steps the proof that stands rests on."""
         return Counter(outcome.verdict for outcome in self.prose())
 
     @property
@@ -84,27 +86,9 @@ class Account:
     def __repr__(self) -> str:
         return f"<{self.statement.title}: {self.status}>"
 
-    def fields(self) -> dict[str, object]:
-        """The statement as it stands in JSON."""
-        version = self.version and {**_said(self.version), "status": self.mended}
-        return {
-            "id": self.statement.id,
-            "title": self.statement.title,
-            "status": self.status,
-            "unchecked": {basis: self.unchecked[basis] for basis in ("argued", "cited")},
-            "certificate": self.certified and self.certified.fields(),
-            "uses": list(self.uses),
-            "rests_on": [*self.rests_on, *(debt.step.id for debt in self.debts)],
-            **_said(self.statement),
-            "amended": version,
-            "beyond": self.statement.beyond,
-            "axioms": self.axioms,
-            "remarks": [remark.text for remark in self.remarks],
-        }
-
 
 @dataclass(frozen=True)
-class Finding:
+class ErratumCheck:
     """An erratum with the outcomes that confirm it, if the kernel does, and those of its statement's repairs."""
 
     erratum: Erratum
@@ -118,12 +102,6 @@ class Finding:
         """`confirmed`, `not confirmed`, or `unchecked` if there is nothing for the kernel to refute."""
         return "confirmed" if self.evidence else "not confirmed" if self.is_checkable else "unchecked"
 
-    def fields(self) -> dict[str, object]:
-        """The erratum as it stands in JSON."""
-        erratum, steps = self.erratum, [outcome.step.id for outcome in self.evidence]
-        about = {"id": erratum.id, "statement": erratum.statement, "kind": erratum.kind, "standing": self.standing}
-        return {**about, "steps": steps, "note": erratum.note, "effect": erratum.effect}
-
 
 @dataclass(frozen=True, repr=False)
 class Audit:
@@ -131,7 +109,7 @@ class Audit:
 
     verification: Verification
     statements: tuple[Account, ...]
-    errata: tuple[Finding, ...]
+    errata: tuple[ErratumCheck, ...]
 
     def __repr__(self) -> str:
         return f"<{self.paper.name}: {', '.join(map(repr, self.statements))}>"
@@ -144,19 +122,22 @@ class Audit:
 
 def audit_papers(papers: Iterable[Paper], only: str | None, settings: Settings) -> list[Audit]:
     """The audit of each paper that has steps under the name `only`, or of every paper."""
-    return [audit(plan, (step.statement for step in steps), settings) for plan, steps in select(papers, only)]
+    return [
+        audit(plan, (step.statement for step in steps), Runner.of(plan.paper, settings))
+        for plan, steps in select(papers, only)
+    ]
 
 
-def audit(plan: Plan, statements: Iterable[str], settings: Settings) -> Audit:
+def audit(plan: Plan, statements: Iterable[str], runner: Runner) -> Audit:
     """The audit of these statements. Facts cited from elsewhere get no account of their own unless asked for alone."""
     names = list(dict.fromkeys(statements))
     needed = _steps_beneath(plan, *names)
-    verifier = Verifier(plan, settings)
+    verifier = Verifier(plan, runner)
     verification = verifier.verify(step for step in plan.steps.values() if step in needed)
     auditor = _Auditor(verification)
     probes = auditor.probe(names, verifier)
     listed = [name for name in names if plan.paper.statements[name].kind != "cited"] or names
-    remarks = (*verification.remarks, *needless(plan.printed, (auditor.own[name] for name in names), settings))
+    remarks = (*verification.remarks, *needless(plan.printed, (auditor.own[name] for name in names), runner.settings))
     remarked = defaultdict(list)
     for remark in remarks:
         remarked[remark.statement].append(remark)
@@ -172,21 +153,18 @@ def _steps_beneath(plan: Plan, *names: str) -> set[Step]:
     return {step for proofs in plan.versions for node in proofs.beneath(*names) for step in proofs.steps[node]}
 
 
+def _given(step: Step) -> tuple[Relation, ...]:
+    return step.claim.given if step.claim else ()
+
+
 def _implies(statement: Step, step: Step) -> bool:
     """Whether the step's claim is the statement's under more hypotheses, so that a witness against it refutes both."""
     ours, theirs = statement.claim, step.claim
-    if not (ours and theirs) or step.is_loose or step.depends != statement.depends:
+    if not (ours and theirs) or step.depends != statement.depends:
         return False
     return (
         ours.statement == theirs.statement and set(ours.given) <= set(theirs.given) and ours.integers <= theirs.integers
     )
-
-
-def _said(statement: Statement) -> dict[str, object]:
-    claim = statement.claim and str(statement.claim)
-    depends = sorted(statement.conclusion.depends) if statement.conclusion else []
-    given = list(map(str, statement.hypotheses))
-    return {"claim": claim, "given": given, "assumes": list(statement.assumes), "depends": depends}
 
 
 class _Auditor:
@@ -241,8 +219,10 @@ class _Auditor:
                 is_instance = step.text or not statement.assumes
                 if is_instance and step in self.plan.printed.steps[name] and outcome.verdict == "refuted":
                     return True
-            elif outcome.verdict in ("refuted", "undefined") and _implies(alone, step):
-                return True
+            elif outcome.verdict in ("refuted", "undefined") and not step.is_loose:
+                is_printed = step.is_stated and not step.is_repair and set(statement.given) <= set(_given(step))
+                if is_printed or _implies(alone, step):
+                    return True
         return False
 
     def probe(self, names: list[str], verifier: Verifier) -> dict[str, Outcome]:
@@ -292,11 +272,11 @@ class _Auditor:
             for step in sorted(_steps_beneath(self.plan, name), key=lambda step: self.position[step.id])
         ]
 
-    def finding(self, erratum: Erratum) -> Finding:
+    def finding(self, erratum: Erratum) -> ErratumCheck:
         charges = self.charges[erratum.id]
         named = [self.outcomes[step] for charge in charges for step in charge.steps if step in self.outcomes]
         own = self.own[erratum.statement] if erratum.has_repair else []
-        return Finding(
+        return ErratumCheck(
             erratum,
             self.plan.paper.statements[erratum.statement].title,
             tuple(o for o in named if (o.verdict == "refuted" if o.step.role == "counterexample" else o.fails)),

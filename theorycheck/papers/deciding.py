@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
 
 from theorycheck import parallel
@@ -12,6 +12,7 @@ from theorycheck.constants.templates import hides_constant
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.verdicts import refute
 from theorycheck.papers import evidence
+from theorycheck.papers.paper import Paper
 from theorycheck.papers.steps import Step
 from theorycheck.search.limited import DEFAULT_SECONDS, hard_limit, stopped_result
 from theorycheck.search.result import Doubt, Result
@@ -48,29 +49,58 @@ class _Search:
         return hard_limit(self.seconds) * (3 if hides_constant(self.claim.statement) else 1)
 
 
-def decide_steps(
-    steps: Iterable[Step], hints: Mapping[Step, Mapping[str, Expr]], saved: Mapping[str, str], settings: Settings
-) -> tuple[dict[Step, Result], frozenset[Step]]:
-    """The result of each step that has a claim, and the steps that were replayed. Equal claims are decided once."""
-    keys = _with_lemmas([step for step in steps if step.is_decidable])
-    chosen: dict[str, Step] = {}
-    for step in sorted(keys, key=lambda step: (-_seconds(step, settings), not step.lemmas, step not in hints)):
-        chosen.setdefault(keys[step], step)
-    results = _recall(chosen, hints, saved, settings) if settings.cache else {}
-    replayed = frozenset(step for step in keys if keys[step] in results)
-    order = TopologicalSorter({step: step.lemmas for step in keys})
-    order.prepare()
-    while ready := order.get_ready():
-        searches = {}
-        for step in ready:
-            if step.claim and keys[step] not in results and chosen[keys[step]] is step:
-                lemmas = (results[keys[lemma]] for lemma in step.lemmas if keys[lemma] in results)
-                proved = tuple(lemma.certificate for lemma in lemmas if lemma.certificate and lemma.verdict == "proved")
-                point, seconds = step.at or hints.get(step, {}), _seconds(step, settings)
-                searches[keys[step]] = _Search(step.claim, step.depends, seconds, proved, point, bool(step.at))
-        results |= _search_all(searches, settings)
-        order.done(*ready)
-    return {step: results[digest] for step, digest in keys.items()}, replayed
+class Runner:
+    """Decides claims for a paper or a draft. It asks the evidence that is `saved`, then the cache, then the search."""
+
+    def __init__(self, settings: Settings, saved: Mapping[str, str] | None = None) -> None:
+        self.settings, self.saved = settings, saved or {}
+        self.replayed: set[Step] = set()
+        self._results: dict[str, Result] = {}
+
+    @classmethod
+    def of(cls, paper: Paper, settings: Settings) -> Runner:
+        """The runner for a paper file, with the evidence that is kept beside it."""
+        return cls(settings, evidence.saved(paper) if settings.cache else {})
+
+    def locally(self) -> Runner:
+        """A runner for a single small claim, which is not worth sending anywhere."""
+        return Runner(replace(self.settings, workers=1, scheduler=None), self.saved)
+
+    def remember(self, result: Result, step: Step) -> None:
+        """Take this result for the step, in place of any other."""
+        self._results[evidence.key(step)] = result
+
+    def decide(
+        self, steps: Iterable[Step], hints: Mapping[Step, Mapping[str, Expr]] | None = None
+    ) -> dict[Step, Result]:
+        """The result of each step that has a claim. Equal claims are decided once, and a hint is a point to try."""
+        keys, hints, settings = _with_lemmas([step for step in steps if step.is_decidable]), hints or {}, self.settings
+        chosen: dict[str, Step] = {}
+        for step in sorted(keys, key=lambda step: (-_seconds(step, settings), not step.lemmas, step not in hints)):
+            if not self._is_settled(step, keys[step]):
+                chosen.setdefault(keys[step], step)
+        recalled = _recall(chosen, hints, self.saved, settings) if settings.cache else {}
+        self._results |= recalled
+        self.replayed.update(step for step in keys if keys[step] in recalled)
+        order = TopologicalSorter({step: step.lemmas for step in keys})
+        order.prepare()
+        while ready := order.get_ready():
+            due = (step for step in ready if chosen.get(keys[step]) is step and keys[step] not in recalled)
+            searches = {keys[step]: self._search_for(step, hints.get(step, {}), keys) for step in due}
+            self._results |= _search_all(searches, settings)
+            order.done(*ready)
+        return {step: self._results[digest] for step, digest in keys.items()}
+
+    def _is_settled(self, step: Step, digest: str) -> bool:
+        """A claim that stayed unknown is tried again for a paper file's step, which may bring time or lemmas."""
+        result = self._results.get(digest)
+        return result is not None and (result.verdict != "unknown" or step.excerpt is not None)
+
+    def _search_for(self, step: Step, hint: Mapping[str, Expr], keys: Mapping[Step, str]) -> _Search:
+        assert step.claim
+        lemmas = (self._results[keys[lemma]] for lemma in step.lemmas if keys[lemma] in self._results)
+        proved = tuple(lemma.certificate for lemma in lemmas if lemma.certificate and lemma.verdict == "proved")
+        return _Search(step.claim, step.depends, _seconds(step, self.settings), proved, step.at or hint, bool(step.at))
 
 
 def _with_lemmas(steps: list[Step]) -> dict[Step, str]:

@@ -279,6 +279,8 @@ class Derivation:
             text=passage.text,
             note=" ".join([passage.note, *legend]).strip(),
             seconds=passage.seconds,
+            is_stated=passage.is_stated and not passage.cases,
+            excerpt=passage.excerpt,
         )
         return step
 

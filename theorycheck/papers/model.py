@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from theorycheck.papers.excerpts import Excerpt
 from theorycheck.papers.located import Place, Table
 from theorycheck.papers.scope import Scope
 from theorycheck.papers.terms import variables
@@ -12,6 +13,8 @@ from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr
 
 CONCLUSION = "conclusion"
+# The bases of a step that is taken on trust.
+UNCHECKED = ("argued", "cited", "skipped")
 ERRATUM_KINDS = ("error", "slip", "typo")  # The gravest first.
 
 
@@ -29,7 +32,8 @@ class Use:
 class Passage:
     """A step as written. Its `id` starts with that of its statement.
 
-    `basis` is `claimed`, `cited`, `argued` or `open`, and `text` is then the source, the argument or the reason.
+    `basis` is `claimed`, `cited`, `argued`, `skipped` or `open`, and `text` is then the source, argument or reason.
+    A step that `is_stated` is a claim of the statement itself, and one from a draft has an `excerpt`.
     A chain has `links`, each a passage whose claim is one comparison, and its own claim relates its ends.
     """
 
@@ -50,11 +54,13 @@ class Passage:
     text: str = ""
     where: str = ""
     note: str = ""
+    is_stated: bool = False
+    excerpt: Excerpt | None = None
 
     @property
     def is_assumed(self) -> bool:
-        """Whether it is cited or argued."""
-        return self.basis in ("cited", "argued")
+        """Whether it is cited, argued or skipped."""
+        return self.basis in UNCHECKED
 
     def inherited(self, link: Passage) -> Passage:
         """One of its links, with what the chain says for all of them."""

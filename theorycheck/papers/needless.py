@@ -9,8 +9,8 @@ from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.verdicts import replay
 from theorycheck.papers.deciding import REPLAY_SECONDS, Settings
 from theorycheck.papers.model import Statement
+from theorycheck.papers.outcomes import Outcome
 from theorycheck.papers.proofs import Proofs, Remark
-from theorycheck.papers.verifying import Outcome
 from theorycheck.syntax.claim import Relation
 
 

@@ -6,19 +6,19 @@ from dataclasses import replace
 from theorycheck.constants.templates import has_big_o
 from theorycheck.papers.declarations import check_symbol, read_given
 from theorycheck.papers.located import Table
-from theorycheck.papers.model import CONCLUSION, Passage, Statement, Use
+from theorycheck.papers.model import CONCLUSION, UNCHECKED, Passage, Statement, Use
 from theorycheck.papers.outlines import composition
 from theorycheck.papers.scope import Scope
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr, infinity
 
 KINDS = ("lemma", "proposition", "theorem", "corollary", "remark", "definition", "fact", "cited")
-DERIVATION_KEYS = ("claim", "using", "cases", "lemmas", "hide", "depends", "seconds", "cited", "argued", "open")
+_BASES = (*UNCHECKED, "open")
+DERIVATION_KEYS = ("claim", "using", "cases", "lemmas", "hide", "depends", "seconds", *_BASES)
 
 MAX_SECONDS = 600
 
-_BASES = ("cited", "argued", "open")
-_STEP_KEYS = ("id", "where", "note", "given", "assumes", "start", "chain", *DERIVATION_KEYS)
+_STEP_KEYS = ("id", "where", "note", "given", "assumes", "start", "chain", "stated", *DERIVATION_KEYS)
 _LINK_KEYS = ("id", "is", "where", "note", "assumes", "using", "lemmas", "hide", "depends", "seconds", *_BASES)
 _STATEMENT_KEYS = ("title", "text", "given", "assumes", "beyond", "start", "steps", *DERIVATION_KEYS)
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
@@ -76,7 +76,7 @@ def read_steps(statement: str, table: Table, scope: Scope) -> tuple[Passage, ...
         step.allow(*_STEP_KEYS)
         passage = _passage(f"{statement}.{check_id(step.text('id', str(number)), step)}", step, scope)
         if "start" in step or "chain" in step:
-            _refuse_on_chain(step, "claim", "cases", *_BASES)
+            _refuse_on_chain(step, "claim", "cases", "stated", *_BASES)
             passage = _chain(passage, step, "chain")
         elif passage.claim is None and passage.basis == "claimed":
             raise step.error("a step needs a 'claim', a 'start' and a 'chain', or one of 'cited', 'argued' and 'open'")
@@ -160,7 +160,7 @@ def _chain(chain: Passage, table: Table, key: str) -> Passage:
 def _passage(name: str, table: Table, scope: Scope) -> Passage:
     bases = [basis for basis in _BASES if basis in table]
     if len(bases) + ("cases" in table) > 1:
-        raise table.error("a step has only one of 'cited', 'argued', 'open' and 'cases'")
+        raise table.error("a step has only one of 'cited', 'argued', 'skipped', 'open' and 'cases'")
     if "cases" in table and "claim" not in table:
         raise table.error("'cases' needs the 'claim' that holds in each of them", "cases")
     hidden = [scope.read(text, table.place("hide", index)) for index, text in enumerate(table.texts("hide"))]
@@ -186,6 +186,7 @@ def _passage(name: str, table: Table, scope: Scope) -> Passage:
         text=table.text(bases[0]) if bases else "",
         where=table.text("where", ""),
         note=table.text("note", ""),
+        is_stated=table.flag("stated"),
     )
 
 

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from theorycheck.papers.excerpts import Excerpt
 from theorycheck.papers.located import Place
+from theorycheck.papers.model import UNCHECKED
 from theorycheck.papers.scope import Scope
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import Expr
@@ -19,7 +22,7 @@ class Step:
     (a statement tried without its proof). `basis` and `text` are as in the passage; the claim of a cited or argued
     step is only screened. A claim that `is_loose` leaves out something that is known of its variables, so a witness
     shows only that the step does not follow. One that `excludes` a combination of cases also holds by being vacuous.
-    Some variables of the claim may be `standing_for` formulas.
+    Some variables of the claim may be `standing_for` formulas. `is_stated` and `excerpt` are as in the passage.
     """
 
     id: str
@@ -40,17 +43,25 @@ class Step:
     seconds: int = 0
     at: Mapping[str, Expr] = field(default_factory=dict)
     standing_for: Mapping[str, Expr] = field(default_factory=dict)
+    is_stated: bool = False
+    excerpt: Excerpt | None = None
 
     @property
     def is_assumed(self) -> bool:
-        """Whether the step is cited or argued."""
-        return self.basis in ("cited", "argued")
+        """Whether the step is cited, argued or skipped."""
+        return self.basis in UNCHECKED
 
     @property
     def is_decidable(self) -> bool:
         """Whether there is a claim to put to the search. An assumed or open claim about an opaque quantity is none."""
-        return self.claim is not None and (self.basis == "claimed" or not self.is_loose)
+        is_screened = self.basis != "skipped" and not self.is_loose
+        return self.claim is not None and (self.basis == "claimed" or is_screened)
 
     def is_under(self, name: str) -> bool:
         """Whether the name is the id of this step or of something that contains it."""
         return f"{self.id}.".startswith(f"{name}.")
+
+
+def bare_step(claim: Claim, seconds: int = 0) -> Step:
+    """A claim that belongs to no statement."""
+    return Step("", "", "", Place(Path(), 0), Scope(), claim, seconds=seconds)

@@ -11,7 +11,7 @@ import pytest
 
 from theorycheck.errors import InputError
 from theorycheck.papers.constants import Constant, read_constants, whole_of
-from theorycheck.papers.deciding import Settings
+from theorycheck.papers.deciding import Runner, Settings
 from theorycheck.papers.loading import load_paper
 from theorycheck.papers.model import Entry
 from theorycheck.papers.paper import Paper
@@ -54,7 +54,7 @@ class PaperFile(pytest.File):
         if whole not in verifiers:
             option = self.config.getoption
             settings = Settings(option("theorycheck_seconds"), not option("theorycheck_no_cache"), workers=1)
-            verifiers[whole] = Verifier(plan(load_paper(whole)), settings)
+            verifiers[whole] = Verifier(plan(paper := load_paper(whole)), Runner.of(paper, settings))
         return verifiers[whole]
 
 
@@ -74,7 +74,7 @@ class StepItem(pytest.Item):
             pytest.fail("\n".join(complaint_lines(surprise, self.verifier.plan.paper)), pytrace=False)
         if outcome.verdict == "unknown":
             pytest.xfail(f"open: {self.step.text}")
-        if outcome.verdict in ("cited", "argued"):
+        if outcome.is_assumed:
             raise pytest.skip.Exception(f"{outcome.verdict}: {self.step.text}", _use_item_location=True)
 
     def reportinfo(self) -> tuple[Path, int, str]:
@@ -92,7 +92,7 @@ class ConstantItem(pytest.Item):
     def runtest(self) -> None:
         """Check the constant."""
         with _reporting_mistakes():
-            [row] = check_constants(self.verifier.plan.paper, [self.constant], self.verifier.settings).rows
+            [row] = check_constants(self.verifier.plan.paper, [self.constant], self.verifier.runner.settings).rows
         self.user_properties.append(("verdict", row.printed_verdict or row.verdict))
         if row.verdict != "proved":
             pytest.fail(complaint(row), pytrace=False)

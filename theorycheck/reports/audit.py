@@ -5,27 +5,25 @@ from collections.abc import Iterator
 from itertools import islice
 from textwrap import shorten
 
-from theorycheck.papers.auditing import STATUSES, Account, Audit, Finding
-from theorycheck.papers.model import ERRATUM_KINDS, Statement
+from theorycheck.papers.auditing import STATUSES, Account, Audit, ErratumCheck
+from theorycheck.papers.model import ERRATUM_KINDS, UNCHECKED, Statement
+from theorycheck.papers.outcomes import Outcome
 from theorycheck.papers.paper import Paper
-from theorycheck.papers.verifying import Outcome
 from theorycheck.reports.results import counted
+from theorycheck.reports.step_view import StepView
 from theorycheck.reports.terminal import clipped, one_line, wrapped
 from theorycheck.reports.verification import (
     at_witness,
     closing_lines,
     detail_lines,
     heading,
-    label,
-    proof_lines,
-    short_id,
 )
 
 _TITLE_WIDTH = 28
 
 MEANINGS = {
     "verified": "The kernel has checked one proof of it, from its hypotheses to its claim.",
-    "conditional": "It follows, given the steps that are cited or argued, which nothing checks.",
+    "conditional": "Its steps are proved, but for those that are cited, argued or skipped, which nothing checks.",
     "repaired": "It rests on a printed step that is false, and follows after a repair.",
     "gap": "As printed, it rests on an unknown step or on a false one without repair. That does not make it false.",
     "false": "As printed, it has a counterexample.",
@@ -38,8 +36,8 @@ def meaning(account: Account) -> str:
         return f"{MEANINGS['false']} The kernel confirmed its arithmetic; that the numbers belong here is argued."
     if account.status == "false":
         return f"{MEANINGS['false']} The kernel confirmed it."
-    if account.status == "verified" and not account.certified:
-        return "Each of its steps is proved."
+    if account.status != "gap" and not account.certified:
+        return _without_certificate(account)
     if account.status == "conditional" and not account.unchecked:
         return "It follows, given what the file declares of its opaque symbols."
     if account.status == "conditional":
@@ -49,9 +47,16 @@ def meaning(account: Account) -> str:
     return MEANINGS[account.status]
 
 
+def _without_certificate(account: Account) -> str:
+    """For a statement that is no formula, so that the kernel saw only its steps."""
+    steps = "After a repair of a printed step, its steps" if account.status == "repaired" else "Its steps"
+    rest = f", but for {proviso(account).removeprefix('given ')}" if account.unchecked else ""
+    return f"{steps} are proved{rest}. The kernel did not check the statement itself."
+
+
 def proviso(account: Account) -> str:
     """`given 3 argued and 1 cited steps`, or nothing if the proof that stands has none."""
-    counts = [f"{account.unchecked[basis]} {basis}" for basis in ("argued", "cited") if account.unchecked[basis]]
+    counts = [f"{account.unchecked[basis]} {basis}" for basis in UNCHECKED if account.unchecked[basis]]
     return f"given {' and '.join(counts)} step{'s' * (account.unchecked.total() > 1)}" if counts else ""
 
 
@@ -84,9 +89,9 @@ def account_lines(audit: Audit) -> Iterator[str]:
             yield from _statement_lines(account.version, paper)
         for outcome in account.steps:
             yield ""
-            yield f"  {label(outcome):<9} {short_id(outcome.step)}{at_witness(outcome)}"
+            yield f"  {StepView(outcome).label:<9} {StepView(outcome).id}{at_witness(outcome)}"
             yield from detail_lines(outcome)
-            outline = proof_lines(outcome) if outcome.step.role == "step" else []
+            outline = StepView(outcome).outline()
             yield from (f"    {'' if index else 'proof':<7} {line}" for index, line in enumerate(outline))
         for finding in audit.errata:
             yield from _finding_lines(finding) if finding.erratum.statement == statement.id else ()
@@ -94,7 +99,7 @@ def account_lines(audit: Audit) -> Iterator[str]:
         yield "  Rests on" if account.rests_on or account.debts or account.axioms else "  Rests on nothing else."
         yield from wrapped(", ".join(paper.statements[name].title for name in account.rests_on), "    results   ")
         for debt in account.debts:
-            yield clipped(f"    {label(debt):<9} {debt.step.id}: {one_line(_reason(debt))}")
+            yield clipped(f"    {StepView(debt).label:<9} {debt.step.id}: {one_line(_reason(debt))}")
         yield from wrapped(", ".join(account.axioms), "    axioms    ")
     yield from closing_lines(audit.verification)
 
@@ -126,10 +131,12 @@ def _amendments(false: list[Account]) -> str:
 
 def tally(account: Account) -> str:
     """How many of a statement's own steps have each verdict."""
-    counts = Counter(label(outcome) for outcome in account.steps if outcome.step.role == "step" or outcome.fails)
-    order = ["proved", "refuted", "undefined", "vacuous", "unknown", "open"]
+    counts = Counter(
+        StepView(outcome).label for outcome in account.steps if outcome.step.role == "step" or outcome.fails
+    )
+    order = ["proved", "refuted", "undefined", "vacuous", "question", "unknown", "open"]
     if account.mended == "gap":  # Otherwise the upshot counts them, with those of all that it rests on.
-        order += ["cited", "argued"]
+        order += UNCHECKED
     return ", ".join(f"{counts[verdict]} {verdict}" for verdict in order if counts[verdict])
 
 
@@ -144,8 +151,8 @@ def upshot(account: Account) -> str:
     if account.mended != "gap" and account.unchecked:
         parts[-1:] = [", ".join([*parts[-1:], proviso(account)])]
     if account.status == "gap" == account.mended:
-        weak = (debt for debt in (*account.debts, *account.steps) if debt.complaint or label(debt) == "open")
-        parts += [f"stuck at {debt.step.id}" for debt in islice(weak, 1)]
+        weak = (debt for debt in (*account.debts, *account.steps) if debt.complaint or StepView(debt).label == "open")
+        parts += [f"stuck at {debt.step.place if debt.step.excerpt else debt.step.id}" for debt in islice(weak, 1)]
     if account.status != "false" and any(o.step.role == "probe" and o.is_proved for o in account.steps):
         parts.append("the claim itself is proved")
     return "; ".join([*parts, *(["beyond the paper"] if account.statement.beyond else [])])
@@ -165,13 +172,13 @@ def _statement_lines(statement: Statement, paper: Paper) -> Iterator[str]:
     yield from wrapped("; ".join(paper.assumptions[name] for name in statement.assumes), "    assumes ")
 
 
-def _finding_lines(finding: Finding) -> Iterator[str]:
+def _finding_lines(finding: ErratumCheck) -> Iterator[str]:
     erratum = finding.erratum
     yield ""
     yield f"  Erratum {erratum.id} ({erratum.kind}, {finding.standing}) {one_line(erratum.title)}".rstrip()
     yield from wrapped(erratum.note, "    note    ")
-    yield from wrapped(", ".join(short_id(outcome.step) for outcome in finding.evidence), "    false   ")
-    yield from wrapped(", ".join(f"{short_id(o.step)} ({label(o)})" for o in finding.repairs), "    repair  ")
+    yield from wrapped(", ".join(StepView(outcome).id for outcome in finding.evidence), "    false   ")
+    yield from wrapped(", ".join(f"{StepView(o).id} ({StepView(o).label})" for o in finding.repairs), "    repair  ")
     yield from wrapped(erratum.effect, "    effect  ")
 
 

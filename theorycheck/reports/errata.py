@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from theorycheck.outputs import LATEX_COMMENT, sealed
-from theorycheck.papers.auditing import Audit, Finding
+from theorycheck.papers.auditing import Audit, ErratumCheck
+from theorycheck.papers.outcomes import Outcome
 from theorycheck.papers.planning import REPAIRED
 from theorycheck.papers.scope import Scope
-from theorycheck.papers.verifying import Outcome
 from theorycheck.reports.prose import prose_to_latex, sides_in_latex
 from theorycheck.search.sides import Sides
 from theorycheck.syntax.claim import Relation
@@ -30,7 +30,7 @@ def errata_latex(audits: Iterable[Audit]) -> str:
     return sealed("\n".join(lines) + "\n", LATEX_COMMENT)
 
 
-def _item(finding: Finding, audit: Audit) -> Iterator[str]:
+def _item(finding: ErratumCheck, audit: Audit) -> Iterator[str]:
     erratum, scope = finding.erratum, audit.paper.statements[finding.erratum.statement].scope
     failures = {outcome.claim.statement: outcome for outcome in reversed(finding.evidence) if outcome.claim}
     is_about_step = failures and not erratum.counterexample
@@ -62,7 +62,7 @@ def _item(finding: Finding, audit: Audit) -> Iterator[str]:
     yield rf"\par\emph{{Effect.}} {prose_to_latex(erratum.effect)}" if erratum.effect else ""
 
 
-def _repairs(finding: Finding, audit: Audit) -> dict[Relation, list[Relation]]:
+def _repairs(finding: ErratumCheck, audit: Audit) -> dict[Relation, list[Relation]]:
     """Each proved step of the repair that says something new, or that is a false one under the added hypotheses."""
     steps, found = audit.verification.plan.steps, dict[Relation, list[Relation]]()
     failed = {outcome.step for outcome in finding.evidence}

@@ -7,16 +7,18 @@ from typing import TypeVar
 
 from theorycheck import __version__
 from theorycheck.outputs import HTML_COMMENT, sealed
-from theorycheck.papers.auditing import STATUSES, Account, Audit, Finding
+from theorycheck.papers.auditing import STATUSES, Account, Audit, ErratumCheck
+from theorycheck.papers.excerpts import Sourced
 from theorycheck.papers.model import ERRATUM_KINDS, Erratum, Statement
+from theorycheck.papers.outcomes import Outcome
 from theorycheck.papers.scope import Scope
-from theorycheck.papers.verifying import Outcome, Verification
+from theorycheck.papers.verifying import Verification
 from theorycheck.reports.audit import MEANINGS, meaning, overview, tally, upshot
 from theorycheck.reports.graph import graph
 from theorycheck.reports.markup import Content, Markup, chip, formula, join, prose, separated, table, tag
 from theorycheck.reports.results import counted
-from theorycheck.reports.verification import evidence_rows, label, proof_lines, short_id, totals
-from theorycheck.search.sides import Sides
+from theorycheck.reports.step_view import StepView
+from theorycheck.reports.verification import totals
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import var
 
@@ -30,8 +32,16 @@ _HEAD = """<!DOCTYPE html>
 
 def audit_page(audits: Sequence[tuple[Audit, Mapping[str, Markup]]]) -> str:
     """The page of these audits, each with further sections by their headings."""
-    articles = (_Article(audit, f"p{i}-" if i else "").whole(more) for i, (audit, more) in enumerate(audits))
+    articles = (
+        _Article(audit, f"p{i}-" if i else "").whole([totals(audit.verification)], more)
+        for i, (audit, more) in enumerate(audits)
+    )
     return whole_page("Audit: " + "; ".join(audit.paper.title for audit, _ in audits), articles)
+
+
+def draft_page(audit: Audit, summary: Sequence[str]) -> str:
+    """The page of a draft's audit, which opens with these lines."""
+    return whole_page(f"Audit: {audit.paper.title}", _Article(audit, "").whole(summary, {}))
 
 
 def verification_page(verification: Verification) -> str:
@@ -52,7 +62,8 @@ def whole_page(title: str, content: Content) -> str:
     style = Markup(files("theorycheck.reports").joinpath("page.css").read_text("utf-8"))
     footer = tag("footer", f"Made by theorycheck {__version__}. Only its kernel says proved or refuted.")
     page = join(Markup(_HEAD), tag("title", title), tag("style", style), tag("body", content, footer))
-    return sealed(f"{page}\n", HTML_COMMENT)
+    # A file's name may hold bytes that are no text.
+    return sealed(f"{page}\n".encode(errors="replace").decode(), HTML_COMMENT)
 
 
 class _Article:
@@ -63,11 +74,11 @@ class _Article:
         for finding in audit.errata:
             self.errata[finding.erratum.statement].append(finding.erratum)
 
-    def whole(self, more: Mapping[str, Markup]) -> Markup:
+    def whole(self, lead: Sequence[str], more: Mapping[str, Markup]) -> Markup:
         audit, paper = self.audit, self.paper
         errata = sorted(audit.errata, key=lambda finding: ERRATUM_KINDS.index(finding.erratum.kind))
         sections = {
-            "Surprises": join(map(step_row, audit.verification.unexpected)),
+            "Findings": join(map(step_row, sorted(audit.verification.unexpected, key=lambda each: not each.fails))),
             "Summary": self.summary(),
             "Errata": join(map(self.erratum, errata)),
             "Statements": join(map(self.account, audit.statements)),
@@ -79,7 +90,7 @@ class _Article:
             tag("h1", prose(paper.title)),
             tag("p.quiet", paper.authors),
             tag("p.lead", overview(audit)),
-            tag("p", totals(audit.verification)),
+            (tag("p", line) for line in lead),
             tag("p.quiet", prose(paper.note)),
             tag("nav", (tag("a", heading, href=f"#{anchor}") for heading, (anchor, _) in shown.items())),
             (tag("section", tag("h2", heading, id=anchor), body) for heading, (anchor, body) in shown.items()),
@@ -102,7 +113,7 @@ class _Article:
         title = prose(self.paper.statements[statement].title)
         return tag("a", title, href=f"#{self.prefix}{statement}") if statement in self.listed else title
 
-    def erratum(self, finding: Finding) -> Markup:
+    def erratum(self, finding: ErratumCheck) -> Markup:
         erratum = finding.erratum
         repairs = [outcome for outcome in finding.repairs if outcome.step.role != "connection" or outcome.complaint]
         return tag(
@@ -177,7 +188,12 @@ def _folded(summary: str, outcomes: Sequence[Outcome]) -> Markup | None:
 def _debts(debts: Sequence[Outcome]) -> Markup | None:
     def row(debt: Outcome) -> Markup:
         return tag(
-            "div.debt", chip(label(debt)), " ", prose(debt.step.where), " ", tag("span.quiet", prose(debt.step.text))
+            "div.debt",
+            chip(StepView(debt).label),
+            " ",
+            prose(debt.step.where),
+            " ",
+            tag("span.quiet", prose(debt.step.text)),
         )
 
     summary = tag("summary", f"{counted(len(debts), 'step')} of other statements beneath it, not proved")
@@ -194,41 +210,43 @@ def _notation(scope: Scope, claims: Sequence[Claim]) -> Markup | None:
 
 def step_row(outcome: Outcome) -> Markup:
     """A step with its verdict, its claim and the evidence."""
-    step, claim = outcome.step, outcome.claim
-    conditions = [formula(hypothesis, step.scope) for hypothesis in claim.given] if claim else []
-    conditions += [
-        join(formula(var(name), step.scope), " an integer") for name in sorted(claim.integers if claim else ())
-    ]
-    outline = proof_lines(outcome) if step.role == "step" else []
+    view, scope = StepView(outcome), outcome.step.scope
+    claim = formula(view.claim, scope) if view.claim else tag("code", view.saying) if view.excerpt else None
+    outline = view.outline()
     return tag(
         "div.step",
-        tag("div", chip(label(outcome))),
+        tag("div", chip(view.label)),
         tag(
             "div",
-            tag("div.where", prose(step.where), " ", tag("code", short_id(step))),
-            tag("div.claim", formula(claim.statement, step.scope)) if claim else None,
-            _given(conditions),
-            _witness(outcome),
-            (
-                tag("div.given", f"{name}: {text}")
-                for name, text in evidence_rows(outcome)
-                if name not in ("left", "right")
-            ),
-            (tag("p", prose(text)) for text in (step.text, step.note) if text),
-            tag("p.complaint", outcome.complaint) if outcome.complaint else None,
+            tag("div.where", prose(view.where), " ", tag("code", view.id)),
+            tag("div.claim", claim) if claim else None,
+            _typeset("with ", view, view.excerpt.definitions if view.excerpt else ()),
+            _typeset("given ", view, view.hypotheses),
+            (_finding(name, text, view) for name, text in view.findings() if text),
+            tag("p.complaint", outcome.complaint) if outcome.complaint and not view.excerpt else None,
             tag("details", tag("summary", "Outline"), tag("pre.scroll", "\n".join(outline))) if outline else None,
         ),
     )
 
 
+def _typeset(word: str, view: StepView, facts: Sequence[Sourced]) -> Markup | None:
+    def shown(fact: Relation | str) -> Content:
+        return fact if isinstance(fact, str) else formula(fact, view.step.scope)
+
+    groups = [join(separated(map(shown, group), ",\u2002"), source) for group, source in view.grouped(facts)]
+    return tag("div.given", word, separated(groups, ";\u2002")) if groups else None
+
+
+def _finding(name: str, text: str, view: StepView) -> Markup:
+    result, scope = view.outcome.result, view.step.scope
+    if name == "fails" and result is not None:
+        point = [formula(Relation((var(x), value), ("==",)), scope) for x, value in (result.witness or {}).items()]
+        return tag(
+            "div.witness", "Fails at " if point else "Fails", separated(point, ",\u2002"), f": {view.fault(result)}."
+        )
+    is_prose = text in (view.step.text, view.step.note) and not view.excerpt
+    return tag("p", prose(text)) if is_prose else tag("div.given", f"{name}: {text}")
+
+
 def _given(conditions: Sequence[Markup]) -> Markup | None:
     return tag("div.given", "given ", separated(conditions, ",\u2002")) if conditions else None
-
-
-def _witness(outcome: Outcome) -> Markup | None:
-    if outcome.result is None or (witness := outcome.result.witness) is None:
-        return None
-    point = (formula(Relation((var(name), value), ("==",)), outcome.step.scope) for name, value in witness.items())
-    sides = outcome.sides
-    values = f": the left side is {sides.left}, the right {sides.right}." if isinstance(sides, Sides) else "."
-    return tag("div.witness", "Fails at " if witness else "Fails", separated(point, ",\u2002"), values)

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from theorycheck.papers.finding import bundled
+from theorycheck.papers.outcomes import Outcome
 from theorycheck.papers.paper import Paper
 from theorycheck.papers.planning import REPAIRED
-from theorycheck.papers.steps import Step
-from theorycheck.papers.verifying import Outcome, Verification
+from theorycheck.papers.verifying import Verification
 from theorycheck.reports import results
 from theorycheck.reports.constants import repair_lines
 from theorycheck.reports.results import counted
+from theorycheck.reports.step_view import StepView
 from theorycheck.reports.terminal import clipped, one_line, wrapped
-from theorycheck.search.result import Doubt
 
-VERDICTS = ("proved", "refuted", "undefined", "vacuous", "unknown", "cited", "argued")
+VERDICTS = ("proved", "refuted", "undefined", "vacuous", "unknown", "cited", "argued", "skipped")
 
 _FAULTS = {"refuted": "is false", "undefined": "has no value", "vacuous": "has contradictory hypotheses"}
 
@@ -81,44 +81,15 @@ def complaint_lines(outcome: Outcome, paper: Paper) -> Iterator[str]:
 
 def detail_lines(outcome: Outcome) -> Iterator[str]:
     """The claim in full, and the evidence for the verdict."""
-    step, claim = outcome.step, outcome.claim
-    rows = [("where", step.where)]
-    if claim:
-        given = [*(str(step.scope.abridged(h)) for h in claim.given), *(f"integer {n}" for n in sorted(claim.integers))]
-        rows += [("claim", str(step.scope.abridged(claim.statement))), ("given", ", ".join(given))]
-    rows += [("because" if step.basis == "claimed" else step.basis, step.text), ("note", step.note)]
-    for name, text in (*rows, *evidence_rows(outcome)):
+    view = StepView(outcome)
+    for name, text in (("where", view.where), ("claim", view.saying if view.claim else ""), *view.rows()):
         yield from wrapped(text, f"    {name:<7} ")
-
-
-def evidence_rows(outcome: Outcome) -> Iterator[tuple[str, str]]:
-    """(label, text) for what supports the verdict. An assumed step that passed its screening has nothing."""
-    if outcome.result is not None and outcome.verdict == outcome.result.verdict:
-        if isinstance(outcome.result.outcome, Doubt):
-            yield "why", outcome.result.outcome.reason
-        rows = results.rows(outcome.result, outcome.sides)
-        yield from (row for row in rows if row[0] not in ("claim", "given", "integer"))
-
-
-def proof_lines(outcome: Outcome) -> list[str]:
-    """The outline of the step's proof, if it is proved."""
-    return results.proof_outline(outcome.result) if outcome.result is not None and outcome.is_proved else []
 
 
 def at_witness(outcome: Outcome) -> str:
     """` at x = 1, y = 2`, or nothing."""
     witness = None if outcome.result is None else outcome.result.witness
     return f" at {results.point_text(witness)}" if witness else ""
-
-
-def label(outcome: Outcome) -> str:
-    """The verdict, or `open` for a step that is expected to be unknown."""
-    return "open" if outcome.step.basis == "open" and outcome.verdict == "unknown" else outcome.verdict
-
-
-def short_id(step: Step) -> str:
-    """The step's id within its statement."""
-    return step.id.removeprefix(f"{step.statement}.")
 
 
 def heading(paper: Paper) -> str:
@@ -128,11 +99,12 @@ def heading(paper: Paper) -> str:
 
 def _statement_lines(outcomes: list[Outcome]) -> Iterator[str]:
     listed = [outcome for outcome in outcomes if outcome.step.role != "connection" or not outcome.is_proved]
-    width = min(max((len(short_id(outcome.step)) for outcome in listed), default=0), 28)
-    for outcome in listed:
-        step, claim = outcome.step, outcome.claim
-        said = str(step.scope.abridged(claim.statement)) if claim else one_line(step.text)
-        yield clipped(f"{'!' if outcome.complaint else ' '} {label(outcome):<9} {short_id(step):<{width}}  {said}")
+    views = list(map(StepView, listed))
+    width = min(max((len(view.id) for view in views), default=0), 28)
+    for outcome, view in zip(listed, views, strict=True):
+        yield clipped(
+            f"{'!' if outcome.complaint else ' '} {view.label:<9} {view.id:<{width}}  {one_line(view.saying)}"
+        )
         if outcome.fails:
             erratum = outcome.erratum
             recorded = f"erratum {erratum.id} ({erratum.kind})" if erratum else outcome.complaint

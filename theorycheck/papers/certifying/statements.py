@@ -33,12 +33,6 @@ class Certified:
         """All that they take on trust."""
         return list(dict.fromkeys(lemma for verdict in self.verdicts for lemma in verdict.assumptions))
 
-    def fields(self) -> dict[str, object]:
-        """The main claim, its verdict and the names of the assumptions, as they stand in JSON."""
-        assumed = list(dict.fromkeys(lemma.name for lemma in self.assumptions))
-        verdict = "conditional" if assumed else "proved"
-        return {"verdict": verdict, **self.verdicts[0].claim.fields(), "assumptions": assumed}
-
 
 class Certifier:
     """Makes a lemma of each passage of one version of a paper, from the lemmas of what it uses."""

@@ -1,0 +1,133 @@
+"""A draft and the findings on its steps as a paper, such as a paper file gives."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from theorycheck.drafts import scope, source
+from theorycheck.drafts.draft import Draft, Heading
+from theorycheck.drafts.hypotheses import Hypothesis, claim_of
+from theorycheck.drafts.judging import Finding
+from theorycheck.errors import InputError
+from theorycheck.papers.excerpts import Excerpt, Sourced
+from theorycheck.papers.located import Place
+from theorycheck.papers.model import CONCLUSION, Passage, Statement, Use
+from theorycheck.papers.paper import Paper
+from theorycheck.papers.scope import Scope, Symbol
+from theorycheck.papers.statements import KINDS
+from theorycheck.papers.terms import as_goals
+from theorycheck.syntax.claim import Relation
+from theorycheck.syntax.expr import fresh, var
+
+_PROSE = "Nothing checks the prose that joins these steps."
+
+
+def headings_under(draft: Draft, only: str | None) -> list[Heading]:
+    """The statement that `only` names and those that it refers to, or all of them and the running text.
+
+    A reference that would close a cycle is left out, so that what rests on what has an order.
+    """
+    uses: dict[str, list[str]] = {heading.id: [] for heading in draft.statements}
+    for heading in draft.statements:
+        uses[heading.id] += [other for other in heading.uses if heading.id not in _reached(other, uses)]
+    headings = [replace(heading, uses=uses[heading.id]) for heading in draft.statements]
+    if only is None:
+        loose = next((step for step in draft.steps if not step.statement), None)
+        return [*headings, Heading("", "Running text", loose.place)] if loose else headings
+    ids = _ids(headings)
+    named = next((heading.id for heading in headings if only in (heading.id, ids[heading.id], heading.title)), None)
+    if named is None:
+        raise InputError(f"{draft.path} has no statement {only}; it has {', '.join(ids.values()) or 'none'}")
+    wanted = _reached(named, uses)
+    return [heading for heading in headings if heading.id in wanted]
+
+
+def _reached(name: str, uses: Mapping[str, Sequence[str]]) -> list[str]:
+    found = [name]
+    for each in found:
+        found += [other for other in uses[each] if other not in found]
+    return found
+
+
+def _ids(headings: Iterable[Heading]) -> dict[str, str]:
+    """An id for each statement that a paper file can hold."""
+    ids: dict[str, str] = {}
+    for heading in headings:
+        stem = re.sub(r"[^a-z0-9]+", "-", heading.id).strip("-") or "text"
+        stem = stem if stem[0].isalpha() else f"statement-{stem}"
+        ids[heading.id] = fresh(stem, [CONCLUSION, *ids.values()]).name
+    return ids
+
+
+def as_paper(draft: Draft, headings: Sequence[Heading], findings: Sequence[Finding]) -> tuple[Paper, list[str]]:
+    """The paper, and the id that each finding's step has in it."""
+    ids, seen = _ids([*draft.statements, *(heading for heading in headings if not heading.id)]), Counter[source.Place]()
+    passages: dict[str, list[Passage]] = defaultdict(list)
+    names = []
+    for finding in findings:
+        place, own = finding.step.place, passages[finding.step.statement]
+        seen[place] += 1
+        names.append(f"{ids[finding.step.statement]}.step-{len(own) + 1}")
+        own.append(_passage(names[-1], finding, f"{place}.{seen[place]}" if seen[place] > 1 else str(place)))
+    statements = {ids[heading.id]: _statement(heading, passages[heading.id], ids) for heading in headings}
+    path = draft.path
+    return Paper(path.stem, path, path.name, "", "", Scope(), {}, statements, statements, (), (), (), path), names
+
+
+def _statement(heading: Heading, steps: Sequence[Passage], ids: Mapping[str, str]) -> Statement:
+    name, place, nothing = ids[heading.id], _place(heading.place), Scope()
+    kind = next((kind for kind in KINDS if kind != "cited" and heading.title.lower().startswith(kind)), "remark")
+    lemmas = tuple(Use(ids[other], place) for other in heading.uses)
+    prose = Passage(f"{name}.{CONCLUSION}", place, nothing, lemmas=lemmas, basis="skipped", text=_PROSE)
+    return Statement(name, kind, heading.title, place, nothing, "", (), (), tuple(steps), prose)
+
+
+def _passage(name: str, finding: Finding, label: str) -> Passage:
+    step, setting, place = finding.step, finding.step.setting, _place(finding.step.place)
+    excerpt = Excerpt(label, step.where, step.written)
+    passage = Passage(name, place, Scope(), where=f"line {place.line}", excerpt=excerpt)
+    if finding.verdict == "skipped":
+        passage = replace(passage, basis="skipped", text=finding.reason)
+    if setting is None:
+        return passage
+    claim = claim_of(setting.relation, finding.hypotheses)
+    spellings = {quantity.name: quantity.latex for quantity in setting.opaque}
+    symbols = {
+        each: Symbol(each, place, spellings.get(each, ""), integer=each in claim.integers, opaque=each in spellings)
+        for each in (*claim.variables, *spellings)
+    }
+    passage = replace(passage, scope=Scope(symbols), claim=next(as_goals([claim.statement])), given=claim.given)
+    if finding.verdict == "skipped":
+        return passage
+    excerpt = replace(
+        excerpt,
+        written=setting.as_written,
+        definitions=tuple(_definition(each) for each in setting.definitions if each.value),
+        hypotheses=tuple(map(_sourced, finding.hypotheses)),
+        question=finding.question,
+        holds_if=tuple(map(_sourced, finding.holds_if)),
+        ends=(step.ends.as_written, finding.ends) if step.ends and finding.ends is not None else None,
+        repairs=finding.repairs,
+    )
+    return replace(passage, is_stated=step.is_conclusion and not finding.question, excerpt=excerpt)
+
+
+def _place(place: source.Place) -> Place:
+    return Place(Path(place.file), place.line)
+
+
+def _sourced(hypothesis: Hypothesis) -> Sourced:
+    place = _place(hypothesis.place) if hypothesis.place else None
+    return Sourced(hypothesis.relation or str(hypothesis), place, hypothesis.why)
+
+
+def _definition(definition: scope.Premise) -> Sourced:
+    assert definition.value
+    head, parameters = definition.subject, ", ".join(definition.parameters)
+    if definition.kind is not scope.Kind.DEFINITION:
+        head = head.replace("[]", f"_{parameters}") if "[" in head else f"{head}({parameters})"
+    return Sourced(Relation((var(head), definition.value), ("==",)), _place(definition.place))

@@ -1,0 +1,138 @@
+"""Each result as it stands in JSON. Only a claim and a verdict spell their own fields, which stored evidence shares."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from theorycheck.papers.model import UNCHECKED
+from theorycheck.reports.step_view import STEP_KINDS, StepView
+
+if TYPE_CHECKING:
+    from theorycheck.drafts.audit import DraftAudit
+    from theorycheck.papers.auditing import Account, Audit, ErratumCheck
+    from theorycheck.papers.certifying.statements import Certified
+    from theorycheck.papers.excerpts import Excerpt, Sourced
+    from theorycheck.papers.located import Place
+    from theorycheck.papers.model import Statement
+    from theorycheck.papers.outcomes import Outcome
+    from theorycheck.papers.verifying import Verification
+
+Fields = dict[str, object]
+
+_UNDECIDED: Fields = {"witness": None, "axioms": [], "seconds": 0, "claim": None, "given": [], "integers": []}
+
+
+def steps_fields(verifications: Iterable[Verification]) -> list[Fields]:
+    """The steps of some papers."""
+    return [{"paper": each.plan.paper.name, **step_fields(step)} for each in verifications for step in each.steps]
+
+
+def step_fields(outcome: Outcome) -> Fields:
+    """One step."""
+    step, result = outcome.step, None if outcome.is_assumed else outcome.result
+    found = {"id": step.id, "statement": step.statement, "where": step.where}
+    decided = _UNDECIDED if result is None else {**result.fields(), **result.claim.fields()}
+    about = {"verdict": outcome.verdict, "role": step.role, **_place_fields(step.place)}
+    flags = {"expected": not outcome.complaint, "open": step.basis == "open", "repair": step.is_repair}
+    extra = {
+        "source" if step.basis == "cited" else "reason": step.text,
+        "assumed": step.claim.fields() if step.claim and result is None and not step.excerpt else None,
+        "erratum": outcome.erratum and outcome.erratum.id,
+        "complaint": "" if step.excerpt else outcome.complaint,
+    }
+    fields = {**found, **decided, **about, **flags, **{key: text for key, text in extra.items() if text}}
+    return fields | _excerpt_fields(outcome, step.excerpt) if step.excerpt else fields
+
+
+def _excerpt_fields(outcome: Outcome, excerpt: Excerpt) -> Fields:
+    """What a step of a draft adds or says otherwise."""
+    fields: Fields = {"id": excerpt.id, "where": excerpt.where, "latex": excerpt.latex}
+    fields["hypotheses"] = list(map(_sourced_fields, (*excerpt.definitions, *excerpt.hypotheses)))
+    if outcome.result is None:
+        return fields
+    fields["opaque"] = {name: symbol.latex for name, symbol in outcome.step.scope.symbols.items() if symbol.opaque}
+    if excerpt.question:
+        fields |= {"witness": None, "question": StepView(outcome).question}
+        fields["fails_at"] = outcome.result.fields()["witness"]
+    if excerpt.ends:
+        fields["ends"] = {**excerpt.ends[1].fields(), **excerpt.ends[1].claim.fields()}
+    if excerpt.repairs:
+        fields["repairs"] = [repair.fields() for repair in excerpt.repairs]
+    return fields
+
+
+def _sourced_fields(sourced: Sourced) -> Fields:
+    place = _place_fields(sourced.place) if sourced.place else {"file": None, "line": None}
+    return {"text": str(sourced.fact), **place}
+
+
+def _place_fields(place: Place) -> Fields:
+    return {"file": str(place.path), "line": place.line}
+
+
+def audits_fields(audits: Iterable[Audit]) -> Fields:
+    """The statements, the errata and the steps of some papers."""
+    audits = list(audits)
+    return {
+        "statements": [{"paper": a.paper.name, **account_fields(each)} for a in audits for each in a.statements],
+        "errata": [{"paper": a.paper.name, **_erratum_fields(each)} for a in audits for each in a.errata],
+        "steps": steps_fields(audit.verification for audit in audits),
+    }
+
+
+def draft_fields(found: DraftAudit) -> Fields:
+    """The audit of a draft."""
+    draft = found.draft
+    return {
+        "statements": list(map(account_fields, found.audit.statements)),
+        "steps": list(map(step_fields, found.outcomes)),
+        "premises": [{**each.place._asdict(), "latex": each.written, "reason": each.reason} for each in draft.premises],
+        "problems": [{**problem.place._asdict(), "message": problem.message} for problem in draft.problems],
+        "counts": {kind: found.counts[kind] for kind in STEP_KINDS},
+        "coverage": found.coverage,
+    }
+
+
+def account_fields(account: Account) -> Fields:
+    """One statement."""
+    statement, unchecked = account.statement, account.unchecked
+    # Nearly every step of a draft is unproved, so those are only counted.
+    debts = [debt for debt in account.debts if not debt.step.excerpt and debt.verdict != "skipped"]
+    return {
+        "id": statement.id,
+        "title": statement.title,
+        **_place_fields(statement.place),
+        "status": account.status,
+        "unchecked": {basis: unchecked[basis] for basis in UNCHECKED},
+        "certificate": account.certified and _certified_fields(account.certified),
+        "uses": list(account.uses),
+        "rests_on": [*account.rests_on, *(debt.step.id for debt in debts)],
+        **_statement_fields(statement),
+        "amended": account.version and {**_statement_fields(account.version), "status": account.mended},
+        "beyond": statement.beyond,
+        "axioms": account.axioms,
+        "remarks": [remark.text for remark in account.remarks],
+    }
+
+
+def _statement_fields(statement: Statement) -> Fields:
+    return {
+        "claim": statement.claim and str(statement.claim),
+        "given": list(map(str, statement.hypotheses)),
+        "assumes": list(statement.assumes),
+        "depends": sorted(statement.conclusion.depends) if statement.conclusion else [],
+    }
+
+
+def _certified_fields(certified: Certified) -> Fields:
+    assumed = list(dict.fromkeys(lemma.name for lemma in certified.assumptions))
+    verdict = "conditional" if assumed else "proved"
+    return {"verdict": verdict, **certified.verdicts[0].claim.fields(), "assumptions": assumed}
+
+
+def _erratum_fields(check: ErratumCheck) -> Fields:
+    erratum = check.erratum
+    about = {"id": erratum.id, "statement": erratum.statement, "kind": erratum.kind, "standing": check.standing}
+    steps = [outcome.step.id for outcome in check.evidence]
+    return {**about, "steps": steps, "note": erratum.note, "effect": erratum.effect}

@@ -1,0 +1,177 @@
+"""What every report says of one step, whether it comes from a paper file or from a draft."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from theorycheck.papers.excerpts import Excerpt, Sourced
+from theorycheck.papers.located import Place
+from theorycheck.papers.outcomes import Outcome
+from theorycheck.reports import results
+from theorycheck.search.result import Doubt, Result
+from theorycheck.syntax.claim import Relation
+from theorycheck.syntax.expr import Expr, var
+from theorycheck.syntax.traversal import substitute
+
+# The labels of a draft's steps, the most pressing first.
+STEP_KINDS = ("refuted", "undefined", "vacuous", "question", "unknown", "proved", "skipped")
+_ENDS = {"proved": "still hold", "refuted": "fail too", "undefined": "have no value somewhere"}
+_LONGEST_EXCERPT = 70
+
+Row = tuple[str, str]
+
+
+class StepView:
+    """A step as (label, text) rows. A page typesets the `claim` and the `hypotheses`, and takes the rest as it is."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome, self.step, self.excerpt = outcome, outcome.step, outcome.step.excerpt
+        symbols = self.step.scope.symbols.values() if self.excerpt else ()
+        self._spelling = {symbol.name: var(f"«{symbol.latex}»") for symbol in symbols if symbol.opaque}
+
+    @property
+    def label(self) -> str:
+        """The verdict, but `open` for a step that is expected to be unknown, and `question` for one of a draft."""
+        if self.excerpt and self.excerpt.question:
+            return "question"
+        return "open" if self.step.basis == "open" and self.outcome.verdict == "unknown" else self.outcome.verdict
+
+    @property
+    def id(self) -> str:
+        """Its id within its statement, or its place in a draft."""
+        return self.excerpt.id if self.excerpt else self.step.id.removeprefix(f"{self.step.statement}.")
+
+    @property
+    def where(self) -> str:
+        """The paper's own name for its place."""
+        return self.excerpt.where if self.excerpt else self.step.where
+
+    @property
+    def claim(self) -> Relation | None:
+        """What it says, in the author's own symbols."""
+        if self.excerpt:
+            return None if self.outcome.verdict == "skipped" else self.excerpt.written
+        return self.outcome.claim.statement if self.outcome.claim else None
+
+    @property
+    def saying(self) -> str:
+        """The claim as text or, if there is none, the source or the prose."""
+        if self.claim:
+            return self.text(self.claim)
+        if self.excerpt is None:
+            return self.step.text
+        latex = self.excerpt.latex
+        return latex if len(latex) <= _LONGEST_EXCERPT else latex[: _LONGEST_EXCERPT - 3] + "..."
+
+    @property
+    def hypotheses(self) -> list[Sourced]:
+        """All that its verdict is under."""
+        claim = self.outcome.claim
+        if self.excerpt or claim is None:
+            return list(self.excerpt.hypotheses) if self.excerpt else []
+        return [*map(Sourced, claim.given), *(Sourced(f"integer {name}") for name in sorted(claim.integers))]
+
+    def rows(self) -> list[Row]:
+        """All that there is to say below the claim."""
+        return [(label, text) for label, text in (*self._setting(), *self.findings()) if text]
+
+    def _setting(self) -> Iterator[Row]:
+        yield "with", self.listed(self.excerpt.definitions if self.excerpt else ()).replace(" == ", " = ")
+        yield "given", self.listed(self.hypotheses)
+
+    def findings(self) -> Iterator[Row]:
+        """The rows that follow the hypotheses. Some may be empty."""
+        step, result = self.step, self.outcome.result
+        yield {"claimed": "because", "skipped": "why"}.get(step.basis, step.basis), step.text
+        yield "note", step.note
+        if result is not None and not self.outcome.is_assumed:
+            yield from self._evidence(result)
+        if self.excerpt:
+            yield from self._advice(self.excerpt)
+
+    def _evidence(self, result: Result) -> Iterator[Row]:
+        if isinstance(result.outcome, Doubt):
+            yield "why", result.outcome.reason
+        if self.excerpt and self.step.claim and result.claim.statement != self.step.claim.statement:
+            yield "that is", self.text(self._as_written(result.claim.statement))
+        if result.witness is not None:
+            point = ", ".join(f"{self.text(var(name))} = {value}" for name, value in result.witness.items())
+            yield "fails", f"at {point}, where {self.fault(result)}" if point else self.fault(result)
+        yield from (row for row in results.rows(result) if row[0] not in ("claim", "given", "integer"))
+
+    def fault(self, result: Result) -> str:
+        """What is wrong at the witness."""
+        sides = None if self.label == "question" else self.outcome.sides
+        if sides is None:
+            return "it is false" if result.verdict == "refuted" else "a side has no value"
+        if isinstance(sides, Expr):
+            return f"{self.text(sides)} has no value"
+        link = "" if sides.link == result.claim.statement else f" of {self.text(sides.link)}"
+        return f"the sides{link} are {sides.left} and {sides.right}" + (f", {sides.gap} apart" if sides.gap else "")
+
+    def _advice(self, excerpt: Excerpt) -> Iterator[Row]:
+        for repair in excerpt.repairs:
+            how = "for" if repair.kind == "range" else "in the form"
+            yield "repair", f"it is proved {how} {self.text(self._as_written(repair.change))}"
+        if excerpt.ends:
+            ends, result = excerpt.ends
+            yield "chain", f"its ends {_ENDS.get(result.verdict, 'are undecided')}: {self.text(ends)}"
+        yield "query", self.question
+
+    @property
+    def question(self) -> str:
+        """What the author of a draft is asked."""
+        excerpt = self.excerpt
+        if excerpt and excerpt.holds_if:
+            return f"holds if {self.listed(excerpt.holds_if)}: {excerpt.question}"
+        return excerpt.question if excerpt else ""
+
+    def outline(self) -> list[str]:
+        """The outline of its proof, if it is a proved step of its own."""
+        result = self.outcome.result
+        is_wanted = self.outcome.is_proved and self.step.role == "step"
+        return results.proof_outline(result) if result is not None and is_wanted else []
+
+    def _as_written(self, relation: Relation) -> Relation:
+        """The relation with each side of the step, where it occurs whole, as the author wrote that."""
+        assert self.step.claim and self.excerpt and self.excerpt.written
+        sides = zip(self.step.claim.statement.sides, self.excerpt.written.sides, strict=True)
+        return relation.replace_parts({expanded: written for expanded, written in sides if expanded.rational is None})
+
+    def text(self, formula: Expr | Relation | str) -> str:
+        """A formula with its definitions abridged, and a draft's opaque quantities as they are written."""
+        if isinstance(formula, Relation):
+            return str(self.step.scope.abridged(formula).substitute(self._spelling))
+        return formula if isinstance(formula, str) else str(substitute(formula, self._spelling))
+
+    def listed(self, facts: Iterable[Sourced]) -> str:
+        """The facts, each group with its source."""
+        groups = self.grouped(facts)
+        return "; ".join(", ".join(map(self.text, group)) + source for group, source in groups)
+
+    def grouped(self, facts: Iterable[Sourced]) -> Iterator[tuple[list[Relation | str], str]]:
+        """Each run of facts from one source, and that source in brackets."""
+        for (place, why), group in groupby(facts, lambda each: (each.place, each.why)):
+            own = [each.fact for each in group]
+            yield _chained(own) if self.excerpt else own, self._source(place, why)
+
+    def _source(self, place: Place | None, why: str) -> str:
+        where = "" if place is None else f"line {place.line}" if place.path == self.step.place.path else str(place)
+        return f" ({', '.join(filter(None, (where, why)))})" if where or why else ""
+
+
+def _chained(facts: Iterable[Relation | str]) -> list[Relation | str]:
+    """The facts, with the links of a chain put together again."""
+    parts: list[Relation | str] = []
+    for fact in facts:
+        last = parts[-1] if parts else ""
+        if isinstance(fact, Relation) and isinstance(last, Relation) and _continues(last, fact):
+            parts[-1] = Relation(last.sides + fact.sides[1:], last.symbols + fact.symbols)
+        else:
+            parts.append(fact)
+    return parts
+
+
+def _continues(first: Relation, second: Relation) -> bool:
+    return first.sides[-1] is second.sides[0] and bool(second.sides[0].free)
