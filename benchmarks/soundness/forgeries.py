@@ -16,6 +16,7 @@ from theorycheck.files import PROOFS
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.context import PRECISION
 from theorycheck.kernel.goals import Rejected
+from theorycheck.kernel.options import EndOption, PathOption
 from theorycheck.kernel.verdicts import replay
 from theorycheck.search.witnesses import Refuter
 from theorycheck.syntax.operators import ARITY
@@ -23,7 +24,7 @@ from theorycheck.syntax.operators import ARITY
 LONGEST = 2500
 _TOKEN = re.compile(r"[A-Za-z_]\w*|\d+(?:\.\d+)?(?:e-?\d+)?|[<>=!]=|[-+*/<>]")
 _RELATIONS = ("<", "<=", ">", ">=", "==", "!=")
-_OPTIONS = ("", "limit", "failing", "keep", "limit failing", "limit keep", "lower", "upper", "lower upper")
+_OPTIONS = [[option.name.lower() for option in kind] for kind in (PathOption, EndOption)]
 _fresh: list[str] = []
 
 
@@ -109,8 +110,8 @@ def _change_proof(rng: Random, data: dict) -> None:
         old = holder[key]
         if not isinstance(old, str):
             holder[key] = rng.randint(-1, 8)
-        elif set(old.split()) <= set(" ".join(_OPTIONS).split()):
-            holder[key] = rng.choice(_OPTIONS)
+        elif kinds := [words for words in _OPTIONS if set(old.split()) <= set(words)]:
+            holder[key] = " ".join(word for word in rng.choice(kinds) if rng.random() < 0.35)
         else:
             wild = rng.choice(("oo", "-oo", "O(1)", rng.choice(NUMBERS), formula(rng, "x", 1)))
             holder[key] = _retyped(rng, old) if rng.random() < 0.7 else wild

@@ -1,5 +1,8 @@
 """Each rule, with random arguments, on goals that are false. One of the subgoals must be false too."""
 
+from enum import Flag
+from functools import reduce
+from operator import or_
 from random import Random
 from typing import get_args, get_origin, get_type_hints
 
@@ -25,7 +28,6 @@ _FAVOURED = (
     ("monotone", "monotone", "unimodal", "induct") * 2,
     ("termwise", "termwise", "exists", "cut", "staircase") * 4,
 )
-_WORDS = ("limit", "failing", "keep", "lower", "upper")
 _PLANS = ("e", "t", "q", "m0 e", "s0:0 e e", "s0:1 e e", "s0:1/2 t t", "k e e", "s0:16 e >0", "s0:1/16 <0 e", "h")
 _FUNCTIONS = ("exp(x)", "log(x)", "sqrt(x)", "x^2", "x^3", "x^(1/3)", "asin(x)", "Phi(x)", "x^(-1)", "sin(x)")
 
@@ -91,7 +93,9 @@ def _argument(rng: Random, name: str, kind, claim: Claim, goal: Goal):
         return axiom(rng.choice(sorted(AXIOMS)))
     if kind is int:
         return rng.choice((1, 1, 1, -1, -1, 0)) if name == "side" else _sign(rng)
-    return rng.choice(_PLANS) if name == "plan" else " ".join(word for word in _WORDS if rng.random() < 0.35)
+    if issubclass(kind, Flag):
+        return reduce(or_, (option for option in kind if rng.random() < 0.35), kind(0))
+    return rng.choice(_PLANS)
 
 
 def _sign(rng: Random) -> int:

@@ -1,8 +1,12 @@
 """Each rule proves something, and each of its side conditions stops a forgery that nothing else would."""
 
+import json
+
 import pytest
 
-from tests.kernel.forging import EQ, GE, GT, NE, assert_refused, assert_stopped, by, checked, lemma, named
+from tests.kernel.forging import EQ, GE, GT, NE, assert_refused, assert_stopped, by, checked, document, lemma, named
+from theorycheck.errors import InputError
+from theorycheck.kernel.certificates import dumps, loads
 from theorycheck.kernel.goals import Rejected
 
 RISES = by("monotone", "x", "0", 1, GT, GE, GE, "")
@@ -230,3 +234,23 @@ def test_a_misused_rule_is_refused(step, reason):
 def test_infinity_is_not_a_number(step):
     with pytest.raises(Rejected, match="oo.* is real"):
         checked("0*x >= 0; x == 1", {1: step}, LEMMAS)
+
+
+@pytest.mark.parametrize("options", ["limits", "nolimit", "LIMIT", "none", "limit,keep", "limit lower", 1, ["limit"]])
+def test_an_option_that_the_rule_does_not_know_is_refused(options):
+    step = by("monotone", "x", "0", 1, GE, GE, GE, options)
+    with pytest.raises(InputError, match=r"is not one of limit, failing, keep|expected str"):
+        loads(document("exp(x) >= 1; x >= 0", by("claim", then={1: step})))
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        *(by("monotone", "x", "0", 1, GE, GT, GE, options) for options in ("", "keep", "limit failing keep")),
+        by("exists", "Integral(t, (t, 0, x))", "u", ["0", "0"], "lower upper reversed log"),
+    ],
+    ids=named,
+)
+def test_options_are_written_as_they_were_read(step):
+    written = json.loads(dumps(loads(document("exp(x) >= 1; x > 0", by("claim", then={1: step})))))
+    assert written["proof"]["then"]["1"]["with"] == step["with"]

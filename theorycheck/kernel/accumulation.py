@@ -14,6 +14,7 @@ from theorycheck.kernel.goals import Goal, Lemma, require, rule
 from theorycheck.kernel.limits import limit
 from theorycheck.kernel.numerics.derivatives import derivative
 from theorycheck.kernel.numerics.functions import whole
+from theorycheck.kernel.options import EndOption
 from theorycheck.kernel.signs import within
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, call, infinity, node, total
@@ -69,22 +70,22 @@ def end_limit(scope: Context, f: Expr, t: Expr, end: Expr, side: int) -> Expr:
     return value
 
 
-def _limited(tree: Expr, options: str) -> list[bool]:
+def _limited(tree: Expr, options: EndOption) -> list[bool]:
     """For each end, whether it is reached only in the limit."""
-    words = zip(span(tree), ("lower", "upper"), strict=True)
-    return [bool(infinity(end)) or (tree.op == "Integral" and word in options) for end, word in words]
+    ends = zip(span(tree), (EndOption.LOWER, EndOption.UPPER), strict=True)
+    return [bool(infinity(end)) or (tree.op == "Integral" and option in options) for end, option in ends]
 
 
 @rule
-def exists(goal: Goal, tree: Expr, t: Expr, powers: tuple[Expr, ...], options: str) -> list[Goal]:
+def exists(goal: Goal, tree: Expr, t: Expr, powers: tuple[Expr, ...], options: EndOption) -> list[Goal]:
     """A sum of terms that have values, or an integral of a continuous function, converges by comparison with a power.
 
-    At an infinite end, body*|t|^p has a finite limit with p > 1, or with the option "log", body*|t|*log(|t|)^p. At an
-    end that the options "lower" and "upper" name, body*distance^p has one with p < 1. Up to any other end the body is
-    continuous. With the option "reversed" the ends are exchanged first. The goal may then assume that there is a value.
+    At an infinite end, body*|t|^p has a finite limit with p > 1, or with the option LOG, body*|t|*log(|t|)^p. At an
+    end that the options LOWER and UPPER name, body*distance^p has one with p < 1. Up to any other end the body is
+    continuous. With the option REVERSED the ends are exchanged first. The goal may then assume that there is a value.
     """
     assumed = goal.assume(Fact(tree, ANY))
-    if tree.op == "Integral" and "reversed" in options:
+    if tree.op == "Integral" and EndOption.REVERSED in options:
         tree = backwards(tree)
     _require_range(tree)
     _require_new(goal, t, tree, *powers)
@@ -101,7 +102,7 @@ def exists(goal: Goal, tree: Expr, t: Expr, powers: tuple[Expr, ...], options: s
     for end, side, power, is_limited in zip((start, stop), (1, -1), powers, limited, strict=True):
         if is_limited:
             distance = t * infinity(end) if infinity(end) else (t - end) * side
-            is_slow = infinity(end) and "log" in options
+            is_slow = infinity(end) and EndOption.LOG in options
             weight = distance * call("log", distance) ** power if is_slow else distance**power
             end_limit(scope, node("mul", body, weight), t, end, side)
             goals.append(goal.ask(power - 1 if infinity(end) else 1 - power, POSITIVE))
@@ -121,7 +122,7 @@ def termwise(
     others: tuple[Expr, ...],
     weights: tuple[Expr, ...],
     signs: int,
-    options: str,
+    options: EndOption,
 ) -> list[Goal]:
     """Compare the body with the increment of a primitive plus a combination of the bodies of others on the same range.
 

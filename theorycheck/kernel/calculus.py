@@ -10,6 +10,7 @@ from theorycheck.kernel.numerics.cover import check_cover
 from theorycheck.kernel.numerics.derivatives import derivative
 from theorycheck.kernel.numerics.functions import FUNCTIONS, smooth_in, whole
 from theorycheck.kernel.numerics.intervals import Interval
+from theorycheck.kernel.options import EndOption, PathOption
 from theorycheck.kernel.projection import behind, eliminate
 from theorycheck.kernel.signs import plus, times, within
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NULL, POSITIVE, Fact
@@ -24,14 +25,14 @@ def _distance(x: Expr, anchor: Expr, side: int) -> Expr:
     return x - anchor if side > 0 else anchor - x
 
 
-def path(goal: Goal, x: Expr, anchor: Expr, side: int, far: int, near: int, options: str = "") -> Context:
+def path(goal: Goal, x: Expr, anchor: Expr, side: int, far: int, near: int, options: PathOption) -> Context:
     """The points on the way from the anchor to x. `far` and `near` are the signs of the distances to those ends.
 
-    With the option "keep", the old x stays as a variable, so that no fact about it is lost.
+    With the option KEEP, the old x stays as a variable, so that no fact about it is lost.
     """
     context = goal.context
     beyond = [] if infinity(anchor) else [Fact(_distance(x, anchor, side), far)]
-    if "keep" not in options:
+    if PathOption.KEEP not in options:
         return eliminate(context, x.name).assume(*beyond, *behind(context, x, side, near))
     old = goal.fresh(x.name + "_", anchor, x)
     facts = (*beyond, Fact(_distance(old, x, side), near), *(f.substitute({x.name: old}) for f in context.facts))
@@ -44,9 +45,9 @@ def _is_entire(f: Expr, x: Expr) -> bool:
     return all(tree.op in FUNCTIONS and smooth_in(tree, x.name) == [[]] for tree in trees)
 
 
-def _end(goal: Goal, x: Expr, anchor: Expr, side: int, gap: int, signs: int, options: str) -> list[Goal]:
+def _end(goal: Goal, x: Expr, anchor: Expr, side: int, gap: int, signs: int, options: PathOption) -> list[Goal]:
     """Goals under which x is on that side of the anchor, f is continuous on the way, and f starts with those signs."""
-    f, by_limit = goal.expr, "limit" in options
+    f, by_limit = goal.expr, PathOption.LIMIT in options
     require(
         x.op == "var" and x.name not in anchor.free and side in (1, -1), "it needs a variable and an anchor free of it"
     )
@@ -68,14 +69,14 @@ def _end(goal: Goal, x: Expr, anchor: Expr, side: int, gap: int, signs: int, opt
 
 @rule
 def monotone(
-    goal: Goal, x: Expr, anchor: Expr, side: int, start: int, gap: int, slope: int, options: str
+    goal: Goal, x: Expr, anchor: Expr, side: int, start: int, gap: int, slope: int, options: PathOption
 ) -> list[Goal]:
     """f(x) = f(anchor) + distance*slope, with the slope taken at a point between them: the mean value theorem.
 
-    `start`, `gap` and `slope` are the signs of the three. With the option "limit", the limit of f at the anchor
+    `start`, `gap` and `slope` are the signs of the three. With the option LIMIT, the limit of f at the anchor
     stands for f(anchor); f is then monotone on the way, and strictly so if the slope is strict.
 
-    With the option "failing", the slope may assume f < 0. For suppose f(x) < 0. Going back, either f stays negative
+    With the option FAILING, the slope may assume f < 0. For suppose f(x) < 0. Going back, either f stays negative
     all the way, or by continuity there is a last point where it is 0. From there on the slope premise applies, so f
     does not fall, and f(x) >= 0 after all.
     """
@@ -85,22 +86,23 @@ def monotone(
     inside = path(goal, x, anchor, side, POSITIVE, POSITIVE, options)
     rate = derivative(goal.expr, x)
     known = inside.assume(Fact(goal.expr, ANY))
-    if "failing" in options:
+    if PathOption.FAILING in options:
         require(goal.signs == NONNEGATIVE, "only a weak inequality may be assumed to fail")
         known = inside.assume(Fact(-goal.expr, POSITIVE))
     return [Goal(known, rate if side > 0 else -rate, slope), *ends, *regularity(inside, goal.expr, x, True)]
 
 
 @rule
-def unimodal(goal: Goal, x: Expr, low: Expr, high: Expr, weight: Expr, options: str) -> list[Goal]:
+def unimodal(goal: Goal, x: Expr, low: Expr, high: Expr, weight: Expr, options: EndOption) -> list[Goal]:
     """If weight*f' does not rise, with a positive weight, then f rises and then falls, so it is least at an end.
 
-    With weight 1 this is concavity. The options "lower" and "upper" take a limit at that end, which x must avoid.
+    With weight 1 this is concavity. The options LOWER and UPPER take a limit at that end, which x must avoid.
     """
     require(goal.signs in (NONNEGATIVE, POSITIVE), "it shows an inequality")
     ends = []
-    for anchor, side, by_limit in ((low, 1, "lower" in options), (high, -1, "upper" in options)):
-        ends += _end(goal, x, anchor, side, POSITIVE if by_limit else NONNEGATIVE, goal.signs, "limit" * by_limit)
+    for anchor, side, by_limit in ((low, 1, EndOption.LOWER in options), (high, -1, EndOption.UPPER in options)):
+        gap, approach = (POSITIVE, PathOption.LIMIT) if by_limit else (NONNEGATIVE, PathOption.NONE)
+        ends += _end(goal, x, anchor, side, gap, goal.signs, approach)
     between = [Fact(_distance(x, end, side), POSITIVE) for end, side in ((low, 1), (high, -1)) if not infinity(end)]
     inside = eliminate(goal.context, x.name).assume(*between)
     scope, weighted = Goal(inside, weight, POSITIVE), node("mul", weight, derivative(goal.expr, x))

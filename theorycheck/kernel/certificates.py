@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
+from enum import Flag
 from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -36,17 +37,6 @@ def dumps(certificate: Certificate) -> str:
     lemmas = [lemma for lemma in beneath(cited(certificate.proof)) if lemma.proof is not None]
     positions = {lemma: position for position, lemma in enumerate(lemmas)}
 
-    def write(value: Any) -> Any:
-        if isinstance(value, Proof):
-            children = {str(i): write(child) for i, child in enumerate(value.children) if child is not None}
-            fields = {"by": value.rule, "with": write(value.arguments), "then": children}
-            return {key: field for key, field in fields.items() if field}
-        if isinstance(value, Lemma):
-            return value.name if value.proof is None else positions[value]
-        if isinstance(value, Fact | Expr | Relation):
-            return str(value)
-        return [write(item) for item in value] if isinstance(value, tuple) else value
-
     openings = {proof.rule for proof in (certificate.proof, *(lemma.proof for lemma in lemmas)) if proof}
     version = 2 if openings & {DEDUCE, ASSUMED} else 1
     functions = sorted({*certificate.claim.functions, *(name for lemma in lemmas for name in lemma.claim.functions)})
@@ -54,8 +44,38 @@ def dumps(certificate: Certificate) -> str:
     if functions:
         head["functions"] = functions
     example = None if certificate.example is None else {name: str(x) for name, x in certificate.example.items()}
-    listed = [{"name": lemma.name, **lemma.claim.fields(), "proof": write(lemma.proof)} for lemma in lemmas]
-    return json.dumps({**head, "example": example, "lemmas": listed, "proof": write(certificate.proof)})
+    listed = [
+        {"name": lemma.name, **lemma.claim.fields(), "proof": _written(lemma.proof, positions)} for lemma in lemmas
+    ]
+    return json.dumps({**head, "example": example, "lemmas": listed, "proof": _written(certificate.proof, positions)})
+
+
+def _written(value: Any, positions: dict[Lemma, int]) -> Any:
+    """A proof, or a part of one, as JSON holds it. A lemma is given by its position, and an axiom by its name."""
+    if isinstance(value, Proof):
+        children = {str(i): _written(child, positions) for i, child in enumerate(value.children) if child is not None}
+        fields = {"by": value.rule, "with": _written(value.arguments, positions), "then": children}
+        return {key: field for key, field in fields.items() if field}
+    if isinstance(value, Lemma):
+        return value.name if value.proof is None else positions[value]
+    if isinstance(value, Fact | Expr | Relation):
+        return str(value)
+    if isinstance(value, Flag):
+        return " ".join(word for word, option in _words(type(value)).items() if option in value)
+    return [_written(item, positions) for item in value] if isinstance(value, tuple) else value
+
+
+def _words(kind: type[Flag]) -> dict[str, Flag]:
+    return {name.lower(): option for name, option in kind.__members__.items() if option}
+
+
+def _options(text: str, kind: type[Flag]) -> Flag:
+    options, words = kind(0), _words(kind)
+    for word in text.split():
+        if word not in words:
+            raise ValueError(f"the option {word[:60]!r} is not one of {', '.join(words)}")
+        options |= words[word]
+    return options
 
 
 def loads(text: str) -> Certificate:
@@ -122,6 +142,8 @@ class _Reader:
             return parser.hypothesis() if value.startswith("All(") else parser.formula()
         if kind is Relation:
             return self.parser(value).relation()
+        if issubclass(kind, Flag):
+            return _options(_typed(value, str), kind)
         return self.fact(_typed(value, str)) if kind is Fact else _typed(value, kind)
 
     def parser(self, value: Any) -> StructuredParser:

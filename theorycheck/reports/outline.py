@@ -10,14 +10,25 @@ from flint import ctx
 from theorycheck.kernel.algebra import monomial_expr
 from theorycheck.kernel.context import PRECISION
 from theorycheck.kernel.factoring import factor
-from theorycheck.kernel.goals import DEDUCE, RULES, Goal, Proof
+from theorycheck.kernel.goals import DEDUCE, RULES, Goal, Lemma, Proof
 from theorycheck.kernel.numerics.derivatives import derivative
+from theorycheck.kernel.options import PathOption
 from theorycheck.kernel.replay import claim_goals, subgoals
 from theorycheck.kernel.verdicts import Certificate
-from theorycheck.syntax.claim import ANY, NULL, SYMBOLS, Fact
+from theorycheck.syntax.claim import ANY, NULL, SYMBOLS, Fact, Relation
 from theorycheck.syntax.expr import ZERO, Expr, total
 
-_SILENT = ("drop", "forget")
+_TEMPLATES = {
+    "unimodal": "In {0} the difference rises and then falls, so it is least at {1} or at {2}.",
+    "staircase": "Compare each term of {0} with the integral over a unit step beside it.",
+    "replace": "Here {0} = {1}.",
+    "change": "Put {1} = {2}, so that {0} = {3}.",
+    "name": "Put {0} = {1}.",
+    "induct": "Induct on {0} from {1}.",
+    "bisect": "Interval arithmetic shows this, piece by piece.",
+    "drop": "",
+    "forget": "",
+}
 _READABLE = 60
 
 
@@ -35,7 +46,7 @@ def _moves(moves: tuple[Proof, ...]) -> Iterator[str]:
     for move in moves:
         match move.rule, move.arguments:
             case "apply", (lemma, values):
-                fact = lemma.claim.statement.substitute(dict(zip(lemma.claim.variables, values, strict=True)))
+                fact = _stated_at(lemma, values)
                 yield f"{'Assume' if lemma.is_assumed else 'By what is known so far,'} {fact}."
             case "instance", (condition, index):
                 yield f"Take {condition} at {condition.args[1]} = {index}."
@@ -110,62 +121,72 @@ def _termwise(
     tree: Expr, t: Expr, primitive: Expr, others: tuple[Expr, ...], weights: tuple[Expr, ...], signs: int
 ) -> str:
     noun, increment = ("term", "difference") if tree.op == "Sum" else ("integrand", "derivative")
-    parts = [f"the {increment} in {t} of {primitive}"] * (primitive is not ZERO)
+    parts = [] if primitive is ZERO else [f"the {increment} in {t} of {primitive}"]
     parts += [f"that of {weight * other}" for weight, other in zip(weights, others, strict=True)]
     return f"The {noun} of {tree} is {'' if signs == NULL else SYMBOLS[signs] + ' '}{' plus '.join(parts) or 0}."
 
 
-def _sentence(goal: Goal, proof: Proof) -> str:
-    rule, arguments = proof.rule, proof.arguments
-    if rule == "rewrite":
-        form: Expr = arguments[0]
-        if any(fact.expr is form for fact in arguments[1]):
-            return ""
-        if form.size < _READABLE / 2:
-            return f"The difference is {form}."
-        return "Write the difference as a sum of parts of known sign." if form.op == "add" else "Factor the difference."
-    if rule == "increasing":
-        function, left, right = arguments
-        if goal.context.equal(goal.expr, left - right):
-            return {"log": "Take logarithms.", "exp": "Exponentiate."}.get(
-                function.op, f"Apply {function} to both sides."
-            )
+def _rewrite(form: Expr, facts: tuple[Fact, ...]) -> str:
+    if any(fact.expr is form for fact in facts):
+        return ""
+    if form.size < _READABLE / 2:
+        return f"The difference is {form}."
+    return "Write the difference as a sum of parts of known sign." if form.op == "add" else "Factor the difference."
+
+
+def _increasing(goal: Goal, function: Expr, left: Expr, right: Expr) -> str:
+    if not goal.context.equal(goal.expr, left - right):
         return f"The function {function} increases."
-    if rule == "monotone":
-        x, anchor, side, start, _, slope, options = arguments
-        where = f"as {x} tends to {anchor}" if "limit" in options else f"at {x} = {anchor}"
-        way = "is constant" if slope == NULL else "increases" if side > 0 else "decreases"
-        failing = " wherever it is negative" if "failing" in options else ""
-        scale, powers = factor(subgoals(goal, proof)[0].context.normal(derivative(goal.expr, x)))
-        rate = monomial_expr(powers, scale) if scale else ZERO
-        shown = f": its derivative is {rate}" if rate.size < _READABLE else ""
-        return f"The difference is {SYMBOLS[start]} 0 {where}, and it {way} in {x}{failing}{shown}."
-    if rule == "unimodal":
-        return "In {} the difference rises and then falls, so it is least at {} or at {}.".format(*arguments)
-    if rule == "use":
-        lemma, values = arguments
-        pairs = zip(lemma.claim.variables, values, strict=True)
-        at = "".join(f", with {name} = {value}" for name, value in pairs if value.name != name or value.op != "var")
-        return f"Apply the {'lemma' if lemma.proof else 'axiom'} {lemma.name}, {lemma.claim.statement}{at}."
-    if rule == "termwise":
-        return _termwise(*arguments[:-1])
-    if rule == "known":
-        lemma, values = arguments
-        table = dict(zip(lemma.claim.variables, values, strict=True))
-        return f"By the {'lemma' if lemma.proof else 'axiom'} {lemma.name}, {lemma.claim.statement.substitute(table)}."
-    if rule == "cut":
-        return ("Extend the range of {} to {}." if arguments[2] else "Cut the range of {} at {}.").format(*arguments)
-    if rule == "reindex":
-        tree, t, offset, side, scale = arguments
-        return f"In {tree} put {offset + (scale * t if side > 0 else -(scale * t))} for {tree.args[1]}."
-    templates = {
-        "staircase": "Compare each term of {0} with the integral over a unit step beside it.",
-        "replace": "Here {0} = {1}.",
-        "change": "Put {1} = {2}, so that {0} = {3}.",
-        "name": "Put {0} = {1}.",
-        "induct": "Induct on {0} from {1}.",
-        "bisect": "Interval arithmetic shows this, piece by piece.",
-    }
-    if rule in templates or rule in _SILENT:
-        return templates.get(rule, "").format(*arguments)
-    return f"By the rule {rule} ({', '.join(map(str, arguments))}): {(RULES[rule].__doc__ or '').splitlines()[0]}"
+    return {"log": "Take logarithms.", "exp": "Exponentiate."}.get(function.op, f"Apply {function} to both sides.")
+
+
+def _monotone(goal: Goal, proof: Proof) -> str:
+    x, anchor, side, start, _, slope, options = proof.arguments
+    where = f"as {x} tends to {anchor}" if PathOption.LIMIT in options else f"at {x} = {anchor}"
+    way = "is constant" if slope == NULL else "increases" if side > 0 else "decreases"
+    failing = " wherever it is negative" if PathOption.FAILING in options else ""
+    scale, powers = factor(subgoals(goal, proof)[0].context.normal(derivative(goal.expr, x)))
+    rate = monomial_expr(powers, scale) if scale else ZERO
+    shown = f": its derivative is {rate}" if rate.size < _READABLE else ""
+    return f"The difference is {SYMBOLS[start]} 0 {where}, and it {way} in {x}{failing}{shown}."
+
+
+def _title(lemma: Lemma) -> str:
+    return f"the {'lemma' if lemma.proof else 'axiom'} {lemma.name}"
+
+
+def _use(lemma: Lemma, values: tuple[Expr, ...]) -> str:
+    pairs = zip(lemma.claim.variables, values, strict=True)
+    at = "".join(f", with {name} = {value}" for name, value in pairs if value.name != name or value.op != "var")
+    return f"Apply {_title(lemma)}, {lemma.claim.statement}{at}."
+
+
+def _stated_at(lemma: Lemma, values: tuple[Expr, ...]) -> Relation:
+    return lemma.claim.statement.substitute(dict(zip(lemma.claim.variables, values, strict=True)))
+
+
+def _sentence(goal: Goal, proof: Proof) -> str:
+    arguments = proof.arguments
+    match proof.rule:
+        case "rewrite":
+            return _rewrite(*arguments)
+        case "increasing":
+            return _increasing(goal, *arguments)
+        case "monotone":
+            return _monotone(goal, proof)
+        case "use":
+            return _use(*arguments)
+        case "termwise":
+            return _termwise(*arguments[:-1])
+        case "known":
+            return f"By {_title(arguments[0])}, {_stated_at(*arguments)}."
+        case "cut":
+            tree, point, side = arguments
+            return f"Extend the range of {tree} to {point}." if side else f"Cut the range of {tree} at {point}."
+        case "reindex":
+            tree, t, offset, side, scale = arguments
+            return f"In {tree} put {offset + (scale * t if side > 0 else -(scale * t))} for {tree.args[1]}."
+        case rule if rule in _TEMPLATES:
+            return _TEMPLATES[rule].format(*arguments)
+    summary = (RULES[proof.rule].__doc__ or "").splitlines()[0]
+    return f"By the rule {proof.rule} ({', '.join(map(str, arguments))}): {summary}"

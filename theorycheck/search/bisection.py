@@ -11,6 +11,7 @@ from theorycheck.kernel.numerics.evaluators import Box, Enclosures, Values
 from theorycheck.kernel.numerics.intervals import Interval
 from theorycheck.kernel.numerics.points import has_quadrature
 from theorycheck.kernel.numerics.reals import NAN, Undefined, ball, signs_of
+from theorycheck.search.atom_kinds import CORNERS
 from theorycheck.syntax.claim import NULL, Fact
 from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.traversal import subtrees
@@ -34,7 +35,7 @@ def find_cover(
     """
     trees = list(subtrees(fact.expr))
     longest = max((tree.rational.height_bits() for tree in trees if tree.rational is not None), default=0)
-    splits_kinks = sum(tree.op in ("abs", "min", "max") for tree in trees) <= _MOST_KINKS
+    splits_kinks = sum(tree.op in CORNERS for tree in trees) <= _MOST_KINKS
     plan: list[str] = []
     pending: list[tuple[Cell, Mapping[Expr, int]]] = [(whole_cell(fact, hypotheses, box, integers), {})]
     while pending:

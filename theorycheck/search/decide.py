@@ -15,6 +15,7 @@ from theorycheck.kernel.context import PRECISION, Context
 from theorycheck.kernel.goals import Lemma, Proof, Rejected
 from theorycheck.kernel.replay import claim_goals
 from theorycheck.kernel.verdicts import Certificate, Verdict, replay
+from theorycheck.search import costs
 from theorycheck.search.engine import Node, Option, OutOfTime, Paused, Search, stuck
 from theorycheck.search.result import Doubt, Result
 from theorycheck.search.witnesses import Refuter, find_example
@@ -24,7 +25,6 @@ from theorycheck.syntax.expr import Expr
 BUDGETS = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15)
 # After this many steps of the search for a proof, the search for a witness gets its next round.
 PAUSES = (40, 150, 450, 1000, 2000)
-_HEAD_START = 3.0
 
 
 def decide(
@@ -90,7 +90,7 @@ class _Searches:
         nodes, self.search.pause = self._nodes(), pause
         for node in filter(None, nodes):
             if self.hint and node.problem.signs != ANY and not node.options:
-                node.options.append(Option(-_HEAD_START, self.hint))
+                node.options.append(Option(costs.HINT, self.hint))
         with suppress(Paused):
             while self.budgets:
                 if all(node.is_plausible and self.search.solve(node, self.budgets[0]) for node in filter(None, nodes)):

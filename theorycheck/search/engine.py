@@ -15,14 +15,16 @@ from theorycheck.kernel.algebra import TooLarge
 from theorycheck.kernel.goals import Goal, Lemma, Proof, Rejected
 from theorycheck.kernel.limits import Undecided
 from theorycheck.kernel.replay import subgoals
+from theorycheck.search import costs
 from theorycheck.search.primitives.range_views import settle
 from theorycheck.search.problem import Problem, ProofStep, Strategy
 from theorycheck.search.strategies import DIRECT, SIMPLIFIERS, STRATEGIES
 from theorycheck.syntax.claim import ANY
 
 MAX_DEPTH = 70
-# A step that leaves an easier goal costs up to this much less.
-_REBATE = 0.5
+_LONG_FORMULA = 150
+# A goal is clearly lighter than another below this share of its weight.
+_LIGHTER = 0.8
 
 
 class OutOfTime(Exception):
@@ -68,11 +70,14 @@ class Option:
 
     def price(self, child: Node) -> float:
         """What the step takes from the budget of one of its goals. Once the first is proved, the others pay less."""
-        if child is self.open[0]:
+        first = self.open[0]
+        if child is first:
             return self.cost
-        if child.problem.weight < 0.8 * self.open[0].problem.weight:
-            return self.cost - 1
-        return min(self.cost, max(self.cost - 1, -0.4)) if self.open[0].tried >= 0 else self.cost
+        reduced = self.cost - costs.SIBLING_REBATE
+        if child.problem.weight < _LIGHTER * first.problem.weight:
+            return reduced
+        was_hard = first.tried >= 0
+        return min(self.cost, max(reduced, costs.LEAST_FOR_SIBLING)) if was_hard else self.cost
 
 
 class Search:
@@ -133,7 +138,7 @@ class Search:
                 self.steps += 1
                 steps = _proposals(strategy, node.problem)
                 node.options += [Option(step.cost + extra, step.plan, step.fallback, strategy) for step in steps]
-            elif best is None or cost > budget + (_REBATE if best.tree is None else 0):
+            elif best is None or cost > budget + (costs.REBATE if best.tree is None else 0):
                 return
             elif best.tree is None:
                 self._unfold(node, best)
@@ -155,7 +160,7 @@ class Search:
                 break
         # Every step on a long formula is slow, so short ones are followed further first.
         if node.problem.signs != ANY:
-            detour += max(0.0, log2(node.problem.poly.expr.size / 150)) / 2
+            detour += costs.PER_DOUBLING_OF_LENGTH * max(0.0, log2(node.problem.poly.expr.size / _LONG_FORMULA))
         return [(turn + detour, detour, strategy) for turn, strategy in sorted(STRATEGIES, key=lambda entry: entry[0])]
 
     def _unfold(self, node: Node, option: Option) -> bool:
@@ -177,23 +182,28 @@ class Search:
             tree = grow(node.problem.goal, option.plan)
         except (Rejected, TooLarge, RecursionError) as reason:
             node.options.remove(option)
-            cause = reason.__cause__
-            if isinstance(cause, Undecided) and cause.formula.free <= node.problem.goal.names:
-                node.options.append(
-                    Option(option.cost + 0.5, settle(node.problem, cause.formula), None, option.strategy)
-                )
-            elif option.fallback:
-                node.options.append(Option(option.cost + 0.2, option.fallback, None, option.strategy))
+            node.options += _substitutes(node.problem, option, reason.__cause__)
             return False
         assert isinstance(tree, tuple)
         option.tree = tree
         option.open = sorted(dict.fromkeys(option.open), key=lambda child: -child.problem.weight)
         if not option.open:
-            option.cost = 0
+            option.cost = costs.FREE
         elif option.cost > 0:
-            growth = 1.5 * log2(option.open[0].problem.weight / node.problem.weight)
-            option.cost += min(max(growth, -min(_REBATE, option.cost / 2)), 3)
+            growth = costs.PER_DOUBLING_OF_WEIGHT * log2(option.open[0].problem.weight / node.problem.weight)
+            option.cost += min(max(growth, -min(costs.REBATE, option.cost / 2)), costs.MOST_FOR_WEIGHT)
         return True
+
+
+def _substitutes(problem: Problem, refused: Option, cause: BaseException | None) -> list[Option]:
+    """What to try in place of a refused option: to settle the sign on which its limit depends, or its fallback."""
+    if isinstance(cause, Undecided) and cause.formula.free <= problem.goal.names:
+        cost, plan = costs.FOR_UNSETTLED_LIMIT, settle(problem, cause.formula)
+    elif refused.fallback:
+        cost, plan = costs.FOR_FALLBACK, refused.fallback
+    else:
+        return []
+    return [Option(refused.cost + cost, plan, strategy=refused.strategy)]
 
 
 def _proposals(strategy: Strategy, problem: Problem) -> Iterator[ProofStep]:
@@ -214,7 +224,7 @@ def _assembled(tree: Tree) -> Proof:
 def stuck(node: Node) -> Goal:
     """The open goal at the end of the cheapest line of attack."""
     visited = {node}
-    while options := [o for o in node.options if o.tree and o.cost <= 1 and visited.isdisjoint(o.open)]:
+    while options := [o for o in node.options if o.tree and o.cost <= costs.ORDINARY and visited.isdisjoint(o.open)]:
         unproved = [child for child in min(options, key=lambda option: option.cost).open if child.proof is None]
         if not unproved or unproved[0].problem.weight > node.problem.weight:
             break

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from theorycheck.kernel.algebra import Atom
 from theorycheck.kernel.axioms import AXIOMS, axiom
 from theorycheck.kernel.context import Context
-from theorycheck.kernel.goals import Lemma, Proof
+from theorycheck.kernel.goals import Lemma
 from theorycheck.search import library
+from theorycheck.search.atom_kinds import WAVES
 from theorycheck.search.problem import Problem
 from theorycheck.syntax.claim import POSITIVE, Claim, Fact
 from theorycheck.syntax.expr import PI, Expr, var
@@ -25,7 +26,8 @@ _MOSTLY = 0.08
 class LemmaUse(NamedTuple):
     """A use of a lemma, what it gives, and those of its hypotheses that fail at some points."""
 
-    plan: Proof
+    lemma: Lemma
+    values: dict[str, Expr]
     conclusions: list[Fact]
     doubtful: list[Fact]
 
@@ -62,7 +64,7 @@ def spellings(atom: Atom) -> Iterator[tuple[str, list[Expr]]]:
         yield from ((atom.op, [*args[:-1], args[-1] + shift]) for shift in (-1, 1))
     if atom.op in ("Phi", "exp"):
         yield atom.op, [-args[0]]
-    if atom.op in ("sin", "cos"):
+    if atom.op in WAVES:
         start = args[0] + PI / 2 if atom.op == "cos" else args[0]
         yield from (("sin", [start + turns * PI]) for turns in (0, 1, -1, 2, -2))
 
@@ -101,4 +103,4 @@ def instances(problem: Problem, offered: list[Lemma], calls: Iterable[tuple[str,
                 doubtful = [f for fact in claim.hypotheses() if _may_fail(problem, f := fact.substitute(table))]
                 if is_whole and (not doubtful or problem.share(doubtful) > _MOSTLY):
                     conclusions = [fact.substitute(table) for fact in claim.statement.facts()]
-                    yield LemmaUse(Proof("use", (lemma, values)), conclusions, doubtful)
+                    yield LemmaUse(lemma, table, conclusions, doubtful)

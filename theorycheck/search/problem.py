@@ -1,4 +1,4 @@
-"""A goal as the strategies see it, and the plans that they propose."""
+"""A goal as the strategies see it, and the steps that they propose."""
 
 from __future__ import annotations
 
@@ -9,16 +9,22 @@ from typing import NamedTuple
 from theorycheck.kernel.algebra import Atom, Poly
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import Goal, Lemma, Proof
+from theorycheck.search import plans
+from theorycheck.search.atom_kinds import ELEMENTARY
 from theorycheck.search.samples import Samples, observed, samples_of
-from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Fact, mirror
+from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import Expr, var
 
-ELEMENTARY = ("var", "base", "exp", "log", "abs", "min", "max", "floor", "sin", "cos", "atan", "asin", "pow", "pi")
+# What each atom and each term adds to the weight of a goal.
 _SIZES = {"var": 2, "base": 2, "loggamma": 5, "binom_cdf": 14, "poisson_cdf": 12, "chi2_cdf": 12}
+_ELEMENTARY_SIZE, _SPECIAL_SIZE = 3, 7
+_INNER_TERM_SIZE = 0.3
+_TERMS_EXPONENT = 0.7
+_LEAST_WEIGHT = 2
 
 
 class ProofStep(NamedTuple):
-    """A plan is a proof whose missing parts are left to the search. Cheaper steps are tried first."""
+    """A plan with its cost. Cheaper steps are tried first."""
 
     cost: float
     plan: Proof
@@ -61,7 +67,7 @@ class Problem:
     @cached_property
     def weight(self) -> float:
         """How hard the goal looks."""
-        return 2 if self.signs == ANY else weigh(self.context, self.poly)
+        return _LEAST_WEIGHT if self.signs == ANY else weigh(self.context, self.poly)
 
     def seen(self, tree: Expr) -> int:
         """The signs that the tree seems to take: those at the sample points, unless fewer are evident."""
@@ -70,7 +76,7 @@ class Problem:
     def cut(self, tree: Expr) -> Proof:
         """The split on the sign of the tree, written so that equal splits lead to the same goals."""
         plain = self.context.ranges.core(self.context.normal(tree))[1].primitive[1].expr
-        return split(Fact(plain if self.context.is_defined(plain) else tree, NONNEGATIVE))
+        return plans.split(Fact(plain if self.context.is_defined(plain) else tree, NONNEGATIVE))
 
     def share(self, facts: Iterable[Fact]) -> float:
         """The share of the sample points at which the facts all seem to hold."""
@@ -93,29 +99,6 @@ def weigh(context: Context, poly: Poly) -> float:
     """How hard the sign of a form looks: its variables, functions and terms, without factors of evident sign."""
     core = context.ranges.core(poly)[1]
     atoms = {atom for atom in core.all_atoms() if atom.expr.free}
-    sizes = (_SIZES.get(atom.op, 3 if atom.op in ELEMENTARY else 7) for atom in atoms)
+    sizes = (_SIZES.get(atom.op, _ELEMENTARY_SIZE if atom.op in ELEMENTARY else _SPECIAL_SIZE) for atom in atoms)
     inner = sum(len(part.terms) - 1 for atom in atoms for part in atom.parts)
-    return 2 + sum(sizes) + float(len(core.terms) ** 0.7) + 0.3 * inner
-
-
-def upright(fact: Fact) -> Fact:
-    """The same fact, with a formula that is not negative."""
-    return Fact(-fact.expr, mirror(fact.signs)) if fact.signs in (NEGATIVE, NONPOSITIVE) else fact
-
-
-def have(facts: Iterable[Fact], then: Proof | None = None) -> Proof | None:
-    """Show the facts in turn, and go on."""
-    for fact in reversed(list(facts)):
-        then = Proof("have", (upright(fact),), (None, None, then))
-    return then
-
-
-def split(fact: Fact, if_true: Proof | None = None, if_false: Proof | None = None) -> Proof:
-    """Treat the points where the fact holds and the others apart."""
-    return Proof("split", (upright(fact),), (None, if_true, if_false))
-
-
-def rewrite(form: Expr, *parts: Fact | tuple[Fact, Proof | None]) -> Proof:
-    """Take the sign from a form of the formula, given facts about its parts, each perhaps with a plan."""
-    pairs = [(part, None) if isinstance(part, Fact) else part for part in parts]
-    return Proof("rewrite", (form, tuple(fact for fact, _ in pairs)), (None, *(plan for _, plan in pairs)))
+    return _LEAST_WEIGHT + sum(sizes) + float(len(core.terms) ** _TERMS_EXPONENT) + _INNER_TERM_SIZE * inner

@@ -9,7 +9,7 @@ from theorycheck.kernel.axioms import AXIOMS, axiom
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.goals import Proof, Rejected
 from theorycheck.kernel.verdicts import replay
-from theorycheck.search import library
+from theorycheck.search import library, plans
 from theorycheck.search.decide import decide
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.parser import parse_claim, parse_expr
@@ -30,7 +30,7 @@ def _hint(entry: dict[str, Any], entries: list[dict[str, Any]]) -> Proof | None:
     for name, values in reversed(entry.get("using", {}).items()):
         offered = [lemma for other in entries if other["id"] == name for lemma in library.about(other["about"])]
         for lemma in (lemma for lemma in (*offered, *map(axiom, AXIOMS)) if lemma.name == name):
-            plan = Proof("use", (lemma, tuple(parse_expr(values.get(x, x)) for x in lemma.claim.variables)), (plan,))
+            plan = plans.use(lemma, {x: parse_expr(values.get(x, x)) for x in lemma.claim.variables}, then=plan)
     return plan
 
 

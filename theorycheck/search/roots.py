@@ -50,26 +50,36 @@ def _roots(context: Context, poly: Poly, name: str, depth: int) -> list[Root]:
     moving = [atom for atom, _ in powers if name in atom.expr.free]
     if len(moving) > 1 or (len(powers) > 1 and moving):
         return [Root(root.value, 0) for atom in moving for root in _roots(context, atom.poly, name, depth - 1)]
-    groups = (core if outside == POSITIVE else -core).collect(lambda atom: name in atom.expr.free)
+    return _irreducible_roots(context, core if outside == POSITIVE else -core, name, depth)
+
+
+def _irreducible_roots(context: Context, poly: Poly, name: str, depth: int) -> list[Root]:
+    """The zeros of one moving term, of two that balance, of a sum of logarithms, or of a quadratic in one atom."""
+    groups = poly.collect(lambda atom: name in atom.expr.free)
     rest = groups.pop((), NOTHING)
     if len(groups) == 1:
         ((powers, slope),) = groups.items()
-        side, target = direction(context.ranges.signs(slope)), -rest.expr / slope.expr
-        if len(powers) == 1 and powers[0][0].op != "exp":
-            return _power_roots(context, *powers[0], target, side, name, depth)
-        if not rest:
-            return []
-        logarithm = call("log", monomial_expr(powers)) - call("log", target)
-        return _turned(_roots(context, context.normal(logarithm), name, depth - 1), side)
+        return _monomial_roots(context, powers, slope, rest, name, depth)
     if len(groups) == 2 and not rest and any(atom.op == "exp" for powers in groups for atom, _ in powers):
         (first, a), (second, b) = groups.items()
         balance = call("log", monomial_expr(first) / monomial_expr(second)) - call("log", -b.expr / a.expr)
         return [Root(root.value, 0) for root in _roots(context, context.normal(balance), name, depth - 1)]
     if groups and all(len(powers) == 1 and powers[0][0].op == "log" and powers[0][1] == 1 for powers in groups):
         lead = next(iter(groups.values()))
-        ratio = context.normal(call("exp", (core if outside == POSITIVE else -core).expr / lead.expr) - 1)
+        ratio = context.normal(call("exp", poly.expr / lead.expr) - 1)
         return _turned(_roots(context, ratio, name, depth - 1), direction(context.ranges.signs(lead)))
     return _quadratic_roots(context, groups, rest, name, depth)
+
+
+def _monomial_roots(context: Context, powers: Monomial, slope: Poly, rest: Poly, name: str, depth: int) -> list[Root]:
+    """The zeros of slope*powers + rest."""
+    side, target = direction(context.ranges.signs(slope)), -rest.expr / slope.expr
+    if len(powers) == 1 and powers[0][0].op != "exp":
+        return _power_roots(context, *powers[0], target, side, name, depth)
+    if not rest:
+        return []
+    logarithm = call("log", monomial_expr(powers)) - call("log", target)
+    return _turned(_roots(context, context.normal(logarithm), name, depth - 1), side)
 
 
 def _turned(found: list[Root], side: int) -> list[Root]:

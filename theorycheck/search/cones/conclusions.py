@@ -12,8 +12,10 @@ from theorycheck.kernel.context import Context
 from theorycheck.kernel.factoring import factor
 from theorycheck.kernel.goals import Goal, Proof
 from theorycheck.kernel.projection import oriented
+from theorycheck.search import costs, plans
 from theorycheck.search.cones.system import ConeTerm, System
-from theorycheck.search.problem import ProofStep, rewrite, split
+from theorycheck.search.plans import Shown
+from theorycheck.search.problem import ProofStep
 from theorycheck.syntax.claim import NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, number
 
@@ -29,32 +31,39 @@ def step_from(goal: Goal, system: System, terms: list[ConeTerm]) -> ProofStep:
     """
     denying = [term for term in terms if any(c is system.denial for c in term.factors)]
     choices = sorted(dict.fromkeys(_gaps(system, term) for term in terms if not _is_zero(term)), key=_difficulty)
-    if not choices[0] and len(denying) == 1:
-        weight, factors, powers, root = denying[0]
-        if len(factors) == 1 and powers == system.one and root is None:
-            rest = [term._replace(weight=term.weight / weight) for term in terms if term is not denying[0]]
-            return ProofStep(0, _sum(system, rest, ()))
-    # Each further case leaves less open: where one term vanishes, the next may not.
-    most = min(_MAX_CASES, _MAX_REPEATED // len(terms)) if len(choices[0]) == 1 else 0
-    cases = [gaps for gaps in choices if len(gaps) == 1][:most]
+    if not choices[0] and len(denying) == 1 and _is_plain(system, denying[0]):
+        rest = [term._replace(weight=term.weight / denying[0].weight) for term in terms if term is not denying[0]]
+        return ProofStep(costs.FREE, _sum(system, rest, ()))
     plan = None
-    for gaps in reversed(cases or choices[:1]):
+    for gaps in reversed(_cases(choices, len(terms))):
         otherwise, plan = plan, _sum(system, terms, gaps)
         if goal.expr is not ZERO:
-            plan = Proof("have", (Fact(ZERO, POSITIVE),), (None, plan))
+            plan = plans.have(Fact(ZERO, POSITIVE), shown=plan)
         if denying:
-            plan = split(goal.fact, None, plan)
+            plan = plans.split(goal.fact, fails=plan)
         for gap in gaps:
-            plan = split(gap, plan, otherwise)
+            plan = plans.split(gap, holds=plan, fails=otherwise)
     assert plan is not None
-    return ProofStep(0.3 * len(choices[0]), plan)
+    return ProofStep(costs.PER_OPEN_CASE * len(choices[0]), plan)
+
+
+def _is_plain(system: System, term: ConeTerm) -> bool:
+    """Whether the term is a number times one constraint."""
+    return len(term.factors) == 1 and term.powers == system.one and term.root is None
+
+
+def _cases(choices: list[tuple[Fact, ...]], size: int) -> list[tuple[Fact, ...]]:
+    """The choices to go through, for a sum of this size. Where one term vanishes, the next may not."""
+    most = min(_MAX_CASES, _MAX_REPEATED // size) if len(choices[0]) == 1 else 0
+    singles: list[tuple[Fact, ...]] = [gaps for gaps in choices if len(gaps) == 1]
+    return singles[:most] or choices[:1]
 
 
 def as_multiple(context: Context, tree: Expr, fact: Fact, plan: Proof | None = None) -> Proof:
     """The plan for a formula that is a fact's formula times a product of evident sign."""
     (scale, own), (divisor, other) = factor(context.normal(tree)), factor(context.normal(fact.expr))
     ratio = monomial_expr(monomial(own + raised(other, -1)), scale / divisor)
-    return rewrite(node("mul", ratio, fact.expr), (fact, plan))
+    return plans.rewrite(node("mul", ratio, fact.expr), Shown(fact, plan))
 
 
 def _is_zero(term: ConeTerm) -> bool:
@@ -84,8 +93,8 @@ def _sum(system: System, terms: Iterable[ConeTerm], gaps: tuple[Fact, ...]) -> P
             trees.append(reduce(partial(node, "mul"), [piece for piece in pieces if piece is not ONE] or [ONE]))
             facts |= {c.fact.expr: c.fact for c in factors}
     facts |= {gap.expr: gap for gap in gaps}
-    parts = [(fact, None if fact in gaps else _derivation(system.context, fact)) for fact in facts.values()]
-    return rewrite(node("add", *trees) if len(trees) > 1 else trees[0] if trees else ZERO, *parts)
+    parts = [Shown(fact, None if fact in gaps else _derivation(system.context, fact)) for fact in facts.values()]
+    return plans.rewrite(node("add", *trees) if len(trees) > 1 else trees[0] if trees else ZERO, *parts)
 
 
 def _derivation(context: Context, fact: Fact) -> Proof | None:

@@ -21,13 +21,22 @@ def nonnegative_weights(columns: Sequence[Mapping[Key, fmpq]], target: Mapping[K
     if not _prune(table, columns):
         return None
     rows = [combined([(row, fmpq(-1))]) if row.get(_TARGET, 0) < 0 else row for row in table.values() if row]
-    basis: dict[int, int] = {}
-    # A column with one entry can start in the basis.
+    return _pivoted(rows, _first_basis(rows, columns), work)
+
+
+def _first_basis(rows: list[Row], columns: Sequence[Mapping[Key, fmpq]]) -> dict[int, int]:
+    """For each row that has one, a column with no other entry. The row is scaled so that this entry is 1."""
+    basis = {}
     for i, row in enumerate(rows):
         for j, value in row.items():
             if j != _TARGET and len(columns[j]) == 1 and (value > 0 or _TARGET not in row):
                 rows[i], basis[i] = combined([(row, 1 / value)]), j
                 break
+    return basis
+
+
+def _pivoted(rows: list[Row], basis: dict[int, int], work: int) -> Row | None:
+    """The weights, once pivots have removed the shortfall of the rows outside the basis."""
     shortfall = combined((row, fmpq(1)) for i, row in enumerate(rows) if i not in basis)
     while _TARGET in shortfall:
         gains = [(value, -j) for j, value in shortfall.items() if j != _TARGET and value > 0]

@@ -14,6 +14,7 @@ from theorycheck.kernel.algebra import UNIT, Atom, Exponent, Monomial, Poly, app
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.projection import bounds, oriented
 from theorycheck.kernel.signs import times, to_power, within
+from theorycheck.search.atom_kinds import ALGEBRAIC
 from theorycheck.search.cones.vectors import Powers, Vector, combined, multiplied
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Fact, mirror
 from theorycheck.syntax.expr import ZERO, Expr
@@ -49,36 +50,36 @@ class System:
     def __init__(self, context: Context, poly: Poly, signs: int) -> None:
         self.context = context
         known = _linked(poly, _known(context))
-        forms = [poly, *(form for form, _ in known)]
-        exponents: dict[Atom, set[Exponent]] = {}
-        for form in forms:
-            for atom, power in (item for powers in form.terms for item in powers):
-                if atom not in exponents and atom.op == "base":
-                    forms.append(atom.poly)
-                exponents.setdefault(atom, set()).add(power)
-        self.steps = {atom: _step(atom, exponents[atom]) for atom in sorted(exponents, key=lambda atom: atom.key)}
+        self.steps = _steps([poly, *(form for form, _ in known)])
         self.one: Powers = (0,) * len(self.steps)
         evident = [to_power(context.ranges.signs(atom.poly), step) for atom, step in self.steps.items()]
         self._flipped = [i for i, found in enumerate(evident) if found in (NEGATIVE, NONPOSITIVE)]
         self.signs = [mirror(found) if i in self._flipped else found for i, found in enumerate(evident)]
         self.goal = self.vector(poly)
         self.denial = Constraint(combined([(self.goal or {}, fmpq(-1))]), Fact((-poly).expr, mirror(ANY ^ signs)))
-        constraints: dict[Expr, Constraint] = {}
-        for form, found in (*known, *self._bounds()):
-            vector, key = self.vector(form), form.scale(1 / abs(form.primitive[0])).expr
-            is_new = key not in constraints or within(found, constraints[key].fact.signs)
-            if vector and is_new and (len(vector) > 1 or not self._is_evident(vector, found)):
-                constraints[key] = Constraint(vector, Fact(form.expr, found))
+        constraints = self._constraints([*known, *self._bounds()])
         self.inequalities = [c for c in constraints.values() if c.fact.signs != NULL]
-        # The range of a variable or of a root follows from the facts.
-        stated = {form.scale(1 / abs(form.primitive[0])).expr for form, _ in known}
-        self.essential = [
-            c
-            for key, c in constraints.items()
-            if c.fact.signs != NULL
-            and (key in stated or any(atom.op not in ("var", "base") for atom in context.normal(key).atoms))
-        ]
+        self.essential = self._essential(constraints, {_key(form) for form, _ in known})
         self.equations = [*(c for c in constraints.values() if c.fact.signs == NULL), *self._definitions()]
+
+    def _constraints(self, known: list[tuple[Poly, int]]) -> dict[Expr, Constraint]:
+        """The strongest constraint on each form, unless the signs of the unknowns say as much."""
+        constraints: dict[Expr, Constraint] = {}
+        for form, signs in known:
+            vector, key = self.vector(form), _key(form)
+            is_new = key not in constraints or within(signs, constraints[key].fact.signs)
+            if vector and is_new and (len(vector) > 1 or not self._is_evident(vector, signs)):
+                constraints[key] = Constraint(vector, Fact(form.expr, signs))
+        return constraints
+
+    def _essential(self, constraints: dict[Expr, Constraint], stated: set[Expr]) -> list[Constraint]:
+        """The inequalities without the ranges of variables and roots, which follow from the stated ones."""
+        return [
+            constraint
+            for key, constraint in constraints.items()
+            if constraint.fact.signs != NULL
+            and (key in stated or any(atom.op not in ALGEBRAIC for atom in self.context.normal(key).atoms))
+        ]
 
     def _is_evident(self, vector: Vector, signs: int) -> bool:
         ((powers, scale),) = vector.items()
@@ -142,6 +143,23 @@ class System:
 @lru_cache(maxsize=1 << 16)
 def _monomial_signs(signs: tuple[int, ...], powers: Powers) -> int:
     return reduce(times, map(to_power, signs, powers), POSITIVE)
+
+
+def _key(form: Poly) -> Expr:
+    """What a form shares with its positive multiples."""
+    return form.scale(1 / abs(form.primitive[0])).expr
+
+
+def _steps(forms: list[Poly]) -> dict[Atom, Exponent]:
+    """For each atom of the forms, or under a root in them, the power of it that is the unknown."""
+    exponents: dict[Atom, set[Exponent]] = {}
+    pending = list(forms)
+    while pending:
+        for atom, power in (item for powers in pending.pop().terms for item in powers):
+            if atom not in exponents and atom.op == "base":
+                pending.append(atom.poly)
+            exponents.setdefault(atom, set()).add(power)
+    return {atom: _step(atom, exponents[atom]) for atom in sorted(exponents, key=lambda atom: atom.key)}
 
 
 def _step(atom: Atom, powers: set[Exponent]) -> Exponent:

@@ -8,11 +8,12 @@ from math import comb
 
 from flint import fmpq
 
-from theorycheck.kernel.algebra import Monomial, Poly, monomial_expr
+from theorycheck.kernel.algebra import Atom, Exponent, Monomial, Poly, monomial_expr
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.factoring import cancel
 from theorycheck.kernel.numerics.derivatives import derivative
 from theorycheck.kernel.projection import bounds
+from theorycheck.search.atom_kinds import WAVES
 from theorycheck.search.primitives.monomials import (
     Powers,
     Shape,
@@ -35,12 +36,14 @@ _HALF = fmpq(1, 2)
 @lru_cache(maxsize=1024)
 def antiderivative(context: Context, body: Expr, t: Expr, depth: int = 5, changes: int = 2) -> Expr | None:
     """A function whose derivative in t should be the body on the context."""
+    if not depth:
+        return None
     parts = []
-    for monomial, scale in groups(context.normal(body), t).items() if depth else ():
+    for monomial, scale in groups(context.normal(body), t).items():
         if (part := next(_attempts(context, monomial, t, depth - 1, changes), None)) is None:
             return None
         parts.append(scale.expr * part)
-    return total(parts) if depth else None
+    return total(parts)
 
 
 def _attempts(context: Context, monomial: Monomial, t: Expr, depth: int, changes: int) -> Iterator[Expr]:
@@ -84,7 +87,12 @@ def _algebraic(context: Context, powers: Powers, t: Expr) -> Iterator[Expr]:
     if (fractions := partial_fractions(context, powers, t)) is not None:
         singles = ((scale, *next(iter(part.items()), (t, Poly({})))) for scale, part in fractions)
         yield total(scale * _power(context, base, power, derivative(base, t)) for scale, base, power in singles)
-        return
+    else:
+        yield from _with_quadratic(context, powers, t)
+
+
+def _with_quadratic(context: Context, powers: Powers, t: Expr) -> Iterator[Expr]:
+    """A whole power of t times a whole or half-whole power of a quadratic."""
     degree = whole_number(powers.get(t, Poly({})))
     rest = {base: power for base, power in powers.items() if base is not t or degree is None}
     if len({power.expr for power in rest.values()}) != 1 or (degree or 0) < 0:
@@ -137,18 +145,26 @@ def _exponential(form: Shape, degree: int, t: Expr) -> Iterator[Expr]:
         for k in range(degree + 1):
             moment = (t**k * growth - k * moment) / b
         yield moment
-    elif a is ZERO and len(form.others) == 1 and form.others[0][0].op in ("sin", "cos"):
-        ((wave, power),) = form.others
-        angle = wave.parts[0]
-        if (line := angle.linear_in(t.name)) is not None and power == 1:
-            w, sine, cosine = line[0].expr, ZERO, ZERO
-            for k in range(degree + 1):
-                s, c = (t**k * growth * call(op, angle.expr) - k * old for op, old in (("sin", sine), ("cos", cosine)))
-                sine, cosine = (b * s - w * c) / (b * b + w * w), (b * c + w * s) / (b * b + w * w)
-            yield sine if wave.op == "sin" else cosine
-        elif line is not None and power == 2 and not degree and b is ZERO:
-            both = call("sin", angle.expr) * call("cos", angle.expr) / line[0].expr
-            yield (t + (both if wave.op == "cos" else -both)) / 2
+    elif a is ZERO and len(form.others) == 1 and form.others[0][0].op in WAVES:
+        yield from _with_wave(*form.others[0], degree, growth, b, t)
+
+
+def _with_wave(wave: Atom, power: Exponent, degree: int, growth: Expr, rate: Expr, t: Expr) -> Iterator[Expr]:
+    """t^degree times an exponential `growth` at this rate and a wave, or the square of a wave alone."""
+    line, angle = wave.parts[0].linear_in(t.name), wave.parts[0].expr
+    if line is None:
+        return
+    frequency = line[0].expr
+    if power == 1:
+        sine, cosine, size = ZERO, ZERO, rate * rate + frequency * frequency
+        for k in range(degree + 1):
+            s = t**k * growth * call("sin", angle) - k * sine
+            c = t**k * growth * call("cos", angle) - k * cosine
+            sine, cosine = (rate * s - frequency * c) / size, (rate * c + frequency * s) / size
+        yield sine if wave.op == "sin" else cosine
+    elif power == 2 and not degree and rate is ZERO:
+        both = call("sin", angle) * call("cos", angle) / frequency
+        yield (t + (both if wave.op == "cos" else -both)) / 2
 
 
 def _inner_functions(monomial: Monomial, t: Expr) -> Iterator[Expr]:

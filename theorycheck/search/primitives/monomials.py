@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import inf
 from typing import NamedTuple
 
 from theorycheck.kernel.algebra import NOTHING, Monomial, Poly, coefficient, monomial_expr
@@ -64,12 +65,13 @@ def stretched(form: Shape, t: Expr) -> tuple[Expr, Expr, Expr] | None:
     return form.powers.get(t, NOTHING).expr + 1, (-rate).expr, inner.powers[t].expr
 
 
-def coefficients(poly: Poly, t: Expr) -> list[Poly] | None:
+def coefficients(poly: Poly, t: Expr, max_degree: float = inf) -> list[Poly] | None:
     """The coefficients of a polynomial in the variable, from the constant one up to one that is not 0."""
     found = {}
     for monomial, scale in groups(poly, t).items():
         power = monomial[0][1] if monomial else 0
-        if len(monomial) > 1 or (monomial and monomial[0][0].expr is not t) or power < 0 or power.denominator != 1:
+        is_power = not monomial or (len(monomial) == 1 and monomial[0][0].expr is t)
+        if not is_power or not 0 <= power <= max_degree or power.denominator != 1:
             return None
         found[int(power)] = scale
     return [found.get(degree, NOTHING) for degree in range(max(found, default=-1) + 1)]

@@ -11,9 +11,13 @@ from theorycheck.kernel.binders import body_at, inside, span
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import RULES, Goal, Proof, Rejected
 from theorycheck.kernel.limits import Undecided
+from theorycheck.kernel.options import EndOption
+from theorycheck.search import plans
+from theorycheck.search.atom_kinds import CORNERS
+from theorycheck.search.plans import Weighted
 from theorycheck.search.primitives.integrals import antiderivative
 from theorycheck.search.primitives.sums import antidifference
-from theorycheck.search.problem import Problem, ProofStep, split, upright
+from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.search.roots import direction
 from theorycheck.search.samples import samples_of
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
@@ -31,7 +35,7 @@ def resolved(scope: Context, body: Expr) -> Expr:
     done: dict[Expr, Expr] = {}
     for part in outer_subtrees(body):
         new = part
-        if part.op in ("abs", "min", "max"):
+        if part.op in CORNERS:
             first, second = (part.args[0], -part.args[0]) if part.op == "abs" else part.args
             if side := direction(samples_of(scope).signs(first - second) or ANY):
                 new = first if (side > 0) == (part.op != "min") else second
@@ -96,22 +100,25 @@ class RangeView:
         is_series = tree.op == "Sum" and infinity(tree.args[3]) > 0
         return is_series and any(20 * abs(y) < abs(x) for x, y in zip(near, far, strict=True))
 
-    def singular_ends(self, tree: Expr) -> str:
+    def singular_ends(self, tree: Expr) -> EndOption:
         """The options that name the finite ends of an integral at which a formula in t seems to have no value."""
-        ends = (("lower", self.start), ("upper", self.stop)) if self.op == "Integral" else ()
-        return " ".join(word for word, end in ends if not infinity(end) and self.lacks_value(tree, end))
+        options = EndOption.NONE
+        for option, end in ((EndOption.LOWER, self.start), (EndOption.UPPER, self.stop)):
+            if self.op == "Integral" and not infinity(end) and self.lacks_value(tree, end):
+                options |= option
+        return options
 
     def termwise(
         self,
         cost: float,
         primitive: Expr,
         signs: int = NULL,
-        others: Sequence[tuple[Expr, Expr]] = (),
+        others: Sequence[Weighted] = (),
         then: Proof | None = None,
     ) -> Iterator[ProofStep]:
         """Compare the body with the primitive's increment plus weighted others, after any split that this needs."""
         context, options = self.problem.context, self.singular_ends(primitive)
-        weights, trees = tuple(weight for weight, _ in others), tuple(tree for _, tree in others)
+        weights = [other.weight for other in others]
         divisors = (part.args[1] for tree in (primitive, *weights) for part in outer_subtrees(tree) if part.op == "div")
         for divisor in (tree for tree in divisors if self.t.name not in tree.free):
             if context.is_defined(divisor) and not context.holds(Fact(divisor, NONZERO)):
@@ -122,17 +129,23 @@ class RangeView:
             and (options or not signs & NULL)
             and not context.holds(Fact(self.stop - self.start, POSITIVE))
         ):
-            yield ProofStep(cost, split(Fact(self.stop - self.start, POSITIVE)))
+            yield ProofStep(cost, plans.split(Fact(self.stop - self.start, POSITIVE)))
             return
-        arguments = self.tree, self.t, primitive, trees, weights, signs, options
-        yield from guarded(self.problem, ProofStep(cost, Proof("termwise", arguments, (None, then))))
+        plan = plans.termwise(
+            self.tree, self.t, signs=signs, primitive=primitive, others=others, options=options, then=then
+        )
+        yield from guarded(self.problem, ProofStep(cost, plan))
 
     def ordered(self, cost: float, plan: Proof, *gaps: Expr) -> Iterator[ProofStep]:
         """The plan, where the gaps are not negative, if that seems to be anywhere."""
         facts = [fact for gap in gaps if not self.problem.context.holds(fact := Fact(gap, NONNEGATIVE))]
         if not facts or self.problem.share(facts):
             for fact in facts:
-                plan = plan if self.problem.samples.allow(fact) and self.op == "Integral" else split(fact, plan)
+                plan = (
+                    plan
+                    if self.problem.samples.allow(fact) and self.op == "Integral"
+                    else plans.split(fact, holds=plan)
+                )
             yield ProofStep(cost, plan)
 
 
@@ -140,10 +153,10 @@ def settle(problem: Problem, tree: Expr) -> Proof:
     """A step towards a context in which the formula evidently has one sign."""
     guess, signs = problem.guess(tree, strictly=True), problem.context.signs(tree)
     if guess is None:
-        return split(Fact(tree, POSITIVE))
+        return plans.split(Fact(tree, POSITIVE))
     if guess.signs & NULL or signs & ~NULL == guess.signs:
-        return split(Fact(tree, guess.signs & ~NULL if signs & guess.signs & ~NULL else NONZERO))
-    return Proof("have", (upright(guess),))
+        return plans.split(Fact(tree, guess.signs & ~NULL if signs & guess.signs & ~NULL else NONZERO))
+    return plans.have(guess)
 
 
 def guarded(problem: Problem, step: ProofStep) -> Iterator[ProofStep]:

@@ -1,20 +1,36 @@
 """Applying an increasing function to both sides: logarithms, powers, and inverses."""
 
 from collections.abc import Iterator
+from itertools import product
 from math import lcm
 
-from theorycheck.kernel.algebra import NOTHING, Poly, monomial_expr
+from theorycheck.kernel.algebra import NOTHING, Atom, Poly, monomial_expr
 from theorycheck.kernel.factoring import cancel
-from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.identities import formula
 from theorycheck.kernel.rules import INCREASING
-from theorycheck.search.problem import ELEMENTARY, Problem, ProofStep, rewrite, split
+from theorycheck.search import costs, plans
+from theorycheck.search.atom_kinds import ALGEBRAIC, ELEMENTARY
+from theorycheck.search.plans import Shown, upright
+from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import Expr, call, node, total
+from theorycheck.syntax.expr import ZERO, Expr, call, node, total
 
 
-def _increasing(function: str, left: Expr, right: Expr) -> Proof:
-    return Proof("increasing", (formula(function), left, right))
+def _nesting(atom: Atom) -> float:
+    """What an atom adds to the cost of taking logarithms. That of another function is seldom simpler."""
+    if atom.op in ALGEBRAIC or atom.op == "exp" or not atom.expr.free:
+        return costs.FREE
+    return costs.FOR_LOGARITHM_OF_ELEMENTARY if atom.op in ELEMENTARY else costs.FOR_LOGARITHM_OF_SPECIAL
+
+
+def _sign_to_settle(problem: Problem, first: Expr, second: Expr) -> Fact | None:
+    """The case in which two coefficients may have opposite signs, unless each seems to keep a strict sign."""
+    for own, other in ((first, second), (second, first)):
+        if problem.seen(own) not in (POSITIVE, NEGATIVE):
+            if (guess := problem.guess(own)) is not None:
+                return Fact(own, guess.signs & ~NULL)
+            return Fact(own, POSITIVE if problem.seen(other) == NEGATIVE else NEGATIVE)
+    return None
 
 
 def logarithms(problem: Problem) -> Iterator[ProofStep]:
@@ -24,25 +40,19 @@ def logarithms(problem: Problem) -> Iterator[ProofStep]:
     groups = problem.poly.collect(lambda atom: atom.op == "exp" and bool(atom.expr.free))
     if len(groups) < 2:
         return
-    # The logarithm of another function is seldom simpler.
-    nesting = max(
-        0 if a.op in ("var", "base", "exp") or not a.expr.free else 1.4 if a.op in ELEMENTARY else 2
-        for a in problem.poly.atoms
-    )
-    terms = [(rest.expr, rest.expr * monomial_expr(powers)) for powers, rest in groups.items()]
-    doubtful = [scale for scale, _ in terms if problem.seen(scale) not in (POSITIVE, NEGATIVE)]
-    if len(terms) == 2 and doubtful:
-        guess = problem.guess(doubtful[0])
-        other = next(scale for scale, _ in terms if scale is not doubtful[0] or len(doubtful) == 2)
-        side = guess.signs & ~NULL if guess else NEGATIVE if problem.seen(other) & POSITIVE else POSITIVE
-        yield ProofStep(0.4 + nesting, split(Fact(doubtful[0], side)))
+    nesting = max(map(_nesting, problem.poly.atoms))
+    scales = [rest.expr for rest in groups.values()]
+    terms = [rest.expr * monomial_expr(powers) for powers, rest in groups.items()]
+    if len(terms) == 2 and (case := _sign_to_settle(problem, *scales)) is not None:
+        yield ProofStep(costs.SIGN_BEFORE_LOGARITHM + nesting, plans.split(case))
         return
     # One group stands alone; the rest must have the other sign.
-    for i, (scale, term) in enumerate(terms if len(terms) > 2 else terms[:1]):
-        rest, sign = total(other for j, (_, other) in enumerate(terms) if j != i), problem.seen(scale)
+    cost, candidates = (costs.FREE, terms[:1]) if len(terms) == 2 else (costs.LOGARITHM_OF_SUM, terms)
+    for i, term in enumerate(candidates):
+        rest, sign = total(terms[:i] + terms[i + 1 :]), problem.seen(scales[i])
         if {sign, problem.seen(rest)} == {POSITIVE, NEGATIVE}:
             left, right = (term, -rest) if sign == POSITIVE else (rest, -term)
-            yield ProofStep((0 if len(terms) == 2 else 1.5) + nesting, _increasing("log(x)", left, right))
+            yield ProofStep(cost + nesting, plans.increasing(formula("log(x)"), left, right))
 
 
 def roots(problem: Problem) -> Iterator[ProofStep]:
@@ -52,61 +62,70 @@ def roots(problem: Problem) -> Iterator[ProofStep]:
     for atom in reversed(problem.poly.atoms):
         groups = problem.poly.collect({atom}.__contains__)
         order = lcm(*(power.denominator for powers in groups for _, power in powers))
-        if atom.op == "exp" or order == 1:
-            continue
         rooted = [powers for powers in groups if powers and powers[0][1].denominator > 1]
-        if len({powers[0][1] % 1 for powers in rooted}) > 1:
+        if atom.op == "exp" or len({powers[0][1] % 1 for powers in rooted}) != 1:
             continue
         part = Poly.sum(Poly.of(powers) * groups[powers] for powers in rooted)
-        rest = problem.poly - part
-        cost = 0.8 if atom.expr.free and all(a.op in ELEMENTARY or a.op == "Phi" for a in part.atoms) else 2
-        guesses = problem.guess(part.expr), problem.guess(rest.expr)
-        if None in guesses:
-            yield ProofStep(cost, split(Fact(rest.expr if guesses[0] else part.expr, NONNEGATIVE)))
-        elif guesses[0] and guesses[1] and guesses[0].signs != guesses[1].signs:
-            left, right = (part, -rest) if guesses[0].signs == NONNEGATIVE else (rest, -part)
-            yield ProofStep(cost, _increasing(f"x^{order}", left.expr, right.expr))
-        elif guesses[0] and guesses[1] and problem.signs != NULL:
-            strict = (
-                problem.guess(part.expr, problem.signs == POSITIVE),
-                problem.guess(rest.expr, problem.signs == POSITIVE),
-            )
-            yield ProofStep(cost / 2, rewrite(node("add", part.expr, rest.expr), *filter(None, strict)))
+        is_plain = atom.expr.free and all(a.op in ELEMENTARY or a.op == "Phi" for a in part.atoms)
+        yield from _raising(problem, part, order, costs.RAISING if is_plain else costs.RAISING_AWKWARD_ROOT)
+
+
+def _raising(problem: Problem, part: Poly, order: int, cost: float) -> Iterator[ProofStep]:
+    """Set a part of the form against the rest, once the signs of both are clear."""
+    rest = problem.poly - part
+    own, other = problem.guess(part.expr), problem.guess(rest.expr)
+    if own is None or other is None:
+        yield ProofStep(cost, plans.split(Fact(rest.expr if own else part.expr, NONNEGATIVE)))
+    elif own.signs != other.signs:
+        left, right = (part, -rest) if own.signs == NONNEGATIVE else (rest, -part)
+        yield ProofStep(cost, plans.increasing(formula(f"x^{order}"), left.expr, right.expr))
+    elif problem.signs != NULL:
+        guesses = (problem.guess(side.expr, problem.signs == POSITIVE) for side in (part, rest))
+        yield ProofStep(cost / 2, plans.rewrite(node("add", part.expr, rest.expr), *filter(None, guesses)))
 
 
 def inverses(problem: Problem) -> Iterator[ProofStep]:
     """Remove the same increasing function from both sides, or exponentiate a sum of logarithms."""
     if problem.signs in (ANY, NONZERO):
         return
-    poly = problem.poly
-    groups = poly.collect(lambda atom: atom.op in INCREASING and atom.op != "exp" and bool(atom.expr.free))
+    groups = problem.poly.collect(lambda atom: atom.op in INCREASING and atom.op != "exp" and bool(atom.expr.free))
     rest = groups.pop((), NOTHING)
     if not groups or any(len(powers) > 1 or powers[0][1] != 1 for powers in groups):
         return
-    atoms, scales = [powers[0][0] for powers in groups], list(groups.values())
+    scales = list(groups.values())
     lead = problem.guess(scales[0].expr, strictly=True)
     if lead is None or lead.signs & NULL:
         return
-    unit = scales[0].expr if lead.signs == POSITIVE else -scales[0].expr
-    ratios = [cancel(problem.context.normal(scale.expr / unit)) for scale in scales]
-    reduced = problem.context.normal(rest.expr / unit)
+    unit = upright(lead)
+    ratios = [cancel(problem.context.normal(scale.expr / unit.expr)) for scale in scales]
+    reduced = problem.context.normal(rest.expr / unit.expr)
     if not all(ratio.rational for ratio in ratios):
         return
+    atoms = [powers[0][0] for powers in groups]
     terms = [atom.poly.scale(ratio.offset) for atom, ratio in zip(atoms, ratios, strict=True)]
-    plan = None
-    if all(atom.op == "log" for atom in atoms):
-        left = Poly.sum(term for term in terms if term.ordered[0][1] > 0)
-        right = left - Poly.sum(terms) - reduced
-        cost, plan = 1.8 if reduced.free else 0.6, _increasing("exp(x)", left.expr, right.expr)
-    elif len({atom.op for atom in atoms}) == 1 and len(atoms) <= 2:
-        function = f"{atoms[0].op}(x)"
-        # Phi(-u) is 1 - Phi(u), and the others are odd, so either argument may have changed its sign.
-        first, second = atoms[0].parts[0].expr, atoms[-1].parts[0].expr if len(atoms) > 1 else formula("0")
-        pairs = [(a * first, b * second) for a in (1, -1) for b in (1, -1)]
-        form = (Poly.sum(terms) + reduced).expr
-        for left_side, right_side in pairs:
-            if problem.context.equal(form, call(atoms[0].op, left_side) - call(atoms[0].op, right_side)):
-                cost, plan = 0.3, _increasing(function, left_side, right_side)
-    if plan is not None:
-        form = (Poly.sum(terms) + reduced).expr
-        yield ProofStep(cost, rewrite(node("mul", unit, form), Fact(unit, POSITIVE), (Fact(form, problem.signs), plan)))
+    form = (Poly.sum(terms) + reduced).expr
+    are_logarithms = all(atom.op == "log" for atom in atoms)
+    if step := _exponentiating(terms, reduced) if are_logarithms else _removing(problem, atoms, form):
+        shown = Shown(Fact(form, problem.signs), step.plan)
+        yield ProofStep(step.cost, plans.rewrite(node("mul", unit.expr, form), unit, shown))
+
+
+def _exponentiating(logarithms: list[Poly], rest: Poly) -> ProofStep:
+    left = Poly.sum(term for term in logarithms if term.ordered[0][1] > 0)
+    right = left - Poly.sum(logarithms) - rest
+    cost = costs.EXPONENTIATING_WITH_REST if rest.free else costs.EXPONENTIATING
+    return ProofStep(cost, plans.increasing(formula("exp(x)"), left.expr, right.expr))
+
+
+def _removing(problem: Problem, atoms: list[Atom], form: Expr) -> ProofStep | None:
+    """The step for a form that is a difference of two values of one function, the second perhaps at 0."""
+    function = atoms[0].op
+    if len(atoms) > 2 or atoms[-1].op != function:
+        return None
+    first, second = atoms[0].parts[0].expr, atoms[1].parts[0].expr if len(atoms) == 2 else ZERO
+    # Phi(-u) is 1 - Phi(u), and the others are odd, so either argument may have changed its sign.
+    for a, b in product((-1, 1), repeat=2):
+        left, right = a * first, b * second
+        if problem.context.equal(form, call(function, left) - call(function, right)):
+            return ProofStep(costs.REMOVING_FUNCTION, plans.increasing(formula(f"{function}(x)"), left, right))
+    return None

@@ -7,11 +7,15 @@ from itertools import islice, product
 from theorycheck.kernel.accumulation import ACCUMULATIONS, end_limit
 from theorycheck.kernel.binders import backwards
 from theorycheck.kernel.goals import Proof, Rejected
+from theorycheck.kernel.options import EndOption
+from theorycheck.search import costs, plans
 from theorycheck.search.primitives.range_views import RangeView, guarded
-from theorycheck.search.problem import Problem, ProofStep, split
+from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.search.strategies.evaluating import constant_pieces
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, Fact
 from theorycheck.syntax.expr import ONE, ZERO, Expr, call, infinity
+
+_JUST_BELOW_ONE, _JUST_ABOVE_ONE = 15 * ONE / 16, 17 * ONE / 16
 
 
 def _powers(view: RangeView, end: Expr, side: int) -> list[Expr]:
@@ -20,7 +24,7 @@ def _powers(view: RangeView, end: Expr, side: int) -> list[Expr]:
     with suppress(Rejected):
         own = end_limit(view.scope, call("log", call("abs", view.body)) / call("log", distance), view.t, end, side)
         return [view.problem.context.normal((1 - own) / 2).expr]
-    return [2 * ONE, 17 * ONE / 16] if infinity(end) else [ONE / 2, 15 * ONE / 16]
+    return [2 * ONE, _JUST_ABOVE_ONE] if infinity(end) else [ONE / 2, _JUST_BELOW_ONE]
 
 
 def values(problem: Problem) -> Iterator[ProofStep]:
@@ -31,21 +35,27 @@ def values(problem: Problem) -> Iterator[ProofStep]:
     lower, upper = gap.args[2:]
     is_finite = not infinity(lower) and not infinity(upper)
     if is_finite and gap.op == "Sum":
-        yield ProofStep(0, Proof("exists", (gap, RangeView(problem, gap).t, (ZERO, ZERO), "")))
+        yield ProofStep(costs.FREE, plans.exists(gap, RangeView(problem, gap).t))
         return
     if is_finite and problem.guess(upper - lower) is None:
-        yield ProofStep(0, split(Fact(upper - lower, NONNEGATIVE)))
+        yield ProofStep(costs.FREE, plans.split(Fact(upper - lower, NONNEGATIVE)))
     is_reversed = problem.seen(upper - lower) & NEGATIVE if is_finite else infinity(lower) > infinity(upper)
     view = RangeView(problem, backwards(gap) if is_reversed else gap)
-    options = view.singular_ends(view.body)
-    if options or not view.is_finite:
+    singular = view.singular_ends(view.body)
+    if singular or not view.is_finite:
         yield from constant_pieces(view)
-    ends = ((view.start, 1, "lower"), (view.stop, -1, "upper"))
-    limited = [infinity(end) or word in options for end, _, word in ends]
-    choices = [_powers(view, *end[:2]) if is_limited else [ZERO] for end, is_limited in zip(ends, limited, strict=True)]
-    options = f"{options} reversed".strip() if is_reversed else options
-    attempts = [(powers, options) for powers in product(*choices)]
-    if choices[1] == [ONE] and infinity(view.stop):
-        attempts = [((power, 17 * ONE / 16), f"{options} log".strip()) for power in choices[0]]
-    steps = (step for way in attempts for step in guarded(problem, ProofStep(0, Proof("exists", (gap, view.t, *way)))))
+    attempts = _comparisons(view, gap, singular | EndOption.REVERSED if is_reversed else singular)
+    steps = (step for plan in attempts for step in guarded(problem, ProofStep(costs.FREE, plan)))
     yield from islice(steps, 1)
+
+
+def _comparisons(view: RangeView, tree: Expr, options: EndOption) -> list[Proof]:
+    """A plan for each choice of powers at the two ends."""
+    lower, upper = (
+        _powers(view, end, side) if infinity(end) or option in options else [ZERO]
+        for end, side, option in ((view.start, 1, EndOption.LOWER), (view.stop, -1, EndOption.UPPER))
+    )
+    if upper == [ONE] and infinity(view.stop):
+        # The body falls like 1/t, so only a logarithm can make it converge.
+        upper, options = [_JUST_ABOVE_ONE], options | EndOption.LOG
+    return [plans.exists(tree, view.t, powers, options) for powers in product(lower, upper)]

@@ -9,16 +9,19 @@ from theorycheck.kernel.binders import body_at, inside
 from theorycheck.kernel.factoring import cancel
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.identities import IDENTITIES, arguments, conditions
+from theorycheck.search import costs, plans
+from theorycheck.search.atom_kinds import CORNERS
+from theorycheck.search.plans import Weighted
 from theorycheck.search.primitives import known_values
 from theorycheck.search.primitives.monomials import groups
 from theorycheck.search.primitives.range_views import RangeView, primitive_of, range_views
-from theorycheck.search.problem import Problem, ProofStep, split
+from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.search.roots import roots
 from theorycheck.syntax.claim import NONNEGATIVE, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, call, infinity, node, total, var
 from theorycheck.syntax.traversal import subtrees
 
-_KINKED = ("abs", "min", "max", "pow", "gamma", "binomial", "kl")
+_KINKED = (*CORNERS, "pow", "gamma", "binomial", "kl")
 
 
 def _open_conditions(view: RangeView) -> Iterator[Fact]:
@@ -40,7 +43,7 @@ def constant_pieces(view: RangeView) -> Iterator[ProofStep]:
     """Split on a condition that does not depend on the place in the range."""
     for fact in _open_conditions(view):
         if view.t.name not in fact.expr.free and view.problem.context.is_defined(fact.expr):
-            yield ProofStep(0, split(fact))
+            yield ProofStep(costs.FREE, plans.split(fact))
             return
 
 
@@ -48,7 +51,7 @@ def cut_at(view: RangeView, cost: float, point: Expr, then: Proof | None = None)
     """Cut the range at a point, where that lies in it."""
     gaps = [gap for end, gap in ((view.start, point - view.start), (view.stop, view.stop - point)) if not infinity(end)]
     if not any(view.problem.context.equal(gap, ZERO) for gap in gaps):
-        yield from view.ordered(cost, Proof("cut", (view.tree, point, 0), (then,)), *gaps)
+        yield from view.ordered(cost, plans.cut(view.tree, point, then=then), *gaps)
 
 
 def _kinks(view: RangeView) -> Iterator[ProofStep]:
@@ -62,34 +65,34 @@ def _kinks(view: RangeView) -> Iterator[ProofStep]:
             if problem.context.is_defined(value):
                 ends = (end for end in (view.start, view.stop) if not infinity(end))
                 if not any(problem.seen(value - end) == NULL for end in ends):
-                    yield from cut_at(view, 0, value)
+                    yield from cut_at(view, costs.FREE, value)
 
 
 def _kinked_ends(view: RangeView) -> Iterator[ProofStep]:
     context = view.problem.context
     for atom in (atom for end in view.tree.args[2:] for atom in context.normal(end).all_atoms()):
-        if atom.op in ("abs", "min", "max") and context.is_defined(atom.expr):
+        if atom.op in CORNERS and context.is_defined(atom.expr):
             first, *second = (part.expr for part in atom.parts)
-            yield ProofStep(0, split(Fact(first - second[0] if second else first, NONNEGATIVE)))
+            yield ProofStep(costs.FREE, plans.split(Fact(first - second[0] if second else first, NONNEGATIVE)))
 
 
 def _inner_closed_forms(view: RangeView) -> Iterator[ProofStep]:
     typed, simpler = (any(part.op in ACCUMULATIONS for part in subtrees(x)) for x in (view.tree.args[0], view.body))
     if typed and not simpler:
-        yield from view.termwise(0, ZERO, NULL, [(ONE, view.alike(view.body))])
+        yield from view.termwise(costs.FREE, ZERO, NULL, [Weighted(ONE, view.alike(view.body))])
 
 
 def _orientation(view: RangeView) -> Iterator[ProofStep]:
     forward = Fact(view.stop - view.start, NONNEGATIVE)
     if view.is_finite and not view.problem.context.holds(forward):
         is_sure = view.problem.samples.allow(forward) and view.op == "Integral"
-        yield ProofStep(0, Proof("have", (forward,)) if is_sure else split(forward))
+        yield ProofStep(costs.FREE, plans.have(forward) if is_sure else plans.split(forward))
 
 
 def _closed_form(view: RangeView) -> Iterator[ProofStep]:
     primitive = primitive_of(view.op, view.scope, view.body, view.t)
     if primitive is not None and _is_simpler(view, primitive):
-        yield from view.termwise(0, primitive)
+        yield from view.termwise(costs.FREE, primitive)
 
 
 def _is_simpler(view: RangeView, value: Expr) -> bool:
@@ -106,44 +109,44 @@ def _odd_part(view: RangeView) -> Iterator[ProofStep]:
     if context.equal(body_at(view.tree, -t), -body_at(view.tree, t)):
         if context.equal(view.start, -view.stop):
             halves = (node("Integral", *view.tree.args[:2], ZERO, end) for end in (t, -t))
-            yield from view.termwise(0, total(halves) / 2)
+            yield from view.termwise(costs.FREE, total(halves) / 2)
         elif not context.holds(Fact(-view.start, NONNEGATIVE)):
-            yield ProofStep(0, split(Fact(view.start, NONNEGATIVE)))
+            yield ProofStep(costs.FREE, plans.split(Fact(view.start, NONNEGATIVE)))
         else:
-            yield from cut_at(view, 0, -view.start)
+            yield from cut_at(view, costs.FREE, -view.start)
 
 
 def _known_series(view: RangeView) -> Iterator[ProofStep]:
     found = known_values.series(view.scope, view.tree, view.body, view.t) if view.op == "Sum" else None
     if found is not None and found.shift:
-        yield ProofStep(0, Proof("reindex", (view.tree, view.t, -found.shift * ONE, 1, ONE)))
+        yield ProofStep(costs.FREE, plans.reindex(view.tree, view.t, -found.shift * ONE))
     elif found is not None and _is_simpler(view, found.model.value):
         model = found.model
+        if view.problem.context.equal(model.weight, ZERO):
+            yield from view.termwise(costs.FREE, found.primitive)
+            return
         other, plan = node("Sum", *model.tree.args[:2], *view.tree.args[2:]), model.step()
         if model.tree.args[2] is not view.start:
-            plan = Proof("cut", (other, model.tree.args[2], -1), (plan,))
-        is_gone = view.problem.context.equal(model.weight, ZERO)
-        yield from view.termwise(
-            0, found.primitive, NULL, [] if is_gone else [(model.weight, other)], None if is_gone else plan
-        )
+            plan = plans.cut(other, model.tree.args[2], -1, then=plan)
+        yield from view.termwise(costs.FREE, found.primitive, NULL, [Weighted(model.weight, other)], plan)
 
 
 def _known_integrals(view: RangeView) -> Iterator[ProofStep]:
     if view.op == "Integral" and infinity(view.start) and view.stop is ZERO:
-        yield ProofStep(0, Proof("reindex", (view.tree, view.t, ZERO, -1, ONE)))
+        yield ProofStep(costs.FREE, plans.reindex(view.tree, view.t, ZERO, side=-1))
     elif view.op == "Integral" and (found := known_values.integrals(view.scope, view.tree, view.body, view.t)):
         plan = None
         for model in found:
             plan = model.step(plan)
-        yield from view.termwise(0, ZERO, NULL, [(model.weight, model.tree) for model in found], plan)
+        yield from view.termwise(costs.FREE, ZERO, NULL, [Weighted(model.weight, model.tree) for model in found], plan)
 
 
 def _constant_factors(view: RangeView) -> Iterator[ProofStep]:
     """Take the variables out of the body, where that leaves a sum or an integral that is a number."""
     parts = groups(view.scope.normal(view.body), view.t)
-    others = [(scale.expr, view.alike(monomial_expr(monomial))) for monomial, scale in parts.items()]
+    others = [Weighted(scale.expr, view.alike(monomial_expr(monomial))) for monomial, scale in parts.items()]
     if view.tree.free and all(not tree.free and view.problem.context.is_defined(tree) for _, tree in others):
-        yield from view.termwise(0, ZERO, NULL, others)
+        yield from view.termwise(costs.FREE, ZERO, NULL, others)
 
 
 def _rescaled(view: RangeView) -> Iterator[ProofStep]:
@@ -161,7 +164,7 @@ def _rescaled(view: RangeView) -> Iterator[ProofStep]:
             scope = inside(context, node("Integral", ZERO, t, *ends), t)
             parts = groups(scope.normal(body_at(view.tree, offset + scale * t)), t)
             if all(monomial_expr(monomial).free <= t.free for monomial in parts):
-                yield ProofStep(0, Proof("reindex", (view.tree, t, offset, 1, scale)))
+                yield ProofStep(costs.FREE, plans.reindex(view.tree, t, offset, scale=scale))
 
 
 def _ratio(view: RangeView, left: Expr, right: Expr) -> Expr | None:
@@ -178,7 +181,7 @@ def _common_range(first: RangeView, second: RangeView) -> Iterator[ProofStep]:
     other = body_at(second.tree, t)
     ratio = _ratio(first, first.body, other)
     if ratio is not None and first.tree.args[2:] == second.tree.args[2:]:
-        yield from first.termwise(0, ZERO, NULL, [(ratio, second.tree)])
+        yield from first.termwise(costs.FREE, ZERO, NULL, [Weighted(ratio, second.tree)])
     shift, maps = first.start - second.start, []
     if first.is_finite and second.is_finite and context.equal(shift, first.stop - second.stop):
         maps = [(shift, 1), (first.tree.args[2] + second.tree.args[3], -1)]
@@ -187,9 +190,9 @@ def _common_range(first: RangeView, second: RangeView) -> Iterator[ProofStep]:
     for offset, side in maps:
         moved = body_at(first.tree, offset + t * side)
         if (side < 0 or not context.equal(offset, ZERO)) and second.t is t and _ratio(second, moved, other) is not None:
-            yield ProofStep(0, Proof("reindex", (first.tree, t, offset, side, ONE)))
+            yield ProofStep(costs.FREE, plans.reindex(first.tree, t, offset, side))
     if ratio is not None:
-        yield from cut_to(first, second, 0)
+        yield from cut_to(first, second, costs.FREE)
 
 
 def cut_to(first: RangeView, second: RangeView, cost: float) -> Iterator[ProofStep]:

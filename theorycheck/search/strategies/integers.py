@@ -5,13 +5,16 @@ from math import lcm
 
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.projection import oriented
-from theorycheck.search.problem import ELEMENTARY, Problem, ProofStep, split
+from theorycheck.search import costs, plans
+from theorycheck.search.atom_kinds import ELEMENTARY
+from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.search.roots import limits_of
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, Expr, call, var
 from theorycheck.syntax.traversal import substitute
 
 _FEW = 8
+_MOST_TO_HALVE = 160
 
 
 def _integers(problem: Problem) -> list[Expr]:
@@ -22,24 +25,26 @@ def _integers(problem: Problem) -> list[Expr]:
 def _by_remainder(problem: Problem, n: Expr, modulus: int) -> Proof:
     """Write n as modulus*m + r, for each remainder r in turn."""
     m = problem.goal.fresh("m")
-    plan = Proof("replace", (n, modulus * m))
+    plan = plans.replace(n, modulus * m)
     for remainder in range(1, modulus):
         value = modulus * m + remainder
-        plan = split(Fact(n - value, NONNEGATIVE), Proof("replace", (n, value)), plan)
-    return Proof("name", (m, call("floor", n / modulus)), (None, plan))
+        plan = plans.split(Fact(n - value, NONNEGATIVE), holds=plans.replace(n, value), fails=plan)
+    return plans.name(m, call("floor", n / modulus), then=plan)
 
 
 def floors(problem: Problem) -> Iterator[ProofStep]:
     """Make a floor an integer variable, or resolve all floors of an integer by its remainder."""
+    if problem.signs == ANY:
+        return
     found = [atom for atom in dict.fromkeys([*problem.atoms, *problem.fact_atoms]) if atom.op == "floor"]
-    for atom in found if problem.signs != ANY else ():
+    for atom in found:
         related = [other.parts[0] for other in found if other.expr.free == atom.expr.free]
         modulus = lcm(*(int(scale.q) for part in related for scale in part.terms.values()))
         is_periodic = len(atom.expr.free) == 1 and problem.context.ranges.is_whole(atom.parts[0].scale(modulus))
         is_plain = len(related) == 1 and problem.signs != NULL and atom.parts[0].linear_in(min(atom.expr.free))
         if is_periodic and modulus <= _FEW and not is_plain:
-            yield ProofStep(0, _by_remainder(problem, var(min(atom.expr.free)), modulus))
-        yield ProofStep(0, Proof("name", (problem.goal.fresh("k"), atom.expr)))
+            yield ProofStep(costs.FREE, _by_remainder(problem, var(min(atom.expr.free)), modulus))
+        yield ProofStep(costs.FREE, plans.name(problem.goal.fresh("k"), atom.expr))
 
 
 def slack(problem: Problem) -> Iterator[ProofStep]:
@@ -48,17 +53,16 @@ def slack(problem: Problem) -> Iterator[ProofStep]:
         content, primitive = problem.poly.primitive
         whole = primitive.scale(1 if content > 0 else -1)
         if problem.context.ranges.is_whole(whole):
-            yield ProofStep(0.5, Proof("have", (Fact(whole.expr + 1, POSITIVE),)))
+            yield ProofStep(costs.INTEGER_SLACK, plans.have(Fact(whole.expr + 1, POSITIVE)))
 
 
 def few_values(problem: Problem) -> Iterator[ProofStep]:
     """Halve the range of an integer that has few values."""
     for n in _integers(problem):
         low, high = problem.context.ranges.box(n.free)[n].rational_ends()
-        if low is not None and high is not None and high - low < 20 * _FEW:
-            yield ProofStep(
-                0 if high - low < _FEW else 0.4, split(Fact(n - ((low + high) / 2).floor() - 1, NONNEGATIVE))
-            )
+        if low is not None and high is not None and high - low < _MOST_TO_HALVE:
+            cost = costs.FREE if high - low < _FEW else costs.HALVING_RANGE
+            yield ProofStep(cost, plans.split(Fact(n - ((low + high) / 2).floor() - 1, NONNEGATIVE)))
 
 
 def first_values(problem: Problem) -> Iterator[ProofStep]:
@@ -75,14 +79,17 @@ def first_values(problem: Problem) -> Iterator[ProofStep]:
         for end in ends:
             half = ONE * end.side / 2
             is_needed = not end.value.free and not holds_between(n, half)
-            for count, cost in ((1, 2.2),) if end.value.free else ((1, 2.0), (4, 2.4), (20, 3.0), (120, 3.8)):
+            choices = {1: costs.FIRST_VALUE_FROM_VARIABLE} if end.value.free else costs.FIRST_VALUES
+            for count, cost in choices.items():
                 cut = Fact((n - end.value) * end.side - count, NONNEGATIVE)
                 if is_needed and holds_between(n, half + count * end.side):
-                    is_needed, cost = False, cost - 1.4
+                    is_needed, cost = False, cost - costs.REBATE_FOR_NEEDED_VALUES
                 if samples.signs(cut.expr) != NEGATIVE and not context.holds(cut):
-                    yield ProofStep(cost + (n.name not in problem.goal.expr.free), split(cut))
+                    yield ProofStep(
+                        cost + costs.FOR_IDLE_INTEGER * (n.name not in problem.goal.expr.free), plans.split(cut)
+                    )
         if not ends and problem.guess(n) is None:
-            yield ProofStep(1.5, split(Fact(n, NONNEGATIVE)))
+            yield ProofStep(costs.SIGN_OF_INTEGER, plans.split(Fact(n, NONNEGATIVE)))
 
 
 def induction(problem: Problem) -> Iterator[ProofStep]:
@@ -94,11 +101,12 @@ def induction(problem: Problem) -> Iterator[ProofStep]:
         hard = [atom for atom in problem.atoms if n.name in atom.expr.free and atom.op not in ("var", "base", "log")]
         if not hard or any(atom in problem.fact_atoms for atom in hard):
             continue
-        cost = 1.5 if any(atom.op in ("opaque", "loggamma", "pow") for atom in hard) else 2.5
+        recurs = any(atom.op in ("opaque", "loggamma", "pow") for atom in hard)
+        cost = costs.INDUCTION_ON_RECURRENCE if recurs else costs.INDUCTION
         for end in limits_of(context, n.name):
             start = Fact(substitute(problem.goal.expr, {n.name: end.value}), problem.signs)
             if context.ranges.is_whole(context.normal(end.value)) and problem.samples.allow(start):
-                yield ProofStep(cost + 0.5 * (end.side < 0), Proof("induct", (n, end.value, end.side)))
+                yield ProofStep(cost + costs.FOR_DOWNWARD * (end.side < 0), plans.induct(n, end.value, end.side))
 
 
 def residues(problem: Problem) -> Iterator[ProofStep]:
@@ -109,7 +117,6 @@ def residues(problem: Problem) -> Iterator[ProofStep]:
         low, high = context.ranges.interval(poly).rational_ends()
         is_whole = len(poly.free) > 1 and context.ranges.is_whole(poly)
         if is_whole and low is not None and high is not None and 0 < high - low < _FEW:
-            yield ProofStep(
-                0.4 if is_special or problem.signs == NULL else 1, split(Fact(poly.expr - low - 1, NONNEGATIVE))
-            )
+            cost = costs.RESIDUE_THAT_MATTERS if is_special or problem.signs == NULL else costs.RESIDUE
+            yield ProofStep(cost, plans.split(Fact(poly.expr - low - 1, NONNEGATIVE)))
             return

@@ -6,8 +6,9 @@ from itertools import accumulate, pairwise, permutations
 from flint import fmpq_mpoly_ctx
 
 from theorycheck.kernel.goals import Proof
+from theorycheck.search import costs, plans
 from theorycheck.search.cones.system import system_of
-from theorycheck.search.problem import Problem, ProofStep, rewrite, split
+from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, Fact
 from theorycheck.syntax.expr import Expr, node, number, product, total
 
@@ -43,8 +44,8 @@ def differences(problem: Problem) -> Iterator[ProofStep]:
             number(scale) * product(gap ** int(power) for gap, power in zip(gaps, powers, strict=True))
             for powers, scale in expansion.terms()
         )
-        leaves[order] = rewrite(total(terms), *(Fact(gap, NONNEGATIVE) for gap in gaps))
-    yield ProofStep(0, _sorting(leaves, (), tuple(unknowns), 0))
+        leaves[order] = plans.rewrite(total(terms), *(Fact(gap, NONNEGATIVE) for gap in gaps))
+    yield ProofStep(costs.FREE, _sorting(leaves, (), tuple(unknowns), 0))
 
 
 def _sorting(leaves: dict[Order, Proof], placed: Order, waiting: Order, position: int) -> Proof:
@@ -55,4 +56,4 @@ def _sorting(leaves: dict[Order, Proof], placed: Order, waiting: Order, position
     if position == len(placed):
         return here
     gap = Fact(node("add", placed[position], -waiting[0]), NONNEGATIVE)
-    return split(gap, here, _sorting(leaves, placed, waiting, position + 1))
+    return plans.split(gap, holds=here, fails=_sorting(leaves, placed, waiting, position + 1))

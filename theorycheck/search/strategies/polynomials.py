@@ -3,23 +3,16 @@
 from collections.abc import Iterator
 from math import comb
 
-from theorycheck.kernel.algebra import NOTHING, UNIT, Poly
-from theorycheck.search.problem import Problem, ProofStep, rewrite, split
-from theorycheck.search.roots import limits_of
+from theorycheck.kernel.algebra import UNIT, Poly
+from theorycheck.search import costs, plans
+from theorycheck.search.primitives.monomials import coefficients
+from theorycheck.search.problem import Problem, ProofStep
+from theorycheck.search.roots import Root, limits_of
 from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, Expr, node
 
 _MAX_DEGREE = 12
-
-
-def coefficients(poly: Poly, x: Expr) -> list[Poly] | None:
-    """The coefficients from the constant one up, if the form is a polynomial in x."""
-    found = {}
-    for powers, rest in poly.collect(lambda atom: x.name in atom.expr.free).items():
-        if powers and (len(powers) > 1 or powers[0][0].op != "var" or powers[0][1] not in range(_MAX_DEGREE + 1)):
-            return None
-        found[int(powers[0][1]) if powers else 0] = rest
-    return [found.get(degree, NOTHING) for degree in range(max(found) + 1)]
+_MAX_INTERVALS = 4
 
 
 def _shifted(terms: list[Poly], origin: Poly, step: Poly) -> list[Poly]:
@@ -41,7 +34,8 @@ def _combination(
         products = [node("mul", tree, element) for tree, element in pairs]
         form = node("add", *products) if len(products) > 1 else products[0]
         yield ProofStep(
-            0.7, rewrite(form if scale is ONE else node("div", form, scale), *dict.fromkeys([*facts, *parts]))
+            costs.EXPANSION,
+            plans.rewrite(form if scale is ONE else node("div", form, scale), *dict.fromkeys([*facts, *parts])),
         )
 
 
@@ -51,37 +45,49 @@ def expansions(problem: Problem) -> Iterator[ProofStep]:
         return
     context = problem.context
     for x in problem.variables:
-        terms = coefficients(problem.poly, x)
+        terms = coefficients(problem.poly, x, _MAX_DEGREE)
         if terms is None or len(terms) < 2:
             continue
-        degree, ends = len(terms) - 1, [root for root in limits_of(context, x.name) if context.is_defined(root.value)]
-        gaps = {
-            end: Fact(
-                node("add", x, -end.value) if end.side > 0 else node("add", end.value, -x),
-                POSITIVE if end.is_strict else NONNEGATIVE,
-            )
-            for end in ends
-        }
+        ends = [end for end in limits_of(context, x.name) if context.is_defined(end.value)]
         for end in ends:
-            if not problem.samples.moved(x, end.value).signs(problem.poly.expr) & NEGATIVE:
-                shifted = _shifted(terms, context.normal(end.value), UNIT.scale(end.side))
-                yield from _combination(problem, shifted, [gaps[end].expr ** i for i in range(degree + 1)], [gaps[end]])
-        for low, high in [(a, b) for a in ends for b in ends if a.side > 0 > b.side][:4]:
-            if any(problem.samples.moved(x, end.value).signs(problem.poly.expr) & NEGATIVE for end in (low, high)):
-                continue
-            width = context.normal(high.value - low.value)
-            if not context.holds(Fact(width.expr, POSITIVE)) and problem.seen(width.expr) & NULL:
-                yield ProofStep(1, split(Fact(width.expr, POSITIVE)))
-                continue
-            shifted = _shifted(terms, context.normal(low.value), width)
-            bernstein = [
-                Poly.sum(shifted[j].scale(comb(degree - j, i - j)) for j in range(i + 1)) for i in range(degree + 1)
-            ]
-            basis = [node("mul", gaps[low].expr ** i, gaps[high].expr ** (degree - i)) for i in range(degree + 1)]
-            parts = [gaps[low], gaps[high], Fact(width.expr, POSITIVE)]
-            yield from _combination(problem, bernstein, basis, parts, width.expr**degree)
-        if degree == 2:
+            yield from _taylor(problem, x, terms, end)
+        intervals = [(low, high) for low in ends for high in ends if low.side > 0 > high.side]
+        for low, high in intervals[:_MAX_INTERVALS]:
+            yield from _bernstein(problem, x, terms, low, high)
+        if len(terms) == 3:
             yield from _square(problem, x, *terms)
+
+
+def _distance(x: Expr, end: Root) -> Fact:
+    """That x is on its side of a bound."""
+    gap = node("add", x, -end.value) if end.side > 0 else node("add", end.value, -x)
+    return Fact(gap, POSITIVE if end.is_strict else NONNEGATIVE)
+
+
+def _fails_at(problem: Problem, x: Expr, end: Root) -> bool:
+    return bool(problem.samples.moved(x, end.value).signs(problem.poly.expr) & NEGATIVE)
+
+
+def _taylor(problem: Problem, x: Expr, terms: list[Poly], end: Root) -> Iterator[ProofStep]:
+    if not _fails_at(problem, x, end):
+        gap, shifted = _distance(x, end), _shifted(terms, problem.context.normal(end.value), UNIT.scale(end.side))
+        yield from _combination(problem, shifted, [gap.expr**i for i in range(len(terms))], [gap])
+
+
+def _bernstein(problem: Problem, x: Expr, terms: list[Poly], low: Root, high: Root) -> Iterator[ProofStep]:
+    if _fails_at(problem, x, low) or _fails_at(problem, x, high):
+        return
+    context, degree = problem.context, len(terms) - 1
+    width = context.normal(high.value - low.value)
+    has_room = Fact(width.expr, POSITIVE)
+    if not context.holds(has_room) and problem.seen(width.expr) & NULL:
+        yield ProofStep(costs.EMPTY_INTERVAL, plans.split(has_room))
+        return
+    shifted = _shifted(terms, context.normal(low.value), width)
+    weights = [Poly.sum(shifted[j].scale(comb(degree - j, i - j)) for j in range(i + 1)) for i in range(degree + 1)]
+    above, below = _distance(x, low), _distance(x, high)
+    basis = [node("mul", above.expr**i, below.expr ** (degree - i)) for i in range(degree + 1)]
+    yield from _combination(problem, weights, basis, [above, below, has_room], width.expr**degree)
 
 
 def _square(problem: Problem, x: Expr, c: Poly, b: Poly, a: Poly) -> Iterator[ProofStep]:
@@ -90,4 +96,5 @@ def _square(problem: Problem, x: Expr, c: Poly, b: Poly, a: Poly) -> Iterator[Pr
         form = node("div", node("add", (2 * a.expr * x + b.expr) ** 2, rest.expr), node("mul", ONE * 4, a.expr))
         lead = Fact(a.expr, POSITIVE)
         is_weak = problem.seen(a.expr) & NULL or problem.context.signs(a.expr) == NONNEGATIVE
-        yield ProofStep(0.7, split(lead, rewrite(form, rest)) if is_weak else rewrite(form, rest, lead))
+        plan = plans.split(lead, holds=plans.rewrite(form, rest)) if is_weak else plans.rewrite(form, rest, lead)
+        yield ProofStep(costs.EXPANSION, plan)

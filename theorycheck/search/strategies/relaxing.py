@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from flint import fmpq
 
 from theorycheck.kernel.algebra import Poly, monomial_expr
-from theorycheck.search.problem import Problem, ProofStep, rewrite
+from theorycheck.search import costs, plans
+from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.search.roots import direction
 from theorycheck.syntax.claim import NONNEGATIVE, NONPOSITIVE, POSITIVE, Fact
 from theorycheck.syntax.expr import node
 
 _LEAST_TERMS = 6
 _GRID = 16
+_SHORT_BITS = 16
 
 
 def bounded_coefficients(problem: Problem) -> Iterator[ProofStep]:
@@ -30,10 +32,10 @@ def bounded_coefficients(problem: Problem) -> Iterator[ProofStep]:
         if least is None:
             kept.append(Poly.of(powers) * coefficient)
             continue
-        end = side * (least if least.height_bits() < 16 else fmpq((least * _GRID).floor(), _GRID))
+        end = side * (least if least.height_bits() < _SHORT_BITS else fmpq((least * _GRID).floor(), _GRID))
         kept.append(Poly.of(powers, end))
         facts.append(Fact((coefficient - Poly.constant(end)).expr, NONNEGATIVE if side > 0 else NONPOSITIVE))
         slack.append(node("mul", facts[-1].expr, monomial_expr(powers)))
     rest = Fact(Poly.sum(kept).expr, problem.signs)
     if slack and problem.samples.count and problem.samples.allow(rest):
-        yield ProofStep(0.3, rewrite(node("add", rest.expr, *slack), rest, *facts))
+        yield ProofStep(costs.LEAST_COEFFICIENTS, plans.rewrite(node("add", rest.expr, *slack), rest, *facts))

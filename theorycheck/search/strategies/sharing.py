@@ -1,11 +1,13 @@
 """Sums of unlike terms: leaving a positive term out, or paying for a negative one with a share of a positive one."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from flint import fmpq
 
 from theorycheck.kernel.algebra import NOTHING, Poly
-from theorycheck.search.problem import Problem, ProofStep, rewrite
+from theorycheck.search import costs, plans
+from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.syntax.claim import NONNEGATIVE, NONPOSITIVE, POSITIVE, Fact
 from theorycheck.syntax.expr import node
 
@@ -25,6 +27,20 @@ def _parts(poly: Poly) -> list[Poly]:
     ]
 
 
+def _payments(problem: Problem, debt: Poly, credit: Poly) -> Iterator[tuple[Poly, float]]:
+    """The debt plus a share of the credit, such that both that and the rest look nonnegative, with its cost."""
+    fits = []
+    for share in _SHARES:
+        piece = credit.expr * share + debt.expr
+        if all(problem.samples.allow(Fact(part, NONNEGATIVE)) for part in (piece, problem.poly.expr - piece)):
+            fits.append(share)
+    if fits:
+        # Samples understate what a term needs, so the middle of the shares that fit is the safest.
+        yield credit.scale(fits[len(fits) // 2]) + debt, costs.SHARE_OF_TERM
+    if len(fits) > 2 and fits[-1] == 1:
+        yield credit + debt, costs.WHOLE_TERM
+
+
 def shares(problem: Problem) -> Iterator[ProofStep]:
     """Cut the form into two that both look nonnegative and have fewer unlike terms."""
     if problem.signs not in (NONNEGATIVE, POSITIVE) or not problem.samples.count:
@@ -34,16 +50,11 @@ def shares(problem: Problem) -> Iterator[ProofStep]:
         return
     credits = [part for part in parts if samples.allow(Fact(part.expr, NONNEGATIVE))]
     debts = [part for part in parts if samples.allow(Fact(part.expr, NONPOSITIVE))]
-    pieces = [(credit, 0.6) for credit in credits if samples.allow(Fact(f.expr - credit.expr, NONNEGATIVE))]
-    for debt in debts:
-        for credit in credits:
-            paid = [(share, credit.expr * share + debt.expr) for share in _SHARES]
-            fits = [s for s, piece in paid if all(samples.allow(Fact(g, NONNEGATIVE)) for g in (piece, f.expr - piece))]
-            # Samples understate what a term needs, so the middle of the shares that fit is the safest.
-            pieces += [(credit.scale(fits[len(fits) // 2]) + debt, 0.7)] if fits else []
-            pieces += [(credit + debt, 0.9)] if len(fits) > 2 and fits[-1] == 1 else []
+    pieces = [(part, costs.DROPPING_TERM) for part in credits if samples.allow(Fact(f.expr - part.expr, NONNEGATIVE))]
+    for debt, credit in product(debts, credits):
+        pieces += _payments(problem, debt, credit)
     for piece, cost in pieces:
         first, second = piece.expr, (f - piece).expr
         strict = next((g for g in (first, second) if samples.allow(Fact(g, POSITIVE))), first)
         facts = [Fact(g, problem.signs if g is strict else NONNEGATIVE) for g in (first, second)]
-        yield ProofStep(cost, rewrite(node("add", first, second), *facts))
+        yield ProofStep(cost, plans.rewrite(node("add", first, second), *facts))

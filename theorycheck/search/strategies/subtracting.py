@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 
 from theorycheck.kernel.algebra import Atom, Monomial, Poly, monomial, raised
 from theorycheck.kernel.factoring import cancel
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.projection import oriented
-from theorycheck.search import library
+from theorycheck.search import costs, library, plans
+from theorycheck.search.atom_kinds import ALGEBRAIC, ELEMENTARY, WAVES
 from theorycheck.search.lemmas import LemmaUse, instances, on_offer, spellings
-from theorycheck.search.problem import ELEMENTARY, Problem, ProofStep, rewrite, split, upright, weigh
+from theorycheck.search.plans import Shown, upright
+from theorycheck.search.problem import Problem, ProofStep, weigh
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import ZERO, node
+from theorycheck.syntax.expr import ZERO, Expr, node
 from theorycheck.syntax.operators import ARITY
 from theorycheck.syntax.traversal import subtrees
 
 _MUCH_EASIER = 0.3
+_MANY_TERMS = 12
+_TAME = ELEMENTARY - WAVES
 _DISSOLVED = ("binomial", "kl", "ncx2_pdf")
 
 
@@ -36,9 +41,9 @@ def _multiples(problem: Problem, known: Poly) -> Iterator[Poly]:
             if _divides(pivots[0], top):
                 inverse = problem.context.normal(1 / theirs[pivots[0]].expr)
                 yield cancel(ours[top] * Poly.of(monomial(top + raised(pivots[0], -1))) * inverse)
-    for pivot, scale in known.ordered:
-        for powers, own in poly.ordered if pivot and len(poly.terms) < 12 else ():
-            if _divides(pivot, powers) and own * scale > 0:
+    if len(poly.terms) < _MANY_TERMS:
+        for (pivot, scale), (powers, own) in product(known.ordered, poly.ordered):
+            if pivot and _divides(pivot, powers) and own * scale > 0:
                 yield Poly.of(monomial(powers + raised(pivot, -1)), own / scale)
     if poly.offset * known.offset > 0 and set(known.atoms) & set(poly.atoms):
         yield Poly.constant(poly.offset / known.offset)
@@ -61,7 +66,7 @@ def subtractions(problem: Problem, known: Poly, signs: int, plan: Proof | None =
         rest = problem.poly - multiple * known
         parts = [Fact(weight, POSITIVE if is_strict and problem.signs == POSITIVE else NONNEGATIVE)] * (signs != NULL)
         form = node("add", node("mul", weight, known.expr), rest.expr)
-        yield rest, rewrite(form, Fact(rest.expr, needed), (Fact(known.expr, signs), plan), *parts)
+        yield rest, plans.rewrite(form, Fact(rest.expr, needed), Shown(Fact(known.expr, signs), plan), *parts)
 
 
 def facts(problem: Problem) -> Iterator[ProofStep]:
@@ -81,46 +86,58 @@ def facts(problem: Problem) -> Iterator[ProofStep]:
         for known, signs in forms:
             if all(atom.op == "var" for atom in known.atoms) and len(known.atoms) < 2:
                 continue
-            is_special = any(atom.op not in ("var", "base") and atom.expr.free for atom in known.atoms)
+            is_special = any(atom.op not in ALGEBRAIC and atom.expr.free for atom in known.atoms)
+            cost = costs.FACT_ON_FUNCTIONS if is_special else costs.ALGEBRAIC_FACT
             for rest, plan in subtractions(problem, known, signs):
                 is_shorter = len(rest.terms) < len(problem.poly.terms) or len(rest.atoms) < len(problem.poly.atoms)
-                yield ProofStep((0.6 if is_special else 0.9) + (0 if is_shorter else 0.7), plan)
+                yield ProofStep(cost if is_shorter else cost + costs.FOR_NO_SHORTER_REST, plan)
 
 
 def _bounds(problem: Problem, atom: Atom, instance: LemmaUse) -> Iterator[ProofStep]:
     """The steps that use a lemma on the atom, with the points where its hypotheses fail set apart."""
     inner = Problem(problem.goal.assume(*instance.doubtful), (), problem.keep_going) if instance.doubtful else problem
-    for fact in instance.conclusions if inner.samples.count else ():
+    if not inner.samples.count:
+        return
+    for fact in instance.conclusions:
         known = inner.context.normal(fact.expr)
         if atom not in known.atoms:
             continue
-        for rest, plan in subtractions(inner, known, fact.signs, instance.plan):
+        for rest, plan in subtractions(inner, known, fact.signs, plans.use(instance.lemma, instance.values)):
             # A recurrence that only trades one value of the function for another can go on for ever.
             is_idle = sum(a.op == atom.op for a in rest.atoms) >= sum(a.op == atom.op for a in problem.poly.atoms)
             for hypothesis in reversed(instance.doubtful):
-                plan = split(hypothesis, plan)
-            yield ProofStep(0.2 * len(instance.doubtful) + 1.5 * is_idle, plan)
+                plan = plans.split(hypothesis, holds=plan)
+            yield ProofStep(
+                costs.PER_DOUBTFUL_HYPOTHESIS * len(instance.doubtful) + costs.FOR_IDLE_RECURRENCE * is_idle, plan
+            )
 
 
-def _lemmas(problem: Problem, special: bool, cost: float) -> Iterator[ProofStep]:
-    for atom in reversed(problem.poly.atoms) if problem.signs != ANY else ():
-        if atom.expr.free and (atom.op not in ELEMENTARY or atom.op in ("sin", "cos")) == special:
-            offered = instances(problem, on_offer(problem, atom.op), spellings(atom))
-            steps = [s for use in offered if special or not use.doubtful for s in _bounds(problem, atom, use)]
-            steps.sort(key=lambda step: step.cost)
-            yield from (ProofStep(cost + 0.1 * rank + step.cost, step.plan) for rank, step in enumerate(steps))
-            # Bounding several atoms in another order leads to the same goals.
-            cost += 0.7 * any(step.cost < 1 for step in steps)
+def _by_lemmas(problem: Problem, atoms: list[Atom], cost: float, may_split: bool) -> Iterator[ProofStep]:
+    """Bound each atom in turn. A lemma whose hypotheses fail somewhere needs a split."""
+    for atom in atoms:
+        offered = instances(problem, on_offer(problem, atom.op), spellings(atom))
+        steps = [s for use in offered if may_split or not use.doubtful for s in _bounds(problem, atom, use)]
+        for rank, step in enumerate(sorted(steps, key=lambda step: step.cost)):
+            yield ProofStep(cost + costs.PER_BETTER_LEMMA * rank + step.cost, step.plan)
+        # Bounding several atoms in another order leads to the same goals.
+        if any(step.cost < costs.ORDINARY for step in steps):
+            cost += costs.PER_EARLIER_ATOM
+
+
+def _boundable(problem: Problem) -> list[Atom]:
+    return [] if problem.signs == ANY else [atom for atom in reversed(problem.poly.atoms) if atom.expr.free]
 
 
 def special_lemmas(problem: Problem) -> Iterator[ProofStep]:
-    """Bound a special function by a lemma."""
-    return _lemmas(problem, True, 0.9)
+    """Bound a special function or a wave by a lemma."""
+    atoms = [atom for atom in _boundable(problem) if atom.op not in _TAME]
+    return _by_lemmas(problem, atoms, costs.SPECIAL_LEMMA, may_split=True)
 
 
 def elementary_lemmas(problem: Problem) -> Iterator[ProofStep]:
     """Bound an exponential or a logarithm by a lemma."""
-    return _lemmas(problem, False, 2)
+    atoms = [atom for atom in _boundable(problem) if atom.op in _TAME]
+    return _by_lemmas(problem, atoms, costs.ELEMENTARY_LEMMA, may_split=False)
 
 
 def typed_lemmas(problem: Problem) -> Iterator[ProofStep]:
@@ -131,19 +148,24 @@ def typed_lemmas(problem: Problem) -> Iterator[ProofStep]:
     for tree in dict.fromkeys(tree for whole in typed for tree in subtrees(whole)):
         if tree.op in ARITY and tree.free:
             offered = [*problem.lemmas, *(library.about(tree.op) if tree.op in _DISSOLVED else ())]
-            for plan, conclusions, doubtful in instances(problem, offered, [(tree.op, list(tree.args))]):
-                if doubtful or all(map(problem.context.holds, conclusions)):
-                    continue
-                # What the lemma says may be all that matters of the function.
-                y = problem.goal.fresh("w", tree)
-                named = Proof("name", (y, tree), (None, Proof("drop", ((Fact(y - tree, NULL),),))))
-                is_abstract = tree.op == "kl" and problem.context.is_defined(tree)
-                yield ProofStep(0.7, plan._replace(children=(named,))) if is_abstract else ProofStep(1.5, plan)
-                for fact in conclusions:
-                    for rest, step in subtractions(problem, problem.context.normal(fact.expr), fact.signs, plan):
-                        yield ProofStep(
-                            0 if weigh(problem.context, rest) < _MUCH_EASIER * problem.weight else 0.8, step
-                        )
+            for use in instances(problem, offered, [(tree.op, list(tree.args))]):
+                if not use.doubtful and not all(map(problem.context.holds, use.conclusions)):
+                    yield from _typed_uses(problem, tree, use)
+
+
+def _typed_uses(problem: Problem, tree: Expr, use: LemmaUse) -> Iterator[ProofStep]:
+    plan = plans.use(use.lemma, use.values)
+    if tree.op == "kl" and problem.context.is_defined(tree):
+        # What the lemma says may be all that matters of the function.
+        y = problem.goal.fresh("w", tree)
+        abstracted = plans.name(y, tree, then=plans.drop(Fact(y - tree, NULL)))
+        yield ProofStep(costs.TYPED_LEMMA_ALONE, plans.use(use.lemma, use.values, then=abstracted))
+    else:
+        yield ProofStep(costs.ASSUMING_TYPED_LEMMA, plan)
+    for fact in use.conclusions:
+        for rest, step in subtractions(problem, problem.context.normal(fact.expr), fact.signs, plan):
+            is_decisive = weigh(problem.context, rest) < _MUCH_EASIER * problem.weight
+            yield ProofStep(costs.FREE if is_decisive else costs.TYPED_LEMMA, step)
 
 
 def contraposition(problem: Problem) -> Iterator[ProofStep]:
@@ -153,8 +175,8 @@ def contraposition(problem: Problem) -> Iterator[ProofStep]:
     for fact in sorted(problem.context.facts, key=lambda fact: -fact.expr.size):
         if fact.signs in (ANY, NULL):
             continue
-        denial = Proof("have", (upright(Fact(fact.expr, ANY ^ fact.signs)),), (None, Proof("drop", ((fact,),))))
+        denial = plans.have(Fact(fact.expr, ANY ^ fact.signs), shown=plans.drop(fact))
         if problem.goal.expr is ZERO:
-            yield ProofStep(0.5, denial)
+            yield ProofStep(costs.DENYING_FACT, denial)
         elif weigh(problem.context, problem.context.normal(fact.expr)) > problem.weight:
-            yield ProofStep(1.5, Proof("split", (problem.goal.fact,), (None, None, denial)))
+            yield ProofStep(costs.CONTRAPOSITION, plans.split(problem.goal.fact, fails=denial))

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from theorycheck.kernel.algebra import NOTHING, Poly
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.identities import formula
-from theorycheck.search.problem import Problem, ProofStep, split
+from theorycheck.search import costs, plans
+from theorycheck.search.atom_kinds import ALGEBRAIC
+from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.syntax.claim import NONNEGATIVE, POSITIVE, Fact
 
 
@@ -19,7 +21,7 @@ class Raised(NamedTuple):
 
     def plan(self, first: Proof | None) -> Proof:
         """The whole plan. The fact comes before any split, which would part its zeros from their conjugates."""
-        return Proof("have", (self.fact,), (None, first, self.then))
+        return plans.have(self.fact, shown=first, then=self.then)
 
 
 def raised(problem: Problem) -> Raised | None:
@@ -35,19 +37,19 @@ def raised(problem: Problem) -> Raised | None:
     for large, small in ((rooted, -rest), (rest, -rooted)):
         if problem.samples.allow(Fact(large.expr, NONNEGATIVE)) and problem.seen(small.expr) & POSITIVE:
             fact = Fact((large**order - small**order).expr, problem.signs)
-            plan = Proof("increasing", (formula(f"x^{order}"), large.expr, small.expr))
+            plan = plans.increasing(formula(f"x^{order}"), large.expr, small.expr)
             if problem.samples.allow(fact):
                 is_sided = problem.context.holds(Fact(small.expr, NONNEGATIVE))
-                return Raised(fact, plan if is_sided else split(Fact(small.expr, POSITIVE), plan))
+                return Raised(fact, plan if is_sided else plans.split(Fact(small.expr, POSITIVE), holds=plan))
     return None
 
 
 def is_algebraic(problem: Problem) -> bool:
     """Whether the goal's variables occur under no function but roots."""
-    return all(atom.op in ("var", "base") for atom in problem.atoms)
+    return all(atom.op in ALGEBRAIC for atom in problem.atoms)
 
 
 def powers(problem: Problem) -> Iterator[ProofStep]:
     """Compare powers of the two sides."""
     if (found := raised(problem)) is not None:
-        yield ProofStep(0.3, found.plan(None))
+        yield ProofStep(costs.RAISING_SURD, found.plan(None))

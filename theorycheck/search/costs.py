@@ -1,0 +1,145 @@
+"""What each kind of step costs.
+
+The search allows a budget of 0, then 1, 2 and so on, and the steps along each branch of a proof must fit in it. The
+unit is one ordinary step that might be the wrong one, such as differentiating. A step that loses nothing is free, a
+likely one costs about 0.3, a guess about 1.5, and a last resort 2 or more. Only the order in which proofs are tried
+depends on these numbers, never whether a proof is right. They were set by trial on `benchmarks/claims/`.
+
+A name that starts with `FOR_` is added to another cost, and one with `PER_` is added once for each thing counted.
+"""
+
+FREE = 0.0
+
+# The engine.
+HINT = -3.0
+REBATE = 0.5  # A step that leaves an easier goal costs up to this much less.
+PER_DOUBLING_OF_WEIGHT = 1.5  # One that leaves a heavier goal costs more,
+MOST_FOR_WEIGHT = 3.0  # up to this.
+PER_DOUBLING_OF_LENGTH = 0.5
+SIBLING_REBATE = 1.0  # Once a step's first goal is proved, its others pay this much less.
+LEAST_FOR_SIBLING = -0.4
+FOR_FALLBACK = 0.2
+FOR_UNSETTLED_LIMIT = 0.5
+ORDINARY = 1.0
+
+# Simplifying.
+CONTRADICTION = 0.1
+DOUBTFUL_EQUATION = 1.0
+SIGN_OF_ROOT = 1.0
+VANISHING_FACTOR = 1.0
+LOSSY_ELIMINATION = 0.8
+TWO_INEQUALITIES = 1.5
+SIDES_OF_NONZERO = 0.5
+
+# Splitting into cases.
+CHOICE_OF_DOMAIN = 0.1
+PER_BETTER_DOMAIN = 1.0
+SPLIT_OF_DOMAIN = 1.0
+FOR_NEEDLESS_SPLIT = 0.3
+OPTIONAL_IDENTITY = 0.5
+OPENING_KNOWN_VALUE = 1.5
+SIDES_OF_EXCLUDED_VALUE = 1.0
+BLIND_SPLIT = 2.0
+
+# Increasing functions.
+SIGN_BEFORE_LOGARITHM = 0.4
+LOGARITHM_OF_SUM = 1.5
+FOR_LOGARITHM_OF_ELEMENTARY = 1.4
+FOR_LOGARITHM_OF_SPECIAL = 2.0
+RAISING = 0.8
+RAISING_AWKWARD_ROOT = 2.0
+RAISING_SURD = 0.3
+EXPONENTIATING = 0.6
+EXPONENTIATING_WITH_REST = 1.8
+REMOVING_FUNCTION = 0.3
+
+# Facts and lemmas.
+FACT_ON_FUNCTIONS = 0.6
+ALGEBRAIC_FACT = 0.9
+FOR_NO_SHORTER_REST = 0.7
+SPECIAL_LEMMA = 0.9
+ELEMENTARY_LEMMA = 2.0
+PER_DOUBTFUL_HYPOTHESIS = 0.2
+PER_BETTER_LEMMA = 0.1
+PER_EARLIER_ATOM = 0.7
+FOR_IDLE_RECURRENCE = 1.5
+TYPED_LEMMA = 0.8
+TYPED_LEMMA_ALONE = 0.7
+ASSUMING_TYPED_LEMMA = 1.5
+TRIVIAL_PROBABILITY = 0.3
+DENYING_FACT = 0.5
+CONTRAPOSITION = 1.5
+
+# Polynomials and sums of unlike terms.
+EXPANSION = 0.7
+EMPTY_INTERVAL = 1.0
+PER_OPEN_CASE = 0.3
+LEAST_COEFFICIENTS = 0.3
+DROPPING_TERM = 0.6
+SHARE_OF_TERM = 0.7
+WHOLE_TERM = 0.9
+
+# Integers.
+INTEGER_SLACK = 0.5
+HALVING_RANGE = 0.4
+RESIDUE = 1.0
+RESIDUE_THAT_MATTERS = 0.4
+FIRST_VALUES = {1: 2.0, 4: 2.4, 20: 3.0, 120: 3.8}  # By how many are set apart.
+FIRST_VALUE_FROM_VARIABLE = 2.2
+REBATE_FOR_NEEDED_VALUES = 1.4
+FOR_IDLE_INTEGER = 1.0
+SIGN_OF_INTEGER = 1.5
+INDUCTION_ON_RECURRENCE = 1.5
+INDUCTION = 2.5
+FOR_DOWNWARD = 0.5
+
+# Slopes.
+SLOPE = 0.8
+PER_BETTER_DIVISOR = 0.3
+PER_FURTHER_FUNCTION = 0.25
+MOST_FOR_FUNCTIONS = 1.0
+FOR_LIMIT = 0.2
+PER_EARLIER_ANCHOR = 0.2
+FOR_OUTER_ANCHOR = 1.5
+ORDER_OF_BOUNDS = 0.8
+FOR_NEEDLESS_ORDER = 1.0
+DIFFERENTIAL_INEQUALITY = 1.0
+TOUCHING_POINT = 0.1
+TAYLOR = 0.2
+TURNING_POINT = 0.7
+PER_FURTHER_TURNING_FACTOR = 0.4
+MOST_FOR_LONG_ROOT = 1.0
+DEAREST_TURNING_DIVISOR = 0.7
+HUMP = 1.0
+
+# Changes of variable.
+BROKEN_SYMMETRY = 1.4
+PER_BETTER_UNIT = 0.5
+COMMON_ARGUMENT = 0.3
+COUPLED_COMMON_ARGUMENT = 0.8
+ROOT_AS_VARIABLE = 1.2
+ARGUMENT_AS_VARIABLE = 2.0
+FUNCTION_AS_VARIABLE = 2.2
+PER_BETTER_VARIABLE = 0.3
+LAMBERT = 0.3
+CIRCLE = 1.0
+
+# Sums and integrals.
+BOUND_AS_PRIMITIVE = 0.3
+SIGN_OF_BODY = 0.3
+MEAN_OF_BOUND = 1.0
+FOR_STRICT_TERMS = 0.1
+COMPARING_BODIES = 0.2
+COMMON_RANGE = 0.5
+DIFFERENCE_OF_BODIES = 0.5
+STAIRCASE = 0.5
+STAIRCASE_WITHOUT_PRIMITIVE = 1.2
+FOR_STRICT_STAIRCASE = 0.2
+OTHER_RANGE = 0.6
+LONGER_RANGE_WITH_VARIABLES = 0.9
+FIRST_TERMS = {1: 0.4, 3: 1.2, 10: 1.8}  # By how many are set apart.
+PER_TERM_SET_APART = 0.4
+KNOWN_BODY = 0.9
+SIMPLER_BODY = 1.0
+DIGAMMA = 0.9
+SYMPY_PRIMITIVE = 0.3
