@@ -8,9 +8,9 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from theorycheck.audit.runner import Settings
 from theorycheck.drafts.audit import audit
 from theorycheck.drafts.draft import read_draft
-from theorycheck.papers.deciding import Settings
 
 
 def score(path: Path) -> Counter[str]:

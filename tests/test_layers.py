@@ -15,12 +15,13 @@ ROOT = Path(theorycheck.__file__).parent
 # A part imports only itself and the parts on earlier lines, or beside it.
 LAYERS = [
     {"errors"},
-    {"files", "outputs", "worker", "parallel"},
+    {"files", "outputs", "places", "toml_tables", "worker", "parallel"},
     {"syntax"},
     {"kernel"},
     {"notation"},
     {"search"},
     {"constants", "knn"},
+    {"audit"},
     {"papers"},
     {"drafts", "tightness"},
     {"reports"},

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
-from theorycheck.papers import auditing, loading, paper, verifying
-from theorycheck.papers.constants import constants_under
-from theorycheck.papers.deciding import Settings
+from theorycheck.audit import paper, statuses, verifying
+from theorycheck.audit.runner import Settings
+from theorycheck.papers import loading
+from theorycheck.papers.constant_entries import constants_under
 from theorycheck.papers.tabulating import Tabulation, check_constants
 from theorycheck.reports.audit import audit_lines
 from theorycheck.reports.constant_checks import check_lines
@@ -36,7 +37,7 @@ class Verification(verifying.Verification):
         return framed(verification_page(self))
 
 
-class Audit(auditing.Audit):
+class Audit(statuses.Audit):
     """The account of each of the `statements`, the `errata`, and the `verification` behind them."""
 
     def __repr__(self) -> str:
@@ -63,7 +64,7 @@ class Paper(paper.Paper):
     ) -> Audit:
         """Give every statement a status."""
         settings = Settings(seconds, cache, jobs)
-        [found] = auditing.audit_papers([self], only, settings)
+        [found] = statuses.audit_papers([self], only, settings)
         return Audit(_with_constants(found.verification, only, settings), found.statements, found.errata)
 
 

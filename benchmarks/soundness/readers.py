@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.soundness.formulas import binder, formula
 from benchmarks.soundness.judging import Tally, case
+from theorycheck.audit.planning import plan
 from theorycheck.drafts.draft import read_draft
 from theorycheck.errors import InputError
 from theorycheck.notation.reading import read, read_claim
 from theorycheck.notation.typeset import to_latex
 from theorycheck.papers.loading import load_paper
-from theorycheck.papers.planning import plan
 from theorycheck.syntax.parser import parse
 
 ROOT = Path(__file__).parents[2]

@@ -1,8 +1,8 @@
 import pytest
 
+from theorycheck.audit.runner import Settings
 from theorycheck.drafts.audit import audit
 from theorycheck.drafts.draft import read_draft
-from theorycheck.papers.deciding import Settings
 
 
 @pytest.fixture

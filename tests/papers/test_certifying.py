@@ -5,11 +5,11 @@ import json
 import pytest
 
 from theorycheck import load_paper
+from theorycheck.audit import deriving
 from theorycheck.cli import main
 from theorycheck.errors import InputError
 from theorycheck.kernel.certificates import dumps, loads
 from theorycheck.kernel.verdicts import replay
-from theorycheck.papers import deriving
 from theorycheck.reports.audit import meaning
 from theorycheck.reports.json_fields import account_fields
 

@@ -4,8 +4,8 @@ from itertools import product
 
 import pytest
 
+from theorycheck.audit.planning import plan
 from theorycheck.errors import InputError
-from theorycheck.papers.planning import plan
 
 SQUARE = "[lemma.square]\ngiven = ['0 <= x <= 1']\nclaim = 'x^2 <= x'\n"
 

@@ -5,11 +5,11 @@ import re
 
 import pytest
 
+from theorycheck.audit.planning import plan
 from theorycheck.errors import InputError
-from theorycheck.papers.finding import bundled, is_paper_file
+from theorycheck.papers.discovery import bundled, is_paper_file
 from theorycheck.papers.loading import load_paper, load_papers
-from theorycheck.papers.located import read_table
-from theorycheck.papers.planning import plan
+from theorycheck.toml_tables import read_table
 
 VERSION = "theorycheck = 1\n"
 

@@ -8,20 +8,20 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from theorycheck.audit.paper import Paper
+from theorycheck.audit.statuses import Audit, audit_papers
 from theorycheck.cli import draft
-from theorycheck.cli.constant_checks import bounds_fields, check_papers, constants_fields, paper_lines
 from theorycheck.cli.options import add_force, output
+from theorycheck.cli.paper_constants import bounds_fields, check_papers, constants_fields, paper_lines
 from theorycheck.cli.paper_options import add_paper_options, settings, status
 from theorycheck.errors import InputError
 from theorycheck.kernel.certificates import dumps
 from theorycheck.outputs import Output
-from theorycheck.papers.auditing import Audit, audit_papers
-from theorycheck.papers.constants import belongs
+from theorycheck.papers.constant_entries import belongs
 from theorycheck.papers.loading import load_papers
-from theorycheck.papers.paper import Paper
 from theorycheck.papers.tabulating import Tabulation, check_constants, tabulate
 from theorycheck.reports.audit import account_lines, audit_lines
-from theorycheck.reports.errata import errata_latex
+from theorycheck.reports.errata_latex import errata_latex
 from theorycheck.reports.json_fields import audits_fields
 
 if TYPE_CHECKING:

@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 
+from theorycheck.audit.paper import Paper
+from theorycheck.audit.runner import Settings
+from theorycheck.audit.verifying import Verification
 from theorycheck.cli.options import add_jobs, add_json, add_seconds, exit_status
 from theorycheck.errors import InputError
-from theorycheck.papers.constants import whole_of
-from theorycheck.papers.deciding import Settings
-from theorycheck.papers.paper import Paper
+from theorycheck.papers.constant_entries import whole_of
 from theorycheck.papers.tabulating import Tabulation
-from theorycheck.papers.verifying import Verification
 
 
 def add_paper_options(parser: ArgumentParser, what: str) -> None:

@@ -6,16 +6,16 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from theorycheck.audit.paper import Paper
 from theorycheck.cli.options import add_digits, add_force, add_jobs, add_json, add_seconds, exit_status, output
 from theorycheck.cli.paper_options import add_no_cache, check_saving, settings
 from theorycheck.constants.best import DEFAULT_DIGITS, DEFAULT_SECONDS
 from theorycheck.errors import InputError
 from theorycheck.files import read_text
 from theorycheck.outputs import Output
-from theorycheck.papers.constants import Constant, read_constants
+from theorycheck.papers.constant_entries import Constant, read_constants
+from theorycheck.papers.constant_rows import Row
 from theorycheck.papers.loading import load_papers
-from theorycheck.papers.paper import Paper
-from theorycheck.papers.rows import Row
 from theorycheck.papers.tabulating import Tabulation, tabulate
 from theorycheck.reports.constant_checks import complaint
 from theorycheck.reports.table import as_csv, as_markdown

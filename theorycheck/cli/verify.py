@@ -3,10 +3,10 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from theorycheck.cli.constant_checks import bounds_fields, check_papers, constants_fields, paper_lines
+from theorycheck.audit.verifying import verify_papers
+from theorycheck.cli.paper_constants import bounds_fields, check_papers, constants_fields, paper_lines
 from theorycheck.cli.paper_options import add_paper_options, check_saving, settings, status
 from theorycheck.papers.loading import load_papers
-from theorycheck.papers.verifying import verify_papers
 from theorycheck.reports.json_fields import steps_fields
 from theorycheck.reports.verification import verification_lines
 

@@ -8,18 +8,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from theorycheck.audit.excerpts import Excerpt, Sourced
+from theorycheck.audit.model import CONCLUSION, STATEMENT_KINDS, Statement, Use, WrittenStep
+from theorycheck.audit.paper import Paper
+from theorycheck.audit.scope import Scope, Symbol
+from theorycheck.audit.terms import as_goals
 from theorycheck.drafts import scope, source
 from theorycheck.drafts.draft import Draft, Heading
 from theorycheck.drafts.hypotheses import Hypothesis, claim_of
 from theorycheck.drafts.judging import Finding
 from theorycheck.errors import InputError
-from theorycheck.papers.excerpts import Excerpt, Sourced
-from theorycheck.papers.located import Place
-from theorycheck.papers.model import CONCLUSION, Passage, Statement, Use
-from theorycheck.papers.paper import Paper
-from theorycheck.papers.scope import Scope, Symbol
-from theorycheck.papers.statements import KINDS
-from theorycheck.papers.terms import as_goals
+from theorycheck.places import Place
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import fresh, var
 
@@ -66,7 +65,7 @@ def _ids(headings: Iterable[Heading]) -> dict[str, str]:
 def as_paper(draft: Draft, headings: Sequence[Heading], findings: Sequence[Finding]) -> tuple[Paper, list[str]]:
     """The paper, and the id that each finding's step has in it."""
     ids, seen = _ids([*draft.statements, *(heading for heading in headings if not heading.id)]), Counter[source.Place]()
-    passages: dict[str, list[Passage]] = defaultdict(list)
+    passages: dict[str, list[WrittenStep]] = defaultdict(list)
     names = []
     for finding in findings:
         place, own = finding.step.place, passages[finding.step.statement]
@@ -78,18 +77,19 @@ def as_paper(draft: Draft, headings: Sequence[Heading], findings: Sequence[Findi
     return Paper(path.stem, path, path.name, "", "", Scope(), {}, statements, statements, (), (), (), path), names
 
 
-def _statement(heading: Heading, steps: Sequence[Passage], ids: Mapping[str, str]) -> Statement:
+def _statement(heading: Heading, steps: Sequence[WrittenStep], ids: Mapping[str, str]) -> Statement:
     name, place, nothing = ids[heading.id], _place(heading.place), Scope()
-    kind = next((kind for kind in KINDS if kind != "cited" and heading.title.lower().startswith(kind)), "remark")
+    kinds = [kind for kind in STATEMENT_KINDS if kind != "cited" and heading.title.lower().startswith(kind)]
+    kind = kinds[0] if kinds else "remark"
     lemmas = tuple(Use(ids[other], place) for other in heading.uses)
-    prose = Passage(f"{name}.{CONCLUSION}", place, nothing, lemmas=lemmas, basis="skipped", text=_PROSE)
+    prose = WrittenStep(f"{name}.{CONCLUSION}", place, nothing, lemmas=lemmas, basis="skipped", text=_PROSE)
     return Statement(name, kind, heading.title, place, nothing, "", (), (), tuple(steps), prose)
 
 
-def _passage(name: str, finding: Finding, label: str) -> Passage:
+def _passage(name: str, finding: Finding, label: str) -> WrittenStep:
     step, setting, place = finding.step, finding.step.setting, _place(finding.step.place)
     excerpt = Excerpt(label, step.where, step.written)
-    passage = Passage(name, place, Scope(), where=f"line {place.line}", excerpt=excerpt)
+    passage = WrittenStep(name, place, Scope(), where=f"line {place.line}", excerpt=excerpt)
     if finding.verdict == "skipped":
         passage = replace(passage, basis="skipped", text=finding.reason)
     if setting is None:

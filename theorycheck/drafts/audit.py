@@ -6,16 +6,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from theorycheck.audit import statuses
+from theorycheck.audit.outcomes import Outcome
+from theorycheck.audit.planning import plan
+from theorycheck.audit.runner import Runner, Settings
+from theorycheck.audit.steps import bare_step
 from theorycheck.constants.repairs import find_repairs
 from theorycheck.drafts.as_paper import as_paper, headings_under
 from theorycheck.drafts.doubts import unchecked_neighbours
 from theorycheck.drafts.draft import Draft
 from theorycheck.drafts.judging import Finding, judge
-from theorycheck.papers import auditing
-from theorycheck.papers.deciding import Runner, Settings
-from theorycheck.papers.outcomes import Outcome
-from theorycheck.papers.planning import plan
-from theorycheck.papers.steps import bare_step
 from theorycheck.search.result import Result
 from theorycheck.syntax.claim import Claim
 
@@ -29,7 +29,7 @@ class DraftAudit:
     draft: Draft
     findings: Sequence[Finding]
     outcomes: Sequence[Outcome]
-    audit: auditing.Audit
+    audit: statuses.Audit
 
     @property
     def counts(self) -> Counter[str]:
@@ -61,7 +61,7 @@ def audit(draft: Draft, settings: Settings, only: str | None = None) -> DraftAud
         if finding.result is not None and finding.verdict != "skipped":
             # The judge may have found a witness that also meets what the author may have assumed.
             runner.remember(finding.result, planned.steps[name])
-    found = auditing.audit(planned, paper.statements, runner)
+    found = statuses.audit(planned, paper.statements, runner)
     outcomes = {outcome.step.id: outcome for outcome in found.verification.steps}
     return DraftAudit(draft, findings, [outcomes[name] for name in ids], found)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from theorycheck.errors import InputError
 from theorycheck.files import read_text
-from theorycheck.papers.finding import bundled, is_paper_file
+from theorycheck.papers.discovery import bundled, is_paper_file
 
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar")
 # A part that the subfiles or standalone package can typeset alone has a class too.

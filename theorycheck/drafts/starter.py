@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterator, Mapping
 
+from theorycheck.audit.model import Statement, WrittenStep
+from theorycheck.audit.runner import Runner, Settings
+from theorycheck.audit.scope import Symbol
 from theorycheck.drafts.as_paper import as_paper, headings_under
 from theorycheck.drafts.audit import judge_all
 from theorycheck.drafts.draft import Draft
-from theorycheck.papers.deciding import Runner, Settings
-from theorycheck.papers.model import Passage, Statement
-from theorycheck.papers.scope import Symbol
 from theorycheck.syntax.expr import Expr, fresh
 
 EXAMPLE = """\
@@ -97,7 +97,7 @@ def _statement(statement: Statement, names: Mapping[Declaration, Expr]) -> Itera
         yield from ("", f"[[{table}.steps]]", *_step(step, names))
 
 
-def _step(step: Passage, names: Mapping[Declaration, Expr]) -> Iterator[str]:
+def _step(step: WrittenStep, names: Mapping[Declaration, Expr]) -> Iterator[str]:
     yield from (f"id = '{step.id.partition('.')[2]}'", f"where = {_quoted(step.where)}")
     values = {name: names[_declaration(symbol)] for name, symbol in step.scope.symbols.items()}
     if step.claim:

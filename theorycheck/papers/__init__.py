@@ -1,1 +1,1 @@
-"""Paper files: what they say, the claims that they come to, and what follows from the verdicts."""
+"""Paper files: reading their TOML, and their tables of constants."""

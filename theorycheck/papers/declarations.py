@@ -4,12 +4,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from theorycheck.papers.located import Table, suggestion
-from theorycheck.papers.scope import Definition, Scope, Symbol
+from theorycheck.audit.scope import Definition, Scope, Symbol
+from theorycheck.papers.formulas import Formulas
+from theorycheck.places import suggestion
 from theorycheck.syntax.claim import UP_TO_CONSTANT, Relation
 from theorycheck.syntax.expr import CONSTANTS
 from theorycheck.syntax.operators import OPERATORS
 from theorycheck.syntax.parser import NAME
+from theorycheck.toml_tables import Table
 
 _NAME = NAME.pattern
 _HEAD = re.compile(rf"({_NAME})(?:\(\s*({_NAME}(?:\s*,\s*{_NAME})*)\s*\))?")
@@ -57,7 +59,7 @@ def _reached(name: str, symbols: Mapping[str, Symbol]) -> list[str]:
 
 def read_given(table: Table, scope: Scope) -> tuple[Relation, ...]:
     """The hypotheses that a table lists."""
-    given = scope.relations(table, "given")
+    given = Formulas(scope).relations(table, "given")
     for index, hypothesis in enumerate(given):
         if any(symbol in UP_TO_CONSTANT for symbol in hypothesis.symbols):
             raise table.error("a hypothesis needs its constant: declare a symbol C > 0 and use <=", "given", index)
@@ -97,8 +99,8 @@ def _definition(head: str, defined: Table, scope: Scope) -> Definition:
     place = defined.place(head)
     inner = scope.declaring(parameters, place)
     if not isinstance(defined.values[head], dict):
-        return Definition(name, place, parameters, inner.expr(defined, head))
+        return Definition(name, place, parameters, Formulas(inner).expr(defined, head))
     table = defined.table(head)
     table.allow("is", "latex", "meaning")
-    body = inner.expr(table, "is")
+    body = Formulas(inner).expr(table, "is")
     return Definition(name, place, parameters, body, table.text("latex", ""), table.text("meaning", ""))

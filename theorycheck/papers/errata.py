@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from theorycheck.audit.model import CONCLUSION, ERRATUM_KINDS, Counterexample, Erratum, Statement, WrittenStep
+from theorycheck.audit.scope import Scope
 from theorycheck.papers.declarations import check_symbol, read_given
-from theorycheck.papers.located import Table, suggestion
-from theorycheck.papers.model import CONCLUSION, ERRATUM_KINDS, Counterexample, Erratum, Passage, Statement
-from theorycheck.papers.scope import Scope
+from theorycheck.papers.formulas import Formulas
 from theorycheck.papers.statements import (
     DERIVATION_KEYS,
     check_id,
@@ -17,7 +17,9 @@ from theorycheck.papers.statements import (
     read_values,
     relinked,
 )
+from theorycheck.places import suggestion
 from theorycheck.syntax.expr import Expr
+from theorycheck.toml_tables import Table
 
 _STEP_REPAIRS = ("repair", "given", "assumes", "using")
 _REPAIRS = (*_STEP_REPAIRS, "steps", "drop", "amend")
@@ -101,7 +103,7 @@ def _counterexample(table: Table, statement: Statement, faulty: tuple[str, ...])
     at = _point(table, scope)
     if "argued" not in table and ("claim" in table or scope.opaque(at)):
         raise table.error("say under 'argued' why this is an instance of what it refutes")
-    claim = scope.relation(table, "claim") if "claim" in table else None
+    claim = Formulas(scope).relation(table, "claim") if "claim" in table else None
     return Counterexample(table.place(), target, claim, read_given(table, scope), at, table.text("argued", ""))
 
 
@@ -123,7 +125,7 @@ def _mend_step(statement: Statement, erratum: Erratum, table: Table) -> Statemen
         if old.links or old is statement.conclusion:
             raise table.error("'repair' mends one step or link; use 'steps' for a chain, 'amend' for a claim", "repair")
         left = old.claim.sides[0] if chain and old.claim else None
-        claim = read_link(left, table, "repair", scope) if left else scope.relation(table, "repair")
+        claim = read_link(left, table, "repair", scope) if left else Formulas(scope).relation(table, "repair")
         new = replace(new, claim=claim)
     if chain:
         new = relinked(chain, [new if link is old else link for link in chain.links])
@@ -137,7 +139,7 @@ def _mend_step(statement: Statement, erratum: Erratum, table: Table) -> Statemen
 
 def _amend(statement: Statement, table: Table) -> Statement:
     table.allow("text", "given", "assumes", *DERIVATION_KEYS)
-    conclusion: Passage | None = statement.conclusion
+    conclusion: WrittenStep | None = statement.conclusion
     if any(key in table for key in DERIVATION_KEYS):
         new = read_conclusion(statement.id, table, statement.scope)
         if conclusion is not None and not any(key in table for key in DERIVATION_KEYS if key != "claim"):

@@ -5,19 +5,20 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from theorycheck.audit.model import STATEMENT_KINDS, Entry, Statement
+from theorycheck.audit.paper import Paper
+from theorycheck.audit.scope import Scope
 from theorycheck.errors import InputError
 from theorycheck.papers.declarations import read_scope
+from theorycheck.papers.discovery import SHARED, VERSION_KEY, bundled, is_paper_file
 from theorycheck.papers.errata import apply_repair, read_erratum
-from theorycheck.papers.finding import SHARED, VERSION_KEY, bundled, is_paper_file
-from theorycheck.papers.located import Table, read_table, suggestion
-from theorycheck.papers.model import Entry, Statement
-from theorycheck.papers.paper import Paper
-from theorycheck.papers.scope import Scope
-from theorycheck.papers.statements import KINDS, read_statement
+from theorycheck.papers.statements import read_statement
+from theorycheck.places import suggestion
+from theorycheck.toml_tables import Table, read_table
 
 VERSION = 1
 _ABOUT = ("title", "authors", "note", "order")
-_SECTIONS = ("symbols", "definitions", "assumptions", *KINDS, "erratum", "constant", "bound")
+_SECTIONS = ("symbols", "definitions", "assumptions", *STATEMENT_KINDS, "erratum", "constant", "bound")
 
 
 def load_papers(names: Iterable[str | os.PathLike[str]] = ()) -> list[Paper]:
@@ -120,7 +121,7 @@ def _ordered(head: Table, files: list[Table]) -> list[Table]:
 def _statements(files: list[tuple[Table, Scope]]) -> dict[str, Statement]:
     statements: dict[str, Statement] = {}
     for file, scope in files:
-        tables = [(kind, key, file.table(kind).table(key)) for kind in KINDS for key in file.table(kind)]
+        tables = [(kind, key, file.table(kind).table(key)) for kind in STATEMENT_KINDS for key in file.table(kind)]
         for kind, key, table in sorted(tables, key=lambda found: found[2].place().line):
             statement = read_statement(kind, key, table, scope)
             if statement.id in statements:

@@ -17,7 +17,7 @@ from theorycheck.constants.spelling import prettiest
 from theorycheck.constants.surveys import Clock, limited, survey
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.goals import Lemma, Proof
-from theorycheck.papers import records
+from theorycheck.papers import constant_records
 from theorycheck.search.limited import decide_one
 from theorycheck.search.result import Doubt, Result
 from theorycheck.syntax.claim import Claim
@@ -69,7 +69,7 @@ class Findings:
 
 def solve(job: Job) -> Findings:
     """All that the table shows of the row."""
-    ledger = records.Ledger(job.ledgers)
+    ledger = constant_records.Ledger(job.ledgers)
     bracket = None if job.is_computed else _best(job)
     seconds = _BRIEF_SECONDS if _is_implied(job.printed, bracket) else max(job.seconds, _BRIEF_SECONDS)
     printed = _at_printed(job, ledger, seconds)
@@ -79,12 +79,12 @@ def solve(job: Job) -> Findings:
 
 def check(job: Job) -> Findings:
     """Enough to tell whether the printed value holds or, if there is none, whether some value does."""
-    ledger = records.Ledger(job.ledgers)
+    ledger = constant_records.Ledger(job.ledgers)
     printed = _at_printed(job, ledger, _BRIEF_SECONDS)
     if printed is not None and printed.verdict != "unknown":
         return Findings(printed=printed, ledger=ledger.entry(job.digest))
     if printed is None:
-        for record in records.recall(job.question, job.entries):
+        for record in constant_records.recall(job.question, job.entries):
             if record.bracket.proved and record.is_asked:
                 return Findings(replace(record.bracket, digits=job.digits))
     return solve(job)
@@ -96,7 +96,7 @@ def _is_implied(printed: Expr | None, bracket: Bracket | None) -> bool:
     return bracket.covers(printed) or bracket.excludes(printed)
 
 
-def _at_printed(job: Job, ledger: records.Ledger, seconds: float) -> Result | None:
+def _at_printed(job: Job, ledger: constant_records.Ledger, seconds: float) -> Result | None:
     if job.printed is None:
         return None
     claim = job.question.at(job.printed)
@@ -104,7 +104,7 @@ def _at_printed(job: Job, ledger: records.Ledger, seconds: float) -> Result | No
 
 
 def _best(job: Job) -> Bracket:
-    recalled = [record for record in records.recall(job.question, job.entries) if record.bracket.proved]
+    recalled = [record for record in constant_records.recall(job.question, job.entries) if record.bracket.proved]
     recalled.sort(key=lambda record: (record.is_asked, record.bracket.merit), reverse=True)
     if job.question.parameters:
         return _formula(job, recalled[0] if recalled else None)
@@ -145,7 +145,7 @@ def _narrowed(bracket: Bracket, seconds: float) -> Bracket:
     return bracket
 
 
-def _formula(job: Job, record: records.Record | None) -> Bracket:
+def _formula(job: Job, record: constant_records.Record | None) -> Bracket:
     if record is None:
         return best_formula(job.question, Clock(job.seconds), job.expected, _from_lemmas(job))
     if record.is_asked and record.bracket.formula is not None:
@@ -174,7 +174,7 @@ def _decide_using(claim: Claim, lemmas: tuple[str, ...], seconds: float) -> Resu
     return decide(claim, seconds, certificates, hint=hint)
 
 
-def _decimal(job: Job, bracket: Bracket, ledger: records.Ledger) -> str | None:
+def _decimal(job: Job, bracket: Bracket, ledger: constant_records.Ledger) -> str | None:
     """Digits at which the claim holds with the earlier constants' digits written in."""
     written = job.written
     if bracket.proved is None or written is None or written.parameters:
@@ -195,7 +195,9 @@ def _fewer(digits: int) -> Iterator[int]:
     yield from (count for count in (NUMERICAL_DIGITS // 2, CLOSE // 2) if count < digits)
 
 
-def _holds(written: Question, bracket: Bracket, digits: int, ledger: records.Ledger, clock: Clock, value: Expr) -> bool:
+def _holds(
+    written: Question, bracket: Bracket, digits: int, ledger: constant_records.Ledger, clock: Clock, value: Expr
+) -> bool:
     claim = written.at(value)
 
     def search() -> Result:

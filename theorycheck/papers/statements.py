@@ -3,16 +3,16 @@
 import re
 from dataclasses import replace
 
+from theorycheck.audit.model import CONCLUSION, UNCHECKED, Statement, Use, WrittenStep
+from theorycheck.audit.scope import Scope
+from theorycheck.audit.transitivity import composition
 from theorycheck.constants.templates import has_big_o
 from theorycheck.papers.declarations import check_symbol, read_given
-from theorycheck.papers.located import Table
-from theorycheck.papers.model import CONCLUSION, UNCHECKED, Passage, Statement, Use
-from theorycheck.papers.outlines import composition
-from theorycheck.papers.scope import Scope
+from theorycheck.papers.formulas import Formulas
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr, infinity
+from theorycheck.toml_tables import Table
 
-KINDS = ("lemma", "proposition", "theorem", "corollary", "remark", "definition", "fact", "cited")
 _BASES = (*UNCHECKED, "open")
 DERIVATION_KEYS = ("claim", "using", "cases", "lemmas", "hide", "depends", "seconds", *_BASES)
 
@@ -33,7 +33,7 @@ def read_statement(kind: str, key: str, table: Table, scope: Scope) -> Statement
     if "start" in table:
         _refuse_on_chain(table, "cases", *_BASES)
         chain = replace(_chain(replace(conclusion, id=name), table, "steps"), id=f"{name}.chain")
-        steps: tuple[Passage, ...] = (chain,)
+        steps: tuple[WrittenStep, ...] = (chain,)
         using = (Use(chain.id, table.place()), *conclusion.using)
         conclusion = replace(conclusion, claim=conclusion.claim or chain.claim, using=using)
     else:
@@ -62,12 +62,12 @@ def read_statement(kind: str, key: str, table: Table, scope: Scope) -> Statement
     )
 
 
-def read_conclusion(statement: str, table: Table, scope: Scope) -> Passage:
+def read_conclusion(statement: str, table: Table, scope: Scope) -> WrittenStep:
     """The last step of a statement, whose keys stand in the statement's own table."""
     return replace(_passage(f"{statement}.{CONCLUSION}", table, scope), given=(), assumes=())
 
 
-def read_steps(statement: str, table: Table, scope: Scope) -> tuple[Passage, ...]:
+def read_steps(statement: str, table: Table, scope: Scope) -> tuple[WrittenStep, ...]:
     """The steps that a table lists. One without an id is numbered."""
     steps = []
     for number, step in enumerate(table.tables("steps"), 1):
@@ -90,7 +90,7 @@ def read_link(left: Expr, table: Table, key: str, scope: Scope) -> Relation:
     dollars = "$" * (len(text) - len(text.lstrip("$")))
     text = text.removeprefix(dollars).lstrip()
     if _SIGN.match(text):
-        link = scope.read(f"{dollars}0 {text}", table.place(key))
+        link = Formulas(scope).read(f"{dollars}0 {text}", table.place(key))
         if isinstance(link, Relation) and len(link.symbols) == 1 and link.symbols != ("!=",):
             return Relation((left, link.sides[1]), link.symbols)
     raise table.error(f"a link is one relation sign and a formula, such as {key} = '<= 2*x'", key)
@@ -99,7 +99,7 @@ def read_link(left: Expr, table: Table, key: str, scope: Scope) -> Relation:
 def read_values(table: Table, key: str, scope: Scope) -> dict[str, Expr]:
     """The formulas that the table under a key gives to names."""
     values = table.table(key)
-    formulas = {name: scope.expr(values, name) for name in values}
+    formulas = {name: Formulas(scope).expr(values, name) for name in values}
     for name, formula in formulas.items():
         if infinity(formula):
             raise values.error(f"'{name}' needs a real value, and infinity is none; state the limit as a step", name)
@@ -126,7 +126,7 @@ def check_id(name: str, table: Table) -> str:
     return name
 
 
-def relinked(chain: Passage, links: list[Passage]) -> Passage:
+def relinked(chain: WrittenStep, links: list[WrittenStep]) -> WrittenStep:
     """The chain with these links, each starting where the one before it ends, and with the relation of its ends."""
     claims = [link.claim for link in links if link.claim]
     sides = [claims[0].sides[0], *(claim.sides[1] for claim in claims)]
@@ -144,8 +144,8 @@ def _refuse_on_chain(table: Table, *keys: str) -> None:
             raise table.error(f"a chain cannot have '{key}'; put it on a link or on a step of its own", key)
 
 
-def _chain(chain: Passage, table: Table, key: str) -> Passage:
-    start, links = chain.scope.expr(table, "start"), []
+def _chain(chain: WrittenStep, table: Table, key: str) -> WrittenStep:
+    start, links = Formulas(chain.scope).expr(table, "start"), []
     for number, link in enumerate(table.tables(key), 1):
         link.allow(*_LINK_KEYS)
         passage = _passage(f"{chain.id}.{check_id(link.text('id', str(number)), link)}", link, chain.scope)
@@ -157,23 +157,23 @@ def _chain(chain: Passage, table: Table, key: str) -> Passage:
     return relinked(chain, links)
 
 
-def _passage(name: str, table: Table, scope: Scope) -> Passage:
+def _passage(name: str, table: Table, scope: Scope) -> WrittenStep:
     bases = [basis for basis in _BASES if basis in table]
     if len(bases) + ("cases" in table) > 1:
         raise table.error("a step has only one of 'cited', 'argued', 'skipped', 'open' and 'cases'")
     if "cases" in table and "claim" not in table:
         raise table.error("'cases' needs the 'claim' that holds in each of them", "cases")
-    hidden = [scope.read(text, table.place("hide", index)) for index, text in enumerate(table.texts("hide"))]
+    hidden = [Formulas(scope).read(text, table.place("hide", index)) for index, text in enumerate(table.texts("hide"))]
     if any(isinstance(formula, Relation) for formula in hidden):
         raise table.error("'hide' lists formulas, without relation signs", "hide")
     if any(isinstance(formula, Expr) and infinity(formula) for formula in hidden):
         raise table.error("infinity has no real value, so no variable can stand for it", "hide")
     depends = frozenset(check_symbol(symbol, table, "depends", scope) for symbol in table.texts("depends"))
-    return Passage(
+    return WrittenStep(
         name,
         table.place(),
         scope,
-        scope.relation(table, "claim") if "claim" in table else None,
+        Formulas(scope).relation(table, "claim") if "claim" in table else None,
         read_given(table, scope),
         read_uses(table, "using", scope),
         read_uses(table, "cases", scope),

@@ -7,16 +7,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from theorycheck import parallel
+from theorycheck.audit import evidence
+from theorycheck.audit.paper import Paper
+from theorycheck.audit.planning import stated_claim
+from theorycheck.audit.runner import Settings
+from theorycheck.audit.verifying import verify_papers
 from theorycheck.constants.best import DEFAULT_DIGITS, check_digits
 from theorycheck.errors import InputError
-from theorycheck.papers import evidence, records, solving
-from theorycheck.papers.constants import Constant
-from theorycheck.papers.deciding import Settings
-from theorycheck.papers.paper import Paper
-from theorycheck.papers.planning import stated_claim
-from theorycheck.papers.rows import Row
+from theorycheck.papers import constant_records, solving
+from theorycheck.papers.constant_entries import Constant
+from theorycheck.papers.constant_rows import Row
 from theorycheck.papers.solving import Findings, Job
-from theorycheck.papers.verifying import verify_papers
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.traversal import substitute
 
@@ -52,18 +53,18 @@ class Tabulation:
     def _is_stored(self, row: Row, lines: Mapping[str, str]) -> bool:
         """Whether today's bracket is the one among the lines, and no better one was kept in its place."""
         digest = self.jobs[row.constant].digest
-        return row.bracket is None or lines.get(digest) == records.entry(digest, row.bracket)
+        return row.bracket is None or lines.get(digest) == constant_records.entry(digest, row.bracket)
 
 
 def _entries(job: Job, findings: Findings, earlier: Mapping[str, str]) -> dict[str, str]:
     """The row's lines by their keys: the better of its two brackets, and both of its ledgers in one."""
-    bracket, line, ledger_key = findings.bracket, earlier.get(job.digest), records.ledger_key(job.digest)
+    bracket, line, ledger_key = findings.bracket, earlier.get(job.digest), constant_records.ledger_key(job.digest)
     if bracket is not None:
-        new = records.entry(job.digest, bracket)
-        stored = records.recall(job.question, [line]) if line and line != new else []
+        new = constant_records.entry(job.digest, bracket)
+        stored = constant_records.recall(job.question, [line]) if line and line != new else []
         if not any(replace(record.bracket, digits=bracket.digits).merit > bracket.merit for record in stored):
             line = new
-    ledger = records.Ledger(filter(None, [findings.ledger, earlier.get(ledger_key)])).entry(job.digest)
+    ledger = constant_records.Ledger(filter(None, [findings.ledger, earlier.get(ledger_key)])).entry(job.digest)
     return {key: text for key, text in ((job.digest, line), (ledger_key, ledger)) if text}
 
 
@@ -136,11 +137,11 @@ class _Tabulator:
         assert asked
         question = asked.using(inputs)
         expected = constant.expected and substitute(constant.expected, inputs)
-        digest = records.key(question, expected, sorted(constant.depends), constant.by)
+        digest = constant_records.key(question, expected, sorted(constant.depends), constant.by)
         entries, lemmas = self._stored(digest), tuple[str, ...]()
         if constant.by and expected:
             _check_statement(self.paper, constant, question.at(expected))
-            lemmas = () if records.offers_proof(entries) else tuple(self._certificates(constant.by))
+            lemmas = () if constant_records.offers_proof(entries) else tuple(self._certificates(constant.by))
         return Job(
             digest=digest,
             question=question,
@@ -153,7 +154,7 @@ class _Tabulator:
             digits=self.digits,
             seconds=max(constant.seconds, self.settings.seconds),
             entries=entries,
-            ledgers=self._stored(records.ledger_key(digest)),
+            ledgers=self._stored(constant_records.ledger_key(digest)),
         )
 
     def _stored(self, key: str) -> tuple[str, ...]:
@@ -169,9 +170,9 @@ class _Tabulator:
         if not self.settings.cache:
             return
         if findings.bracket is not None and findings.bracket.seconds and findings.bracket.proved:
-            evidence.keep(job.digest, records.entry(job.digest, findings.bracket))
+            evidence.keep(job.digest, constant_records.entry(job.digest, findings.bracket))
         if findings.ledger and findings.ledger not in job.ledgers:
-            evidence.keep(records.ledger_key(job.digest), findings.ledger)
+            evidence.keep(constant_records.ledger_key(job.digest), findings.ledger)
 
 
 def _used_by(constants: Iterable[Constant]) -> list[Constant]:

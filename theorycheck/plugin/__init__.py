@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from theorycheck.papers.finding import is_paper_file
+from theorycheck.papers.discovery import is_paper_file
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -9,16 +9,16 @@ from typing import Any
 
 import pytest
 
+from theorycheck.audit.model import Entry
+from theorycheck.audit.paper import Paper
+from theorycheck.audit.planning import plan
+from theorycheck.audit.runner import Runner, Settings
+from theorycheck.audit.steps import Step
+from theorycheck.audit.verifying import Verifier
 from theorycheck.errors import InputError
-from theorycheck.papers.constants import Constant, read_constants, whole_of
-from theorycheck.papers.deciding import Runner, Settings
+from theorycheck.papers.constant_entries import Constant, read_constants, whole_of
 from theorycheck.papers.loading import load_paper
-from theorycheck.papers.model import Entry
-from theorycheck.papers.paper import Paper
-from theorycheck.papers.planning import plan
-from theorycheck.papers.steps import Step
 from theorycheck.papers.tabulating import check_constants
-from theorycheck.papers.verifying import Verifier
 from theorycheck.reports.constant_checks import complaint
 from theorycheck.reports.verification import complaint_lines
 

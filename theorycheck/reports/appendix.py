@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from theorycheck.reports.markup import Content, Markup, formula, join, prose, table, tag
 
 if TYPE_CHECKING:
-    from theorycheck.papers.rows import Row
+    from theorycheck.papers.constant_rows import Row
     from theorycheck.papers.tabulating import Tabulation
 
 _DASH = "\u2013"

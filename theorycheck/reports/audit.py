@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 from textwrap import shorten
 
-from theorycheck.papers.auditing import STATUSES, Account, Audit, ErratumCheck
-from theorycheck.papers.model import ERRATUM_KINDS, UNCHECKED, Statement
-from theorycheck.papers.outcomes import Outcome
-from theorycheck.papers.paper import Paper
+from theorycheck.audit.model import ERRATUM_KINDS, UNCHECKED, Statement
+from theorycheck.audit.outcomes import Outcome
+from theorycheck.audit.paper import Paper
+from theorycheck.audit.statuses import STATUSES, Audit, ErratumCheck, StatementAudit
 from theorycheck.reports.results import counted
 from theorycheck.reports.step_view import StepView
 from theorycheck.reports.terminal import clipped, one_line, wrapped
@@ -30,7 +30,7 @@ MEANINGS = {
 }
 
 
-def meaning(account: Account) -> str:
+def meaning(account: StatementAudit) -> str:
     """What the status says of this statement, and how much of that the kernel checked."""
     if account.is_argued_false:
         return f"{MEANINGS['false']} The kernel confirmed its arithmetic; that the numbers belong here is argued."
@@ -47,14 +47,14 @@ def meaning(account: Account) -> str:
     return MEANINGS[account.status]
 
 
-def _without_certificate(account: Account) -> str:
+def _without_certificate(account: StatementAudit) -> str:
     """For a statement that is no formula, so that the kernel saw only its steps."""
     steps = "After a repair of a printed step, its steps" if account.status == "repaired" else "Its steps"
     rest = f", but for {proviso(account).removeprefix('given ')}" if account.unchecked else ""
     return f"{steps} are proved{rest}. The kernel did not check the statement itself."
 
 
-def proviso(account: Account) -> str:
+def proviso(account: StatementAudit) -> str:
     """`given 3 argued and 1 cited steps`, or nothing if the proof that stands has none."""
     counts = [f"{account.unchecked[basis]} {basis}" for basis in UNCHECKED if account.unchecked[basis]]
     return f"given {' and '.join(counts)} step{'s' * (account.unchecked.total() > 1)}" if counts else ""
@@ -117,7 +117,7 @@ def overview(audit: Audit) -> str:
     return text
 
 
-def _amendments(false: list[Account]) -> str:
+def _amendments(false: list[StatementAudit]) -> str:
     """One omission can make several statements false, so say how many need nothing but the same assumption."""
     versions = [(each.statement, each.version) for each in false if each.version and each.mended != "gap"]
     added = Counter(
@@ -129,7 +129,7 @@ def _amendments(false: list[Account]) -> str:
     return f" Of the false ones, {len(versions)} can be amended{shared}." if versions else ""
 
 
-def tally(account: Account) -> str:
+def tally(account: StatementAudit) -> str:
     """How many of a statement's own steps have each verdict."""
     counts = Counter(
         StepView(outcome).label for outcome in account.steps if outcome.step.role == "step" or outcome.fails
@@ -140,7 +140,7 @@ def tally(account: Account) -> str:
     return ", ".join(f"{counts[verdict]} {verdict}" for verdict in order if counts[verdict])
 
 
-def upshot(account: Account) -> str:
+def upshot(account: StatementAudit) -> str:
     """What most needs saying about a status: the form in which the statement holds, or where its proof is stuck."""
     parts = []
     if account.version and account.mended != "gap":

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from theorycheck.papers.paper import Paper
-from theorycheck.papers.rows import Row
+from theorycheck.audit.paper import Paper
+from theorycheck.papers.constant_rows import Row
 from theorycheck.papers.tabulating import Tabulation
 from theorycheck.reports.constants import headline
 from theorycheck.reports.results import counted, point_text

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from itertools import pairwise
 
-from theorycheck.papers.auditing import Account
+from theorycheck.audit.statuses import StatementAudit
 from theorycheck.reports.layout import layout
 from theorycheck.reports.markup import Markup, tag
 
@@ -12,7 +12,7 @@ _WIDTH, _HEIGHT, _ACROSS, _DOWN, _MARGIN = 140, 50, 172, 62, 2
 _LINE, _LETTERS = 14, 17
 
 
-def graph(accounts: Sequence[Account], prefix: str) -> Markup:
+def graph(accounts: Sequence[StatementAudit], prefix: str) -> Markup:
     """An SVG whose boxes link to the anchors `prefix + id`. An arrow that others imply is left out."""
     listed = {account.statement.id: account for account in accounts}
     spots, arrows = layout({name: [used for used in a.uses if used in listed] for name, a in listed.items()})
@@ -42,7 +42,7 @@ def _arrow(corners: list[tuple[int, int]], head: str) -> Markup:
     return tag("path.edge", d=path, marker_end=head)
 
 
-def _box(account: Account, x: int, y: int, prefix: str) -> Markup:
+def _box(account: StatementAudit, x: int, y: int, prefix: str) -> Markup:
     title, middle = account.statement.title, x + _WIDTH / 2
     lines = textwrap.wrap(title, _LETTERS, max_lines=2, placeholder="…")
     top = y + (_HEIGHT - _LINE * len(lines)) / 2 + 4

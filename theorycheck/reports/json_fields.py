@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from theorycheck.papers.model import UNCHECKED
+from theorycheck.audit.model import UNCHECKED
 from theorycheck.reports.step_view import STEP_KINDS, StepView
 
 if TYPE_CHECKING:
+    from theorycheck.audit.certifying.certifier import Certified
+    from theorycheck.audit.excerpts import Excerpt, Sourced
+    from theorycheck.audit.model import Statement
+    from theorycheck.audit.outcomes import Outcome
+    from theorycheck.audit.statuses import Audit, ErratumCheck, StatementAudit
+    from theorycheck.audit.verifying import Verification
     from theorycheck.drafts.audit import DraftAudit
-    from theorycheck.papers.auditing import Account, Audit, ErratumCheck
-    from theorycheck.papers.certifying.statements import Certified
-    from theorycheck.papers.excerpts import Excerpt, Sourced
-    from theorycheck.papers.located import Place
-    from theorycheck.papers.model import Statement
-    from theorycheck.papers.outcomes import Outcome
-    from theorycheck.papers.verifying import Verification
+    from theorycheck.places import Place
 
 Fields = dict[str, object]
 
@@ -94,7 +94,7 @@ def draft_fields(found: DraftAudit) -> Fields:
     }
 
 
-def account_fields(account: Account) -> Fields:
+def account_fields(account: StatementAudit) -> Fields:
     """One statement."""
     statement, unchecked = account.statement, account.unchecked
     # Nearly every step of a draft is unproved, so those are only counted.

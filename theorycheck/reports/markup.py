@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from latex2mathml import exceptions
 from latex2mathml.converter import convert_to_element
 
-from theorycheck.papers.scope import Scope
+from theorycheck.audit.scope import Scope
 from theorycheck.reports.prose import OPERATOR, pieces, sides_in_latex
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr

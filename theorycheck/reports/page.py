@@ -6,13 +6,13 @@ from importlib.resources import files
 from typing import TypeVar
 
 from theorycheck import __version__
+from theorycheck.audit.excerpts import Sourced
+from theorycheck.audit.model import ERRATUM_KINDS, Erratum, Statement
+from theorycheck.audit.outcomes import Outcome
+from theorycheck.audit.scope import Scope
+from theorycheck.audit.statuses import STATUSES, Audit, ErratumCheck, StatementAudit
+from theorycheck.audit.verifying import Verification
 from theorycheck.outputs import HTML_COMMENT, sealed
-from theorycheck.papers.auditing import STATUSES, Account, Audit, ErratumCheck
-from theorycheck.papers.excerpts import Sourced
-from theorycheck.papers.model import ERRATUM_KINDS, Erratum, Statement
-from theorycheck.papers.outcomes import Outcome
-from theorycheck.papers.scope import Scope
-from theorycheck.papers.verifying import Verification
 from theorycheck.reports.audit import MEANINGS, meaning, overview, tally, upshot
 from theorycheck.reports.graph import graph
 from theorycheck.reports.markup import Content, Markup, chip, formula, join, prose, separated, table, tag
@@ -131,7 +131,7 @@ class _Article:
             id=f"{self.prefix}erratum.{erratum.id}",
         )
 
-    def account(self, account: Account) -> Markup:
+    def account(self, account: StatementAudit) -> Markup:
         statement, version = account.statement, account.version
         errata = self.errata[statement.id]
         steps = [o for o in account.steps if o.step.role != "connection" or not o.is_proved]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
+from theorycheck.audit.scope import Scope
 from theorycheck.notation.typeset import name_to_latex, to_latex
-from theorycheck.papers.scope import Scope
 from theorycheck.reports.wellformed import is_harmless
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import ZERO

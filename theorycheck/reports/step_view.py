@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from theorycheck.papers.excerpts import Excerpt, Sourced
-from theorycheck.papers.located import Place
-from theorycheck.papers.outcomes import Outcome
+from theorycheck.audit.excerpts import Excerpt, Sourced
+from theorycheck.audit.outcomes import Outcome
+from theorycheck.places import Place
 from theorycheck.reports import results
 from theorycheck.search.result import Doubt, Result
 from theorycheck.syntax.claim import Relation

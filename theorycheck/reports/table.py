@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from theorycheck.notation.typeset import name_to_latex, to_latex
 from theorycheck.outputs import HTML_COMMENT, sealed
-from theorycheck.papers.rows import Row
+from theorycheck.papers.constant_rows import Row
 from theorycheck.papers.tabulating import Tabulation
 from theorycheck.reports.prose import harmless_names, pieces, sides_in_latex
 from theorycheck.syntax.claim import Relation

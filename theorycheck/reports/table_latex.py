@@ -8,7 +8,7 @@ from itertools import groupby
 from textwrap import wrap
 
 from theorycheck.outputs import LATEX_COMMENT, sealed
-from theorycheck.papers.rows import Row
+from theorycheck.papers.constant_rows import Row
 from theorycheck.papers.tabulating import Tabulation
 from theorycheck.reports.prose import prose_to_latex
 from theorycheck.reports.table import HEADINGS, LEGEND, best, footnotes, inline, marks, mathematics, note, number

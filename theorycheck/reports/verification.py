@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from theorycheck.papers.finding import bundled
-from theorycheck.papers.outcomes import Outcome
-from theorycheck.papers.paper import Paper
-from theorycheck.papers.planning import REPAIRED
-from theorycheck.papers.verifying import Verification
+from theorycheck.audit.outcomes import Outcome
+from theorycheck.audit.paper import Paper
+from theorycheck.audit.planning import REPAIRED
+from theorycheck.audit.verifying import Verification
+from theorycheck.papers.discovery import bundled
 from theorycheck.reports import results
 from theorycheck.reports.constants import repair_lines
 from theorycheck.reports.results import counted

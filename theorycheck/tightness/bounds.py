@@ -7,14 +7,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from math import prod
 
-from theorycheck.papers.located import Place, Table
-from theorycheck.papers.model import Entry
-from theorycheck.papers.scope import Definition, Scope
+from theorycheck.audit.model import Entry
+from theorycheck.audit.scope import Definition, Scope
+from theorycheck.papers.formulas import Formulas
+from theorycheck.places import Place
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr, node, var
 from theorycheck.syntax.operators import BINDERS
 from theorycheck.syntax.traversal import substitute, subtrees
 from theorycheck.tightness.measurements import MEASUREMENTS
+from theorycheck.toml_tables import Table
 
 MAX_POINTS = 2000
 _KEYS = (
@@ -183,7 +185,7 @@ class _Reader:
     def formula(self, written: object, place: Place) -> Formula:
         if type(written) not in (str, int, float):
             raise place.error("expected a number, or a formula in quotes")
-        tree = self.scope.read(text := " ".join(str(written).split()), place)
+        tree = Formulas(self.scope).read(text := " ".join(str(written).split()), place)
         if isinstance(tree, Relation):
             raise place.error(f"expected a formula without a relation sign, not '{text}'")
         return Formula(text, self.checked(tree, place), place)
@@ -249,7 +251,7 @@ class _Reader:
         standing = [hypothesis for hypothesis in self.scope.standing(valued) if hypothesis.free <= valued]
         return tuple(
             Relation(tuple(self.checked(side, self.table.place("given")) for side in relation.sides), relation.symbols)
-            for relation in (*standing, *self.scope.relations(self.table, "given"))
+            for relation in (*standing, *Formulas(self.scope).relations(self.table, "given"))
         )
 
 

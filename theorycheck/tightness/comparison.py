@@ -10,10 +10,10 @@ from functools import partial
 
 from flint import ctx
 
+from theorycheck.audit.paper import Paper
 from theorycheck.errors import InputError
 from theorycheck.knn.jobs import gather
-from theorycheck.papers.located import suggestion
-from theorycheck.papers.paper import Paper
+from theorycheck.places import suggestion
 from theorycheck.tightness.bounds import Bound, read_bound
 from theorycheck.tightness.evaluation import MAX_EFFORT, WORKING_BITS, Evaluator
 from theorycheck.tightness.fitting import fitted_constant

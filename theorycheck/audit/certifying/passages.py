@@ -7,18 +7,18 @@ from dataclasses import replace
 from functools import partial, reduce
 from typing import NamedTuple
 
+from theorycheck.audit.certifying.composing import compose
+from theorycheck.audit.certifying.helpers import choices, close, declared
+from theorycheck.audit.certifying.stock import Stock
+from theorycheck.audit.deriving import Argument, Derived
+from theorycheck.audit.facts import Established, Instance, named_constants
+from theorycheck.audit.meaning import SETTING, Meaning
+from theorycheck.audit.steps import Step
+from theorycheck.audit.terms import variables
+from theorycheck.audit.written_constants import Constants, explicit, pieces
 from theorycheck.constants.templates import constants_in, has_big_o, hides_constant
 from theorycheck.kernel.deduction import Known
 from theorycheck.kernel.goals import Lemma
-from theorycheck.papers.certifying.composing import compose
-from theorycheck.papers.certifying.helpers import choices, close, declared
-from theorycheck.papers.certifying.stock import Stock
-from theorycheck.papers.deriving import Argument, Derived
-from theorycheck.papers.facts import Established, Instance, named_constants
-from theorycheck.papers.meaning import SETTING, Meaning
-from theorycheck.papers.scaled import Constants, explicit, pieces
-from theorycheck.papers.steps import Step
-from theorycheck.papers.terms import variables
 from theorycheck.search.assembling import Assembly, Offer
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ONE, Expr, call, var

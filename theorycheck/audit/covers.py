@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 
-from theorycheck.papers.outlines import REVERSED, implies
-from theorycheck.papers.terms import as_goals
+from theorycheck.audit.terms import as_goals
+from theorycheck.audit.transitivity import REVERSED, implies
 from theorycheck.syntax.claim import Relation
 
 MAX_CHOICES = 1024

@@ -10,12 +10,12 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
+from theorycheck.audit.model import Statement, WrittenStep
+from theorycheck.audit.scope import Scope
+from theorycheck.audit.terms import variables
+from theorycheck.audit.written_constants import Constants, can_be_assumed, explicit, pieces
 from theorycheck.kernel.goals import ASSUMED, Lemma, Proof, require
 from theorycheck.kernel.verdicts import Certificate, Verdict, replay
-from theorycheck.papers.model import Passage, Statement
-from theorycheck.papers.scaled import Constants, can_be_assumed, explicit, pieces
-from theorycheck.papers.scope import Scope
-from theorycheck.papers.terms import variables
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ONE, ZERO, Expr, fresh, node, var
 from theorycheck.syntax.operators import CALL, OPERATORS, is_unknown, unknown_name
@@ -91,7 +91,7 @@ class Meaning:
         return verdicts
 
     def prose(
-        self, statement: Statement, passage: Passage, piece: Relation, facts: Sequence[Relation]
+        self, statement: Statement, passage: WrittenStep, piece: Relation, facts: Sequence[Relation]
     ) -> tuple[Lemma, Constants] | None:
         """A piece of the claim of a cited or argued step, under the hypotheses in force and the translated facts."""
         assert passage.is_assumed and passage.claim and piece in pieces(passage.claim)
@@ -117,12 +117,12 @@ class Meaning:
             lemmas.append(self._grant(name, claim, "declared with the symbol"))
         return lemmas
 
-    def setting(self, passage: Passage, use: int, about: Iterable[Relation]) -> Expr:
+    def setting(self, passage: WrittenStep, use: int, about: Iterable[Relation]) -> Expr:
         """The setting in which a passage's use of a fact takes that fact, when it renames opaque symbols."""
         names = variables(self.relation(passage.scope, relation) for relation in about)
         return self._call((passage.id, use), "setting", list(map(var, sorted(names))))
 
-    def renaming(self, passage: Passage, theirs: Expr, ours: str, context: Claim) -> Lemma:
+    def renaming(self, passage: WrittenStep, theirs: Expr, ours: str, context: Claim) -> Lemma:
         """The file's word that an opaque symbol of a passage is the quantity of which a used fact speaks."""
         assert passage.scope.symbols[ours].opaque and is_unknown(theirs.op) and is_unknown(theirs.args[-1].op)
         equation = Relation((theirs, self.term(passage.scope, var(ours))), ("==",))

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from theorycheck.audit.steps import Step
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.goals import Lemma
 from theorycheck.kernel.verdicts import Certificate, Verdict, satisfies
-from theorycheck.papers.steps import Step
 from theorycheck.search.abstraction import abstraction, concrete
 from theorycheck.search.assembling import Missing
 from theorycheck.search.result import Result

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from theorycheck import parallel
+from theorycheck.audit.model import Statement
+from theorycheck.audit.outcomes import Outcome
+from theorycheck.audit.proofs import Proofs, Remark
+from theorycheck.audit.runner import REPLAY_SECONDS, Settings
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.verdicts import replay
-from theorycheck.papers.deciding import REPLAY_SECONDS, Settings
-from theorycheck.papers.model import Statement
-from theorycheck.papers.outcomes import Outcome
-from theorycheck.papers.proofs import Proofs, Remark
 from theorycheck.syntax.claim import Relation
 
 

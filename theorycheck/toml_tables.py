@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from theorycheck.errors import InputError
 from theorycheck.files import read_text
+from theorycheck.places import Place, suggestion
 
 Route = tuple[str | int, ...]
 
@@ -22,29 +22,6 @@ _TOKEN = re.compile(
 # What TOML makes of \b, \t, \f and \r in "\beta", "\tau", "\frac" and "\rho".
 _EATEN_BACKSLASH = re.compile(r"(?<!\\)(?:\\\\)*\\[btnfr][A-Za-z]")
 _QUOTING = "write text with a backslash between 'single quotes'"
-
-
-class Place(NamedTuple):
-    """A line of a file."""
-
-    path: Path
-    line: int
-
-    def __str__(self) -> str:
-        here = Path.cwd()
-        return f"{self.path.relative_to(here) if self.path.is_relative_to(here) else self.path}:{self.line}"
-
-    def error(self, message: str) -> InputError:
-        """An error to raise about this line."""
-        return InputError(f"{self}: {message}")
-
-
-def suggestion(word: str, known: Iterable[str], otherwise: str = "") -> str:
-    """The end of a message about an unknown word: the nearest known one, or else the other advice."""
-    spellings = {name.lower(): name for name in known}
-    for match in get_close_matches(word.lower(), spellings, 1):
-        return f"; did you mean '{spellings[match]}'?"
-    return f"; {otherwise}" if otherwise else ""
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from theorycheck.audit.certifying.helpers import close, declared
+from theorycheck.audit.certifying.passages import PassageProof, Shown
+from theorycheck.audit.certifying.stock import Stock
+from theorycheck.audit.meaning import Meaning
+from theorycheck.audit.model import Statement
+from theorycheck.audit.proofs import Proofs
+from theorycheck.audit.terms import variables
+from theorycheck.audit.written_constants import Constants
 from theorycheck.kernel.deduction import Known
 from theorycheck.kernel.goals import Lemma, Rejected
 from theorycheck.kernel.verdicts import Certificate, Verdict
-from theorycheck.papers.certifying.helpers import close, declared
-from theorycheck.papers.certifying.passages import PassageProof, Shown
-from theorycheck.papers.certifying.stock import Stock
-from theorycheck.papers.meaning import Meaning
-from theorycheck.papers.model import Statement
-from theorycheck.papers.proofs import Proofs
-from theorycheck.papers.scaled import Constants
-from theorycheck.papers.terms import variables
 from theorycheck.search.assembling import Assembly, Missing
 from theorycheck.syntax.expr import var
 from theorycheck.syntax.traversal import substitute

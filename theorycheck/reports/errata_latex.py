@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
+from theorycheck.audit.outcomes import Outcome
+from theorycheck.audit.planning import REPAIRED
+from theorycheck.audit.scope import Scope
+from theorycheck.audit.statuses import Audit, ErratumCheck
 from theorycheck.outputs import LATEX_COMMENT, sealed
-from theorycheck.papers.auditing import Audit, ErratumCheck
-from theorycheck.papers.outcomes import Outcome
-from theorycheck.papers.planning import REPAIRED
-from theorycheck.papers.scope import Scope
 from theorycheck.reports.prose import prose_to_latex, sides_in_latex
 from theorycheck.search.sides import Sides
 from theorycheck.syntax.claim import Relation

@@ -11,14 +11,14 @@ from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
 
+from theorycheck.audit.paper import Paper
+from theorycheck.audit.steps import Step
 from theorycheck.constants.templates import hides_constant, is_instance
 from theorycheck.errors import InputError
 from theorycheck.files import read_text, write_whole
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.verdicts import Verdict, refute, replay
-from theorycheck.papers.paper import Paper
-from theorycheck.papers.steps import Step
 from theorycheck.search.result import Result
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import Expr

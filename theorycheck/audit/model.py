@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from theorycheck.papers.excerpts import Excerpt
-from theorycheck.papers.located import Place, Table
-from theorycheck.papers.scope import Scope
-from theorycheck.papers.terms import variables
+from theorycheck.audit.excerpts import Excerpt
+from theorycheck.audit.scope import Scope
+from theorycheck.audit.terms import variables
+from theorycheck.places import Place
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr
+from theorycheck.toml_tables import Table
 
 CONCLUSION = "conclusion"
 # The bases of a step that is taken on trust.
 UNCHECKED = ("argued", "cited", "skipped")
+STATEMENT_KINDS = ("lemma", "proposition", "theorem", "corollary", "remark", "definition", "fact", "cited")
 ERRATUM_KINDS = ("error", "slip", "typo")  # The gravest first.
 
 
@@ -29,7 +31,7 @@ class Use:
 
 
 @dataclass(frozen=True)
-class Passage:
+class WrittenStep:
     """A step as written. Its `id` starts with that of its statement.
 
     `basis` is `claimed`, `cited`, `argued`, `skipped` or `open`, and `text` is then the source, argument or reason.
@@ -44,7 +46,7 @@ class Passage:
     given: tuple[Relation, ...] = ()
     using: tuple[Use, ...] = ()
     cases: tuple[Use, ...] = ()
-    links: tuple[Passage, ...] = ()
+    links: tuple[WrittenStep, ...] = ()
     lemmas: tuple[Use, ...] = ()
     hide: tuple[Expr, ...] = ()
     assumes: tuple[str, ...] = ()
@@ -62,7 +64,7 @@ class Passage:
         """Whether it is cited, argued or skipped."""
         return self.basis in UNCHECKED
 
-    def inherited(self, link: Passage) -> Passage:
+    def inherited(self, link: WrittenStep) -> WrittenStep:
         """One of its links, with what the chain says for all of them."""
         return replace(
             link,
@@ -92,8 +94,8 @@ class Statement:
     text: str
     given: tuple[Relation, ...]
     assumes: tuple[str, ...]
-    steps: tuple[Passage, ...]
-    conclusion: Passage | None
+    steps: tuple[WrittenStep, ...]
+    conclusion: WrittenStep | None
     beyond: bool = False
     added: tuple[Relation, ...] = ()
 
@@ -108,7 +110,7 @@ class Statement:
         declared = self.scope.declared([*self.given, *filter(None, [self.claim])])
         return tuple(dict.fromkeys((*declared, *self.given)))
 
-    def behind(self, prose: Passage) -> list[Relation]:
+    def behind(self, prose: WrittenStep) -> list[Relation]:
         """The hypotheses on which a cited or argued claim may rest: those on its symbols, or on what those depend on.
 
         For a quantity that depends on all, that is each printed hypothesis that is about no other opaque quantity.
@@ -123,7 +125,7 @@ class Statement:
         found = {*scope.in_force(names, printed), *scope.in_force(prose.claim.free, given), *prose.given}
         return [hypothesis for hypothesis in given if hypothesis in found]
 
-    def passages(self) -> Iterator[Passage]:
+    def passages(self) -> Iterator[WrittenStep]:
         """Each step, after its links, and last the conclusion."""
         for passage in (*self.steps, *filter(None, [self.conclusion])):
             yield from passage.links

@@ -14,7 +14,7 @@ from theorycheck.constants.routes import tidy
 from theorycheck.constants.spelling import prettiest
 from theorycheck.kernel.numerics.digits import round_nearest
 from theorycheck.kernel.numerics.reals import Undefined, ball, is_known
-from theorycheck.papers.constants import Constant
+from theorycheck.papers.constant_entries import Constant
 from theorycheck.papers.solving import Findings
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import ZERO, Expr

@@ -10,10 +10,8 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from math import prod
 
-from theorycheck.constants.templates import hides_constant, template
-from theorycheck.errors import InputError
-from theorycheck.papers.cases import MAX_CHOICES, alternatives
-from theorycheck.papers.facts import (
+from theorycheck.audit.covers import MAX_CHOICES, alternatives
+from theorycheck.audit.facts import (
     Established,
     Instance,
     allowance,
@@ -23,11 +21,13 @@ from theorycheck.papers.facts import (
     instantiate_partly,
     unmet,
 )
-from theorycheck.papers.model import CONCLUSION, Passage, Statement, Use
-from theorycheck.papers.outlines import outlines, route
-from theorycheck.papers.scope import Scope
-from theorycheck.papers.steps import Step
-from theorycheck.papers.terms import as_goals, evaluations, existence, is_integer, names_in, variables
+from theorycheck.audit.model import CONCLUSION, Statement, Use, WrittenStep
+from theorycheck.audit.scope import Scope
+from theorycheck.audit.steps import Step
+from theorycheck.audit.terms import as_goals, evaluations, existence, is_integer, names_in, variables
+from theorycheck.audit.transitivity import outlines, route
+from theorycheck.constants.templates import hides_constant, template
+from theorycheck.errors import InputError
 from theorycheck.search.abstraction import unknown_parts
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr, fresh
@@ -62,7 +62,7 @@ class Derived:
     """
 
     statement: Statement
-    passage: Passage
+    passage: WrittenStep
     argument: Argument = field(default_factory=lambda: Argument([]))
     cases: list[Argument] = field(default_factory=list)
     steps: dict[str, Step] = field(default_factory=dict)
@@ -74,7 +74,7 @@ class Derived:
 class Derivation:
     """Fills in the proof of one passage. `find` gives the fact that a use refers to."""
 
-    def __init__(self, statement: Statement, passage: Passage, find: Callable[[Use], Established]) -> None:
+    def __init__(self, statement: Statement, passage: WrittenStep, find: Callable[[Use], Established]) -> None:
         self.statement, self.passage, self.scope, self.find = statement, passage, passage.scope, find
         self.derived = Derived(statement, passage)
         self.given = (*statement.given, *passage.given)

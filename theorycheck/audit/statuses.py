@@ -8,16 +8,16 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property, lru_cache, partial
 
-from theorycheck.papers.certifying.statements import Certified
-from theorycheck.papers.deciding import Runner, Settings
-from theorycheck.papers.model import CONCLUSION, Erratum, Statement
-from theorycheck.papers.needless import needless
-from theorycheck.papers.outcomes import Outcome
-from theorycheck.papers.paper import Paper
-from theorycheck.papers.planning import REPAIRED, Charge, Plan, as_one_step, select
-from theorycheck.papers.proofs import Proofs, Remark
-from theorycheck.papers.steps import Step
-from theorycheck.papers.verifying import Verification, Verifier
+from theorycheck.audit.certifying.certifier import Certified
+from theorycheck.audit.model import CONCLUSION, Erratum, Statement
+from theorycheck.audit.outcomes import Outcome
+from theorycheck.audit.paper import Paper
+from theorycheck.audit.planning import REPAIRED, AllegedFault, Plan, as_one_step, select
+from theorycheck.audit.proofs import Proofs, Remark
+from theorycheck.audit.runner import Runner, Settings
+from theorycheck.audit.steps import Step
+from theorycheck.audit.unused_hypotheses import needless
+from theorycheck.audit.verifying import Verification, Verifier
 from theorycheck.syntax.claim import Relation
 
 STATUSES = ("verified", "conditional", "repaired", "gap", "false")
@@ -36,7 +36,7 @@ _STATUS_OF = {_Health.PROVED: "verified", _Health.ASSUMED: "conditional"}
 
 
 @dataclass(frozen=True, repr=False)
-class Account:
+class StatementAudit:
     """What is known of one statement.
 
     `version` is the statement after the errata, with the assumptions that it inherits, if that is not what is printed.
@@ -108,7 +108,7 @@ class Audit:
     """The accounts of the statements asked for, and the verification of all that they rest on."""
 
     verification: Verification
-    statements: tuple[Account, ...]
+    statements: tuple[StatementAudit, ...]
     errata: tuple[ErratumCheck, ...]
 
     def __repr__(self) -> str:
@@ -179,7 +179,7 @@ class _Auditor:
         self.repaired = self.health(plan.repaired, verification.mended)
         self.position = {name: index for index, name in enumerate((*plan.paper.statements, *plan.steps))}
         self.beneath = lru_cache(maxsize=1)(self.outcomes_beneath)
-        self.charges: dict[str, list[Charge]] = defaultdict(list)
+        self.charges: dict[str, list[AllegedFault]] = defaultdict(list)
         for charge in plan.charges:
             self.charges[charge.erratum.id].append(charge)
         self.amended = {erratum.statement for erratum in plan.paper.errata if erratum.amends}
@@ -237,7 +237,7 @@ class _Auditor:
         outcomes = verifier.verify(steps).steps
         return {o.step.statement: replace(o, complaint="") for o in outcomes if o.verdict != "unknown"}
 
-    def account(self, name: str, probe: Outcome | None, remarks: list[Remark]) -> Account:
+    def account(self, name: str, probe: Outcome | None, remarks: list[Remark]) -> StatementAudit:
         plan, statement = self.plan, self.plan.paper.statements[name]
         assumes = tuple(sorted(plan.repaired.facts[name].assumes))
         is_changed = name in self.amended or set(assumes) != set(statement.assumes)
@@ -252,7 +252,7 @@ class _Auditor:
             status = "false"
         steps, uses = (*self.own[name], *filter(None, [probe])), sorted(self.uses[name], key=self.position.__getitem__)
         beneath, prose = partial(self.beneath, name), partial(self.prose, proofs, name)
-        return Account(
+        return StatementAudit(
             statement, status, version, mended, steps, tuple(uses), tuple(remarks), beneath, prose, certified.get(name)
         )
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Sequence
 
+from theorycheck.audit.paper import Paper
+from theorycheck.audit.runner import Settings
 from theorycheck.cli.paper_options import settings
-from theorycheck.papers.constants import Constant, constants_under
-from theorycheck.papers.deciding import Settings
-from theorycheck.papers.paper import Paper
+from theorycheck.papers.constant_entries import Constant, constants_under
 from theorycheck.papers.tabulating import Tabulation, check_constants
 from theorycheck.reports.constant_checks import check_lines, left_out
 

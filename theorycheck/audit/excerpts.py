@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from theorycheck.papers.located import Place
+from theorycheck.places import Place
 from theorycheck.search.result import Result
 from theorycheck.syntax.claim import Relation
 

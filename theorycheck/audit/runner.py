@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
 
 from theorycheck import parallel
+from theorycheck.audit import evidence
+from theorycheck.audit.paper import Paper
+from theorycheck.audit.steps import Step
 from theorycheck.constants.templates import hides_constant
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.verdicts import refute
-from theorycheck.papers import evidence
-from theorycheck.papers.paper import Paper
-from theorycheck.papers.steps import Step
 from theorycheck.search.limited import DEFAULT_SECONDS, hard_limit, stopped_result
 from theorycheck.search.result import Doubt, Result
 from theorycheck.syntax.claim import Claim

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from theorycheck.papers.model import Entry, Erratum, Statement
-from theorycheck.papers.scope import Scope
+from theorycheck.audit.model import Entry, Erratum, Statement
+from theorycheck.audit.scope import Scope
 
 
 @dataclass(frozen=True, eq=False, repr=False)

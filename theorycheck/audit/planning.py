@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from theorycheck.audit.model import Erratum, Statement, WrittenStep
+from theorycheck.audit.paper import Paper
+from theorycheck.audit.proofs import Proofs, connect
+from theorycheck.audit.scope import Scope
+from theorycheck.audit.steps import Step
+from theorycheck.audit.terms import is_integer
 from theorycheck.constants.templates import hides_constant
 from theorycheck.errors import InputError
-from theorycheck.papers.located import suggestion
-from theorycheck.papers.model import Erratum, Passage, Statement
-from theorycheck.papers.paper import Paper
-from theorycheck.papers.proofs import Proofs, connect
-from theorycheck.papers.scope import Scope
-from theorycheck.papers.steps import Step
-from theorycheck.papers.terms import is_integer
+from theorycheck.places import suggestion
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import Expr
 
@@ -21,7 +21,7 @@ REPAIRED = ".repaired"
 
 
 @dataclass(frozen=True)
-class Charge:
+class AllegedFault:
     """An erratum says that one of these printed steps fails. `name` is how it refers to them."""
 
     erratum: Erratum
@@ -42,7 +42,7 @@ class Plan:
     printed: Proofs
     repaired: Proofs
     steps: Mapping[str, Step]
-    charges: tuple[Charge, ...]
+    charges: tuple[AllegedFault, ...]
     surviving: frozenset[Step]
 
     @property
@@ -106,7 +106,7 @@ def _named(plan: Plan, only: str) -> list[Step]:
 
 def _check_assumptions(paper: Paper) -> None:
     for statement in (*paper.statements.values(), *paper.repaired.values()):
-        owners: list[Statement | Passage] = [statement, *statement.passages()]
+        owners: list[Statement | WrittenStep] = [statement, *statement.passages()]
         for place, name in ((owner.place, name) for owner in owners for name in owner.assumes):
             if name not in paper.assumptions:
                 advice = suggestion(name, paper.assumptions, "state it under [assumptions]")
@@ -135,7 +135,7 @@ def _share_unchanged(printed: Proofs, repaired: Proofs) -> None:
         ]
 
 
-def _charges(erratum: Erratum, printed: Proofs, repaired: Proofs) -> Iterator[Charge]:
+def _charges(erratum: Erratum, printed: Proofs, repaired: Proofs) -> Iterator[AllegedFault]:
     own = list(printed.steps_of(erratum.statement))
     if erratum.counterexample:
         yield _counterexample(erratum, printed, repaired)
@@ -144,10 +144,10 @@ def _charges(erratum: Erratum, printed: Proofs, repaired: Proofs) -> Iterator[Ch
             continue
         if not (steps := tuple(step for step in own if step.is_under(name))):
             raise erratum.place.error(f"no step '{name}'{suggestion(name, (step.id for step in own))}")
-        yield Charge(erratum, name, steps)
+        yield AllegedFault(erratum, name, steps)
 
 
-def _counterexample(erratum: Erratum, printed: Proofs, repaired: Proofs) -> Charge:
+def _counterexample(erratum: Erratum, printed: Proofs, repaired: Proofs) -> AllegedFault:
     """Make the counterexample a step of what it refutes, in each version in which that is still there."""
     example, statement = erratum.counterexample, printed.statements[erratum.statement]
     assert example
@@ -175,7 +175,7 @@ def _counterexample(erratum: Erratum, printed: Proofs, repaired: Proofs) -> Char
     if not (erratum.amends or is_changed):
         repaired.steps[node].append(step)
     printed.steps[node].append(step)
-    return Charge(erratum, step.id, (step,))
+    return AllegedFault(erratum, step.id, (step,))
 
 
 def _substituted(claim: Claim, values: Mapping[str, Expr], scope: Scope) -> Claim:

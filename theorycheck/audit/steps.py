@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from theorycheck.papers.excerpts import Excerpt
-from theorycheck.papers.located import Place
-from theorycheck.papers.model import UNCHECKED
-from theorycheck.papers.scope import Scope
+from theorycheck.audit.excerpts import Excerpt
+from theorycheck.audit.model import UNCHECKED
+from theorycheck.audit.scope import Scope
+from theorycheck.places import Place
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import Expr
 

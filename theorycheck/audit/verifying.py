@@ -7,18 +7,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
+from theorycheck.audit import evidence
+from theorycheck.audit.certifying.certifier import Certified, Certifier
+from theorycheck.audit.certifying.stock import Stock
+from theorycheck.audit.model import Statement
+from theorycheck.audit.outcomes import Outcome
+from theorycheck.audit.paper import Paper
+from theorycheck.audit.planning import REPAIRED, AllegedFault, Plan, as_one_step, select, stated_claim
+from theorycheck.audit.proofs import Proofs, Remark
+from theorycheck.audit.runner import Runner, Settings
+from theorycheck.audit.steps import Step, bare_step
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.verdicts import Verdict
-from theorycheck.papers import evidence
-from theorycheck.papers.certifying.statements import Certified, Certifier
-from theorycheck.papers.certifying.stock import Stock
-from theorycheck.papers.deciding import Runner, Settings
-from theorycheck.papers.model import Statement
-from theorycheck.papers.outcomes import Outcome
-from theorycheck.papers.paper import Paper
-from theorycheck.papers.planning import REPAIRED, Charge, Plan, as_one_step, select, stated_claim
-from theorycheck.papers.proofs import Proofs, Remark
-from theorycheck.papers.steps import Step, bare_step
 from theorycheck.search.assembling import Missing
 from theorycheck.search.result import Doubt, Result
 from theorycheck.syntax.claim import Claim
@@ -78,7 +78,7 @@ class Verifier:
 
     def __init__(self, plan: Plan, runner: Runner) -> None:
         self.plan, self.runner = plan, runner
-        self.charges: dict[Step, list[Charge]] = {}
+        self.charges: dict[Step, list[AllegedFault]] = {}
         for charge in plan.charges:
             for step in charge.steps:
                 self.charges.setdefault(step, []).append(charge)

@@ -12,13 +12,13 @@ from dataclasses import replace
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from theorycheck.audit import evidence
 from theorycheck.constants.brackets import Bracket, Trial
 from theorycheck.constants.decimals import is_beyond
 from theorycheck.constants.monotone import monotonicity_claims
 from theorycheck.constants.question import Question
 from theorycheck.constants.routes import Placement, shortened
 from theorycheck.constants.sharpness import Approach, Sharpness, sharpness_claims
-from theorycheck.papers import evidence
 from theorycheck.search.result import Result
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import Expr

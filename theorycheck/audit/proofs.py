@@ -6,12 +6,12 @@ from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 
-from theorycheck.papers.deriving import Derivation, Derived
-from theorycheck.papers.facts import Established
-from theorycheck.papers.located import Place, suggestion
-from theorycheck.papers.model import Passage, Statement, Use
-from theorycheck.papers.steps import Step
-from theorycheck.papers.terms import variables
+from theorycheck.audit.deriving import Derivation, Derived
+from theorycheck.audit.facts import Established
+from theorycheck.audit.model import Statement, Use, WrittenStep
+from theorycheck.audit.steps import Step
+from theorycheck.audit.terms import variables
+from theorycheck.places import Place, suggestion
 from theorycheck.search.abstraction import abstraction
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ZERO
@@ -75,7 +75,7 @@ def connect(statements: Mapping[str, Statement]) -> Proofs:
 class _Connector:
     def __init__(self, statements: Mapping[str, Statement]) -> None:
         self.proofs = Proofs(statements)
-        self.passages: dict[str, tuple[Statement, Passage]] = {}
+        self.passages: dict[str, tuple[Statement, WrittenStep]] = {}
         for statement in statements.values():
             for passage in _inheriting(statement):
                 if passage.id in self.passages:
@@ -115,7 +115,7 @@ class _Connector:
             place = next(self.passages[name][1].place for name in cycle if name in self.passages)
             raise place.error(f"the proof is a cycle: {' rests on '.join(cycle)}") from None
 
-    def derive(self, statement: Statement, passage: Passage) -> None:
+    def derive(self, statement: Statement, passage: WrittenStep) -> None:
         proofs = self.proofs
         derivation = Derivation(statement, passage, lambda use: proofs.facts[self.resolve(use, statement)])
         proofs.derived[passage.id] = derived = derivation.derived
@@ -154,7 +154,7 @@ class _Connector:
         proofs.remarks += self.remarks(statement)
 
     def remarks(self, statement: Statement) -> Iterator[Remark]:
-        owners: list[tuple[Statement | Passage, list[Passage]]] = [(statement, list(statement.passages()))]
+        owners: list[tuple[Statement | WrittenStep, list[WrittenStep]]] = [(statement, list(statement.passages()))]
         owners += [(step, [*step.links, step]) for step in statement.steps]
         for owner, passages in owners:
             # Prose may use a hypothesis without naming its symbols.
@@ -164,7 +164,7 @@ class _Connector:
                     yield Remark(statement.id, owner.place, f"unused hypothesis of {owner.id}: {hypothesis}")
 
 
-def _inheriting(statement: Statement) -> Iterator[Passage]:
+def _inheriting(statement: Statement) -> Iterator[WrittenStep]:
     """The statement's passages, each link with what its chain says for all of them."""
     for passage in (*statement.steps, *filter(None, [statement.conclusion])):
         yield from map(passage.inherited, passage.links)

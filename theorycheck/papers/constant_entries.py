@@ -9,18 +9,20 @@ from itertools import product
 from math import prod
 from pathlib import Path
 
+from theorycheck.audit.model import Entry
+from theorycheck.audit.paper import Paper
+from theorycheck.audit.scope import Scope
 from theorycheck.constants.question import LARGEST, SMALLEST, Question
 from theorycheck.errors import InputError
 from theorycheck.kernel.verdicts import satisfies
-from theorycheck.papers.finding import SHARED
+from theorycheck.papers.discovery import SHARED
+from theorycheck.papers.formulas import Formulas
 from theorycheck.papers.loading import load_paper
-from theorycheck.papers.located import Place, Table, suggestion
-from theorycheck.papers.model import Entry
-from theorycheck.papers.paper import Paper
-from theorycheck.papers.scope import Scope
+from theorycheck.places import Place, suggestion
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ZERO, Expr, fresh
 from theorycheck.syntax.traversal import substitute
+from theorycheck.toml_tables import Table
 
 MAX_ROWS = 200
 _KEYS = (
@@ -113,7 +115,7 @@ class _Reader:
             yield self._row(dict(zip(grid, values, strict=True)), depends.difference(grid))
 
     def _values(self, over: Table, name: str) -> list[Expr]:
-        values = [self.scope.read(text, over.place(name)) for text in over.texts(name)]
+        values = [Formulas(self.scope).read(text, over.place(name)) for text in over.texts(name)]
         if any(isinstance(value, Relation) or value.free for value in values):
             raise over.error(f"the values of {name} are numbers", name)
         return [value for value in values if isinstance(value, Expr)]
@@ -155,14 +157,16 @@ class _Reader:
     def _formula(self, key: str, at: Mapping[str, Expr], depends: frozenset[str]) -> Expr | None:
         if key not in self.table:
             return None
-        formula = substitute(self.scope.expr(self.table, key), at)
+        formula = substitute(Formulas(self.scope).expr(self.table, key), at)
         for name in sorted(formula.free - depends - self.names):
             raise self.table.error(f"{name} has no value here; list it under 'depends' or 'over'", key)
         return formula
 
     def _question(self, at: Mapping[str, Expr], depends: frozenset[str]) -> Question:
         table = self.table
-        claim = self.scope.claim(self.scope.relation(table, "claim"), self.scope.relations(table, "given"))
+        claim = self.scope.claim(
+            Formulas(self.scope).relation(table, "claim"), Formulas(self.scope).relations(table, "given")
+        )
         if opaque := sorted(self.scope.opaque(claim.variables)):
             raise table.error(f"'{opaque[0]}' is opaque, so no constant can be computed for it", "claim")
         settled = tuple(hypothesis for hypothesis in claim.given_comparisons if hypothesis.free <= at.keys())
@@ -177,7 +181,7 @@ class _Reader:
 
     def _comparison(self, formula: Expr, at: Mapping[str, Expr], depends: frozenset[str]) -> Question:
         c = fresh("c", [*self.scope.symbols, *self.names])
-        given = (*self.scope.standing(depends), *self.scope.relations(self.table, "given"))
+        given = (*self.scope.standing(depends), *Formulas(self.scope).relations(self.table, "given"))
         claim = self.scope.claim(Relation((c, formula), (">=" if self.side == SMALLEST else "<=",)), given)
         return self._asking(claim, c.name, at, depends)
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import partial, reduce
 
+from theorycheck.audit.transitivity import REVERSED, composition, path
+from theorycheck.audit.written_constants import Bound, Constants, bounds
 from theorycheck.constants.templates import has_big_o, hides_constant
-from theorycheck.papers.outlines import REVERSED, composition, path
-from theorycheck.papers.scaled import Bound, Constants, bounds
 from theorycheck.search.assembling import Assembly, Missing
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import ONE, Expr

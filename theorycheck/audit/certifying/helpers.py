@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice, product
 
+from theorycheck.audit.meaning import Meaning
+from theorycheck.audit.scope import Scope
+from theorycheck.audit.terms import variables
 from theorycheck.kernel.goals import Lemma
-from theorycheck.papers.meaning import Meaning
-from theorycheck.papers.scope import Scope
-from theorycheck.papers.terms import variables
 from theorycheck.search.assembling import Assembly, Missing, Offer
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ONE, Expr, call, infinity, var

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from theorycheck.audit.model import Use
+from theorycheck.audit.scope import Scope
+from theorycheck.audit.terms import is_integer, variables
+from theorycheck.audit.written_constants import Constants, explicit
 from theorycheck.constants.templates import hides_constant
-from theorycheck.papers.located import suggestion
-from theorycheck.papers.model import Use
-from theorycheck.papers.scaled import Constants, explicit
-from theorycheck.papers.scope import Scope
-from theorycheck.papers.terms import is_integer, variables
+from theorycheck.places import suggestion
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import ZERO, Expr, fresh, node, product, var
 from theorycheck.syntax.operators import unknown_name

@@ -1,0 +1,146 @@
+"""Reading the formulas of a paper file, with its definitions expanded."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from theorycheck.audit.scope import Scope, Symbol
+from theorycheck.audit.terms import names_in
+from theorycheck.errors import InputError
+from theorycheck.notation.reading import is_latex, read, read_variable
+from theorycheck.places import Place, suggestion
+from theorycheck.syntax.claim import Relation
+from theorycheck.syntax.expr import Expr, node, var
+from theorycheck.syntax.operators import BINDERS, CALL, OPERATORS
+from theorycheck.syntax.parser import MAX_DEPTH
+from theorycheck.syntax.traversal import substitute
+from theorycheck.toml_tables import Table
+
+MAX_SIZE = 20_000
+
+
+class Formulas:
+    """Reads formulas in one scope."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+
+    def read(self, text: str, place: Place) -> Expr | Relation:
+        """A formula or a relation with its definitions expanded, all of whose variables are declared."""
+        try:
+            written = self._parse(text)
+            sides = tuple(map(self._expand, written.sides if isinstance(written, Relation) else (written,)))
+        except InputError as error:
+            raise place.error(str(error)) from None
+        for name in sorted(name for side in sides for name in side.free if name not in self.scope.symbols):
+            near = suggestion(name, [*self.scope.symbols, *self.scope.definitions])
+            raise place.error(f"undeclared symbol '{name}'{near or '.'} Declare it under [symbols]: {name} = {{}}")
+        return Relation(sides, written.symbols) if isinstance(written, Relation) else sides[0]
+
+    def expr(self, table: Table, key: str) -> Expr:
+        """The formula under a key."""
+        formula = self.read(table.text(key), table.place(key))
+        if isinstance(formula, Relation):
+            raise table.error(f"'{key}' is a formula, without a relation sign", key)
+        return formula
+
+    def relation(self, table: Table, key: str) -> Relation:
+        """The relation under a key."""
+        return self._relation(table.text(key), table.place(key))
+
+    def relations(self, table: Table, key: str) -> tuple[Relation, ...]:
+        """The relations listed under a key, if it is there."""
+        return tuple(self._relation(text, table.place(key, index)) for index, text in enumerate(table.texts(key)))
+
+    def _relation(self, text: str, place: Place) -> Relation:
+        relation = self.read(text, place)
+        if isinstance(relation, Expr):
+            raise place.error(f"expected a relation sign such as <= in '{text}'")
+        return relation
+
+    def _parse(self, text: str) -> Expr | Relation:
+        functions = {name for name, definition in self.scope.definitions.items() if definition.parameters}
+        if text.isascii() and not is_latex(text):  # In LaTeX, P(1 - x) is a product.
+            functions |= self.scope.opaque(self.scope.symbols) - OPERATORS.keys()
+        written = read(text, functions=functions)
+        if is_latex(text):
+            self._check_words(text, written if isinstance(written, Relation) else Relation((written,), ()))
+        if strangers := written.free - self.scope.symbols.keys() - self.scope.definitions.keys():
+            # A formula may spell a symbol as the paper prints it.
+            spellings = list(self.scope.latex_names().values())
+            known = {
+                spelling: var(name)
+                for name, latex in self.scope.latex_names().items()
+                if (spelling := _spelt_by(latex)) and spellings.count(latex) == 1
+            }
+            values = {name: known[name] for name in strangers if name in known}
+            return written.substitute(values) if isinstance(written, Relation) else substitute(written, values)
+        return written
+
+    def _check_words(self, latex: str, reading: Relation) -> None:
+        """Refuse a declared name that LaTeX makes into something else: a product of letters, or Euler's number."""
+        meant = names_in([reading])
+        for word in re.findall(r"(?<![\\\w{])[A-Za-z]+(?![\w^']*_)", latex):
+            is_declared = word in self.scope.symbols or word in self.scope.definitions
+            if (
+                is_declared
+                and word not in meant
+                and ("E" in meant if word == "e" else len(word) > 1 and set(word) - {"e"} <= meant)
+            ):
+                other = "Euler's number" if word == "e" else "a product of letters"
+                raise InputError(
+                    f"in LaTeX '{word}' is {other}; write this formula in the plain notation, or rename it"
+                )
+
+    def _expand(self, tree: Expr, bound: frozenset[str] = frozenset()) -> Expr:
+        """Definitions are expanded as macros: in `diff(g, t)`, the t in the definition of g is the bound one."""
+        if tree.op in BINDERS:
+            body, variable, *ends = tree.args
+            inner = self._within(variable.free).spelt_out(self._expand(body, bound | {variable.name}))
+            return self.scope.shortened(
+                _limited(node(tree.op, inner, variable, *(self._expand(end, bound) for end in ends)))
+            )
+        args = tuple(self._expand(arg, bound) for arg in tree.args)
+        name = tree.name if tree.op == "var" else tree.op
+        if args and name not in OPERATORS and self.scope.opaque([name]):
+            return self._applied(self.scope.symbols[name], args)
+        if name in bound or name not in self.scope.definitions or not (args or tree.op == "var"):
+            return _limited(node(tree.op, *args)) if args else tree
+        definition = self.scope.definitions[name]
+        if args and not definition.parameters:
+            return _limited(node(tree.op, *args))
+        if len(args) != len(definition.parameters):
+            raise InputError(f"{name} is defined as {name}({', '.join(definition.parameters)})")
+        values = dict(zip(definition.parameters, map(self.scope.spelt_out, args), strict=True))
+        body = self._within(definition.parameters).spelt_out(definition.body)
+        expanded = self.scope.shortened(_limited(substitute(body, values)))
+        if expanded.args and expanded.rational is None:
+            self.scope.spellings.setdefault(expanded, tree)
+        return expanded
+
+    def _within(self, names: Iterable[str]) -> Scope:
+        """The scope inside a binder or a definition, whose variables are not opaque whatever their names."""
+        plain = {name: replace(self.scope.symbols[name], opaque=False) for name in self.scope.opaque(names)}
+        return replace(self.scope, symbols={**self.scope.symbols, **plain}) if plain else self.scope
+
+    def _applied(self, symbol: Symbol, args: Sequence[Expr]) -> Expr:
+        if symbol.depends_on_all or not symbol.arguments:
+            raise InputError(f"to give {symbol.name} arguments, list them in its declaration: opaque = ['n']")
+        if len(args) != len(symbol.arguments):
+            raise InputError(f"{symbol.name} is declared as {symbol.name}({', '.join(symbol.arguments)})")
+        return self.scope.shortened(_limited(node(symbol.name + CALL, *map(self.scope.spelt_out, args))))
+
+
+def _spelt_by(latex: str) -> str | None:
+    try:
+        return read_variable(latex)
+    except InputError:
+        return None
+
+
+def _limited(tree: Expr) -> Expr:
+    if tree.size > MAX_SIZE or tree.depth > MAX_DEPTH:
+        raise InputError(f"with its definitions expanded, a formula is limited to {MAX_SIZE} parts, {MAX_DEPTH} deep")
+    return tree
