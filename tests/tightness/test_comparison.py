@@ -46,6 +46,21 @@ def test_a_chain_shares_out_the_ratio_even_below_the_least_double(compared):
     assert result.costliest.id == "pinsker" and result.onsets[0].first == math.ceil(8 * math.log(2))
 
 
+@pytest.mark.parametrize(
+    "link",
+    ["<=2*pi", "< 2*pi", "≤ 2*pi", "⩽2*pi", r"\le 2*pi", r"\leqslant 2\pi", r"<= $2\pi$", r"$\leq 2\pi$", r"\lt 2\pi"],
+)
+def test_a_sign_and_its_formula_may_each_be_in_any_notation(compared, link):
+    (row,) = compared("truth = 6", "steps = [{ is = '= 3 + 3' }, { is = '== 2*3' }]", f"bound = '{link}'").rows
+    assert float(row.ratio) == pytest.approx(math.pi / 3)
+
+
+@pytest.mark.parametrize("link", ["<~ 7", "!= 7", r"\lesssim 7", "<= 7 <= 8", "7", "<> 7"])
+def test_a_link_that_is_no_plain_bound_is_refused(compared, link):
+    with pytest.raises(InputError):
+        compared("truth = 6", f"bound = '{link}'")
+
+
 def test_a_false_step_shows_although_the_bound_holds(compared):
     (row,) = compared("truth = 2", "steps = [{ is = '<= 1' }]", "bound = '<= 3'").rows
     assert row.flag == "tight" and [(loss.factor, loss.fails) for loss in row.steps] == [(0.5, True), (3, False)]

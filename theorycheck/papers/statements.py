@@ -7,6 +7,7 @@ from theorycheck.audit.model import CONCLUSION, UNCHECKED, Statement, Use, Writt
 from theorycheck.audit.scope import Scope
 from theorycheck.audit.transitivity import composition
 from theorycheck.constants.templates import has_big_o
+from theorycheck.errors import InputError
 from theorycheck.papers.declarations import check_symbol, read_given
 from theorycheck.papers.formulas import Formulas
 from theorycheck.syntax.claim import Relation
@@ -22,7 +23,7 @@ _STEP_KEYS = ("id", "where", "note", "given", "assumes", "start", "chain", "stat
 _LINK_KEYS = ("id", "is", "where", "note", "assumes", "using", "lemmas", "hide", "depends", "seconds", *_BASES)
 _STATEMENT_KEYS = ("title", "text", "given", "assumes", "beyond", "start", "steps", *DERIVATION_KEYS)
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
-_SIGN = re.compile(r"[<>=~!≤≥≲≳≍⩽⩾]|\\(?:[lg]eq?|[lg]eqslant|[lg]t|lesssim|gtrsim|asymp)(?![A-Za-z])")
+_SIGN = re.compile(r"[<>=~!]+|[≤≥≲≳≍⩽⩾]|\\(?:[lg]eq?|[lg]eqslant|[lg]t|lesssim|gtrsim|asymp)(?![A-Za-z])")
 
 
 def read_statement(kind: str, key: str, table: Table, scope: Scope) -> Statement:
@@ -86,14 +87,26 @@ def read_steps(statement: str, table: Table, scope: Scope) -> tuple[WrittenStep,
 
 def read_link(left: Expr, table: Table, key: str, scope: Scope) -> Relation:
     """The comparison of `left` with what follows the relation sign under the key."""
+    dollars, sign, formula = split_link(table, key)
+    link = Formulas(scope).read(f"{dollars}0 {sign}{formula}", table.place(key))
+    if not (isinstance(link, Relation) and len(link.symbols) == 1 and link.symbols != ("!=",)):
+        raise _bad_link(table, key)
+    return Relation((left, link.sides[1]), link.symbols)
+
+
+def split_link(table: Table, key: str) -> tuple[str, str, str]:
+    """The link under the key as written: any dollar signs that open it, its relation sign, and its formula."""
     text = table.text(key)
     dollars = "$" * (len(text) - len(text.lstrip("$")))
     text = text.removeprefix(dollars).lstrip()
-    if _SIGN.match(text):
-        link = Formulas(scope).read(f"{dollars}0 {text}", table.place(key))
-        if isinstance(link, Relation) and len(link.symbols) == 1 and link.symbols != ("!=",):
-            return Relation((left, link.sides[1]), link.symbols)
-    raise table.error(f"a link is one relation sign and a formula, such as {key} = '<= 2*x'", key)
+    sign = _SIGN.match(text)
+    if sign is None:
+        raise _bad_link(table, key)
+    return dollars, sign[0], text[sign.end() :]
+
+
+def _bad_link(table: Table, key: str) -> InputError:
+    return table.error(f"a link is one relation sign and a formula, such as {key} = '<= 2*x'", key)
 
 
 def read_values(table: Table, key: str, scope: Scope) -> dict[str, Expr]:

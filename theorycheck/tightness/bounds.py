@@ -10,6 +10,7 @@ from math import prod
 from theorycheck.audit.model import Entry
 from theorycheck.audit.scope import Definition, Scope
 from theorycheck.papers.formulas import Formulas
+from theorycheck.papers.statements import split_link
 from theorycheck.places import Place
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr, node, var
@@ -23,11 +24,7 @@ _KEYS = (
     *("where", "note", "truth", "bound", "steps", "trivial", "over", "let", "given", "best", "worst", "fit"),
     *("model", "x", "trials", "exponential", "expect"),
 )
-_DIRECTIONS = {
-    r"<=|<(?!~)|≤|⩽|\\(leqslant|leq|le)(?![A-Za-z])": 1,
-    r">=|>(?!~)|≥|⩾|\\(geqslant|geq|ge)(?![A-Za-z])": -1,
-    r"==?": 0,
-}
+_DIRECTIONS = {"<": 1, "<=": 1, "==": 0, ">=": -1, ">": -1}
 
 
 @dataclass(frozen=True)
@@ -135,11 +132,6 @@ def read_bound(entry: Entry) -> Bound:
     reader.known |= {*table.texts("fit"), *([choice.name] if choice else [])}
     let = {name: reader.let(name) for name in table.table("let")}
     direction, steps = reader.chain()
-    expected = table.text("expect", "")
-    if "expect" in table and expected != "violated" and not (expected == "too-fast" and "fit" in table):
-        raise table.error("expect 'violated' or, of a bound with `fit`, 'too-fast'", "expect")
-    if "trials" in table and not (type(table.values["trials"]) is int and table.values["trials"] >= 2):
-        raise table.error("'trials' is a whole number, at least 2", "trials")
     model = table.table("model")
     bound = Bound(
         entry.id,
@@ -160,9 +152,9 @@ def read_bound(entry: Entry) -> Bound:
         {key: reader.several(model, key) for key in model if key not in ("name", "link")},
         model.text("link", ""),
         reader.several(table, "x"),
-        table.values.get("trials"),
+        _trials(table),
         table.flag("exponential"),
-        expected,
+        _expectation(table),
     )
     if bound.fit and (bound.fit in bound.truth.tree.free or bound.fit not in bound.formula.tree.free):
         raise table.error(f"the fitted constant {bound.fit} must be in the bound, and not in the truth", "fit")
@@ -238,12 +230,22 @@ class _Reader:
             links.append(("bound", self.table, "bound"))
         directions, steps = set(), []
         for name, table, key in links:
-            direction, rest = _split_sign(table, key)
+            direction, formula = self.link(table, key)
             directions.add(direction)
-            steps.append(Step(name, self.formula(rest, table.place(key))))
+            steps.append(Step(name, formula))
         if len(directions - {0}) != 1:
             raise self.table.error("a bound's relation signs all point one way, and one at least is <= or >=")
         return sum(directions), tuple(steps)
+
+    def link(self, table: Table, key: str) -> tuple[int, Formula]:
+        """The direction of a link, and its formula. That is read alone, so it may be plain after a sign in LaTeX."""
+        dollars, sign, formula = split_link(table, key)
+        relation = Formulas(self.scope).read(f"0 {sign} 0", table.place(key))
+        if not isinstance(relation, Relation) or relation.symbols[0] not in _DIRECTIONS:
+            raise table.error(
+                f"a bound needs a relation sign such as <= or >=, not {sign}; a constant goes in `fit`", key
+            )
+        return _DIRECTIONS[relation.symbols[0]], self.formula(dollars + formula, table.place(key))
 
     def hypotheses(self) -> tuple[Relation, ...]:
         """Those of the table, and those declared with the symbols that have values here."""
@@ -255,12 +257,18 @@ class _Reader:
         )
 
 
-def _split_sign(table: Table, key: str) -> tuple[int, str]:
-    text = table.text(key)
-    for spelling, direction in _DIRECTIONS.items():
-        if found := re.match(spelling, text):
-            return direction, text[found.end() :]
-    raise table.error(f"'{key}' starts with its relation sign, as in '<= exp(-n/4)' or '>= c/n'", key)
+def _expectation(table: Table) -> str:
+    expected = table.text("expect", "")
+    if "expect" in table and expected != "violated" and not (expected == "too-fast" and "fit" in table):
+        raise table.error("expect 'violated' or, of a bound with `fit`, 'too-fast'", "expect")
+    return expected
+
+
+def _trials(table: Table) -> int | None:
+    trials = table.values.get("trials")
+    if trials is not None and not (type(trials) is int and trials >= 2):
+        raise table.error("'trials' is a whole number, at least 2", "trials")
+    return trials
 
 
 def _with_measurements(scope: Scope, place: Place) -> Scope:

@@ -4,7 +4,7 @@ This is found by a scan and a bisection, so it is a measurement: a narrow relaps
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 
 from flint import fmpq
@@ -50,10 +50,7 @@ def _onset(start: Site, trivial: Formula, flags: Mapping[int, str]) -> int | Non
         following = range(n, n + run)
         return all(is_useful(m) is not False for m in following) and any(map(is_useful, following))
 
-    powers = [2**power for power in range(LARGEST_ONSET.bit_length())]
-    if is_costly:
-        powers = [n for n in powers if n <= max(flags)] + powers[::_COSTLY_STRIDE]
-    scan = sorted({*powers, LARGEST_ONSET, *flags})
+    scan = _scanned(flags, _COSTLY_STRIDE if is_costly else 1)
     last_vacuous = next((n for n in reversed(scan) if is_useful(n) is False), 0)
     settled = next((n for n in scan if n > last_vacuous and is_settled(n)), None)
     if settled is None:
@@ -62,6 +59,12 @@ def _onset(start: Site, trivial: Formula, flags: Mapping[int, str]) -> int | Non
     between = range(unsettled + 1, settled + 1)
     first = between[bisect_left(between, True, key=is_settled)]
     return next(n for n in range(first, first + run) if is_useful(n))
+
+
+def _scanned(grid: Collection[int], stride: int) -> list[int]:
+    """The values to try first: those of the grid, the powers of 2 up to its end, and one in `stride` beyond it."""
+    powers = [2**power for power in range(LARGEST_ONSET.bit_length())]
+    return sorted({*grid, *(n for n in powers if n <= max(grid)), *powers[::stride], LARGEST_ONSET})
 
 
 def _usefulness(start: Site, trivial: Formula, n: int) -> bool | None:

@@ -44,9 +44,7 @@ def rate_along(bound: Bound, sites: Sequence[Site]) -> Rate | None:
     """The rate of one series. The first variable tends to infinity, or to 0 if none of its values is above 1."""
     if not (bound.fit and bound.over):
         return None
-    by_log = {_log_position(site): site for site in sites if site.position > 0}
-    heading = 1 if max(by_log, default=0) > 0 else -1
-    ordered = [by_log[place] for place in sorted(by_log, reverse=heading < 0)]
+    heading, ordered = _towards_limit(sites)
     marks = [mark for site in ordered if (mark := _mark(site, heading))]
     if len(marks) < 2:
         return None
@@ -62,10 +60,20 @@ def rate_along(bound: Bound, sites: Sequence[Site]) -> Rate | None:
         return Rate(sites[0].held, slope, "fits", in_doubt=False)
     if side != bound.direction:
         return Rate(sites[0].held, slope, "too-slow", in_doubt=False)
-    # An upper bound that needs no constant at the end of the grid is not too fast, whatever went before.
-    is_needed = bound.direction < 0 or _mark(ordered[-1], heading) is not None
-    is_certain = is_needed and _is_beyond_doubt(marks, side)
+    is_certain = _needs_constant(bound, ordered[-1]) and _is_beyond_doubt(marks, side)
     return Rate(sites[0].held, slope, "too-fast" if is_certain else "fits", in_doubt=not is_certain)
+
+
+def _towards_limit(sites: Sequence[Site]) -> tuple[int, list[Site]]:
+    """1 if the first variable tends to infinity and -1 if to 0, and the sites at its positive values in that order."""
+    by_log = {_log_position(site): site for site in sites if site.position > 0}
+    heading = 1 if max(by_log, default=0) > 0 else -1
+    return heading, [by_log[place] for place in sorted(by_log, reverse=heading < 0)]
+
+
+def _needs_constant(bound: Bound, last: Site) -> bool:
+    """An upper bound that needs no constant at the end of the grid is not too fast, whatever went before."""
+    return bound.direction < 0 or bool(needed_constant(last).spread > 0)
 
 
 def _log_position(site: Site) -> float:
