@@ -50,3 +50,9 @@ def _replace(target: Path, content: bytes) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def user_cache() -> Path:
+    """The folder in which this user's system lets theorycheck keep what it can make or fetch again."""
+    base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
+    return Path(base, "theorycheck")

@@ -86,7 +86,7 @@ def test_a_named_set_is_fetched_only_when_asked_for_and_only_once(mirror):
     download("tiny")
     download("tiny")
     assert len(asked) == 4 and load("tiny", seed=None).train[1].tolist() == [4, 5, 6, 7]
-    (sources.cache_folder("tiny") / FILES[0]).write_bytes(b"cut short")
+    (sources.download_folder("tiny") / FILES[0]).write_bytes(b"cut short")
     with pytest.raises(InputError, match="damaged"):
         load("tiny")
     download("tiny")
@@ -101,7 +101,7 @@ def test_a_wrong_or_missing_download_is_not_kept(mirror):
     (folder / FILES[0]).unlink()
     with pytest.raises(InputError, match="404"):
         download("tiny")
-    assert not sources.cache_folder("tiny").exists()
+    assert not sources.download_folder("tiny").exists()
 
 
 def test_a_system_copy_spares_the_download(mirror, monkeypatch):

@@ -15,7 +15,7 @@ from theorycheck.audit.paper import Paper
 from theorycheck.audit.steps import Step
 from theorycheck.constants.templates import hides_constant, is_instance
 from theorycheck.errors import InputError
-from theorycheck.files import read_text, write_whole
+from theorycheck.files import read_text, user_cache, write_whole
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.verdicts import Verdict, refute, replay
@@ -79,8 +79,7 @@ def _replayed(claim: Claim, stored: Mapping[str, dict[str, str]]) -> tuple[Verdi
 
 def cache_folder() -> Path:
     """Where this user's entries are kept, one a file."""
-    base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
-    return Path(os.environ.get("THEORYCHECK_CACHE") or Path(base, "theorycheck"))
+    return Path(os.environ.get("THEORYCHECK_CACHE") or user_cache())
 
 
 def cached(digest: str) -> list[str]:

@@ -1,7 +1,6 @@
 """Where data comes from: the user's files, or a named set in a local copy. Only `download` uses the network."""
 
 import gzip
-import os
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from theorycheck.errors import InputError
-from theorycheck.files import write_whole
+from theorycheck.files import user_cache, write_whole
 from theorycheck.knn.columns import Choices
 from theorycheck.knn.dataset import Dataset, from_arrays, read_npz, split
 from theorycheck.knn.grids import Array
@@ -79,7 +78,9 @@ def load(
     if str(source) in NAMED:
         data = local_copy(str(source))
         if data is None:
-            raise InputError(f"no local copy of {source}; add --download to fetch it into {cache_folder(str(source))}")
+            raise InputError(
+                f"no local copy of {source}; add --download to fetch it into {download_folder(str(source))}"
+            )
     elif not path.suffix and not path.exists():
         raise InputError(f"{source}: no such file or data set; the named sets are {' and '.join(NAMED)}")
     elif path.suffix.lower() == ".npz":
@@ -90,9 +91,9 @@ def load(
     return data if seed is None else data.shuffled(seed)
 
 
-def cache_folder(name: str) -> Path:
+def download_folder(name: str) -> Path:
     """Where a download is kept."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "theorycheck" / "datasets" / name
+    return user_cache() / "datasets" / name
 
 
 def local_copy(name: str) -> Dataset | None:
@@ -121,7 +122,7 @@ def download(name: str) -> None:
     if _full_copy(name) == SYSTEM_FOLDER / name:
         return
     for file, checksum in zip(FILES, NAMED[name].checksums, strict=True):
-        path, address = cache_folder(name) / file, NAMED[name].address + file
+        path, address = download_folder(name) / file, NAMED[name].address + file
         if path.is_file() and sha256(path.read_bytes()).hexdigest() == checksum:
             continue
         try:
@@ -135,7 +136,7 @@ def download(name: str) -> None:
 
 
 def _full_copy(name: str) -> Path | None:
-    folders = SYSTEM_FOLDER / name, cache_folder(name)
+    folders = SYSTEM_FOLDER / name, download_folder(name)
     return next((folder for folder in folders if all((folder / file).is_file() for file in FILES)), None)
 
 

@@ -9,6 +9,8 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from theorycheck.reports.csv_cells import inert
+
 if TYPE_CHECKING:
     from theorycheck.knn.curve import CurvePoint
     from theorycheck.knn.dataset import Dataset
@@ -57,9 +59,7 @@ def _cell(name: str, value: object) -> str:
 
 def learnability_csv(data: Dataset, curve: Sequence[CurvePoint]) -> str:
     """A row for each n, k and test row, which is counted from 0."""
-    labels = data.classes.tolist()
-    if data.classes.dtype.kind == "U":  # A spreadsheet would run a label that starts like a formula.
-        labels = ["'" + label if label.startswith(("=", "+", "-", "@", "\t", "\r")) else label for label in labels]
+    labels = [inert(label) for label in data.classes.tolist()]
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["n", "k", "test_row", "label", "wrong", "learnability"])

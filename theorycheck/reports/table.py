@@ -11,6 +11,7 @@ from theorycheck.notation.typeset import name_to_latex, to_latex
 from theorycheck.outputs import HTML_COMMENT, sealed
 from theorycheck.papers.constant_rows import Row
 from theorycheck.papers.tabulating import Tabulation
+from theorycheck.reports.csv_cells import inert
 from theorycheck.reports.prose import harmless_names, pieces, sides_in_latex
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr
@@ -164,11 +165,5 @@ def as_csv(tables: Sequence[Tabulation]) -> str:
     for table in tables:
         for row in table.rows:
             fields = {**row.fields(), "among": ", ".join(map(str, row.among))}
-            writer.writerow(map(_inert, (table.paper.name, *(fields[key] for key in _CSV_KEYS))))
+            writer.writerow(map(inert, (table.paper.name, *(fields[key] for key in _CSV_KEYS))))
     return text.getvalue()
-
-
-def _inert(cell: object) -> str:
-    """The cell as text that no spreadsheet takes for a formula."""
-    text = "" if cell is None else str(cell)
-    return f"'{text}" if re.match(r"\s*[-=+@]", text) and not re.fullmatch(r"-[\d.]+(e-?\d+)?", text) else text
