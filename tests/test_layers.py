@@ -28,7 +28,7 @@ LAYERS = [
     {"api", "notebook", "cli", "plugin", "__init__", "__main__"},
 ]
 RANK = {part: rank for rank, parts in enumerate(LAYERS) for part in parts}
-HEAVY = {"numpy", "scipy", "sympy", "mpmath", "matplotlib", "distributed", "pylatexenc", "tqdm", "latex2mathml"}
+HEAVY = {"numpy", "scipy", "sympy", "mpmath", "matplotlib", "distributed", "pylatexenc", "tqdm", "latex2mathml", "htpy"}
 
 
 def executed(tree):

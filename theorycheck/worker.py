@@ -34,6 +34,7 @@ class Stopped:
     reason: str
     seconds: float = 0.0
     error: BaseException | None = None
+    timed_out: bool = False
 
 
 def surroundings() -> tuple[str, ...]:
@@ -87,7 +88,9 @@ class Worker:
             self._ask.flush()
             answer, self.usable = pickle.load(self._hear)
         except (EOFError, OSError, pickle.UnpicklingError):
-            return pickle.dumps(Stopped(_reason(self.kill()), perf_counter() - start))
+            status = self.kill()
+            timed_out = status in (_OUT_OF_TIME, _NO_STATUS)
+            return pickle.dumps(Stopped(_reason(status), perf_counter() - start, timed_out=timed_out))
         return bytes(answer)
 
     def alive(self) -> bool:

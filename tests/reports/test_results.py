@@ -1,5 +1,5 @@
 from theorycheck.reports import results
-from theorycheck.search.result import Doubt, Result
+from theorycheck.search.result import OUT_OF_TIME, Doubt, Result
 from theorycheck.syntax.parser import parse_claim, parse_expr
 
 DOUBT = Doubt("no rule <b>applies</b>", "t - 1 >= 0", 200, "1e-9", {"n": parse_expr("3")})
@@ -17,6 +17,11 @@ def test_an_unknown_says_what_stuck_what_was_tested_and_what_would_help():
         "    margin    1e-9 at n = 3, the smallest seen",
     ]
     assert "split the step" in list(results.lines(UNKNOWN))[-1]
+
+
+def test_more_seconds_are_advised_only_if_the_time_ran_out():
+    for doubt, is_advised in ((OUT_OF_TIME, True), (Doubt("the sign of time - 1 is not evident"), False)):
+        assert ("seconds" in results.advice(Result(UNKNOWN.claim, doubt, 1))) == is_advised
 
 
 def test_json_holds_the_reading_and_the_doubt():

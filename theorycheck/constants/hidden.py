@@ -16,7 +16,7 @@ from theorycheck.constants.surveys import Clock, limited, survey
 from theorycheck.constants.templates import is_exact, is_instance, is_positive, template
 from theorycheck.kernel.certificates import loads
 from theorycheck.search.limited import decide_one
-from theorycheck.search.result import Doubt, Result
+from theorycheck.search.result import OUT_OF_TIME, Doubt, Result
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import ONE, Expr, call
 
@@ -65,7 +65,7 @@ def _joined(claim: Claim, proofs: list[Result], clock: Clock) -> Result:
 
     seconds = clock.share(1)
     result = limited(job, seconds)
-    return Result(claim, Doubt("the time ran out"), seconds) if result is None else result
+    return Result(claim, OUT_OF_TIME, seconds) if result is None else result
 
 
 def _constant(question: Question, parameters: frozenset[str], clock: Clock) -> Trial | str:

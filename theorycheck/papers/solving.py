@@ -19,7 +19,7 @@ from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.goals import Lemma, Proof
 from theorycheck.papers import constant_records
 from theorycheck.search.limited import decide_one
-from theorycheck.search.result import Doubt, Result
+from theorycheck.search.result import OUT_OF_TIME, Result
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import Expr, var
 
@@ -202,7 +202,7 @@ def _holds(
 
     def search() -> Result:
         if clock.is_over:
-            return Result(claim, Doubt("the time ran out"), 0)
+            return Result(claim, OUT_OF_TIME, 0)
         refuted = limited(partial(refutation, written, value, bracket.route, digits), clock.share(0.1))
         return decide_one(claim, clock.share(0.5)) if refuted is None else refuted
 

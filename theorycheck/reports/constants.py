@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -118,8 +117,9 @@ def _aligned(table: Iterable[tuple[str, str]]) -> Iterator[str]:
 
 def as_html(bracket: Bracket) -> str:
     """The bracket for a notebook."""
-    body = results.claim_html(bracket.question.claim, rows(bracket))
-    return f"<div><b>{html.escape(headline(bracket))}</b>{body}</div>"
+    import htpy
+
+    return str(htpy.div[htpy.b[headline(bracket)], results.claim_html(bracket.question.claim, rows(bracket))])
 
 
 def repair_lines(repairs: Iterable[Repair]) -> Iterator[str]:

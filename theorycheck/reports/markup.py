@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from html import escape, unescape
+from html import unescape
 from xml.etree.ElementTree import Element
 
+import htpy
 from latex2mathml import exceptions
 from latex2mathml.converter import convert_to_element
+from markupsafe import Markup as Markup
 
 from theorycheck.audit.scope import Scope
 from theorycheck.reports.prose import OPERATOR, pieces, sides_in_latex
@@ -19,30 +21,19 @@ _REFUSALS: list[type[Exception]] = [found for found in vars(exceptions).values()
 _MALFORMED: tuple[type[Exception], ...] = (*_REFUSALS, LookupError, StopIteration, ValueError, RecursionError)
 
 
-class Markup(str):
-    """Text that is already HTML."""
-
-
 Content = str | None | Iterable["Content"]
 
 
 def join(*parts: Content) -> Markup:
     """The parts, one after another."""
-    return Markup(
-        "".join(
-            part if isinstance(part, Markup) else escape(part) if isinstance(part, str) else join(*part)
-            for part in parts
-            if part is not None
-        )
-    )
+    return Markup(htpy.fragment[parts])
 
 
 def tag(name: str, *content: Content, **attributes: str | float) -> Markup:
     """An element. `name` may carry classes, as in `span.chip.proved`, and `_` in an attribute stands for `-`."""
     name, *classes = name.split(".")
-    named = {"class": " ".join(classes), **attributes} if classes else attributes
-    listed = "".join(f' {key.replace("_", "-")}="{escape(str(value))}"' for key, value in named.items())
-    return Markup(f"<{name}{listed}>" + ("" if name == "img" else f"{join(*content)}</{name}>"))
+    element = getattr(htpy, name)(class_=classes, **{key: str(value) for key, value in attributes.items()})
+    return Markup(element[content] if content else element)
 
 
 def chip(word: str) -> Markup:
@@ -58,7 +49,7 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[Content]]) -> Markup:
 
 def separated(parts: Iterable[Content], between: str = ", ") -> Markup:
     """The parts with some text between them."""
-    return Markup(escape(between).join(map(join, parts)))
+    return join(between).join(map(join, parts))
 
 
 def prose(text: str) -> Markup:
@@ -87,19 +78,28 @@ def _copied(element: Element, before: Element | None, after: Element | None) -> 
     """The element with TeX's spacing. The converter passes links and styles through, so only layout is copied."""
     name, text = element.tag, _text(element)
     attributes = {key: value for key, value in element.attrib.items() if key in _KEPT}
-    if text.startswith(_APPLIED) or (name in ("mi", "mo") and text.isalpha() and len(text) > 1):
-        left = 0 if before is None or (before.tag == "mo" and _opens(before)) else _THIN
+    follows_opening = before is not None and before.tag == "mo" and _opens(before)
+    if _is_operator_name(name, text):
+        left = 0 if before is None or follows_opening else _THIN
         right = 0 if after is None or _opens(after) else _THIN
         return tag("mo", text.removeprefix(_APPLIED), lspace=left, rspace=right)
-    if name == "mo" and (
-        text in "/|‖" or (text in "−+" and before is not None and before.tag == "mo" and _opens(before))
-    ):
+    if name == "mo" and (text in "/|‖" or (text in "−+" and follows_opening)):
         attributes |= {"lspace": "0", "rspace": "0", "stretchy": attributes.get("stretchy", "false")}
     if name == "mi" and "Α" <= text <= "Ω":
         attributes["mathvariant"] = "normal"
-    row = [None, *element, None] if name == "mrow" else []
-    children = map(_copied, element, row, row[2:]) if row else (_copied(child, None, None) for child in element)
-    return tag(name, text, children, **attributes)
+    return tag(name, text, _children(element), **attributes)
+
+
+def _children(element: Element) -> list[Markup]:
+    """Only in a row does a child's spacing depend on its neighbours."""
+    if element.tag != "mrow":
+        return [_copied(child, None, None) for child in element]
+    padded = [None, *element, None]
+    return list(map(_copied, element, padded, padded[2:]))
+
+
+def _is_operator_name(name: str, text: str) -> bool:
+    return text.startswith(_APPLIED) or (name in ("mi", "mo") and text.isalpha() and len(text) > 1)
 
 
 def _text(element: Element) -> str:

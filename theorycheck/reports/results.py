@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -11,10 +10,13 @@ from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import Expr
 
 if TYPE_CHECKING:
+    from htpy import Renderable
+
     from theorycheck.search.sides import Sides
 
 _COLOURS = {"proved": "#1a7f37", "unknown": "#9a6700"}
 _FAILURE_COLOUR = "#cf222e"
+_LEFT = "text-align: left"
 
 
 def counted(number: int, noun: str) -> str:
@@ -77,7 +79,7 @@ def rows(result: Result, evidence: Sides | Expr | None = None) -> Iterator[tuple
 def advice(result: Result) -> str:
     """What to try next, if anything."""
     if isinstance(result.outcome, Doubt):
-        longer = "Allow more seconds, narrow" if "time" in result.outcome.reason else "Narrow"
+        longer = "Allow more seconds, narrow" if result.outcome.timed_out else "Narrow"
         return f"This is neither a proof nor a refutation. {longer} a range, or split the step in two."
     if result.verdict == "vacuous":
         return "The claim says nothing. Look for a slip in the hypotheses."
@@ -134,22 +136,21 @@ def as_latex(result: Result) -> str:
     return rf"$\displaystyle \textbf{{{result.verdict}}}{place}: \quad {claim_latex(result.claim)}$"
 
 
-def claim_html(claim: Claim, table: Iterable[tuple[str, str]]) -> str:
+def claim_html(claim: Claim, table: Iterable[tuple[str, str]]) -> Renderable:
     """The claim for a notebook, whose MathJax typesets it, above a table of (label, text)."""
-    left = 'style="text-align: left"'
-    cells = "".join(
-        f"<tr><th {left}>{label}</th><td {left}><code>{html.escape(text)}</code></td></tr>" for label, text in table
-    )
-    return f"<p>$\\displaystyle {html.escape(claim_latex(claim))}$</p><table>{cells}</table>"
+    import htpy
+
+    label_cell, text_cell = htpy.th(style=_LEFT), htpy.td(style=_LEFT)
+    cells = [htpy.tr[label_cell[label], text_cell[htpy.code[text]]] for label, text in table]
+    return htpy.fragment[htpy.p[rf"$\displaystyle {claim_latex(claim)}$"], htpy.table[cells]]
 
 
 def as_html(result: Result, evidence: Sides | Expr | None = None) -> str:
     """The result for a notebook."""
-    colour = _COLOURS.get(result.verdict, _FAILURE_COLOUR)
-    return (
-        f'<div><strong style="color: {colour}">{html.escape(headline(result))}</strong>'
-        f"{claim_html(result.claim, rows(result, evidence))}<p>{html.escape(advice(result))}</p></div>"
-    )
+    import htpy
+
+    verdict = htpy.strong(style=f"color: {_COLOURS.get(result.verdict, _FAILURE_COLOUR)}")[headline(result)]
+    return str(htpy.div[verdict, claim_html(result.claim, rows(result, evidence)), htpy.p[advice(result)]])
 
 
 def as_fields(result: Result) -> dict[str, object]:

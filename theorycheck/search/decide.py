@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from math import inf
 from time import monotonic
 
@@ -17,7 +18,7 @@ from theorycheck.kernel.replay import claim_goals
 from theorycheck.kernel.verdicts import Certificate, Verdict, replay
 from theorycheck.search import costs
 from theorycheck.search.engine import Node, Option, OutOfTime, Paused, Search, stuck
-from theorycheck.search.result import Doubt, Result
+from theorycheck.search.result import OUT_OF_TIME, Doubt, Result
 from theorycheck.search.witnesses import Refuter, find_example
 from theorycheck.syntax.claim import ANY, UP_TO_CONSTANT, Claim
 from theorycheck.syntax.expr import Expr
@@ -61,7 +62,7 @@ class _Searches:
         self.budgets = list(BUDGETS)
 
     def run(self) -> tuple[Verdict | Doubt, str | None]:
-        reason = "no strategy applies"
+        doubt = Doubt("no strategy applies")
         try:
             for effort, pause in enumerate((*PAUSES, inf)):
                 if (verdict := self.refuter.search(effort)) is not None:
@@ -73,10 +74,10 @@ class _Searches:
                     text = dumps(Certificate(self.claim, self.example, proof))
                     return replay(loads(text)), text
         except OutOfTime:
-            reason = "the time ran out"
+            doubt = OUT_OF_TIME
         except (Rejected, InputError) as error:
-            reason = f"the kernel did not accept the certificate that was found: {error}"
-        return self._doubt(reason), None
+            doubt = Doubt(f"the kernel did not accept the certificate that was found: {error}")
+        return self._detailed(doubt), None
 
     @property
     def _rule(self) -> str:
@@ -98,10 +99,14 @@ class _Searches:
                 self.budgets.pop(0)
         return None
 
-    def _doubt(self, reason: str) -> Doubt:
+    def _detailed(self, doubt: Doubt) -> Doubt:
         goal = None
         if self.example is None:
-            reason = "no point that meets the hypotheses was found, nor a proof that there is none"
+            doubt = replace(
+                doubt, reason="no point that meets the hypotheses was found, nor a proof that there is none"
+            )
         else:
             goal = next((str(stuck(node)) for node in filter(None, self._nodes()) if node.proof is None), None)
-        return Doubt(reason, goal, self.refuter.points, self.refuter.margin, self.refuter.where)
+        return replace(
+            doubt, stuck=goal, points=self.refuter.points, margin=self.refuter.margin, where=self.refuter.where
+        )

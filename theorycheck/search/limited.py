@@ -61,5 +61,5 @@ def decide_one(claim: Claim, seconds: float) -> Result:
 def stopped_result(claim: Claim, stopped: parallel.Stopped) -> Result:
     """The `unknown` that stands for a search that did not return."""
     if stopped.error is None or isinstance(stopped.error, InputError):
-        return Result(claim, Doubt(str(stopped.error or stopped.reason)), stopped.seconds)
+        return Result(claim, Doubt(str(stopped.error or stopped.reason), timed_out=stopped.timed_out), stopped.seconds)
     return Result(claim, Doubt(f"a fault in theorycheck stopped the search ({stopped.reason})"), stopped.seconds)

@@ -16,13 +16,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Doubt:
-    """Why a claim is unknown. Nothing here is rigorous."""
+    """Why a claim is unknown. Nothing here is rigorous. More seconds may help if the search `timed_out`."""
 
     reason: str
     stuck: str | None = None
     points: int = 0
     margin: str | None = None
     where: dict[str, Expr] = field(default_factory=dict)
+    timed_out: bool = False
+
+
+OUT_OF_TIME = Doubt("the time ran out", timed_out=True)
 
 
 @dataclass(frozen=True)

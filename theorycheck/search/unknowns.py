@@ -75,7 +75,7 @@ class _Attempt:
             text = dumps(Certificate(self.claim, self._example(), self._proof()))
             return replay(loads(text)), text
         except (Missing, Rejected) as reason:
-            doubt = Doubt(str(reason))
+            doubt = Doubt(str(reason), timed_out=not self._has_time())
         verdicts = filter(None, map(self._refuted, range(1, EFFORTS)))
         return next(verdicts, doubt), None
 
