@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from theorycheck.notation.known import NOTHING_KNOWN, rounded
@@ -110,19 +111,26 @@ def _range(reader: Reader, head: Token, limits: Name) -> tuple[str, Expr, Expr]:
     signs = tuple(token.text for token in limits.subscript if token.text in RELATIONS)
     parts = split(limits.subscript, RELATIONS)
     name = whole_name(parts[len(signs) == 2])
-    lower = upper = None
-    if name and limits.power and signs == ("=",):
-        lower, upper = reader.side(parts[1], head), reader.side(limits.power, head)
-    elif name and limits.power and signs == (r"\ge",):
-        lower, upper = _first_above(reader, reader.side(parts[1], head), signs[0]), reader.side(limits.power, head)
-    elif name and not limits.power and signs in ((r"\ge",), (">",)):
-        lower, upper = _first_above(reader, reader.side(parts[1], head), signs[0]), OO
-    elif name and not limits.power and len(signs) == 2 and {*signs} <= {"<", r"\le"}:
-        lower = _first_above(reader, reader.side(parts[0], head), signs[0])
-        upper = _last_below(reader, reader.side(parts[2], head), signs[1])
-    if name is None or lower is None or upper is None or infinity(lower) == 1 or infinity(upper) == -1:
+    ends = _ends(reader, head, signs, parts, limits.power) if name else None
+    if ends is None or infinity(ends[0]) == 1 or infinity(ends[1]) == -1:
         raise Unreadable("a sum needs both its ends, as in \\sum_{i=1}^{n}", head)
-    return str(name), lower, upper
+    return str(name), *ends
+
+
+def _ends(
+    reader: Reader, head: Token, signs: tuple[str, ...], parts: Sequence[Tokens], above: Tokens
+) -> tuple[Expr, Expr] | None:
+    """The first and last index of a sum, from the parts around the signs below it and from what stands above it."""
+    if above and signs == ("=",):
+        return reader.side(parts[1], head), reader.side(above, head)
+    if above and signs == (r"\ge",):
+        return _first_above(reader, reader.side(parts[1], head), signs[0]), reader.side(above, head)
+    if not above and signs in ((r"\ge",), (">",)):
+        return _first_above(reader, reader.side(parts[1], head), signs[0]), OO
+    if not above and len(signs) == 2 and {*signs} <= {"<", r"\le"}:
+        lower = _first_above(reader, reader.side(parts[0], head), signs[0])
+        return lower, _last_below(reader, reader.side(parts[2], head), signs[1])
+    return None
 
 
 def _first_above(reader: Reader, end: Expr, sign: str) -> Expr:

@@ -94,12 +94,19 @@ def _set(reader: Reader, tokens: Tokens, sign: Token) -> tuple[_Ends, bool]:
         return [(">=", ONE), ("<=", reader.expression(parts[0], sign))], True
     if group.text == r"\{" and len(parts) > 1 and spell(parts[0]) != r"\dots":
         values = [None if spell(part) == r"\dots" else reader.expression(part, sign) for part in parts]
-        leading = [value.rational for value in values[: (*values, None).index(None)] if value]
-        first = leading[0]
-        counts_up = first is not None and first.q == 1 and leading == [first + i for i in range(len(leading))]
-        if values[0] and counts_up and _ends_after_dots(values[len(leading) :], leading[-1]):
-            return [(">=", values[0]), *([("<=", values[-1])] if values[-1] else [])], True
+        if ends := _consecutive(values):
+            return ends, True
     raise Unreadable(f"{spell(tokens)} is no interval of numbers", sign)
+
+
+def _consecutive(members: list[Expr | None]) -> _Ends | None:
+    """The ends of a listed set, if it counts up through the integers. None among the members stands for dots."""
+    leading = [member.rational for member in members[: (*members, None).index(None)] if member]
+    first = leading[0]
+    counts_up = first is not None and first.q == 1 and leading == [first + i for i in range(len(leading))]
+    if members[0] and counts_up and _ends_after_dots(members[len(leading) :], leading[-1]):
+        return [(">=", members[0]), *([("<=", members[-1])] if members[-1] else [])]
+    return None
 
 
 def _ends_after_dots(rest: list[Expr | None], latest: fmpq | None) -> bool:

@@ -69,6 +69,11 @@ def _is_needless(inner: Tokens, before: Tokens, head: Token, after: Token) -> bo
         return head.text not in _SIGNS | PRODUCTS | _LATTICE
     if inner[-1].text in _SIGNS | PRODUCTS or not has(outside, _SIGNS | _LATTICE):
         return True
+    return _is_free_sum(inner, before, head, after)
+
+
+def _is_free_sum(inner: Tokens, before: Tokens, head: Token, after: Token) -> bool:
+    """Whether a group of several terms closes a bar, or has nothing beside it that would apply to all of them."""
     if has(inner, "|") and sum(token.text == "|" for token in before) % 2:
         return True
     starts_term = head.text in _SEPARATORS or head.text in CLOSERS or head.text == "+"

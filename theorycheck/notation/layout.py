@@ -95,6 +95,11 @@ def _is_remark(token: Token) -> bool:
     )
 
 
+def _may_go_on(rest: Tokens) -> bool:
+    """Whether what follows a wide space has no relation and no words, and so may belong to the statement before."""
+    return not has(rest, RELATIONS) and not any(map(_is_prose, rest))
+
+
 class _Display:
     def __init__(self) -> None:
         self.parts: list[Statement | Token] = []
@@ -112,25 +117,33 @@ class _Display:
             complete = begun and self.current is not None and self.current.is_complete
             if token.text == "&":
                 columns += 1
-                if columns > 1 and complete:
-                    self.current = None
-                elif columns == 1 and self.current is not None:
-                    self.chain = self.current
+                self._next_column(columns, complete)
             elif token.text == r"\quad":
                 pause = True
             elif _is_prose(token) or token.text in _CONNECTIVES or self._ends_statement(row, index):
-                self.parts.append(token)
-                self.current = None
-                if token.text in (r"\implies", r"\iff"):
-                    self.chain = None
+                self._interrupt(token)
             elif (pause and complete or self.current is None) and self._add_aside(token, row[index + 1 :]):
                 self.current = None
             else:
                 if pause and complete and token.text not in _SIGNS:
-                    doubt = not has(row[index:], RELATIONS) and not any(map(_is_prose, row[index:]))
+                    doubt = _may_go_on(row[index:])
                     self.current = self.current if doubt else None
                 self._add(token._replace(gap=SPACED) if pause else token, doubt)
                 pause, begun, doubt = False, True, False
+
+    def _next_column(self, count: int, is_complete: bool) -> None:
+        """The first & of a row aligns its chain, and a later one ends a statement that is complete."""
+        if count > 1 and is_complete:
+            self.current = None
+        elif count == 1 and self.current is not None:
+            self.chain = self.current
+
+    def _interrupt(self, token: Token) -> None:
+        """End the statement at words, punctuation or a connective."""
+        self.parts.append(token)
+        self.current = None
+        if token.text in (r"\implies", r"\iff"):
+            self.chain = None
 
     def _resume(self, row: Tokens, content: Tokens) -> bool:
         """Choose the statement that the row goes on with, if any. True if the choice is only a guess."""

@@ -19,21 +19,33 @@ def brace_scripts(tokens: Tokens) -> list[Token]:
         if token.text == "^" and following.text not in ("{", "("):
             _pass_exponent(cursor)
         elif token.text == "_":
-            while (cursor.peek().is_digit or (cursor.peek().is_letter and not following.is_digit)) and (
-                cursor.peek().gap == TIGHT
-            ):
-                cursor.take()
-        if script := cursor.since(start):
-            is_plain_power = len(script) == 1 and spell(result[-2:-1]) not in "e0123456789"
-            if token.text == "^" and not is_plain_power and cursor.peek().is_letter and cursor.peek().gap == TIGHT:
-                exponent, rest = spell(script), cursor.peek().text
-                raise ambiguous([token, *script, cursor.peek()], f"^({exponent}{rest})", f"^({exponent})*{rest}")
+            _pass_subscript(cursor)
+        script = cursor.since(start)
+        if token.text == "^":
+            _refuse_unclear_exponent(result, script, cursor)
+        if script:
             result += [token.said("{"), *script, token.said("}")]
-        elif token.text == "^" and following.text != "(" and cursor.peek(1).is_letter and not cursor.peek(1).gap:
-            first, second = following.text, cursor.peek(1).text
-            if following.text != "{":
-                raise ambiguous([token, following, cursor.peek(1)], f"^({first}{second})", f"^{first}*{second}")
     return result
+
+
+def _refuse_unclear_exponent(before: Tokens, script: Tokens, cursor: Cursor) -> None:
+    """Refuse a letter that may belong to the exponent, or be a factor. `before` ends with the ^."""
+    caret, following = before[-1], cursor.peek()
+    if script:
+        is_plain_power = len(script) == 1 and spell(before[-2:-1]) not in "e0123456789"
+        if not is_plain_power and following.is_letter and following.gap == TIGHT:
+            exponent, rest = spell(script), following.text
+            raise ambiguous([caret, *script, following], f"^({exponent}{rest})", f"^({exponent})*{rest}")
+    elif following.text not in ("(", "{") and cursor.peek(1).is_letter and not cursor.peek(1).gap:
+        first, second = following.text, cursor.peek(1).text
+        raise ambiguous([caret, following, cursor.peek(1)], f"^({first}{second})", f"^{first}*{second}")
+
+
+def _pass_subscript(cursor: Cursor) -> None:
+    """Pass digits, or a word that may have digits in it."""
+    is_number = cursor.peek().is_digit
+    while cursor.peek().gap == TIGHT and (cursor.peek().is_digit or (cursor.peek().is_letter and not is_number)):
+        cursor.take()
 
 
 def _pass_exponent(cursor: Cursor) -> None:

@@ -36,19 +36,17 @@ def read(reader: Reader, cursor: Cursor) -> Expr | None:
         cursor.take()
         return _operator(reader, cursor, start, read_scripts(cursor, Name("")))
     name = _typed_word(cursor) or read_name(cursor)
-    if name is None:
-        return None
-    is_word = len(name.stem) > 1 and name.stem not in GREEK and head.text != r"\mathit"
+    return None if name is None else _named(reader, cursor, start, head, name)
+
+
+def _named(reader: Reader, cursor: Cursor, start: int, head: Token, name: Name) -> Expr:
+    """What a name that has just been passed stands for, with any argument. It began at `start`, with `head`."""
     bracket = bracket_at(cursor)
     if bracket and _is_call(name) and (value := reader.vocabulary.defined(name, split(bracket.inner, ",;"), reader)):
         cursor.take()
         return _raised(reader, value, name)
-    is_big_o = bracket is not None and _SPECIAL.get(str(name)) == "O" and _is_call(name)
-    if not is_big_o and _is_order_symbol(name, bracket, reader.starts_factor(cursor)):
-        written = [*cursor.since(start), *([bracket] if bracket else [])]
-        reason = f"{spell(written)} is an order of growth, and only O(...) is read: state the bound with its constant"
-        raise Unreadable(reason, head)
-    if (is_word or head.text == r"\operatorname") and reader.starts_factor(cursor) and cursor.peek().text != "!":
+    _refuse_order_symbol(reader, cursor, start, head, name)
+    if _is_operator_name(name, head) and reader.starts_factor(cursor) and cursor.peek().text != "!":
         return _applied(reader, cursor, start, name) if bracket else _operator(reader, cursor, start, name)
     is_euler = name.stem == "e" and name.is_bare and head.text != r"\mathit"
     if bracket and not (is_euler and (name.power or whole_name(bracket.inner) is None)):
@@ -56,10 +54,28 @@ def read(reader: Reader, cursor: Cursor) -> Expr | None:
             return special
         if not reader.vocabulary.is_factor(name, bracket, cursor.peek(1)):
             return _applied(reader, cursor, start, name)
-    is_number = name.is_bare and (is_euler or name.stem == "pi") and str(name) not in reader.bound
-    if is_number and reader.vocabulary.is_constant(name):
+    if (is_euler or name.stem == "pi") and _is_constant(reader, name):
         return _raised(reader, E if is_euler else PI, name)
     return _variable(reader, name, cursor.since(start), cursor)
+
+
+def _is_operator_name(name: Name, head: Token) -> bool:
+    is_word = len(name.stem) > 1 and name.stem not in GREEK and head.text != r"\mathit"
+    return is_word or head.text == r"\operatorname"
+
+
+def _is_constant(reader: Reader, name: Name) -> bool:
+    """Whether an e or a pi is the number, and no variable."""
+    return name.is_bare and str(name) not in reader.bound and reader.vocabulary.is_constant(name)
+
+
+def _refuse_order_symbol(reader: Reader, cursor: Cursor, start: int, head: Token, name: Name) -> None:
+    bracket = bracket_at(cursor)
+    is_big_o = bracket is not None and _SPECIAL.get(str(name)) == "O" and _is_call(name)
+    if not is_big_o and _is_order_symbol(name, bracket, reader.starts_factor(cursor)):
+        written = [*cursor.since(start), *([bracket] if bracket else [])]
+        reason = f"{spell(written)} is an order of growth, and only O(...) is read: state the bound with its constant"
+        raise Unreadable(reason, head)
 
 
 def _is_order_symbol(name: Name, bracket: Token | None, has_operand: bool) -> bool:

@@ -236,19 +236,11 @@ def _meaning(cursor: Cursor) -> list[Token]:
         cursor.argument()
         return [token.said(r"\quad")] if text == r"\hspace" else []
     if size := _SIZE.fullmatch(text):
-        side, bracket = (size[1] or size[2])[:1], cursor.take()
-        if not bracket.text:
-            return [token.fault(f"{text} has no bracket after it")]
-        name = _SYNONYMS.get(bracket.text, bracket.text)
-        if name in _SIDED and side in ("l", "r"):
-            return [token.said(_SIDED[name][side == "r"])]
-        return [] if name == "." else _clean([bracket])
+        return _sized(token, text, (size[1] or size[2])[:1], cursor.take())
     if text in TEXTS:
         return [token.holding(text, flatten(cursor.argument()))]
     if text in FONTS:
-        cursor.accept("*")
-        held = [cursor.take() for _ in cursor.tokens[cursor.position :]] if token.text in _SWITCHES else None
-        return [token.holding(text, _clean(cursor.argument() if held is None else held))]
+        return [token.holding(text, _clean(_in_font(token, cursor)))]
     if text in _UNWRAPPED:
         return _clean(cursor.argument())
     if text in _BRACED or text == r"\textcolor":
@@ -260,6 +252,24 @@ def _meaning(cursor: Cursor) -> list[Token]:
         if cursor.peek().gap == TIGHT:
             _pass_option(cursor)
     return [token if text == token.text else token.said(text)]
+
+
+def _sized(command: Token, text: str, side: str, bracket: Token) -> list[Token]:
+    """The bracket after a command that sets its size. `side` is l or r if the command says which it is on."""
+    if not bracket.text:
+        return [command.fault(f"{text} has no bracket after it")]
+    name = _SYNONYMS.get(bracket.text, bracket.text)
+    if name in _SIDED and side in ("l", "r"):
+        return [command.said(_SIDED[name][side == "r"])]
+    return [] if name == "." else _clean([bracket])
+
+
+def _in_font(command: Token, cursor: Cursor) -> Tokens:
+    """Pass what a font applies to: the argument or, for a switch, the rest of the group."""
+    cursor.accept("*")
+    if command.text in _SWITCHES:
+        return [cursor.take() for _ in cursor.tokens[cursor.position :]]
+    return cursor.argument()
 
 
 def _braced(command: Token, cursor: Cursor) -> Token:
