@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from theorycheck.audit.model import Erratum, Statement, WrittenStep
+from theorycheck.audit.facts import Established
+from theorycheck.audit.model import Counterexample, Erratum, Statement, WrittenStep
 from theorycheck.audit.paper import Paper
 from theorycheck.audit.proofs import Proofs, connect
 from theorycheck.audit.scope import Scope
@@ -154,10 +155,23 @@ def _counterexample(erratum: Erratum, printed: Proofs, repaired: Proofs) -> Alle
     node, scope, step_name = example.target, statement.scope, example.target.partition(".")[2]
     if node not in printed.facts:
         raise erratum.place.error(f"no step '{node}'{suggestion(node, printed.facts)}")
-    fact = printed.facts[node]
+    claim, point = _instance(example, printed.facts[node], scope)
+    where = f"{statement.title}, counterexample" + (f" to {step_name}" if step_name else "")
+    name = f"{node}.counterexample.{erratum.id}"
+    step = Step(name, statement.id, where, example.place, scope, claim, "counterexample", text=example.argued, at=point)
+    is_changed = node not in repaired.steps or (bool(step_name) and erratum.has_repair)
+    if not (erratum.amends or is_changed):
+        repaired.steps[node].append(step)
+    printed.steps[node].append(step)
+    return AllegedFault(erratum, step.id, (step,))
+
+
+def _instance(example: Counterexample, fact: Established, scope: Scope) -> tuple[Claim, dict[str, Expr]]:
+    """The claim that the counterexample refutes, and the point at which it does, if it names a whole one."""
     goal = example.claim or fact.claim
     if goal is None or hides_constant(goal) or not goal.is_scalar:
-        raise example.place.error(f"'{node}' has no explicit claim; give the counterexample a 'claim' and 'argued'")
+        advice = "give the counterexample a 'claim' and 'argued'"
+        raise example.place.error(f"'{example.target}' has no explicit claim; {advice}")
     claim = scope.claim(goal, example.given if example.claim else (*fact.requires, *example.given))
     for name in sorted(scope.opaque(claim.variables).difference(example.at)):
         raise example.place.error(f"give the opaque symbol '{name}' its value under 'at'")
@@ -167,15 +181,8 @@ def _counterexample(erratum: Erratum, printed: Proofs, repaired: Proofs) -> Alle
     claim = _substituted(claim, {name: example.at[name] for name in scope.opaque(example.at)}, scope)
     point = {name: value for name, value in example.at.items() if name in claim.variables}
     if len(point) < len(claim.variables) or any(value.free for value in point.values()):
-        claim, point = _substituted(claim, point, scope), {}
-    where = f"{statement.title}, counterexample" + (f" to {step_name}" if step_name else "")
-    name = f"{node}.counterexample.{erratum.id}"
-    step = Step(name, statement.id, where, example.place, scope, claim, "counterexample", text=example.argued, at=point)
-    is_changed = node not in repaired.steps or (bool(step_name) and erratum.has_repair)
-    if not (erratum.amends or is_changed):
-        repaired.steps[node].append(step)
-    printed.steps[node].append(step)
-    return AllegedFault(erratum, step.id, (step,))
+        return _substituted(claim, point, scope), {}
+    return claim, point
 
 
 def _substituted(claim: Claim, values: Mapping[str, Expr], scope: Scope) -> Claim:

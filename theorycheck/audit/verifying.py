@@ -163,23 +163,35 @@ class Verifier:
         return Outcome(step, Result(claim, Doubt(reason), 0), complaint=reason)
 
     def _judged(self, outcome: Outcome, results: Mapping[Step, Result]) -> Outcome:
-        step, charges = outcome.step, self.charges.get(outcome.step, [])
-        if outcome.fails and not charges:
-            return replace(outcome, complaint="the repair fails" if step.is_repair else "no erratum records this")
+        """The outcome with the erratum that is about it, and with a complaint if it is not what the file says."""
         if outcome.fails:
-            erratum = charges[0].erratum
-            complaint = f"erratum {erratum.id} does not repair this" if step in self.plan.surviving else ""
-            if step.role == "counterexample" and outcome.verdict != "refuted":
-                complaint = "a counterexample must meet the hypotheses, and give both sides a value"
-            return replace(outcome, erratum=erratum, complaint=complaint)
-        for charge in charges:
+            return self._judged_failure(outcome)
+        step = outcome.step
+        for charge in self.charges.get(step, []):
             if charge.is_about_prose and step.id == charge.name:
                 return replace(outcome, erratum=charge.erratum)
-            main = next((other for other in charge.steps if other.role != "connection"), charge.steps[0])
-            if step is main and not charge.is_about_prose:
-                others = (Outcome(other, results.get(other)) for other in charge.steps)
-                if not any(other.fails or other.verdict == "unknown" for other in others):
-                    complaint = f"erratum {charge.erratum.id} says that this is false, but it is not refuted"
-                    return replace(outcome, erratum=charge.erratum, complaint=complaint)
+            if not charge.is_about_prose and step is _main_step(charge) and _is_unfounded(charge, results):
+                complaint = f"erratum {charge.erratum.id} says that this is false, but it is not refuted"
+                return replace(outcome, erratum=charge.erratum, complaint=complaint)
         is_doubtful = outcome.verdict == "unknown" and step.basis == "claimed"
         return replace(outcome, complaint="neither proved nor refuted" if is_doubtful else "")
+
+    def _judged_failure(self, outcome: Outcome) -> Outcome:
+        step, charges = outcome.step, self.charges.get(outcome.step)
+        if not charges:
+            return replace(outcome, complaint="the repair fails" if step.is_repair else "no erratum records this")
+        erratum = charges[0].erratum
+        complaint = f"erratum {erratum.id} does not repair this" if step in self.plan.surviving else ""
+        if step.role == "counterexample" and outcome.verdict != "refuted":
+            complaint = "a counterexample must meet the hypotheses, and give both sides a value"
+        return replace(outcome, erratum=erratum, complaint=complaint)
+
+
+def _main_step(charge: AllegedFault) -> Step:
+    return next((step for step in charge.steps if step.role != "connection"), charge.steps[0])
+
+
+def _is_unfounded(charge: AllegedFault, results: Mapping[Step, Result]) -> bool:
+    """Whether none of the steps that the erratum calls false fails, or might."""
+    outcomes = (Outcome(step, results.get(step)) for step in charge.steps)
+    return not any(outcome.fails or outcome.verdict == "unknown" for outcome in outcomes)

@@ -108,16 +108,8 @@ def _counterexample(table: Table, statement: Statement, faulty: tuple[str, ...])
 
 
 def _mend_step(statement: Statement, erratum: Erratum, table: Table) -> Statement:
-    if not erratum.faulty:
-        raise table.error("this repair needs the 'step' that it mends; a statement is changed under 'amend'")
-    passages = {passage.id: passage for passage in statement.passages()}
-    name = erratum.faulty[0]
-    while name and name not in passages:
-        name = name.rpartition(".")[0]
-    if not name:
-        raise table.error(f"no step '{erratum.faulty[0]}'{suggestion(erratum.faulty[0], passages)}", "step")
-    scope, old = statement.scope, passages[name]
-    chain = next((step for step in statement.steps if any(link.id == name for link in step.links)), None)
+    scope, old = statement.scope, _mended_step(statement, erratum, table)
+    chain = next((step for step in statement.steps if any(link.id == old.id for link in step.links)), None)
     new = replace(old, place=table.place(), assumes=old.assumes + table.texts("assumes"))
     if "using" in table:
         new = replace(new, using=read_uses(table, "using", scope))
@@ -135,6 +127,19 @@ def _mend_step(statement: Statement, erratum: Erratum, table: Table) -> Statemen
             raise table.error("a hypothesis is added to the statement under 'amend'", "given")
         return replace(statement, conclusion=new)
     return replace(statement, steps=tuple(new if step.id == new.id else step for step in statement.steps))
+
+
+def _mended_step(statement: Statement, erratum: Erratum, table: Table) -> WrittenStep:
+    """The written step that the erratum names first, or the one that holds it."""
+    if not erratum.faulty:
+        raise table.error("this repair needs the 'step' that it mends; a statement is changed under 'amend'")
+    written = {step.id: step for step in statement.passages()}
+    name = erratum.faulty[0]
+    while name and name not in written:
+        name = name.rpartition(".")[0]
+    if not name:
+        raise table.error(f"no step '{erratum.faulty[0]}'{suggestion(erratum.faulty[0], written)}", "step")
+    return written[name]
 
 
 def _amend(statement: Statement, table: Table) -> Statement:

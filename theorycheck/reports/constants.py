@@ -71,13 +71,7 @@ def rows(bracket: Bracket) -> Iterator[tuple[str, str]]:
     yield from results.claim_rows(question.claim)
     if bracket.status in ("undefined", "vacuous") or question.parameters:
         return
-    if bracket.proved:
-        yield "proved", f"{name} = {bracket.proved.value}"
-    if bracket.refuted:
-        point = results.point_text(bracket.refuted.result.witness or {})
-        yield bracket.refuted.result.verdict, f"{name} = {bracket.refuted.value}" + (f", at {point}" if point else "")
-    if bracket.where:
-        yield ("worst" if bracket.is_unbounded else "extreme"), bracket.where
+    yield from _end_rows(bracket)
     if bracket.guess is not None and bracket.formula is None:
         about = "" if _is_integer(bracket.guess) else f", about {rounded(bracket.guess, -1, 12)}"
         yield "guess", f"{bracket.guess}{about}, {_standing_of_guess(bracket)}"
@@ -90,6 +84,17 @@ def rows(bracket: Bracket) -> Iterator[tuple[str, str]]:
     if bracket.status == "unknown" and bracket.obstacle:
         yield "unknown", f"{name} = {bracket.obstacle.value}"
         yield from (row for row in results.rows(bracket.obstacle.result) if row[0] == "stuck on")
+
+
+def _end_rows(bracket: Bracket) -> Iterator[tuple[str, str]]:
+    name = bracket.question.name
+    if bracket.proved:
+        yield "proved", f"{name} = {bracket.proved.value}"
+    if bracket.refuted:
+        point = results.point_text(bracket.refuted.result.witness or {})
+        yield bracket.refuted.result.verdict, f"{name} = {bracket.refuted.value}" + (f", at {point}" if point else "")
+    if bracket.where:
+        yield ("worst" if bracket.is_unbounded else "extreme"), bracket.where
 
 
 def _standing_of_guess(bracket: Bracket) -> str:

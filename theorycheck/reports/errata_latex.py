@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from theorycheck.audit.model import Statement
 from theorycheck.audit.outcomes import Outcome
 from theorycheck.audit.planning import REPAIRED
 from theorycheck.audit.scope import Scope
@@ -33,37 +34,52 @@ def errata_latex(audits: Iterable[Audit]) -> str:
 def _item(finding: ErratumCheck, audit: Audit) -> Iterator[str]:
     erratum, scope = finding.erratum, audit.paper.statements[finding.erratum.statement].scope
     failures = {outcome.claim.statement: outcome for outcome in reversed(finding.evidence) if outcome.claim}
-    is_about_step = failures and not erratum.counterexample
-    where = finding.evidence[0].step.where.partition(":")[0] if is_about_step else finding.title
-    yield rf"\item \textbf{{{prose_to_latex(': '.join(filter(None, [where, erratum.title])))}.}}"
+    yield _heading(finding)
     yield prose_to_latex(erratum.note)
     for outcome in reversed(failures.values()):
         yield from _failure(outcome)
     if not failures:
         yield "(Not checked by machine.)" if finding.standing == "unchecked" else "(The machine did not confirm this.)"
-    repairs = _repairs(finding, audit) if all(o.is_proved or o.step.is_assumed for o in finding.repairs) else {}
+    repairs = _repairs(finding, audit)
     for claim, added in repairs.items():
         yield f"Given also {_listed(added, scope)}, it is proved that" if added else "It is proved instead that"
         yield _display(claim, scope)
     shown = [*failures, *repairs, *(hypothesis for added in repairs.values() for hypothesis in added)]
-    for account in audit.statements if erratum.amends else ():
-        if account.statement.id == erratum.statement and (version := account.version):
-            printed = account.statement
-            given = list(dict.fromkeys(h for h in version.given if h not in printed.given))
-            words = [audit.paper.assumptions[name] for name in version.assumes if name not in printed.assumes]
-            assumed = "; ".join(filter(None, [_listed(given, scope), *map(prose_to_latex, words)]))
-            yield f"With all its errata applied, the statement also assumes: {assumed}." if assumed else ""
-            if version.claim and version.claim != printed.claim:
-                yield from ("Its conclusion becomes", _display(version.claim, scope))
-                given.append(version.claim)
-            shown += given
+    if version := _amended(finding, audit):
+        printed = audit.paper.statements[erratum.statement]
+        given = list(dict.fromkeys(hypothesis for hypothesis in version.given if hypothesis not in printed.given))
+        yield _added_assumptions(given, [name for name in version.assumes if name not in printed.assumes], scope, audit)
+        shown += given
+        if version.claim and version.claim != printed.claim:
+            yield from ("Its conclusion becomes", _display(version.claim, scope))
+            shown.append(version.claim)
     if equations := scope.defining(shown).values():
         yield f"Here {_listed(equations, scope.unabridged)}."
     yield rf"\par\emph{{Effect.}} {prose_to_latex(erratum.effect)}" if erratum.effect else ""
 
 
+def _heading(finding: ErratumCheck) -> str:
+    is_about_step = any(outcome.claim for outcome in finding.evidence) and not finding.erratum.counterexample
+    where = finding.evidence[0].step.where.partition(":")[0] if is_about_step else finding.title
+    return rf"\item \textbf{{{prose_to_latex(': '.join(filter(None, [where, finding.erratum.title])))}.}}"
+
+
+def _amended(finding: ErratumCheck, audit: Audit) -> Statement | None:
+    """The statement with all its errata applied, if this one changes it."""
+    versions = {account.statement.id: account.version for account in audit.statements}
+    return versions.get(finding.erratum.statement) if finding.erratum.amends else None
+
+
+def _added_assumptions(given: list[Relation], names: list[str], scope: Scope, audit: Audit) -> str:
+    words = [prose_to_latex(audit.paper.assumptions[name]) for name in names]
+    assumed = "; ".join(filter(None, [_listed(given, scope), *words]))
+    return f"With all its errata applied, the statement also assumes: {assumed}." if assumed else ""
+
+
 def _repairs(finding: ErratumCheck, audit: Audit) -> dict[Relation, list[Relation]]:
     """Each proved step of the repair that says something new, or that is a false one under the added hypotheses."""
+    if not all(outcome.is_proved or outcome.step.is_assumed for outcome in finding.repairs):
+        return {}
     steps, found = audit.verification.plan.steps, dict[Relation, list[Relation]]()
     failed = {outcome.step for outcome in finding.evidence}
     for outcome in finding.repairs:

@@ -133,18 +133,8 @@ class _Article:
 
     def account(self, account: StatementAudit) -> Markup:
         statement, version = account.statement, account.version
-        errata = self.errata[statement.id]
         steps = [o for o in account.steps if o.step.role != "connection" or not o.is_proved]
         joints = [o for o in account.steps if o.step.role == "connection" and o.is_proved]
-        facts = {
-            "Errata": separated(tag("a", e.title or e.id, href=f"#{self.prefix}erratum.{e.id}") for e in errata),
-            "Uses": separated(map(self.link, account.uses)),
-            "Through them": separated(
-                _some([name for name in account.rests_on if name not in account.uses], self.link)
-            ),
-            "Axioms": separated(account.axioms),
-            "Notes": separated((remark.text for remark in account.remarks), "; "),
-        }
         return tag(
             "div.card",
             tag(
@@ -158,13 +148,25 @@ class _Article:
             tag("div.amended", tag("h4", "As amended", chip(account.mended)), self.saying(version))
             if version
             else None,
-            tag("dl", ((tag("dt", name), tag("dd", value)) for name, value in facts.items() if value)),
+            self.references(account),
             _folded(f"Steps: {tally(account) or len(steps)}", steps),
             _folded(f"{counted(len(joints), 'connection')}, proved", joints),
             _debts([debt for debt in account.debts if debt.step.statement != statement.id]),
             _notation(statement.scope, [o.step.claim for o in account.steps if o.step.claim]),
             id=f"{self.prefix}{statement.id}",
         )
+
+    def references(self, account: StatementAudit) -> Markup:
+        errata = self.errata[account.statement.id]
+        indirect = [name for name in account.rests_on if name not in account.uses]
+        facts = {
+            "Errata": separated(tag("a", e.title or e.id, href=f"#{self.prefix}erratum.{e.id}") for e in errata),
+            "Uses": separated(map(self.link, account.uses)),
+            "Through them": separated(_some(indirect, self.link)),
+            "Axioms": separated(account.axioms),
+            "Notes": separated((remark.text for remark in account.remarks), "; "),
+        }
+        return tag("dl", ((tag("dt", name), tag("dd", value)) for name, value in facts.items() if value))
 
     def saying(self, statement: Statement) -> Markup:
         conditions = [formula(hypothesis, statement.scope) for hypothesis in statement.hypotheses]
