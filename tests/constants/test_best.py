@@ -10,6 +10,7 @@ from benchmarks import oracle
 from theorycheck import InputError, best_constant
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.verdicts import refute, replay
+from theorycheck.reports.fields.of_constants import bracket_fields
 from theorycheck.syntax.parser import parse_expr
 
 SECONDS = 120
@@ -106,7 +107,7 @@ def test_the_end_of_a_range():
 
 def test_a_constant_in_a_denominator_is_sought_among_positive_values():
     found = largest("x <= 1/c", "0 < x <= 4")
-    assert (found.closed_form, found.fields()["among"]) == ("1/4", ["c > 0"])
+    assert (found.closed_form, bracket_fields(found)["among"]) == ("1/4", ["c > 0"])
 
 
 @pytest.mark.parametrize(

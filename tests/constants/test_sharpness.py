@@ -5,6 +5,7 @@ import pytest
 from theorycheck import best_constant, prove
 from theorycheck.constants.question import LARGEST, SMALLEST, Question
 from theorycheck.constants.sharpness import Approach, sharpness_claims
+from theorycheck.reports.fields.of_constants import bracket_fields
 from theorycheck.search.limited import decide_one
 from theorycheck.syntax.parser import parse_claim, parse_expr
 
@@ -26,7 +27,7 @@ SECONDS = 60
 )
 def test_a_tie_or_a_limit_is_exact(goal, claim, given, truth):
     found = best_constant(claim, given, **{goal: "c"}, seconds=SECONDS)
-    assert found.fields()["exact"]
+    assert bracket_fields(found)["exact"]
     assert repr(found).startswith(f"the {goal} c is {found.closed_form}")
     assert prove(f"{found.closed_form} == {truth}", seconds=SECONDS).verdict == "proved"
 

@@ -2,7 +2,7 @@ import pytest
 
 from theorycheck.cli.paper_options import status
 from theorycheck.errors import InputError
-from theorycheck.reports.json_fields import account_fields, step_fields
+from theorycheck.reports.fields.of_audits import account_fields, step_fields
 
 SLIP = """
 [lemma.1]

@@ -11,7 +11,7 @@ from theorycheck.errors import InputError
 from theorycheck.kernel.certificates import dumps, loads
 from theorycheck.kernel.verdicts import replay
 from theorycheck.reports.audit import meaning
-from theorycheck.reports.json_fields import account_fields
+from theorycheck.reports.fields.of_audits import account_fields
 
 TAIL = "t = { given = 't > 0' }\nP = { opaque = ['t'], given = '0 <= P <= 1' }\n"
 

@@ -1,4 +1,5 @@
 from theorycheck.reports import results
+from theorycheck.reports.fields.of_claims import result_fields
 from theorycheck.search.result import OUT_OF_TIME, Doubt, Result
 from theorycheck.syntax.parser import parse_claim, parse_expr
 
@@ -25,7 +26,7 @@ def test_more_seconds_are_advised_only_if_the_time_ran_out():
 
 
 def test_json_holds_the_reading_and_the_doubt():
-    fields = results.as_fields(UNKNOWN)
+    fields = result_fields(UNKNOWN)
     assert (fields["claim"], fields["stuck"], fields["margin_at"]) == ("1/n < 2", "t - 1 >= 0", {"n": "3"})
 
 

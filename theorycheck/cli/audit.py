@@ -12,7 +12,7 @@ from theorycheck.audit.paper import Paper
 from theorycheck.audit.statuses import Audit, audit_papers
 from theorycheck.cli import draft
 from theorycheck.cli.options import add_force, output
-from theorycheck.cli.paper_constants import bounds_fields, check_papers, constants_fields, paper_lines
+from theorycheck.cli.paper_constants import check_papers, paper_lines
 from theorycheck.cli.paper_options import add_paper_options, settings, status
 from theorycheck.errors import InputError
 from theorycheck.kernel.certificates import dumps
@@ -22,7 +22,7 @@ from theorycheck.papers.loading import load_papers
 from theorycheck.papers.tabulating import Tabulation, check_constants, tabulate
 from theorycheck.reports.audit import account_lines, audit_lines
 from theorycheck.reports.errata_latex import errata_latex
-from theorycheck.reports.json_fields import audits_fields
+from theorycheck.reports.fields.of_audits import audits_fields
 
 if TYPE_CHECKING:
     from theorycheck.reports.markup import Markup
@@ -62,8 +62,7 @@ def run(options: Namespace) -> int:
     if errata:
         errata.write(errata_latex(audits))
     if options.json:
-        report = {**audits_fields(audits), "constants": constants_fields(constants), "left_out": bounds_fields(papers)}
-        print(json.dumps(report))
+        print(json.dumps(audits_fields(audits, constants)))
     else:
         lines_of = account_lines if options.only else audit_lines
         accounts = ([*lines_of(audit), *paper_lines(audit.paper, constants, options)] for audit in audits)

@@ -13,6 +13,7 @@ from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.verdicts import replay
 from theorycheck.reports import results
+from theorycheck.reports.fields.of_claims import rejection_fields, result_fields
 from theorycheck.search.result import Result
 
 
@@ -28,12 +29,12 @@ def run(options: Namespace) -> int:
     text = read_text(options.certificate)
     [outcome] = parallel.attempt(_replay, [text], seconds=options.seconds)
     if isinstance(outcome, Result):
-        print(json.dumps(results.as_fields(outcome)) if options.json else "\n".join(results.lines(outcome)))
+        print(json.dumps(result_fields(outcome)) if options.json else "\n".join(results.lines(outcome)))
         return exit_status([outcome.verdict])
     if isinstance(outcome.error, InputError):
         raise InputError(f"{options.certificate}: {outcome.error}")
     reason = str(outcome.error) if isinstance(outcome.error, Rejected) else outcome.reason
-    fields = {"verdict": "unknown", "witness": None, "axioms": (), "seconds": outcome.seconds, "reason": reason}
+    fields = rejection_fields(reason, outcome.seconds)
     print(json.dumps(fields) if options.json else f"rejected: {options.certificate} proves nothing\n    {reason}")
     return FAILED
 

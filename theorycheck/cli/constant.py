@@ -13,6 +13,7 @@ from theorycheck.constants.surveys import Clock
 from theorycheck.errors import InputError
 from theorycheck.notation.inputs import Inputs
 from theorycheck.reports import constants as report
+from theorycheck.reports.fields.of_constants import bracket_fields
 
 _STATUSES = {"bracketed": OK, "unknown": UNKNOWN}
 
@@ -49,5 +50,5 @@ def run(options: Namespace) -> int:
         bracket = find_best(question, options.digits, options.seconds)
     if file is not None and bracket.proved and bracket.proved.result.certificate is not None:
         file.write(bracket.proved.result.certificate)
-    print(json.dumps(bracket.fields()) if options.json else "\n".join(report.lines(bracket)))
+    print(json.dumps(bracket_fields(bracket)) if options.json else "\n".join(report.lines(bracket)))
     return _STATUSES.get(bracket.status, FAILED)

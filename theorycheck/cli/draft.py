@@ -63,7 +63,7 @@ def run(options: Namespace) -> int:
     from theorycheck.drafts.audit import audit
     from theorycheck.drafts.draft import read_draft
     from theorycheck.reports import drafts
-    from theorycheck.reports.json_fields import draft_fields
+    from theorycheck.reports.fields.of_audits import draft_fields
 
     if len(options.papers) != 1:
         raise InputError("audit takes one .tex file at a time: name the main file, and it follows each \\input")

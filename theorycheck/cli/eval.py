@@ -12,6 +12,7 @@ from theorycheck.kernel.numerics.digits import Digits, guaranteed
 from theorycheck.kernel.numerics.reals import Undefined
 from theorycheck.notation.known import NOTHING_KNOWN
 from theorycheck.notation.reading import read_expr, read_variable
+from theorycheck.reports.fields.of_claims import digits_fields
 from theorycheck.syntax.expr import Expr
 
 
@@ -67,8 +68,7 @@ def _read_point(assignments: list[str], expr: Expr, latex: bool) -> dict[str, Ex
 
 def _report(digits: Digits, status: int, remark: str, as_json: bool) -> int:
     if as_json:
-        fields = {"value": digits.value, "lower": digits.lower, "upper": digits.upper, "digits": digits.significant}
-        print(json.dumps(fields | ({"message": remark} if remark else {})))
+        print(json.dumps(digits_fields(digits, remark)))
     elif digits.value is None:
         print(remark)
     else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import json
 import math
 import re
 import sys
@@ -17,7 +18,8 @@ from theorycheck.cli import OK
 from theorycheck.cli.options import add_force, add_jobs, add_json, add_seed, output, positive_integer
 from theorycheck.errors import InputError
 from theorycheck.outputs import Output
-from theorycheck.reports.knn import Row, description, json_lines, learnability_csv, reading_fields, table_lines
+from theorycheck.reports.fields.of_experiments import measurement_fields, reading_fields
+from theorycheck.reports.knn import Row, description, learnability_csv, table_lines
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -102,7 +104,8 @@ def run(options: Namespace) -> int:
         _figures(options)
         return OK
     rows = {"risk": _risks, "point": _points, "curve": _curve}[options.experiment](options)
-    for line in (json_lines if options.json else table_lines)(rows):
+    lines = (json.dumps(measurement_fields(row)) for row in rows) if options.json else table_lines(rows)
+    for line in lines:
         print(line, flush=True)
     return OK
 

@@ -24,16 +24,6 @@ def check_papers(papers: Iterable[Paper], options: Namespace, work: Work = check
     return tables
 
 
-def constants_fields(checked: Sequence[Tabulation]) -> list[dict[str, object]]:
-    """The constants as they stand in JSON."""
-    return [{"paper": table.paper.name, **row.check_fields()} for table in checked for row in table.rows]
-
-
-def bounds_fields(papers: Iterable[Paper]) -> list[dict[str, str]]:
-    """The bounds that were left out, as they stand in JSON."""
-    return [{"paper": paper.name, "id": bound.id} for paper in papers for bound in paper.bounds]
-
-
 def paper_lines(paper: Paper, checked: Sequence[Tabulation], options: Namespace) -> list[str]:
     """What follows the account of a paper's steps."""
     lines = [line for table in checked if table.paper is paper for line in check_lines(table)]

@@ -23,8 +23,8 @@ from theorycheck.errors import InputError
 from theorycheck.notation.batch import Line, read_batch
 from theorycheck.notation.inputs import Inputs, check_integers
 from theorycheck.reports import results
+from theorycheck.reports.fields.of_claims import error_fields, result_fields
 from theorycheck.search.limited import DEFAULT_SECONDS, decide_all
-from theorycheck.search.result import Result
 from theorycheck.search.sides import sides_of
 from theorycheck.syntax.claim import Claim
 
@@ -73,7 +73,7 @@ def _one(options: Namespace) -> int:
         print(*lines, *(f"  {line}" for line in outline), sep="\n", flush=True)
     repairs = repairs_of(result, options.seconds / 2) if wants_repairs else []
     if options.json:
-        print(json.dumps(_fields(result, outline) | ({"repairs": [r.fields() for r in repairs]} if repairs else {})))
+        print(json.dumps(result_fields(result, outline, repairs)))
     elif repairs:
         from theorycheck.reports.constants import repair_lines
 
@@ -89,6 +89,7 @@ def _batch(options: Namespace) -> int:
     if options.given or options.integers or options.functions or options.certificate:
         raise InputError("--given, --integer, --function and --certificate go with one claim, not with --batch")
     lines = read_batch(options.batch, options.latex)
+    source = "<stdin>" if options.batch == "-" else options.batch
     claims = [line.content for line in lines if isinstance(line.content, Claim)]
     width = min(_WIDEST_LABEL, max(len(_label(line)) for line in lines))
     counts: Counter[str] = Counter()
@@ -105,11 +106,12 @@ def _batch(options: Namespace) -> int:
             if isinstance(line.content, Claim):
                 result = next(decided)
                 outline = results.proof_outline(result) if options.explain else []
-                fields = _fields(result, outline)
+                fields = result_fields(result, outline)
                 text = "\n    ".join([results.headline(result), *outline])
             else:
-                fields = _error_fields(line, options.batch)
-                text = printable(f"error: {fields['message']}")
+                message = f"{source}:{line.number}: {line.content}"
+                fields = error_fields(line.number, message)
+                text = printable(f"error: {message}")
             counts[str(fields["verdict"])] += 1
             shown = json.dumps({"id": line.id, **fields}) if options.json else f"{_label(line):{width}}  {text}"
             print(shown, flush=True)
@@ -120,12 +122,3 @@ def _batch(options: Namespace) -> int:
 
 def _label(line: Line) -> str:
     return printable(str(line.id), kept="")
-
-
-def _fields(result: Result, outline: list[str]) -> dict[str, object]:
-    return results.as_fields(result) | ({"outline": outline} if outline else {})
-
-
-def _error_fields(line: Line, path: str) -> dict[str, object]:
-    message = f"{'<stdin>' if path == '-' else path}:{line.number}: {line.content}"
-    return {"verdict": "error", "witness": None, "axioms": [], "seconds": 0.0, "line": line.number, "message": message}

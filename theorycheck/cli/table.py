@@ -18,6 +18,7 @@ from theorycheck.papers.constant_rows import Row
 from theorycheck.papers.loading import load_papers
 from theorycheck.papers.tabulating import Tabulation, tabulate
 from theorycheck.reports.constant_checks import complaint
+from theorycheck.reports.fields.of_constants import tables_fields
 from theorycheck.reports.table import as_csv, as_markdown
 from theorycheck.reports.table_latex import as_commands, as_document, as_latex
 
@@ -54,36 +55,44 @@ def run(options: Namespace) -> int:
     if options.standalone and options.format != "latex":
         raise InputError("--standalone goes with the format latex")
     file = output(options.output, options)
+    tables = _tabulated(options)
+    render = as_document if options.standalone else _FORMATS[options.format]
+    rows = [row for table in tables for row in table.rows]
+    verdicts = list(map(_verdict, rows))
+    messages = [complaint(row) for row in rows if _verdict(row) != "proved"]
+    if file and _would_lose(file, render, tables):
+        verdicts.append("unknown")
+        messages.append(_left_alone(file, rows))
+    elif file:
+        file.write(render(tables))
+    if options.json:
+        print(json.dumps(tables_fields(tables)))
+    elif not file:
+        print(render(tables), end="")
+    for message in messages:
+        print(message, file=sys.stderr)
+    return exit_status(verdicts)
+
+
+def _tabulated(options: Namespace) -> list[Tabulation]:
     chosen = {paper: named for paper in load_papers(options.papers) if (named := _named(paper, options.only))}
     if not chosen:
-        raise InputError(
-            f"there is no constant '{options.only}'" if options.only else "there is no [constant.ID] table"
-        )
+        missing = f"constant '{options.only}'" if options.only else "[constant.ID] table"
+        raise InputError(f"there is no {missing}")
     check_saving(options, chosen)
     tables = [tabulate(paper, named, settings(options), options.digits) for paper, named in chosen.items()]
     if options.save_certificates:
         for table in tables:
             table.save()
-    render = as_document if options.standalone else _FORMATS[options.format]
-    text, rows = render(tables), [row for table in tables for row in table.rows]
-    verdicts = [_verdict(row) for row in rows]
-    messages = [complaint(row) for row in rows if _verdict(row) != "proved"]
-    if file and _would_lose(file, render, tables):
-        gaps = ", ".join(row.constant.id for row in rows if row.has_gap)
-        verdicts.append("unknown")
-        messages.append(
-            f"{file.path} is left as it was, since it may hold what this run lacks for {gaps}. "
-            "Allow more --seconds, or delete it to have what was found"
-        )
-    elif file:
-        file.write(text)
-    if options.json:
-        print(json.dumps(_fields(tables)))
-    elif not file:
-        print(text, end="")
-    for message in messages:
-        print(message, file=sys.stderr)
-    return exit_status(verdicts)
+    return tables
+
+
+def _left_alone(file: Output, rows: Sequence[Row]) -> str:
+    gaps = ", ".join(row.constant.id for row in rows if row.has_gap)
+    return (
+        f"{file.path} is left as it was, since it may hold what this run lacks for {gaps}. "
+        "Allow more --seconds, or delete it to have what was found"
+    )
 
 
 def _verdict(row: Row) -> str:
@@ -106,13 +115,3 @@ def _would_lose(file: Output, render: Format, tables: Sequence[Tabulation]) -> b
 
 def _named(paper: Paper, only: str | None) -> list[Constant]:
     return [each for each in read_constants(paper) if only in (None, each.id, each.id.partition("[")[0])]
-
-
-def _fields(tables: list[Tabulation]) -> dict[str, list[dict[str, object]]]:
-    fields: dict[str, list[dict[str, object]]] = {"constants": [], "formulas": []}
-    for table in tables:
-        for row in table.rows:
-            fields["formulas" if row.constant.depends else "constants"].append(
-                {"paper": table.paper.name, **row.fields()}
-            )
-    return fields

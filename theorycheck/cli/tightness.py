@@ -12,6 +12,7 @@ from theorycheck.cli import FAILED, OK
 from theorycheck.cli.options import add_force, add_jobs, add_json, add_seed
 from theorycheck.errors import InputError
 from theorycheck.outputs import Output
+from theorycheck.reports.fields.of_experiments import comparison_fields
 
 if TYPE_CHECKING:
     from theorycheck.tightness.results import Comparison
@@ -74,10 +75,10 @@ def _save_plot(comparison: Comparison, files: dict[str, Output]) -> None:
 
 
 def _print(done: Sequence[Comparison], options: Namespace, in_full: bool) -> None:
-    from theorycheck.reports.tightness import as_json, details, findings, summary
+    from theorycheck.reports.tightness import details, findings, summary
 
     if options.json:
-        print(json.dumps({"bounds": list(map(as_json, done))}))
+        print(json.dumps({"bounds": list(map(comparison_fields, done))}))
         return
     blocks = [list(details(comparison)) for comparison in done if in_full]
     blocks += [list(summary(done)) if len(done) > 1 else [], list(findings(done))]

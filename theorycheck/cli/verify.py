@@ -4,10 +4,10 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from theorycheck.audit.verifying import verify_papers
-from theorycheck.cli.paper_constants import bounds_fields, check_papers, constants_fields, paper_lines
+from theorycheck.cli.paper_constants import check_papers, paper_lines
 from theorycheck.cli.paper_options import add_paper_options, check_saving, settings, status
 from theorycheck.papers.loading import load_papers
-from theorycheck.reports.json_fields import steps_fields
+from theorycheck.reports.fields.of_audits import verifications_fields
 from theorycheck.reports.verification import verification_lines
 
 
@@ -33,8 +33,7 @@ def run(options: Namespace) -> int:
         for table in constants:
             table.save()
     if options.json:
-        steps = steps_fields(verifications)
-        print(json.dumps({"steps": steps, "constants": constants_fields(constants), "left_out": bounds_fields(papers)}))
+        print(json.dumps(verifications_fields(verifications, constants)))
     else:
         accounts = ([*verification_lines(v), *paper_lines(v.plan.paper, constants, options)] for v in verifications)
         print("\n\n".join("\n".join(lines) for lines in accounts))

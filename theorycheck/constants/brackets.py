@@ -175,19 +175,3 @@ class Bracket:
             return "unbounded"
         is_found = self.formula is not None if self.question.parameters else self.agreed >= self.digits
         return "bracketed" if is_found else "unknown"
-
-    def fields(self) -> dict[str, object]:
-        """The bracket as it stands in JSON."""
-        ends = {"lower": self.lower, "upper": self.upper, "closed_form": self.closed_form}
-        return {
-            **ends,
-            "exact": self.is_exact,
-            "guess": None if self.guess is None or self.formula is not None else str(self.guess),
-            "extreme": self.where,
-            "status": self.status,
-            "monotone": self.is_monotone,
-            "among": list(map(str, self.question.eligible)),
-            "witness": self.refuted and self.refuted.result.fields()["witness"],
-            "axioms": list(self.proved.result.axioms) if self.proved else [],
-            "seconds": self.seconds,
-        }

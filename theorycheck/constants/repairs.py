@@ -31,10 +31,6 @@ class Repair:
     change: Relation
     result: Result
 
-    def fields(self) -> dict[str, object]:
-        """The repair as it stands in JSON."""
-        return {"kind": self.kind, "change": str(self.change), **self.result.claim.fields()}
-
 
 def find_repairs(refuted: Result, seconds: float = DEFAULT_SECONDS) -> list[Repair]:
     """The repairs that are found and proved in the time. A result that is not refuted has none."""

@@ -217,43 +217,6 @@ class Row:
             return False
         return bracket.formula is None and not bracket.excludes(bracket.guess)
 
-    def check_fields(self) -> dict[str, object]:
-        """What `verify` and `audit` say of the row in JSON."""
-        constant, result = self.constant, self.findings.printed
-        return {
-            "id": constant.id,
-            "where": constant.where,
-            "printed": constant.printed and str(constant.printed),
-            "printed_verdict": self.printed_verdict,
-            "printed_fails": self.is_printed_refuted,
-            "printed_witness": None if result is None else result.fields()["witness"],
-            "expected": self.verdict == "proved",
-        }
-
-    def fields(self) -> dict[str, object]:
-        """The row as it stands in the table's JSON."""
-        constant, bracket = self.constant, self.bracket
-        claim = bracket.question.claim.fields() if bracket is not None else {"claim": None}
-        return {
-            **self.check_fields(),
-            "lower": self.ends[0],
-            "upper": self.ends[1],
-            "closed_form": self.formula and str(self.formula),
-            "exact": self.is_exact,
-            "proved": self.value and str(self.value),
-            "value": self.decimal,
-            "factor": self.factor,
-            "settled": self.is_settled,
-            "direction": "smallest" if constant.side > 0 else "largest",
-            "constant": constant.question and constant.question.name,
-            **claim,
-            "among": list(map(str, self.among)),
-            "witness": bracket.fields()["witness"] if bracket is not None else None,
-            "at": {name: str(value) for name, value in constant.at.items()},
-            "uses": [source.id for source in constant.inputs.values()],
-            "note": constant.note,
-        }
-
 
 def _has_value(number: Expr) -> bool:
     try:

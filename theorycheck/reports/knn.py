@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import csv
 import io
-import json
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -26,22 +24,6 @@ def description(data: Dataset) -> str:
     if len(data.classes) > _SHOWN_CLASSES:
         names.append("...")
     return f"{data.source}: {sizes}, {len(data.classes):,} classes ({', '.join(names)})"
-
-
-def reading_fields(data: Dataset) -> Row:
-    """The same for JSON."""
-    return {
-        "label_column": data.label_column,
-        "classes": data.classes.tolist(),
-        "features": data.train.shape[1],
-        "dropped": list(data.left_out),
-    }
-
-
-def json_lines(rows: Iterable[Row]) -> Iterator[str]:
-    """A line for each row. JSON has no infinity, so that is null."""
-    for row in rows:
-        yield json.dumps({name: None if value == math.inf else value for name, value in row.items()})
 
 
 def table_lines(rows: Iterable[Row]) -> Iterator[str]:

@@ -151,15 +151,3 @@ def as_html(result: Result, evidence: Sides | Expr | None = None) -> str:
 
     verdict = htpy.strong(style=f"color: {_COLOURS.get(result.verdict, _FAILURE_COLOUR)}")[headline(result)]
     return str(htpy.div[verdict, claim_html(result.claim, rows(result, evidence)), htpy.p[advice(result)]])
-
-
-def as_fields(result: Result) -> dict[str, object]:
-    """The result for JSON, with the claim as it was read and, if it is unknown, the doubt."""
-    fields = {**result.fields(), **result.claim.fields()}
-    if result.assumptions:
-        fields["assumptions"] = [{"name": lemma.name, **lemma.claim.fields()} for lemma in result.assumptions]
-    if isinstance(doubt := result.outcome, Doubt):
-        where = {name: str(value) for name, value in doubt.where.items()}
-        fields |= {"reason": doubt.reason, "stuck": doubt.stuck, "points": doubt.points}
-        fields |= {"margin": doubt.margin, "margin_at": where}
-    return fields

@@ -12,6 +12,7 @@ from theorycheck.outputs import HTML_COMMENT, sealed
 from theorycheck.papers.constant_rows import Row
 from theorycheck.papers.tabulating import Tabulation
 from theorycheck.reports.csv_cells import inert
+from theorycheck.reports.fields.of_constants import row_fields
 from theorycheck.reports.prose import harmless_names, pieces, sides_in_latex
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr
@@ -164,6 +165,6 @@ def as_csv(tables: Sequence[Tabulation]) -> str:
     writer.writerow(("paper", *_CSV_KEYS))
     for table in tables:
         for row in table.rows:
-            fields = {**row.fields(), "among": ", ".join(map(str, row.among))}
+            fields = {**row_fields(row), "among": ", ".join(map(str, row.among))}
             writer.writerow(map(inert, (table.paper.name, *(fields[key] for key in _CSV_KEYS))))
     return text.getvalue()

@@ -1,10 +1,8 @@
-"""Comparisons of bounds with the truth, for a terminal and as JSON."""
+"""Comparisons of bounds with the truth, for a terminal."""
 
-import math
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 from mpmath import mpf, nstr
 
@@ -13,47 +11,6 @@ from theorycheck.tightness.results import FLAGS, Comparison, Loss, Parameters, R
 FITTED_NOTE = "* The paper names no constant, so one is fitted to the grid: the flags say nothing of its size."
 ONSET_NOTE = "Useful from: where the bound starts to beat the trivial one at every value tried, up to 1e15."
 _WIDTH = 118
-
-
-def as_json(comparison: Comparison) -> dict[str, Any]:
-    """One entry of `bounds`. A number too large for a double is null, and one too small is 0."""
-    rate = comparison.rate
-    return {
-        "id": comparison.id,
-        "where": comparison.where,
-        "claim": statement(comparison),
-        "note": comparison.note,
-        "method": "simulate" if comparison.simulated else "exact",
-        "expected": comparison.expected or None,
-        "fitted": dict(comparison.fitted),
-        "slope": rate.slope if rate else None,
-        "rate": rate.verdict if rate else None,
-        "rate_in_doubt": rate is not None and rate.in_doubt,
-        "first_useful": [
-            {"parameters": dict(onset.parameters), comparison.axes[0]: onset.first} for onset in comparison.onsets
-        ],
-        "points": list(map(_row_json, comparison.rows)),
-    }
-
-
-def _row_json(row: Row) -> dict[str, Any]:
-    numbers = ("bound", "truth", "error", "bound_error", "trivial", "ratio", "exponent_ratio")
-    return {
-        "parameters": {
-            name: _double(value) if isinstance(value, float) else value for name, value in row.parameters.items()
-        },
-        "flag": row.flag,
-        "in_doubt": row.in_doubt,
-        **{name: _double(getattr(row, name)) for name in numbers},
-        "steps": [
-            {"id": loss.id, "value": _double(loss.value), "factor": _double(loss.factor), "fails": loss.fails}
-            for loss in row.steps
-        ],
-    }
-
-
-def _double(number: mpf | None) -> float | None:
-    return float(number) if number is not None and math.isfinite(number) else None
 
 
 def short(number: mpf | None, digits: int = 3) -> str:
@@ -75,11 +32,6 @@ def setting(parameters: Parameters) -> str:
 
 def _parameter(value: float) -> str:
     return str(value) if isinstance(value, int) and abs(value) < 10**6 else short(value)
-
-
-def statement(comparison: Comparison) -> str:
-    """The bound as its file writes it."""
-    return f"{comparison.truth} {comparison.relation} {comparison.bound.strip()}"
 
 
 def flag_counts(comparison: Comparison) -> str:
@@ -210,7 +162,7 @@ def details(comparison: Comparison) -> Iterator[str]:
     """Every point of one bound, the factor lost at each step, its rate, and from where it is useful."""
     rows = comparison.rows
     yield f"{comparison.id}: {comparison.where}" if comparison.where != comparison.id else comparison.id
-    yield from _wrapped(f"  {statement(comparison)}", "      ")
+    yield from _wrapped(f"  {comparison.statement}", "      ")
     yield from _wrapped(f"  {comparison.note}", "  ")
     fixed = {
         name: value for name, value in rows[0].parameters.items() if all(row.parameters[name] == value for row in rows)

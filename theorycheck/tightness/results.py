@@ -80,6 +80,11 @@ class Comparison:
     expected: str
 
     @property
+    def statement(self) -> str:
+        """The bound as its file writes it."""
+        return f"{self.truth} {self.relation} {self.bound.strip()}"
+
+    @property
     def violations(self) -> list[Row]:
         """The rows where the truth is on the wrong side."""
         return [row for row in self.rows if row.flag == "violated"]

@@ -1,11 +1,14 @@
-"""Each result as it stands in JSON. Only a claim and a verdict spell their own fields, which stored evidence shares."""
+"""The JSON of `verify` and `audit`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from theorycheck.audit.model import UNCHECKED
+from theorycheck.reports.fields import Fields
+from theorycheck.reports.fields.of_claims import repair_fields, undecided_fields, verdict_fields, witness_field
+from theorycheck.reports.fields.of_constants import checks_fields
 from theorycheck.reports.step_view import STEP_KINDS, StepView
 
 if TYPE_CHECKING:
@@ -16,23 +19,27 @@ if TYPE_CHECKING:
     from theorycheck.audit.statuses import Audit, ErratumCheck, StatementAudit
     from theorycheck.audit.verifying import Verification
     from theorycheck.drafts.audit import DraftAudit
+    from theorycheck.papers.tabulating import Tabulation
     from theorycheck.places import Place
 
-Fields = dict[str, object]
-
-_UNDECIDED: Fields = {"witness": None, "axioms": [], "seconds": 0, "claim": None, "given": [], "integers": []}
+_UNDECIDED = {**undecided_fields("skipped"), "claim": None, "given": [], "integers": []}
 
 
-def steps_fields(verifications: Iterable[Verification]) -> list[Fields]:
-    """The steps of some papers."""
-    return [{"paper": each.plan.paper.name, **step_fields(step)} for each in verifications for step in each.steps]
+def verifications_fields(verifications: Sequence[Verification], constants: Iterable[Tabulation]) -> Fields:
+    """The steps and the constants of some papers, and the bounds that were left out."""
+    papers = [each.plan.paper for each in verifications]
+    return {
+        "steps": [{"paper": v.plan.paper.name, **step_fields(step)} for v in verifications for step in v.steps],
+        "constants": checks_fields(constants),
+        "left_out": [{"paper": paper.name, "id": bound.id} for paper in papers for bound in paper.bounds],
+    }
 
 
 def step_fields(outcome: Outcome) -> Fields:
     """One step."""
     step, result = outcome.step, None if outcome.is_assumed else outcome.result
     found = {"id": step.id, "statement": step.statement, "where": step.where}
-    decided = _UNDECIDED if result is None else {**result.fields(), **result.claim.fields()}
+    decided = _UNDECIDED if result is None else verdict_fields(result)
     about = {"verdict": outcome.verdict, "role": step.role, **_place_fields(step.place)}
     flags = {"expected": not outcome.complaint, "open": step.basis == "open", "repair": step.is_repair}
     extra = {
@@ -54,11 +61,11 @@ def _excerpt_fields(outcome: Outcome, excerpt: Excerpt) -> Fields:
     fields["opaque"] = {name: symbol.latex for name, symbol in outcome.step.scope.symbols.items() if symbol.opaque}
     if excerpt.question:
         fields |= {"witness": None, "question": StepView(outcome).question}
-        fields["fails_at"] = outcome.result.fields()["witness"]
+        fields["fails_at"] = witness_field(outcome.result)
     if excerpt.ends:
-        fields["ends"] = {**excerpt.ends[1].fields(), **excerpt.ends[1].claim.fields()}
+        fields["ends"] = verdict_fields(excerpt.ends[1])
     if excerpt.repairs:
-        fields["repairs"] = [repair.fields() for repair in excerpt.repairs]
+        fields["repairs"] = list(map(repair_fields, excerpt.repairs))
     return fields
 
 
@@ -71,13 +78,12 @@ def _place_fields(place: Place) -> Fields:
     return {"file": str(place.path), "line": place.line}
 
 
-def audits_fields(audits: Iterable[Audit]) -> Fields:
-    """The statements, the errata and the steps of some papers."""
-    audits = list(audits)
+def audits_fields(audits: Sequence[Audit], constants: Iterable[Tabulation]) -> Fields:
+    """The statements and the errata of some papers, beside what `verify` gives."""
     return {
         "statements": [{"paper": a.paper.name, **account_fields(each)} for a in audits for each in a.statements],
         "errata": [{"paper": a.paper.name, **_erratum_fields(each)} for a in audits for each in a.errata],
-        "steps": steps_fields(audit.verification for audit in audits),
+        **verifications_fields([audit.verification for audit in audits], constants),
     }
 
 
