@@ -88,6 +88,10 @@ def _is_prose(token: Token) -> bool:
     return several or not words or bool(_WORDS.fullmatch(words))
 
 
+def _joins_statements(token: Token) -> bool:
+    return _is_prose(token) or token.text in _CONNECTIVES
+
+
 def _is_remark(token: Token) -> bool:
     """Whether brackets hold words or a label, such as `(\\text{by Jensen})` or `(*)`."""
     return token.text in ("(", "[") and (
@@ -120,7 +124,7 @@ class _Display:
                 self._next_column(columns, complete)
             elif token.text == r"\quad":
                 pause = True
-            elif _is_prose(token) or token.text in _CONNECTIVES or self._ends_statement(row, index):
+            elif _joins_statements(token) or self._ends_statement(row, index):
                 self._interrupt(token)
             elif (pause and complete or self.current is None) and self._add_aside(token, row[index + 1 :]):
                 self.current = None
