@@ -13,8 +13,9 @@ from benchmarks.soundness.claims import LAWS, filled
 from benchmarks.soundness.formulas import ENDS, formula, hypotheses
 from benchmarks.soundness.judging import Tally, case, is_delicate, points, seen_at
 from theorycheck.kernel.calculus import path
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import Goal
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.projection import bounds, eliminate, without
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, POSITIVE, SYMBOLS, Claim, Fact, Relation
 from theorycheck.syntax.expr import ZERO, Expr, node, var

@@ -14,9 +14,9 @@ from benchmarks.soundness.judging import Tally, case, judge
 from theorycheck.errors import InputError
 from theorycheck.files import PROOFS
 from theorycheck.kernel.certificates import loads
-from theorycheck.kernel.context import PRECISION
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.options import EndOption, PathOption
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.verdicts import replay
 from theorycheck.search.witnesses import Refuter
 from theorycheck.syntax.operators import ARITY

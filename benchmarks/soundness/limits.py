@@ -10,10 +10,11 @@ from benchmarks import oracle
 from benchmarks.soundness.formulas import FUNCTIONS, application, formula
 from benchmarks.soundness.judging import Tally, case
 from theorycheck.kernel.algebra import TooLarge
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.limits import limit
 from theorycheck.kernel.numerics.derivatives import NoDerivative
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.syntax.expr import Expr, infinity, node, var
 from theorycheck.syntax.parser import parse_claim, parse_expr
 

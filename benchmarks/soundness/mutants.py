@@ -25,7 +25,7 @@ GUARDS = {
     "verdicts.py": "test_verdicts.py",
     "limits.py": "test_one_sided_limits.py",
     "numerics/intervals.py": "numerics/test_intervals.py",
-    "numerics/rows.py": "numerics/test_functions.py",
+    "numerics/function_row.py": "numerics/test_functions.py",
     "numerics/forms.py": "numerics/test_forms.py",
     "numerics/functions.py": "numerics/test_domains.py",
 }

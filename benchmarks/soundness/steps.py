@@ -14,8 +14,8 @@ from benchmarks.soundness.formulas import ENDS, formula
 from benchmarks.soundness.judging import Tally, case, trees_of
 from theorycheck.kernel.algebra import TooLarge
 from theorycheck.kernel.axioms import AXIOMS, axiom
-from theorycheck.kernel.context import PRECISION
 from theorycheck.kernel.goals import RULES, Goal, Lemma, Proof, Rejected
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.replay import claim_goals, subgoals
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Claim, Fact
 from theorycheck.syntax.expr import OO, Expr, var

@@ -5,9 +5,9 @@ import pytest
 
 from theorycheck.cli import main
 from theorycheck.papers.loading import load_papers
-from theorycheck.reports.tightness import FITTED_NOTE
 from theorycheck.reports.tightness_page import tightness_section
 from theorycheck.reports.tightness_plots import svg
+from theorycheck.reports.tightness_text import FITTED_NOTE
 from theorycheck.tightness import comparison
 
 DRAFT = """theorycheck = 1

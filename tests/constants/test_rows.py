@@ -10,7 +10,7 @@ import pytest
 
 from theorycheck import evaluate, prove
 from theorycheck.cli import main
-from theorycheck.reports.prose import prose_to_latex
+from theorycheck.reports.inline_math import prose_to_latex
 
 HERE = Path(__file__).parent
 HEAD = """theorycheck = 1

@@ -7,8 +7,8 @@ from flint import ctx
 
 from benchmarks.soundness.steps import fate
 from theorycheck.kernel.certificates import FORMAT, loads
-from theorycheck.kernel.context import PRECISION
 from theorycheck.kernel.goals import Lemma, Rejected
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.replay import check, claim_goals, subgoals
 from theorycheck.syntax.parser import parse_claim
 

@@ -5,9 +5,10 @@ from flint import ctx
 
 from tests.kernel.forging import EQ, GE, GT, NE, by, checked, claim_of, document
 from theorycheck.kernel.certificates import loads
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.limits import Undecided, limit
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.replay import claim_goals, subgoals
 from theorycheck.kernel.verdicts import refute
 from theorycheck.search.witnesses import Refuter

@@ -8,7 +8,8 @@ from flint import ctx
 from benchmarks.soundness import evidence
 from benchmarks.soundness.judging import Tally
 from tests.kernel.forging import claim_of
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.replay import claim_goals
 from theorycheck.kernel.signs import plus, times, to_power
 from theorycheck.kernel.verdicts import refute

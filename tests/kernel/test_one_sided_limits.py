@@ -6,9 +6,10 @@ from flint import ctx
 from benchmarks.soundness import limits
 from benchmarks.soundness.judging import Tally
 from tests.kernel.forging import claim_of
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.limits import limit
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.syntax.expr import infinity, var
 from theorycheck.syntax.parser import parse_expr
 

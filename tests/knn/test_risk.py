@@ -8,10 +8,10 @@ from scipy import integrate, special
 
 from theorycheck.errors import InputError
 from theorycheck.knn.complexity import learnable_risk, majorant, margin_integral
-from theorycheck.knn.models import Atoms, Constant, Logistic, Rectangle, build
+from theorycheck.knn.counts import rounded_down, sample_size
+from theorycheck.knn.models import Atoms, ConstantEta, Logistic, Rectangle, build
 from theorycheck.knn.pointwise import learnability, pointwise_error, radius_of_mass, signal_strength
 from theorycheck.knn.risk import bayes_risk, disagreement, excess_risk, least_excess_risk
-from theorycheck.knn.rules import rounded_down, sample_size
 from theorycheck.knn.votes import radius_above, radius_below
 
 TWO_ATOMS = Atoms((0, 1), (1 / 5, 4 / 5), (2 / 3, 1 / 30))
@@ -62,7 +62,7 @@ def test_in_high_dimensions_the_risk_has_its_normal_limit():
 
 @pytest.mark.parametrize(("eta", "wrong"), [(0.75, range(2)), (0.25, range(2, 5))])
 def test_with_a_constant_eta_a_tie_votes_1(eta, wrong):
-    assert excess_risk(Constant(eta), 30, 4).value == pytest.approx(binomial(4, eta, wrong) / 2)
+    assert excess_risk(ConstantEta(eta), 30, 4).value == pytest.approx(binomial(4, eta, wrong) / 2)
 
 
 def test_with_atoms_the_error_is_a_sum_over_how_many_points_lie_at_x():

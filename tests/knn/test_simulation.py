@@ -4,7 +4,7 @@ import pytest
 from theorycheck.errors import InputError
 from theorycheck.knn.curve import learning_curve
 from theorycheck.knn.dataset import from_arrays
-from theorycheck.knn.models import Atoms, Constant, Custom, Logistic, Rectangle
+from theorycheck.knn.models import Atoms, ConstantEta, Custom, Logistic, Rectangle
 from theorycheck.knn.pointwise import pointwise_error, radius_of_mass
 from theorycheck.knn.risk import excess_risk
 from theorycheck.knn.simulation import Plan, radius_trials, simulate_excess_risk, simulate_pointwise_error
@@ -26,7 +26,7 @@ def assert_agrees(simulated, exact):
         (Rectangle(2), 80, 30),
         (Rectangle(15), 60, 21),
         (Rectangle(4, 0), 60, 3),
-        (Constant(0.3, 2), 40, 2),
+        (ConstantEta(0.3, 2), 40, 2),
     ],
 )
 def test_simulated_risk_agrees_with_the_exact_one(model, n, k):
@@ -48,7 +48,7 @@ def test_simulated_radii_have_the_beta_law():
 
 
 def test_an_event_never_seen_still_has_an_error():
-    value, error = simulate_pointwise_error(Constant(1), [0], 5, 1, Plan(100))
+    value, error = simulate_pointwise_error(ConstantEta(1), [0], 5, 1, Plan(100))
     assert value == 0 and error > 0.005
 
 

@@ -1,7 +1,7 @@
 import random
 from itertools import combinations, pairwise
 
-from theorycheck.reports.layout import layout
+from theorycheck.reports.graph_layout import layout
 
 
 def test_arrows_go_one_column_at_a_time_and_nothing_overlaps_a_box():

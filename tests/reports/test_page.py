@@ -8,8 +8,8 @@ import subprocess
 import pytest
 
 from theorycheck.cli import main
+from theorycheck.reports.inline_math import prose_to_latex
 from theorycheck.reports.markup import mathml
-from theorycheck.reports.prose import prose_to_latex
 
 HOSTILE = r"<script>alert(1)</script> 100% & a_b # $\input{/etc/passwd}$ $\text{<img src=x>}$ \end{document} η"
 PAPER = rf"""theorycheck = 1

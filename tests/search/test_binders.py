@@ -7,10 +7,11 @@ from flint import ctx, fmpq
 
 from tests.kernel.forging import claim_of
 from theorycheck.kernel.certificates import loads
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.numerics.derivatives import derivative
 from theorycheck.kernel.numerics.points import value
 from theorycheck.kernel.numerics.reals import ball
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.reports.outline import outline
 from theorycheck.search.decide import decide
 from theorycheck.search.primitives.integrals import antiderivative

@@ -8,8 +8,8 @@ from flint import ctx
 
 from tests.kernel.forging import claim_of
 from theorycheck.kernel.axioms import axiom
-from theorycheck.kernel.context import PRECISION
 from theorycheck.kernel.goals import RULES, Proof
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.replay import claim_goals, subgoals
 from theorycheck.search import plans
 from theorycheck.syntax.claim import NONNEGATIVE, NULL, POSITIVE

@@ -19,7 +19,7 @@ from theorycheck.cli.options import add_force, add_jobs, add_json, add_seed, out
 from theorycheck.errors import InputError
 from theorycheck.outputs import Output
 from theorycheck.reports.fields.of_experiments import measurement_fields, reading_fields
-from theorycheck.reports.knn import Row, description, learnability_csv, table_lines
+from theorycheck.reports.knn_rows import Row, description, learnability_csv, table_lines
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -112,7 +112,7 @@ def run(options: Namespace) -> int:
 
 def _pairs(options: Namespace, **values: int) -> list[tuple[int, int]]:
     """Each n with each k, all checked before any work starts."""
-    from theorycheck.knn.rules import rounded_down, sample_size
+    from theorycheck.knn.counts import rounded_down, sample_size
 
     pairs = []
     for n in map(sample_size, _formulas(options.n)):

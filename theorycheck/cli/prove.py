@@ -20,7 +20,7 @@ from theorycheck.cli.options import (
 )
 from theorycheck.constants.stated import decide_stated, repairs_of
 from theorycheck.errors import InputError
-from theorycheck.notation.batch import Line, read_batch
+from theorycheck.notation.batch import BatchLine, read_batch
 from theorycheck.notation.inputs import Inputs, check_integers
 from theorycheck.reports import results
 from theorycheck.reports.fields.of_claims import error_fields, result_fields
@@ -120,5 +120,5 @@ def _batch(options: Namespace) -> int:
     return exit_status(counts)
 
 
-def _label(line: Line) -> str:
+def _label(line: BatchLine) -> str:
     return printable(str(line.id), kept="")

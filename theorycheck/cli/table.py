@@ -19,7 +19,7 @@ from theorycheck.papers.loading import load_papers
 from theorycheck.papers.tabulating import Tabulation, tabulate
 from theorycheck.reports.constant_checks import complaint
 from theorycheck.reports.fields.of_constants import tables_fields
-from theorycheck.reports.table import as_csv, as_markdown
+from theorycheck.reports.table_formats import as_csv, as_markdown
 from theorycheck.reports.table_latex import as_commands, as_document, as_latex
 
 Format = Callable[[Sequence[Tabulation]], str]

@@ -15,7 +15,7 @@ from theorycheck.outputs import Output
 from theorycheck.reports.fields.of_experiments import comparison_fields
 
 if TYPE_CHECKING:
-    from theorycheck.tightness.results import Comparison
+    from theorycheck.tightness.findings import Comparison
 
 _FEW = 3
 
@@ -75,7 +75,7 @@ def _save_plot(comparison: Comparison, files: dict[str, Output]) -> None:
 
 
 def _print(done: Sequence[Comparison], options: Namespace, in_full: bool) -> None:
-    from theorycheck.reports.tightness import details, findings, summary
+    from theorycheck.reports.tightness_text import details, findings, summary
 
     if options.json:
         print(json.dumps({"bounds": list(map(comparison_fields, done))}))

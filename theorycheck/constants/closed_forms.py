@@ -15,12 +15,13 @@ from theorycheck.constants.identifying import identify, matches
 from theorycheck.constants.routes import AT, AWAY, TOWARDS, Placement, Route, moving, tidy
 from theorycheck.constants.spelling import length, prettiest
 from theorycheck.kernel.algebra import TooLarge
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.limits import limit
 from theorycheck.kernel.numerics.derivatives import NoDerivative, derivative
 from theorycheck.kernel.numerics.evaluators import Values
 from theorycheck.kernel.numerics.reals import NAN, Undefined, ball
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.search.roots import roots
 from theorycheck.syntax.claim import NONNEGATIVE, POSITIVE, Fact
 from theorycheck.syntax.expr import OO, ZERO, Expr, infinity, number, var

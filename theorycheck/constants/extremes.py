@@ -17,7 +17,7 @@ from theorycheck.constants.identifying import fraction
 from theorycheck.constants.pieces import Piece, pieces
 from theorycheck.constants.question import Question
 from theorycheck.constants.routes import AT, AWAY, TOWARDS, Placement, Route, describe, moving
-from theorycheck.kernel.context import PRECISION
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.search.points.minima import minimise
 from theorycheck.syntax.expr import ONE, ZERO, Expr, number
 from theorycheck.syntax.traversal import substitute, subtrees

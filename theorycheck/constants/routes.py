@@ -8,10 +8,11 @@ from typing import NamedTuple
 from flint import ctx, fmpq, fmpz
 
 from theorycheck.constants.question import Question
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.numerics.digits import round_down
 from theorycheck.kernel.numerics.points import estimate
 from theorycheck.kernel.numerics.reals import ball
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.verdicts import Verdict, refute
 from theorycheck.search.result import Result
 from theorycheck.search.witnesses import Refuter

@@ -16,9 +16,10 @@ from theorycheck.constants.families import START, families
 from theorycheck.constants.question import Demand, Question
 from theorycheck.constants.surveys import Clock, Survey, limited
 from theorycheck.kernel.algebra import TooLarge
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.limits import limit
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.verdicts import refute
 from theorycheck.search.result import Result
 from theorycheck.syntax.claim import Claim, Relation

@@ -9,7 +9,8 @@ from flint import ctx
 
 from theorycheck.constants.question import LARGEST, SMALLEST
 from theorycheck.errors import InputError
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.syntax.claim import POSITIVE, UP_TO_CONSTANT, Claim, Relation
 from theorycheck.syntax.expr import Expr, node, var
 from theorycheck.syntax.traversal import subtrees

@@ -10,8 +10,8 @@ from theorycheck.drafts.quantities import Quantities
 from theorycheck.drafts.scope import Kind, Scope
 from theorycheck.drafts.source import Place, place_of
 from theorycheck.drafts.steps import Setting, Step, is_too_large, settle
-from theorycheck.notation.layout import Statement
-from theorycheck.notation.tidy import COMPARISONS
+from theorycheck.notation.displays import MathStatement
+from theorycheck.notation.relations_and_brackets import COMPARISONS
 from theorycheck.notation.tokens import Token, Unreadable, has, spell, split
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import infinity
@@ -21,7 +21,7 @@ _MAX_LISTED = 20
 _LABELS = re.compile(r"\(\d+\)([+-]\(\d+\))*")
 
 
-def link_step(statement: Statement, index: int, model: Step) -> Step:
+def link_step(statement: MathStatement, index: int, model: Step) -> Step:
     """A step like the model for one sign of a formula, not yet read."""
     left, sign, right = statement.sides[index], statement.signs[index], statement.sides[index + 1]
     return replace(model, place=place_of(sign), written=spell([*left, sign, *right]), link=index)
@@ -66,7 +66,7 @@ def _repeated(setting: Setting) -> Place | None:
 
 
 def _setting(
-    statement: Statement, left: list[Token], sign: Token, right: list[Token], quantities: Quantities, scope: Scope
+    statement: MathStatement, left: list[Token], sign: Token, right: list[Token], quantities: Quantities, scope: Scope
 ) -> Setting:
     if any(_LABELS.fullmatch(spell(side)) for side in (left, right)):
         raise Unreadable("a number in brackets stands for another formula", sign)
@@ -98,7 +98,7 @@ def _only_commutes(relation: Relation) -> bool:
     return left.op == right.op == "mul" and left.args == right.args[::-1] and all(a.op == "var" for a in left.args)
 
 
-def _ends(statement: Statement, quantities: Quantities, scope: Scope) -> Setting | None:
+def _ends(statement: MathStatement, quantities: Quantities, scope: Scope) -> Setting | None:
     """What the chain shows, from its first side with a formula to its last."""
     sides = statement.sides
     for start in range(len(sides) - 2):

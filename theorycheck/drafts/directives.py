@@ -13,7 +13,7 @@ from theorycheck.drafts.source import Source
 from theorycheck.drafts.steps import Step
 from theorycheck.errors import InputError
 from theorycheck.notation.conditions import Conditions, read_conditions
-from theorycheck.notation.layout import Statement, arrange
+from theorycheck.notation.displays import MathStatement, arrange
 from theorycheck.notation.reading import is_latex, read_relation, read_variable
 from theorycheck.notation.tidy import tidy
 from theorycheck.notation.tokens import spell, tokenize
@@ -30,7 +30,7 @@ def read_directive(directive: Directive, source: Source, quantities: Quantities,
         if not is_latex(text) and re.search(r"[*]|_\w\w", text):
             found = [Conditions((read_relation(part),)) for part in text.split(";")]
         else:
-            statements = [part for part in arrange(tidy(tokens)) if isinstance(part, Statement)]
+            statements = [part for part in arrange(tidy(tokens)) if isinstance(part, MathStatement)]
             if not statements or not all(statement.signs for statement in statements):
                 raise InputError(f"expected a relation after '{verb}'")
             found = [read_conditions(quantities.reader(each.tokens, scope), each) for each in statements]

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from theorycheck.drafts.shapes import as_chain, hidden_sign, is_short, qualifies
 from theorycheck.drafts.source import DIRECTIVE, Numbering, Place, Source, place_of
 from theorycheck.drafts.spans import CLOSERS, PROOF, pass_bracket, pass_display, pass_formula
-from theorycheck.notation.layout import Statement, arrange, is_display
-from theorycheck.notation.tidy import commands, environment_name, tidy
-from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, has, spell
+from theorycheck.notation.displays import MathStatement, arrange, is_display
+from theorycheck.notation.tidy import environment_name, tidy
+from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, commands, has, spell
 
 _STATEMENTS = {
     **{name: name.title() for name in ("theorem", "lemma", "proposition", "corollary", "claim", "fact", "remark")},
@@ -41,7 +41,7 @@ _LONGEST_SENTENCE = 500
 class Formula(NamedTuple):
     """One statement in math mode. If it could not even be split, `error` says why and it holds its raw tokens."""
 
-    statement: Statement
+    statement: MathStatement
     is_display: bool
     error: str = ""
 
@@ -231,7 +231,7 @@ class _Reader:
         self.source.report_unclosed(place_of(begin), rf"\begin{{{begin.text}}}")
 
     def _stray_sign(self, sign: Token) -> None:
-        statement = Statement([sign.said(r"\le") if sign.text in _ORDER_SIGNS else sign])
+        statement = MathStatement([sign.said(r"\le") if sign.text in _ORDER_SIGNS else sign])
         self.sentence.parts.append(Formula(statement, True, "it stands in an environment that is not known"))
 
     def _caption(self, tokens: Tokens) -> Sentence:
@@ -309,13 +309,15 @@ class _Reader:
             parts = arrange(tidy(tokens))
         except Unreadable as error:
             written = [token.said(r"\le") if token.text in _ORDER_SIGNS else token for token in tokens]
-            self.sentence.parts.append(Formula(Statement(written), is_shown, error.reason))
+            self.sentence.parts.append(Formula(MathStatement(written), is_shown, error.reason))
             return
         for part in parts:
             self.sentence.last = place_of(tokens[-1])
-            if isinstance(part, Statement) and is_shown and (sign := hidden_sign(part)):
-                self.sentence.parts.append(Formula(Statement([sign]), is_shown, "it stands inside a group or a table"))
-            elif isinstance(part, Statement):
+            if isinstance(part, MathStatement) and is_shown and (sign := hidden_sign(part)):
+                self.sentence.parts.append(
+                    Formula(MathStatement([sign]), is_shown, "it stands inside a group or a table")
+                )
+            elif isinstance(part, MathStatement):
                 self._statement(part, is_shown, is_first=part is parts[0])
             elif part.text in _CONNECTIVES:
                 self.sentence.parts += _CONNECTIVES[part.text]
@@ -324,12 +326,12 @@ class _Reader:
                 self._text(part.inner or [part])
         self.after_display = is_shown
 
-    def _statement(self, statement: Statement, is_shown: bool, is_first: bool) -> None:
+    def _statement(self, statement: MathStatement, is_shown: bool, is_first: bool) -> None:
         parts = self.sentence.parts
         before = next((part for part in reversed(parts) if part != ","), None)
         if isinstance(before, Formula) and before.is_display and not before.error:
             if not statement.sides[0] and parts[-1] is before:
-                parts[-1] = Formula(Statement([*before.statement.tokens, *statement.tokens]), is_display=True)
+                parts[-1] = Formula(MathStatement([*before.statement.tokens, *statement.tokens]), is_display=True)
                 return
             if not is_first and qualifies(statement, before.statement):
                 parts.append("for")

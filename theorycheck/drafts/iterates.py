@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from theorycheck.drafts.document import Formula, Sentence, words_of
-from theorycheck.notation.layout import Statement
+from theorycheck.notation.displays import MathStatement
 from theorycheck.notation.names import Name, mentions, read_name
 from theorycheck.notation.tidy import TEXTS
 from theorycheck.notation.tokens import Cursor, Tokens, Unreadable, has, spell
@@ -42,7 +42,7 @@ class Iterates:
         is_likely = key in self.updated or (key in self.indexed and key not in self.plain)
         return key in self.named or (is_likely and not has_range)
 
-    def _survey(self, statement: Statement, before: str, after: str) -> None:
+    def _survey(self, statement: MathStatement, before: str, after: str) -> None:
         for name in _names(statement.tokens):
             (self.indexed if _has_index(name) else self.plain).add(_key(name))
             if spell(name.power) == "0":

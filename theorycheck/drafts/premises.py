@@ -13,7 +13,7 @@ from theorycheck.drafts.scope import MAX_SIZE, Kind, Premise, Scope
 from theorycheck.drafts.shapes import without_listed_tail
 from theorycheck.drafts.source import Place, place_of
 from theorycheck.notation.conditions import Conditions, read_conditions
-from theorycheck.notation.layout import Statement
+from theorycheck.notation.displays import MathStatement
 from theorycheck.notation.names import whole_name
 from theorycheck.notation.tokens import Token, Tokens, Unreadable, has, spell, split
 from theorycheck.notation.vocabulary import Usage, defined_name
@@ -60,7 +60,7 @@ def read_definition(left: Tokens, sign: Token, right: Tokens, quantities: Quanti
     return Premise(Kind.DEFINITION, subject, place, Relation((var(subject), value), ("==",)), value)
 
 
-def read_bounds(statement: Statement, quantities: Quantities, scope: Scope) -> list[Premise]:
+def read_bounds(statement: MathStatement, quantities: Quantities, scope: Scope) -> list[Premise]:
     """The premises in a statement that defines nothing. If it cannot be read, they say what it leaves in doubt."""
     place = place_of(statement.signs[0])
     statement = without_listed_tail(statement)

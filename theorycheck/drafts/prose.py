@@ -9,8 +9,8 @@ from itertools import pairwise
 
 from theorycheck.drafts.document import Formula, Reference, Sentence, words_of
 from theorycheck.drafts.shapes import is_derivative, is_range, looks_like_condition
-from theorycheck.notation.layout import Statement
-from theorycheck.notation.tidy import COMPARISONS
+from theorycheck.notation.displays import MathStatement
+from theorycheck.notation.relations_and_brackets import COMPARISONS
 from theorycheck.notation.tokens import has, spell
 from theorycheck.notation.vocabulary import defined_name
 
@@ -116,7 +116,7 @@ class Mention:
     serves_reason: bool = False
 
     @property
-    def statement(self) -> Statement:
+    def statement(self) -> MathStatement:
         """The formula's tokens."""
         return self.formula.statement
 

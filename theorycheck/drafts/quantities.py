@@ -12,7 +12,7 @@ from theorycheck.drafts.scope import Kind, Premise, Scope
 from theorycheck.notation.bars import pair_bars
 from theorycheck.notation.latex import Reader
 from theorycheck.notation.names import Name, mentions, read_name, read_scripts, whole_name
-from theorycheck.notation.tidy import RELATIONS
+from theorycheck.notation.relations_and_brackets import RELATIONS
 from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, has, spell, walk
 from theorycheck.notation.vocabulary import BRACKETS, Usage, Vocabulary, bracket_at
 from theorycheck.syntax.claim import Relation

@@ -9,9 +9,9 @@ from theorycheck.drafts.prose import Mention, Role
 from theorycheck.drafts.quantities import Quantities, sequence_key
 from theorycheck.drafts.scope import Kind, Premise, Scope
 from theorycheck.drafts.shapes import is_derivative, looks_like_condition
-from theorycheck.notation.layout import Statement
+from theorycheck.notation.displays import MathStatement
 from theorycheck.notation.names import Name, mentions
-from theorycheck.notation.tidy import COMPARISONS
+from theorycheck.notation.relations_and_brackets import COMPARISONS
 from theorycheck.notation.tokens import has
 from theorycheck.notation.vocabulary import defined_name
 
@@ -138,7 +138,7 @@ def _named(definition: Premise) -> str:
     return definition.subject.removesuffix("[]")
 
 
-def _enumerates(statement: Statement) -> bool:
+def _enumerates(statement: MathStatement) -> bool:
     return has(statement.signs, ("=",)) and all(has(statement.sides[-1], (text,)) for text in (",", r"\dots"))
 
 

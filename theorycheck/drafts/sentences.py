@@ -19,7 +19,7 @@ from theorycheck.drafts.quantities import Quantities
 from theorycheck.drafts.readings import Reading, read_mention
 from theorycheck.drafts.scope import Kind, Origin, Premise, Scope, excludes
 from theorycheck.drafts.traits import add_traits
-from theorycheck.notation.layout import Statement
+from theorycheck.notation.displays import MathStatement
 
 _STANDING = re.compile(r"\b(throughout|henceforth|from now on|in what follows|in the sequel|standing|always assume)\b")
 _SETTLED = re.compile(r"\b(nothing|trivial\w*|obvious\w*|clear\w*|immediate\w*|done|vacuous\w*|easy)\b")
@@ -119,7 +119,7 @@ class _Sentence:
         """In a statement, "let $k = \\lfloor n/2 \\rfloor \\ge 1$" assumes the bound too. In a proof it claims it."""
         sides, signs = mention.statement.sides, mention.statement.signs
         for index in reading.links:
-            link = Statement([*sides[index], signs[index], *sides[index + 1]])
+            link = MathStatement([*sides[index], signs[index], *sides[index + 1]])
             reading.premises += read_bounds(link, self.quantities, scope)
         reading.links = []
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from theorycheck.drafts.texfile import Decoder, unclosed_verbatim, without_verbatim
 from theorycheck.errors import InputError
-from theorycheck.notation.layout import is_display
-from theorycheck.notation.macros import Expander, Macro, runaway
+from theorycheck.notation.displays import is_display
+from theorycheck.notation.macros import Expander, runaway
+from theorycheck.notation.scopes import Macro
 from theorycheck.notation.tokens import FAULT, Token, Unreadable, commands, spell, tokenize
 
 MAX_CHARACTERS = 4_000_000

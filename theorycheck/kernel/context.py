@@ -13,7 +13,6 @@ from theorycheck.kernel.numerics import points
 from theorycheck.kernel.numerics.evaluators import enclose
 from theorycheck.kernel.numerics.functions import FUNCTIONS, KNOWN_BINDERS, Cases
 from theorycheck.kernel.numerics.reals import signs_of
-from theorycheck.kernel.precision import PRECISION as PRECISION
 from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.kernel.ranges import Ranges
 from theorycheck.kernel.signs import plus, times, to_power, within

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
+from theorycheck.kernel.finite_models import Model
 from theorycheck.kernel.goals import DEDUCE, Lemma, Proof, Rejected, require
-from theorycheck.kernel.models import Model
 from theorycheck.kernel.numerics import points
 from theorycheck.kernel.numerics.functions import FUNCTIONS, whole
-from theorycheck.kernel.precision import at_kernel_precision
+from theorycheck.kernel.precision import PRECISION, at_kernel_precision
 from theorycheck.kernel.replay import check
 from theorycheck.kernel.signs import within
 from theorycheck.syntax.claim import ANY, NEGATIVE, NULL, POSITIVE, SIGNS, Claim, Fact

@@ -23,7 +23,7 @@ _SPREADSHEET_ERROR = re.compile(r"#([A-Z/0]+[!?]|N/A)")
 _NUMERAL = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[\d.,]*([eE][-+]?\d+)?|[-+]?inf|true|false", re.IGNORECASE)
 
 
-class Line(NamedTuple):
+class SourceLine(NamedTuple):
     """A row's text, and the number of its first line in the file."""
 
     number: int
@@ -36,10 +36,10 @@ class Sheet:
 
     path: Path
     delimiter: str
-    lines: list[Line]
-    comments: list[Line]
+    lines: list[SourceLine]
+    comments: list[SourceLine]
 
-    def cells(self, line: Line, following: Iterable[str] = ()) -> list[str]:
+    def cells(self, line: SourceLine, following: Iterable[str] = ()) -> list[str]:
         """The cells of the row that starts at a line. It runs on into the `following` texts while a quote is open."""
         reader = csv.reader(chain([line.text], following), delimiter=self.delimiter, skipinitialspace=True)
         try:
@@ -51,7 +51,7 @@ class Sheet:
 def read_sheet(path: Path) -> Sheet:
     """Read a file, which may be gzipped."""
     numbered = enumerate(_text(path).split("\n"), 1)
-    lines = [Line(i, text.strip(" ")) for i, text in numbered if text.strip(' \t,;|"\x1a')]
+    lines = [SourceLine(i, text.strip(" ")) for i, text in numbered if text.strip(' \t,;|"\x1a')]
     plain = [line for line in lines if not line.text.startswith(("# ", "```"))]
     if not plain:
         raise InputError(f"{path}: the file is empty, but for any comments")
@@ -63,17 +63,17 @@ def read_sheet(path: Path) -> Sheet:
     return sheet
 
 
-def _middle(lines: Sequence[Line]) -> Sequence[Line]:
+def _middle(lines: Sequence[SourceLine]) -> Sequence[SourceLine]:
     """A few lines that are far from any title or footer."""
     return lines[len(lines) // 2 :][:_SNIFFED_LINES]
 
 
-def _whole_rows(sheet: Sheet, lines: Iterator[Line]) -> Iterator[Line]:
+def _whole_rows(sheet: Sheet, lines: Iterator[SourceLine]) -> Iterator[SourceLine]:
     """The lines, joined where a quoted cell spans several."""
     for line in lines:
         if line.text.count('"') % 2 and not line.text.startswith("# "):
             cells = sheet.cells(line, (f"\n{later.text}" for later in lines))
-            yield Line(line.number, sheet.delimiter.join('"' + cell.replace('"', '""') + '"' for cell in cells))
+            yield SourceLine(line.number, sheet.delimiter.join('"' + cell.replace('"', '""') + '"' for cell in cells))
         else:
             yield line
 
@@ -93,7 +93,7 @@ def _text(path: Path) -> str:
     return text
 
 
-def _delimiter(path: Path, lines: Sequence[Line]) -> str:
+def _delimiter(path: Path, lines: Sequence[SourceLine]) -> str:
     from clevercsv import Detector
 
     enough = lines[: 1 + _SNIFFED_CHARACTERS // len(lines[0].text)]
@@ -105,7 +105,7 @@ def _delimiter(path: Path, lines: Sequence[Line]) -> str:
     return str(dialect.delimiter)
 
 
-def _is_comment(sheet: Sheet, line: Line, width: int) -> bool:
+def _is_comment(sheet: Sheet, line: SourceLine, width: int) -> bool:
     """A full row that starts like `#1` is no comment, since that may be a label. Nor is a spreadsheet's #N/A."""
     if not line.text.startswith("#"):
         return line.text.startswith("```")

@@ -8,6 +8,7 @@ import numpy as np
 
 from theorycheck.knn.balls import Balls
 from theorycheck.knn.complexity import majorant
+from theorycheck.knn.counts import rounded_down
 from theorycheck.knn.curve import learning_curve
 from theorycheck.knn.dataset import Dataset
 from theorycheck.knn.grids import Array, Estimate
@@ -16,7 +17,6 @@ from theorycheck.knn.models import Logistic, Rectangle, SignalModel
 from theorycheck.knn.phases import Phases, fit_phases
 from theorycheck.knn.pointwise import pointwise_error, strength, typical_masses
 from theorycheck.knn.risk import excess_risk
-from theorycheck.knn.rules import rounded_down
 from theorycheck.knn.simulation import Plan, simulate_excess_risk
 
 IMAGE_NEIGHBOURS = 3
@@ -51,7 +51,7 @@ class ModelRow:
 
 
 @dataclass(frozen=True, eq=False)
-class Instance:
+class FigureCase:
     """One test point of Figure 3. `densities` has a row for class 0 and one for class 1, over the signal's `radii`."""
 
     name: str
@@ -73,7 +73,7 @@ class Anatomy:
     across: Array
     up: Array
     taus: Array
-    instances: Sequence[Instance]
+    instances: Sequence[FigureCase]
     levels: Array
     majorants: dict[float, list[float]]
 
@@ -120,7 +120,7 @@ def anatomy(d: int = 20, rho: float = 0.1) -> Anatomy:
     return Anatomy(d, rho, across, up, taus.reshape(len(up), -1), instances, levels, majorants)
 
 
-def _instance(model: Rectangle, name: str, x: tuple[float, float]) -> Instance:
+def _instance(model: Rectangle, name: str, x: tuple[float, float]) -> FigureCase:
     edges, masses = np.linspace(0, 7.5, 301), np.geomspace(1e-24, 0.99, 200)
     mass, lean = model.shells(np.array([x]), edges)
     densities = np.vstack([mass - lean, mass + lean]) / np.diff(edges)
@@ -131,4 +131,4 @@ def _instance(model: Rectangle, name: str, x: tuple[float, float]) -> Instance:
     ]
     point = (*x, np.sqrt(model.freedom))
     errors = [pointwise_error(model, point, n, rounded_down(RECTANGLE_RULE, n=n)).value for n in sizes]
-    return Instance(name, x, (edges[1:] + edges[:-1]) / 2, densities, masses, strengths, sizes, errors)
+    return FigureCase(name, x, (edges[1:] + edges[:-1]) / 2, densities, masses, strengths, sizes, errors)

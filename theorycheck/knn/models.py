@@ -78,7 +78,7 @@ class Atoms:
 
 
 @dataclass(frozen=True)
-class Constant:
+class ConstantEta:
     """X is standard normal in d dimensions, and Y is 1 with probability `level` whatever X is."""
 
     level: float
@@ -142,7 +142,7 @@ class SignalModel(ABC):
         """The margin of each row."""
 
     @abstractmethod
-    def lines(self, fineness: float) -> list["Line"]:
+    def lines(self, fineness: float) -> list["SignalLine"]:
         """Lines that sweep the half of the signal's range where the margin is positive."""
 
     @abstractmethod
@@ -151,7 +151,7 @@ class SignalModel(ABC):
 
 
 @dataclass(frozen=True)
-class Line:
+class SignalLine:
     """The signals start + w*direction, of margin w in [0, length], and the density of |w| that the line carries."""
 
     start: Array
@@ -178,8 +178,8 @@ class Logistic(SignalModel):
     def margin(self, points: Array) -> Array:
         return points[..., 0]
 
-    def lines(self, fineness: float) -> list[Line]:
-        return [Line(np.zeros(1), np.ones(1), 6.0, lambda w: 2 * _normal_density(w))]
+    def lines(self, fineness: float) -> list[SignalLine]:
+        return [SignalLine(np.zeros(1), np.ones(1), 6.0, lambda w: 2 * _normal_density(w))]
 
     def shells(self, signals: Array, radii: Array) -> tuple[Array, Array]:
         # Each shell is cut where it reaches the boundary, since eta may jump there.
@@ -209,9 +209,11 @@ class Rectangle(SignalModel):
         margin: Array = 2 * points[..., 0] - points[..., 1]
         return margin
 
-    def lines(self, fineness: float) -> list[Line]:
-        def line(x1: float, weight: float) -> Line:
-            return Line(np.array([x1, 2 * x1]), np.array([0, -1]), 4 + 2 * x1, lambda w: np.full_like(w, weight / 8))
+    def lines(self, fineness: float) -> list[SignalLine]:
+        def line(x1: float, weight: float) -> SignalLine:
+            return SignalLine(
+                np.array([x1, 2 * x1]), np.array([0, -1]), 4 + 2 * x1, lambda w: np.full_like(w, weight / 8)
+            )
 
         # Two rules, as the rule's boundary crosses Bayes's at x1 = 0 and leaves a kink there.
         rule = zip(*legendre(round(5 * fineness)), strict=True)
@@ -257,7 +259,7 @@ def _arc(a: Array, b: Array, r: Array) -> tuple[Array, Array]:
     return np.arctan2(np.sqrt(np.maximum(r * r - a * a, 0)), a), np.arctan2(b, np.sqrt(np.maximum(r * r - b * b, 0)))
 
 
-Model = SignalModel | Atoms | Constant
+Model = SignalModel | Atoms | ConstantEta
 _SETTINGS = {
     "logistic": ("d", "noise", "link"),
     "rectangle": ("d", "noise", "link"),
@@ -281,5 +283,5 @@ def build(name: str, settings: Mapping[str, Any]) -> Model:
     if name == "constant":
         if len(settings["eta"]) != 1:
             raise InputError("the constant model has one value of eta")
-        return Constant(settings["eta"][0], settings.get("d", 1))
+        return ConstantEta(settings["eta"][0], settings.get("d", 1))
     return Logistic(**settings) if name == "logistic" else Rectangle(**settings)

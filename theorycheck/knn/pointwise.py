@@ -8,7 +8,7 @@ from scipy import special
 from theorycheck.errors import InputError
 from theorycheck.knn.balls import Balls
 from theorycheck.knn.grids import Array, Estimate
-from theorycheck.knn.models import Atoms, Constant, Model, SignalModel
+from theorycheck.knn.models import Atoms, ConstantEta, Model, SignalModel
 from theorycheck.knn.votes import check_sizes, wrong_vote
 
 Point = Sequence[float] | Array
@@ -131,9 +131,9 @@ def _leans(model: Model, x: Point, masses: Array, fineness: float) -> Array:
     return result
 
 
-def _rings(model: Atoms | Constant, x: Point) -> tuple[Array, Array, Array]:
+def _rings(model: Atoms | ConstantEta, x: Point) -> tuple[Array, Array, Array]:
     """Each distance from x to an atom, and the mass and integral of 2 eta - 1 within it."""
-    if isinstance(model, Constant):
+    if isinstance(model, ConstantEta):
         return np.zeros(1), np.ones(1), np.array([2 * model.level - 1])
     radii, ring = np.unique(np.linalg.norm(model.rows - np.asarray(x), axis=1), return_inverse=True)
     masses = np.array(model.masses)

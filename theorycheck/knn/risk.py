@@ -9,7 +9,7 @@ from scipy import special
 
 from theorycheck.knn.balls import Balls, least_radius
 from theorycheck.knn.grids import Array, Estimate, Graded, cubic, hermite
-from theorycheck.knn.models import Atoms, Constant, Model, SignalModel
+from theorycheck.knn.models import Atoms, ConstantEta, Model, SignalModel
 from theorycheck.knn.pointwise import pointwise_error
 from theorycheck.knn.votes import ball_masses, check_sizes, wrong_vote
 
@@ -99,9 +99,9 @@ def bayes_risk(model: Model) -> Estimate:
     return Estimate(sum(mass * min(eta, 1 - eta) for mass, eta in zip(atoms.masses, atoms.etas, strict=True)), 1e-15)
 
 
-def as_atoms(model: Atoms | Constant) -> Atoms:
+def as_atoms(model: Atoms | ConstantEta) -> Atoms:
     """Where eta is constant, the places of the points do not matter."""
-    return Atoms((0.0,), (1.0,), (model.level,)) if isinstance(model, Constant) else model
+    return Atoms((0.0,), (1.0,), (model.level,)) if isinstance(model, ConstantEta) else model
 
 
 def _weighted_error(model: Model, n: int, k: int, weight: Callable[[Array], Array]) -> Estimate:

@@ -15,7 +15,7 @@ from theorycheck.knn.columns import Choices
 from theorycheck.knn.dataset import Dataset, from_arrays, read_npz, split
 from theorycheck.knn.grids import Array
 from theorycheck.knn.labels import check_classes
-from theorycheck.knn.spreadsheet import Table, read_csv, read_like
+from theorycheck.knn.spreadsheet import LabelledRows, read_csv, read_like
 
 FILES = (
     "train-images-idx3-ubyte.gz",
@@ -162,7 +162,7 @@ def _from_tables(path: Path, test: Path | None, choices: Choices, seed: int | No
     return replace(data, label_column=table.roles.label.key, left_out=tuple(column.key for column in table.left_out))
 
 
-def _reading(table: Table) -> str:
+def _reading(table: LabelledRows) -> str:
     parts = [f"labels in column {table.roles.label}", *(f"column {column} left out" for column in table.left_out)]
     if table.comments:
         parts.append(f"comment lines among the rows passed over: {table.comments:,}")

@@ -15,14 +15,14 @@ from theorycheck.knn.cells import Sheet, is_numeral, number, read_sheet
 from theorycheck.knn.columns import Choices, Column, Roles, assign_roles
 from theorycheck.knn.grids import Array
 from theorycheck.knn.labels import check_spellings, classes_of
-from theorycheck.knn.layout import Layout, find_layout
+from theorycheck.knn.table_head import TableHead, find_layout
 
 _GROUPED_BY_COMMA = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _GROUPED_BY_POINT = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 _USUAL = Choices()
 
 
-class Table(NamedTuple):
+class LabelledRows(NamedTuple):
     """Features and labels, and the columns that they came from.
 
     `first_seen` has a place in the file for each class, and `comments` counts the comment lines among the rows.
@@ -42,14 +42,14 @@ class Table(NamedTuple):
         return [column for column in self.columns if column not in used]
 
 
-def read_csv(path: Path, choices: Choices = _USUAL) -> Table:
+def read_csv(path: Path, choices: Choices = _USUAL) -> LabelledRows:
     """Read a table."""
     sheet = read_sheet(path)
     layout = find_layout(sheet, choices.implied_header)
     return _table(sheet, layout, assign_roles(path, layout.columns, choices))
 
 
-def read_like(path: Path, model: Table, choices: Choices) -> Table:
+def read_like(path: Path, model: LabelledRows, choices: Choices) -> LabelledRows:
     """Read a table whose columns have the roles that they have in another: by name if both have names."""
     sheet = read_sheet(path)
     layout = find_layout(sheet, choices.header)
@@ -75,7 +75,7 @@ def _named(columns: Sequence[Column], left_out: Sequence[Column]) -> list[Column
     return [column for column in columns if column.name not in names]
 
 
-def _table(sheet: Sheet, layout: Layout, roles: Roles) -> Table:
+def _table(sheet: Sheet, layout: TableHead, roles: Roles) -> LabelledRows:
     width, indices = len(layout.columns), [column.index for column in roles.features]
     has_commas = _has_decimal_commas(sheet.path, roles.features)
     numbers = array("d")
@@ -100,7 +100,7 @@ def _table(sheet: Sheet, layout: Layout, roles: Roles) -> Table:
     first_seen = {str(classes[cell]): place for cell, place in places.items()}
     check_spellings(first_seen.items())
     values = np.array([classes[cell] for cell in labels])
-    return Table(features, values, layout.columns, roles, first_seen, comments)
+    return LabelledRows(features, values, layout.columns, roles, first_seen, comments)
 
 
 def _numbers(texts: list[str]) -> list[float]:

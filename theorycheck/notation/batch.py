@@ -26,7 +26,7 @@ _UNREAD = {
 
 
 @dataclass(frozen=True)
-class Line:
+class BatchLine:
     """A line's claim, or the reason why it has none. A line without an id takes its number."""
 
     number: int
@@ -34,7 +34,7 @@ class Line:
     content: Claim | InputError
 
 
-def read_batch(path: str, latex: bool = False) -> list[Line]:
+def read_batch(path: str, latex: bool = False) -> list[BatchLine]:
     """Each line that is not blank. A byte that is not UTF-8 spoils only a formula that holds it."""
     texts = read_text(path, errors="replace").split("\n")
     lines = [_line(number, text, latex) for number, text in enumerate(texts, 1) if text.strip()]
@@ -43,15 +43,15 @@ def read_batch(path: str, latex: bool = False) -> list[Line]:
     return lines
 
 
-def _line(number: int, text: str, latex: bool) -> Line:
+def _line(number: int, text: str, latex: bool) -> BatchLine:
     label: str | int = number
     try:
         fields = _decoded(text)
         if (stated := fields.get("id")) is not None:
             label = stated if isinstance(stated, str | int) else json.dumps(stated)
-        return Line(number, label, _claim(fields, latex))
+        return BatchLine(number, label, _claim(fields, latex))
     except InputError as error:
-        return Line(number, label, error)
+        return BatchLine(number, label, error)
 
 
 def _decoded(text: str) -> dict[str, Any]:

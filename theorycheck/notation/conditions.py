@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from theorycheck.notation.displays import MathStatement
 from theorycheck.notation.latex import Reader
-from theorycheck.notation.layout import Statement
-from theorycheck.notation.signs import COMPARISONS
+from theorycheck.notation.relations_and_brackets import COMPARISONS
 from theorycheck.notation.tokens import Token, Tokens, Unreadable, has, spell, split
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity
@@ -37,7 +37,7 @@ def comparison(sign: Token) -> str:
     return COMPARISONS[sign.text]
 
 
-def read_conditions(reader: Reader, statement: Statement) -> Conditions:
+def read_conditions(reader: Reader, statement: MathStatement) -> Conditions:
     """All that a statement with at least one relation sign says."""
     sides, signs = list(statement.sides), statement.signs
     last = signs[-1]

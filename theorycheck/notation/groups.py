@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from theorycheck.notation.alphabet import GREEK
 from theorycheck.notation.arguments import ARGUMENT_COUNTS, Owed
-from theorycheck.notation.signs import CLOSERS, CLOSING, INFIXES, PRODUCTS, RELATIONS, ROWS_AND_COLUMNS
+from theorycheck.notation.relations_and_brackets import CLOSERS, CLOSING, INFIXES, PRODUCTS, RELATIONS, ROWS_AND_COLUMNS
 from theorycheck.notation.tokens import END, SPACED, Token, Tokens, commands, has, spell
 
 _SIGNS = frozenset("+-")

@@ -18,7 +18,7 @@ _KEEP_SIGN = frozenset(("add", "mul", "div", "min", "max", "floor", "ceil"))
 _KEEP_WHOLE = frozenset(("add", "mul", "neg", "min", "max"))
 
 
-class Known(NamedTuple):
+class PlainFacts(NamedTuple):
     """The variables that are not negative, and those that are integers."""
 
     nonnegative: frozenset[str] = frozenset()
@@ -44,20 +44,20 @@ class Known(NamedTuple):
         return tree.op in ("floor", "ceil") or (tree.op in _KEEP_WHOLE and all(map(self.is_whole, tree.args)))
 
 
-NOTHING_KNOWN = Known()
+NOTHING_KNOWN = PlainFacts()
 
 
-def known_from(hypotheses: Iterable[Relation], integers: Iterable[str]) -> Known:
+def known_from(hypotheses: Iterable[Relation], integers: Iterable[str]) -> PlainFacts:
     """A variable counts as not negative if one comparison puts it above something that plainly is not."""
     nonnegative = set()
     for left, symbol, right in (link for hypothesis in hypotheses for link in hypothesis.links()):
         low, high = (left, right) if symbol in ("<", "<=") else (right, left)
         if symbol in ("<", "<=", "==", ">=", ">") and high.op == "var" and NOTHING_KNOWN.is_nonnegative(low):
             nonnegative.add(high.name)
-    return Known(frozenset(nonnegative), frozenset(integers))
+    return PlainFacts(frozenset(nonnegative), frozenset(integers))
 
 
-def root(radicand: Expr, degree: Expr, known: Known | None) -> Expr:
+def root(radicand: Expr, degree: Expr, known: PlainFacts | None) -> Expr:
     """The real root. With None for `known`, a radicand that holds a variable is taken not to be negative."""
     if degree is number(2):
         return node("sqrt", radicand)
@@ -73,8 +73,8 @@ def root(radicand: Expr, degree: Expr, known: Known | None) -> Expr:
     return node("add", above, node("neg", below))
 
 
-def rounded(way: str, end: Expr, known: Known | None) -> Expr:
+def rounded(way: str, end: Expr, known: PlainFacts | None) -> Expr:
     """The `floor` or `ceil` of the end of a sum. With None for `known`, the usual letters for counts are integers."""
     if end.rational is not None:
         return number(end.rational.floor() if way == "floor" else end.rational.ceil())
-    return end if infinity(end) or (known or Known(integers=_COUNTS)).is_whole(end) else node(way, end)
+    return end if infinity(end) or (known or PlainFacts(integers=_COUNTS)).is_whole(end) else node(way, end)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from functools import reduce
 
-from theorycheck.notation import binders, functions, symbols
+from theorycheck.notation import binding_operators, named_functions, symbols
 from theorycheck.notation.bars import pair_bars
-from theorycheck.notation.known import Known, root
+from theorycheck.notation.known import PlainFacts, root
 from theorycheck.notation.names import read_script, whole_name
-from theorycheck.notation.signs import INFIXES, PRODUCTS
+from theorycheck.notation.relations_and_brackets import INFIXES, PRODUCTS
 from theorycheck.notation.tokens import (
     FAULT,
     MAX_NESTING,
@@ -38,16 +38,16 @@ _ENDS_FACTORS = PRODUCTS | {"+", "-", ""}
 class Reader:
     """Reads expressions with one vocabulary. `bound` holds the variables of the sums and integrals now open."""
 
-    def __init__(self, vocabulary: Vocabulary, known: Known | None = None) -> None:
+    def __init__(self, vocabulary: Vocabulary, known: PlainFacts | None = None) -> None:
         self.vocabulary = vocabulary
         self._known = known
         self.bound: list[str] = []
         self.nesting = 0
 
     @property
-    def known(self) -> Known | None:
+    def known(self) -> PlainFacts | None:
         """What the hypotheses say of the free variables, or None for a formula that comes without any."""
-        return self._known and Known(*(names.difference(self.bound) for names in self._known))
+        return self._known and PlainFacts(*(names.difference(self.bound) for names in self._known))
 
     def side(self, tokens: Tokens, near: Token) -> Expr:
         """A side of a relation or an end of a range: the only places where infinity has a meaning."""
@@ -70,7 +70,7 @@ class Reader:
     def _lattice(self, tokens: Tokens) -> Expr:
         sign = next(token for token in tokens if token.text in _LATTICE)
         parts = split(tokens, (sign.text,))
-        binders.check_ends_before(sign, parts)
+        binding_operators.check_ends_before(sign, parts)
         for index, part in enumerate(parts):
             loose = [i for i, token in enumerate(part) if token.text in ("+", "-", *_LATTICE)]
             loose = [i for i in loose if (part[i - 1].text not in ("^", "_") if i else index == 0)]
@@ -151,7 +151,9 @@ class Reader:
         self.nesting += 1
         try:
             start = cursor.position
-            tree = binders.read(self, cursor) or functions.read(self, cursor) or symbols.read(self, cursor)
+            tree = (
+                binding_operators.read(self, cursor) or named_functions.read(self, cursor) or symbols.read(self, cursor)
+            )
             return self._scripts(tree or self._primary(cursor), cursor, start)
         finally:
             self.nesting -= 1
@@ -228,7 +230,7 @@ class Reader:
             return self.expression(bracket.inner, bracket)
         tree, end = self.factor(cursor), cursor.position
         after = cursor.peek()
-        is_apart = after.text in _ROOTS or after.gap == SPACED or (after.gap and functions.starts(cursor))
+        is_apart = after.text in _ROOTS or after.gap == SPACED or (after.gap and named_functions.starts(cursor))
         if self.starts_factor(cursor) and not is_apart:
             self.factor(cursor)
             first, rest = spell(cursor.tokens[start:end]), spell(cursor.since(end))
@@ -250,7 +252,7 @@ def _joins_what_precedes(inner: Tokens, before: Token) -> bool:
 
 def _ends_open(tokens: Tokens) -> bool:
     """Whether on the page a script after these tokens falls within the reach of a function or a sum among them."""
-    has_head = any(functions.starts(Cursor(tokens, index)) for index in range(len(tokens)))
+    has_head = any(named_functions.starts(Cursor(tokens, index)) for index in range(len(tokens)))
     return has_head and (tokens[-1].text not in BRACKETS or has(tokens, (r"\sum", r"\int")))
 
 

@@ -6,8 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import chain, islice, takewhile
 
-from theorycheck.notation.scopes import Macro as Macro
-from theorycheck.notation.scopes import Scopes
+from theorycheck.notation.scopes import Macro, Scopes
 from theorycheck.notation.tokens import END, MAX_NESTING, Token, Tokens, Unreadable, commands, spell, tokenize
 
 MAX_EXPANSION = 100_000

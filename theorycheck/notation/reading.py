@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from theorycheck.errors import InputError
 from theorycheck.notation.alphabet import GREEK
 from theorycheck.notation.calls import parse_with_calls
-from theorycheck.notation.known import Known, known_from
+from theorycheck.notation.known import PlainFacts, known_from
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.parser import NAME, ParseError
@@ -23,7 +23,7 @@ def is_plain(text: str, latex: bool) -> bool:
 
 
 def read(
-    text: str, latex: bool = False, functions: Collection[str] = (), known: Known | None = None
+    text: str, latex: bool = False, functions: Collection[str] = (), known: PlainFacts | None = None
 ) -> Expr | Relation:
     """A formula, or a relation if the text holds a relation sign. A call of one of `functions` is a node so named."""
     if is_plain(text, latex):
@@ -33,7 +33,7 @@ def read(
     return written.read(text, functions, known)
 
 
-def read_expr(text: str, latex: bool = False, known: Known | None = None) -> Expr:
+def read_expr(text: str, latex: bool = False, known: PlainFacts | None = None) -> Expr:
     """A formula without a relation sign."""
     parsed = read(text, latex, known=known)
     if isinstance(parsed, Relation):
@@ -41,7 +41,7 @@ def read_expr(text: str, latex: bool = False, known: Known | None = None) -> Exp
     return parsed
 
 
-def read_relation(text: str, latex: bool = False, known: Known | None = None) -> Relation:
+def read_relation(text: str, latex: bool = False, known: PlainFacts | None = None) -> Relation:
     """A comparison or a chain of comparisons."""
     parsed = read(text, latex, known=known)
     if isinstance(parsed, Expr):

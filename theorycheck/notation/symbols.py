@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from theorycheck.notation.alphabet import GREEK
 from theorycheck.notation.names import Name, mentions, read_name, read_scripts, upright_word, whole_name
-from theorycheck.notation.signs import RELATIONS
+from theorycheck.notation.relations_and_brackets import RELATIONS
 from theorycheck.notation.tokens import FAULT, Cursor, Token, Tokens, Unreadable, ambiguous, has, spell, split, walk
 from theorycheck.notation.vocabulary import bracket_at
 from theorycheck.syntax.expr import PI, E, Expr, node

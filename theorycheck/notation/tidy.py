@@ -6,9 +6,13 @@ from itertools import accumulate
 
 from theorycheck.notation.characters import translate
 from theorycheck.notation.groups import ungroup
-from theorycheck.notation.signs import CLOSERS, CLOSING, INFIXES, ROWS_AND_COLUMNS
-from theorycheck.notation.signs import COMPARISONS as COMPARISONS
-from theorycheck.notation.signs import RELATIONS as RELATIONS
+from theorycheck.notation.relations_and_brackets import (
+    CLOSERS,
+    CLOSING,
+    INFIXES,
+    RELATIONS,
+    ROWS_AND_COLUMNS,
+)
 from theorycheck.notation.tokens import (
     MAX_NESTING,
     SPACED,
@@ -17,10 +21,10 @@ from theorycheck.notation.tokens import (
     Token,
     Tokens,
     Unreadable,
+    commands,
     has,
     spell,
 )
-from theorycheck.notation.tokens import commands as commands
 
 MAX_TOKENS = 10_000
 TEXTS = commands("text textrm textnormal textup textit textbf textsf textsc texttt mbox hbox emph intertext")

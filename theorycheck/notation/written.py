@@ -8,9 +8,9 @@ from theorycheck.notation.alphabet import GREEK
 from theorycheck.notation.calls import parse_with_calls
 from theorycheck.notation.characters import to_plain, translate
 from theorycheck.notation.conditions import Conditions, read_conditions
-from theorycheck.notation.known import Known
+from theorycheck.notation.displays import MathStatement, arrange
+from theorycheck.notation.known import PlainFacts
 from theorycheck.notation.latex import Reader
-from theorycheck.notation.layout import Statement, arrange
 from theorycheck.notation.macros import Expander
 from theorycheck.notation.pasted import brace_scripts
 from theorycheck.notation.tidy import TEXTS, tidy
@@ -26,7 +26,7 @@ _TYPED_TILDE = re.compile(r"(?<!~)[<>O]~")
 _QUALIFIES = re.compile(r"for|if|when|where|provided|prob|unless|upto|enough|sufficiently|eventually|asymptotically")
 
 
-def read(text: str, functions: Collection[str] = (), known: Known | None = None) -> Expr | Relation:
+def read(text: str, functions: Collection[str] = (), known: PlainFacts | None = None) -> Expr | Relation:
     """The one expression or chain that the text holds."""
     if plain := _as_plain(text, functions):
         return plain
@@ -44,7 +44,7 @@ def read(text: str, functions: Collection[str] = (), known: Known | None = None)
         return found.relations[0]
 
 
-def read_hypotheses(text: str, known: Known | None = None) -> list[Conditions]:
+def read_hypotheses(text: str, known: PlainFacts | None = None) -> list[Conditions]:
     """What each statement in the text says."""
     if isinstance(plain := _as_plain(text), Relation):
         return [Conditions((plain,))]
@@ -102,12 +102,12 @@ def _placed_in(text: str) -> Iterator[None]:
         raise ParseError(error.reason, text, error.token.offset + 1) from None
 
 
-def _statements(tokens: Tokens) -> list[Statement]:
+def _statements(tokens: Tokens) -> list[MathStatement]:
     """The statements of a formula. Words are passed over only where they cannot change its meaning."""
     parts = arrange(tokens)
-    found = [part for part in parts if isinstance(part, Statement)]
+    found = [part for part in parts if isinstance(part, MathStatement)]
     for part in parts:
-        if isinstance(part, Statement) or part.text in (",", ".", ";", "(", ")"):
+        if isinstance(part, MathStatement) or part.text in (",", ".", ";", "(", ")"):
             continue
         words = spell(part.inner).lower()
         is_remark = words.startswith(("(", "[", "by", "using")) or len(found) == 1 and parts[0] is found[0]

@@ -111,7 +111,7 @@ class BoundItem(pytest.Item):
 
     def runtest(self) -> None:
         """Set the bound beside the true quantity."""
-        from theorycheck.reports.tightness import findings
+        from theorycheck.reports.tightness_text import findings
         from theorycheck.tightness.comparison import compare_all, select
 
         with _reporting_mistakes():

@@ -16,7 +16,7 @@ _SIGNS = {"": "", r"\approx": "≈ ", r"\le": "≤ ", r"\ge": "≥ "}
 
 def constants_section(tabulation: Tabulation) -> Markup:
     """Each printed constant beside the best one."""
-    from theorycheck.reports import table as report
+    from theorycheck.reports import table_formats as report
 
     def cells(row: Row) -> list[Content]:
         constant, (sign, value) = row.constant, report.best(row)

@@ -8,7 +8,7 @@ from theorycheck.audit.planning import REPAIRED
 from theorycheck.audit.scope import Scope
 from theorycheck.audit.statuses import Audit, ErratumCheck
 from theorycheck.outputs import LATEX_COMMENT, sealed
-from theorycheck.reports.prose import prose_to_latex, sides_in_latex
+from theorycheck.reports.inline_math import prose_to_latex, sides_in_latex
 from theorycheck.search.sides import Sides
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import var

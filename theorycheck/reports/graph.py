@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from theorycheck.audit.statuses import StatementAudit
-from theorycheck.reports.layout import layout
+from theorycheck.reports.graph_layout import layout
 from theorycheck.reports.markup import Markup, tag
 
 _WIDTH, _HEIGHT, _ACROSS, _DOWN, _MARGIN = 140, 50, 172, 62, 2

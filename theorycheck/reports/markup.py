@@ -11,7 +11,7 @@ from latex2mathml.converter import convert_to_element
 from markupsafe import Markup as Markup
 
 from theorycheck.audit.scope import Scope
-from theorycheck.reports.prose import OPERATOR, pieces, sides_in_latex
+from theorycheck.reports.inline_math import OPERATOR, pieces, sides_in_latex
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr
 

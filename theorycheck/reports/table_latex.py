@@ -10,8 +10,18 @@ from textwrap import wrap
 from theorycheck.outputs import LATEX_COMMENT, sealed
 from theorycheck.papers.constant_rows import Row
 from theorycheck.papers.tabulating import Tabulation
-from theorycheck.reports.prose import prose_to_latex
-from theorycheck.reports.table import HEADINGS, LEGEND, best, footnotes, inline, marks, mathematics, note, number
+from theorycheck.reports.inline_math import prose_to_latex
+from theorycheck.reports.table_formats import (
+    HEADINGS,
+    LEGEND,
+    best,
+    footnotes,
+    inline,
+    marks,
+    mathematics,
+    note,
+    number,
+)
 
 _MARKS = {"*": r"\ddagger", "≈": r"\approx", "?": "?", "!": r"\dagger", "#": r"\#"}
 _PACKAGES = r"\usepackage{amsmath,amssymb,array,booktabs,longtable}"

@@ -6,9 +6,9 @@ from base64 import b64encode
 from collections.abc import Sequence
 
 from theorycheck.errors import InputError
-from theorycheck.reports import tightness
+from theorycheck.reports import tightness_text
 from theorycheck.reports.markup import Markup, chip, join, prose, table, tag
-from theorycheck.tightness.results import Comparison
+from theorycheck.tightness.findings import Comparison
 
 
 def tightness_section(comparisons: Sequence[Comparison]) -> Markup:
@@ -16,11 +16,11 @@ def tightness_section(comparisons: Sequence[Comparison]) -> Markup:
     rows = (
         (
             prose(c.where),
-            tag("code", tightness.marked_id(c)),
-            tightness.flag_counts(c),
-            tightness.ratio_range(c),
-            tightness.rate_verdict(c),
-            tightness.useful_from(c),
+            tag("code", tightness_text.marked_id(c)),
+            tightness_text.flag_counts(c),
+            tightness_text.ratio_range(c),
+            tightness_text.rate_verdict(c),
+            tightness_text.useful_from(c),
         )
         for c in comparisons
     )
@@ -29,7 +29,7 @@ def tightness_section(comparisons: Sequence[Comparison]) -> Markup:
             "details.card",
             tag("summary", prose(c.where), " ", tag("code", c.id), " ", _failure(c)),
             _plot(c),
-            tag("pre.scroll", "\n".join(tightness.details(c))),
+            tag("pre.scroll", "\n".join(tightness_text.details(c))),
             **({"open": ""} if c.violations or c.is_too_fast or c is comparisons[0] else {}),
         )
         for c in comparisons
@@ -39,7 +39,7 @@ def tightness_section(comparisons: Sequence[Comparison]) -> Markup:
             "p.quiet", "Each bound beside the true quantity, by quadrature or simulation. This is evidence, not proof."
         ),
         table(("Where", "Bound", "Points", "Ratio to the truth", "Rate (slope)", "Useful from"), rows),
-        (tag("p.given", note) for note in tightness.notes(comparisons)),
+        (tag("p.given", note) for note in tightness_text.notes(comparisons)),
         cards,
     )
 

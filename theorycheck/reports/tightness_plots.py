@@ -9,8 +9,8 @@ import numpy as np
 from mpmath import log10, mpf
 
 from theorycheck.reports.plotting import COLOURS, GREY, dress, new_figure, rendered
-from theorycheck.reports.tightness import setting, short
-from theorycheck.tightness.results import Comparison, Row
+from theorycheck.reports.tightness_text import setting, short
+from theorycheck.tightness.findings import Comparison, GridRow
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,7 +29,7 @@ def plot(comparison: Comparison) -> Figure:
     """On the left the two sides; on the right the steps' losses in a chain, or else the ratio."""
     figure = new_figure(10, 3.9)
     left, right = figure.subplots(1, 2)
-    series: dict[str, list[Row]] = {}
+    series: dict[str, list[GridRow]] = {}
     for row in sorted(comparison.rows, key=lambda row: [row.parameters[name] for name in reversed(comparison.axes)]):
         series.setdefault(setting({name: row.parameters[name] for name in comparison.axes[1:]}), []).append(row)
     _draw_sides(left, comparison, series)
@@ -42,7 +42,7 @@ def plot(comparison: Comparison) -> Figure:
     return figure
 
 
-def _places(comparison: Comparison, rows: Sequence[Row]) -> list[float]:
+def _places(comparison: Comparison, rows: Sequence[GridRow]) -> list[float]:
     return [row.parameters[comparison.axes[0]] if comparison.axes else 0 for row in rows]
 
 
@@ -71,7 +71,7 @@ def _scale(axes: Axes, numbers: Sequence[mpf]) -> Callable[[mpf | None], float]:
     return lambda number: float(log10(number)) if number else np.nan
 
 
-def _draw_sides(axes: Axes, comparison: Comparison, series: dict[str, list[Row]]) -> None:
+def _draw_sides(axes: Axes, comparison: Comparison, series: dict[str, list[GridRow]]) -> None:
     everything = [number for row in comparison.rows for number in (row.truth, row.bound, row.trivial) if number]
     height = _scale(axes, everything)
     for i, (name, rows) in enumerate(series.items()):
@@ -96,7 +96,7 @@ def _draw_sides(axes: Axes, comparison: Comparison, series: dict[str, list[Row]]
     _along(axes, comparison, f"Truth (solid), bound (dashed){trivial}", "")
 
 
-def _draw_ratios(axes: Axes, comparison: Comparison, series: dict[str, list[Row]]) -> None:
+def _draw_ratios(axes: Axes, comparison: Comparison, series: dict[str, list[GridRow]]) -> None:
     height = _scale(axes, [mpf(1), *(row.ratio for row in comparison.rows if row.ratio)])
     axes.axhspan(height(mpf(1)), height(mpf(2)), color=COLOURS[2], alpha=0.12, linewidth=0)
     for i, rows in enumerate(series.values()):
@@ -110,7 +110,7 @@ def _draw_ratios(axes: Axes, comparison: Comparison, series: dict[str, list[Row]
     )
 
 
-def _draw_losses(axes: Axes, comparison: Comparison, name: str, rows: Sequence[Row]) -> None:
+def _draw_losses(axes: Axes, comparison: Comparison, name: str, rows: Sequence[GridRow]) -> None:
     """A bar for each point, cut into the steps' shares of the logarithm of the ratio, which is written above it."""
     logs = np.array([[float(log10(loss.factor)) if loss.factor else 0.0 for loss in row.steps] for row in rows])
     shares = logs / np.maximum(np.abs(logs).sum(axis=1, keepdims=True), 1e-9)

@@ -47,7 +47,7 @@ def is_harmless(latex: str) -> bool:
     if not 0 < len(latex.strip()) <= _MAX_LENGTH or "^^" in latex:
         return False
     try:
-        _Reader(" ".join(latex.split())).formula("", 0)
+        _MathReader(" ".join(latex.split())).formula("", 0)
     except _Broken:
         return False
     return True
@@ -62,7 +62,7 @@ def _is_character(token: str) -> bool:
     return len(token) == 1 and token.isascii() and token.isprintable() and token not in "%#&${}^_\\"
 
 
-class _Reader:
+class _MathReader:
     """Goes through the tokens as TeX's math mode would. The empty token is the end."""
 
     def __init__(self, latex: str) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from theorycheck.kernel.finite_models import Model
 from theorycheck.kernel.goals import Rejected
-from theorycheck.kernel.models import Model
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr, fresh, node, number, var
 from theorycheck.syntax.operators import BINDERS, is_unknown, unknown_name

@@ -12,8 +12,9 @@ from flint import ctx
 
 from theorycheck.errors import InputError
 from theorycheck.kernel.certificates import dumps, loads
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import Lemma, Proof, Rejected
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.replay import claim_goals
 from theorycheck.kernel.verdicts import Certificate, Verdict, replay
 from theorycheck.search import costs

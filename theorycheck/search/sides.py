@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from theorycheck import parallel
-from theorycheck.kernel.models import Model
+from theorycheck.kernel.finite_models import Model
 from theorycheck.kernel.numerics.digits import guaranteed
 from theorycheck.kernel.numerics.points import Undefined, sign
 from theorycheck.search.result import Result

@@ -13,10 +13,11 @@ from time import monotonic
 from flint import ctx
 
 from theorycheck.kernel.certificates import dumps, loads
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.deduction import Known
+from theorycheck.kernel.finite_models import Model
 from theorycheck.kernel.goals import Lemma, Proof, Rejected, require
-from theorycheck.kernel.models import Model
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.verdicts import Certificate, Verdict, refute, replay, satisfies
 from theorycheck.search.abstraction import abstraction, concrete
 from theorycheck.search.assembling import Assembly, Missing

@@ -11,8 +11,8 @@ from random import Random
 
 from flint import arb, ctx
 
-from theorycheck.kernel.context import PRECISION
 from theorycheck.kernel.numerics.functions import FUNCTIONS
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.signs import within
 from theorycheck.kernel.verdicts import Verdict, refute, satisfies
 from theorycheck.search.points.charts import Places

@@ -28,7 +28,7 @@ _DIRECTIONS = {"<": 1, "<=": 1, "==": 0, ">=": -1, ">": -1}
 
 
 @dataclass(frozen=True)
-class Formula:
+class WrittenFormula:
     """A formula as written, and as a tree with every definition and `let` expanded."""
 
     text: str
@@ -42,11 +42,11 @@ class Formula:
 
 
 @dataclass(frozen=True)
-class Step:
+class BoundStep:
     """A link of the chain from the truth to the bound."""
 
     id: str
-    formula: Formula
+    formula: WrittenFormula
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class Choice:
 
     name: str
     goal: str
-    low: Formula
-    high: Formula
+    low: WrittenFormula
+    high: WrittenFormula
 
 
 @dataclass(frozen=True)
@@ -67,26 +67,26 @@ class Bound:
     place: Place
     where: str
     note: str
-    truth: Formula
+    truth: WrittenFormula
     direction: int
-    steps: tuple[Step, ...]
-    trivial: Formula | None
-    over: Mapping[str, tuple[Formula, ...]]
-    let: Mapping[str, Formula]
+    steps: tuple[BoundStep, ...]
+    trivial: WrittenFormula | None
+    over: Mapping[str, tuple[WrittenFormula, ...]]
+    let: Mapping[str, WrittenFormula]
     given: tuple[Relation, ...]
     integers: Mapping[str, Expr]
     choice: Choice | None
     fit: str
     model: str
-    settings: Mapping[str, tuple[Formula, ...]]
+    settings: Mapping[str, tuple[WrittenFormula, ...]]
     link: str
-    x: tuple[Formula, ...]
+    x: tuple[WrittenFormula, ...]
     trials: int | None
     exponential: bool
     expected: str
 
     @property
-    def formula(self) -> Formula:
+    def formula(self) -> WrittenFormula:
         """The bound itself."""
         return self.steps[-1].formula
 
@@ -96,7 +96,7 @@ class Bound:
         return next(iter(self.over))
 
     @property
-    def chain(self) -> tuple[Formula, ...]:
+    def chain(self) -> tuple[WrittenFormula, ...]:
         """The truth, and then each step."""
         return (self.truth, *(step.formula for step in self.steps))
 
@@ -123,7 +123,7 @@ def read_bound(entry: Entry) -> Bound:
     table.allow(*_KEYS)
     if not re.fullmatch(r"\w[\w.-]{0,99}", entry.id):
         raise table.error("a bound's id names its plot's file, so it holds only letters, digits, _, . and -")
-    reader = _Reader(entry)
+    reader = _BoundReader(entry)
     over = {name: reader.several(table.table("over"), name) for name in table.table("over")}
     if not 0 < prod(map(len, over.values())) <= MAX_POINTS:
         raise table.error(f"a grid has from 1 to {MAX_POINTS} points", "over")
@@ -161,7 +161,7 @@ def read_bound(entry: Entry) -> Bound:
     return bound
 
 
-class _Reader:
+class _BoundReader:
     """Reads formulas, each of whose variables must be `known` by then."""
 
     def __init__(self, entry: Entry) -> None:
@@ -174,13 +174,13 @@ class _Reader:
         self.known: set[str] = set()
         self.lets: dict[str, Expr] = {}
 
-    def formula(self, written: object, place: Place) -> Formula:
+    def formula(self, written: object, place: Place) -> WrittenFormula:
         if type(written) not in (str, int, float):
             raise place.error("expected a number, or a formula in quotes")
         tree = Formulas(self.scope).read(text := " ".join(str(written).split()), place)
         if isinstance(tree, Relation):
             raise place.error(f"expected a formula without a relation sign, not '{text}'")
-        return Formula(text, self.checked(tree, place), place)
+        return WrittenFormula(text, self.checked(tree, place), place)
 
     def checked(self, tree: Expr, place: Place) -> Expr:
         tree = substitute(tree, self.lets)
@@ -196,18 +196,18 @@ class _Reader:
                     raise place.error(f"{call.op} needs the key '{need}'")
         return tree
 
-    def one(self, table: Table, key: str) -> Formula:
+    def one(self, table: Table, key: str) -> WrittenFormula:
         if key not in table:
             raise table.error(f"'{key}' is missing")
         return self.formula(table.values[key], table.place(key))
 
-    def several(self, table: Table, key: str) -> tuple[Formula, ...]:
+    def several(self, table: Table, key: str) -> tuple[WrittenFormula, ...]:
         formulas = tuple(self.formula(item, table.place(key, i)) for i, item in enumerate(table.items(key)))
         if any(measured(formula.tree) for formula in formulas):
             raise table.error(f"'{key}' cannot depend on a measurement", key)
         return formulas
 
-    def let(self, name: str) -> Formula:
+    def let(self, name: str) -> WrittenFormula:
         formula = self.one(self.table.table("let"), name)
         self.lets[name] = formula.tree
         return formula
@@ -222,7 +222,7 @@ class _Reader:
             raise self.table.error(f"one variable is chosen, from a range: {goal} = {{ {name} = [0, 1] }}", goal)
         return Choice(name, goal, ends[0], ends[1])
 
-    def chain(self) -> tuple[int, tuple[Step, ...]]:
+    def chain(self) -> tuple[int, tuple[BoundStep, ...]]:
         links = [(step.text("id", str(i)), step, "is") for i, step in enumerate(self.table.tables("steps"), 1)]
         for _, step, _ in links:
             step.allow("id", "is")
@@ -232,12 +232,12 @@ class _Reader:
         for name, table, key in links:
             direction, formula = self.link(table, key)
             directions.add(direction)
-            steps.append(Step(name, formula))
+            steps.append(BoundStep(name, formula))
         if len(directions - {0}) != 1:
             raise self.table.error("a bound's relation signs all point one way, and one at least is <= or >=")
         return sum(directions), tuple(steps)
 
-    def link(self, table: Table, key: str) -> tuple[int, Formula]:
+    def link(self, table: Table, key: str) -> tuple[int, WrittenFormula]:
         """The direction of a link, and its formula. That is read alone, so it may be plain after a sign in LaTeX."""
         dollars, sign, formula = split_link(table, key)
         relation = Formulas(self.scope).read(f"0 {sign} 0", table.place(key))

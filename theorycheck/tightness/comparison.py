@@ -16,11 +16,11 @@ from theorycheck.knn.jobs import gather
 from theorycheck.places import suggestion
 from theorycheck.tightness.bounds import Bound, read_bound
 from theorycheck.tightness.evaluation import MAX_EFFORT, WORKING_BITS, Evaluator
+from theorycheck.tightness.findings import Comparison
 from theorycheck.tightness.fitting import fitted_constant
 from theorycheck.tightness.grid import Site, grid
 from theorycheck.tightness.onsets import onsets
 from theorycheck.tightness.rates import overall_rate, rate_along
-from theorycheck.tightness.results import Comparison
 from theorycheck.tightness.rows import is_in_doubt, row_at
 
 FALSE_ALARMS = 1e-3

@@ -14,9 +14,9 @@ from theorycheck.kernel.numerics.reals import Real, ball, is_known, signs_of
 from theorycheck.knn.models import Model, build
 from theorycheck.knn.simulation import Plan
 from theorycheck.syntax.expr import Expr
-from theorycheck.tightness.bounds import Bound, Formula, measured
+from theorycheck.tightness.bounds import Bound, WrittenFormula, measured
+from theorycheck.tightness.findings import Parameters
 from theorycheck.tightness.measurements import MEASUREMENTS, Measured, measure
-from theorycheck.tightness.results import Parameters
 
 Point = Mapping[str, Real]
 WORKING_BITS = 192
@@ -24,7 +24,7 @@ _BITS = 1728
 MAX_EFFORT = 64
 
 
-class Reading(NamedTuple):
+class NoisyValue(NamedTuple):
     """A value, and two balls around it that hold the rounding and the errors of quadrature.
 
     Of each simulation, `spread` holds one standard error, and `limits` the confidence limits.
@@ -64,31 +64,31 @@ class Evaluator:
     chance: float
     effort: int = 0
 
-    def exact(self, formula: Formula, point: Point) -> Real:
+    def exact(self, formula: WrittenFormula, point: Point) -> Real:
         """The value, as a rational where it is one."""
         return self._values(formula, point)[0]
 
-    def number(self, formula: Formula, point: Point) -> float:
+    def number(self, formula: WrittenFormula, point: Point) -> float:
         """The value as a double."""
         return float(ball(self.exact(formula, point)))
 
-    def read(self, formula: Formula, point: Point) -> Reading:
+    def read(self, formula: WrittenFormula, point: Point) -> NoisyValue:
         """The value with its error."""
         centre, spread, limits = self._values(formula, point)
         with ctx.workprec(WORKING_BITS):
-            return Reading(ball(centre).mid(), ball(spread), ball(limits))
+            return NoisyValue(ball(centre).mid(), ball(spread), ball(limits))
 
     def allows(self, point: Point) -> bool:
         """Whether the point may satisfy the bound's hypotheses."""
 
         def at(tree: Expr) -> Real:
-            return self.exact(Formula("a hypothesis", tree, self.bound.place), point)
+            return self.exact(WrittenFormula("a hypothesis", tree, self.bound.place), point)
 
         facts = (fact for hypothesis in self.bound.given for fact in hypothesis.facts())
         whole = all(ball(at(tree)).contains_integer() for tree in self.bound.integers.values())
         return whole and all(signs_of(at(fact.expr)) & fact.signs for fact in facts)
 
-    def _values(self, formula: Formula, point: Point) -> tuple[Real, Real, Real]:
+    def _values(self, formula: WrittenFormula, point: Point) -> tuple[Real, Real, Real]:
         calls = measured(formula.tree)
         try:
             for bits in precisions(_BITS):
@@ -109,7 +109,7 @@ class Evaluator:
             fault = "cannot be computed to ten digits"
         raise formula.place.error(f"{formula.text} {fault}{_at(point)}; change the grid, or add `given`")
 
-    def _measure(self, formula: Formula, call: Expr, values: Values) -> Measured:
+    def _measure(self, formula: WrittenFormula, call: Expr, values: Values) -> Measured:
         measurement, point = MEASUREMENTS[call.op], values.point
         arguments: dict[str, Any] = {}
         if "model" in measurement.needs:

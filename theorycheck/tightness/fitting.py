@@ -6,7 +6,7 @@ from math import floor, log10
 from flint import fmpq
 
 from theorycheck.tightness.bounds import Bound
-from theorycheck.tightness.evaluation import Reading, middle, rational
+from theorycheck.tightness.evaluation import NoisyValue, middle, rational
 from theorycheck.tightness.grid import Site
 
 _DIGITS = 3
@@ -14,14 +14,14 @@ _LARGEST = 1e300
 _LINEAR_WITHIN = 1e-9
 
 
-def needed_constant(site: Site) -> Reading:
+def needed_constant(site: Site) -> NoisyValue:
     """The constant with which the bound equals the truth at this point."""
     bound = site.evaluator.bound
     base, once, twice = (site.having({bound.fit: fmpq(c)}).read(bound.formula) for c in (0, 1, 2))
     if not abs(twice.value - 2 * once.value + base.value) < _LINEAR_WITHIN * (once.value - base.value):
         raise bound.formula.place.error(f"to fit {bound.fit}, the bound must be a + b*{bound.fit} with b above 0")
     parts = zip(site.read(bound.truth), base, once, strict=True)
-    return Reading(*((truth - a) / (a_plus_b - a) for truth, a, a_plus_b in parts))
+    return NoisyValue(*((truth - a) / (a_plus_b - a) for truth, a, a_plus_b in parts))
 
 
 def fitted_constant(bound: Bound, series: Sequence[Sequence[Site]]) -> dict[str, fmpq]:

@@ -12,9 +12,9 @@ from mpmath import inf, mpf
 from scipy import optimize
 
 from theorycheck.kernel.numerics.reals import Real
-from theorycheck.tightness.bounds import Formula
-from theorycheck.tightness.evaluation import Evaluator, Point, Reading, middle, parameters, rational
-from theorycheck.tightness.results import Parameters
+from theorycheck.tightness.bounds import WrittenFormula
+from theorycheck.tightness.evaluation import Evaluator, NoisyValue, Point, middle, parameters, rational
+from theorycheck.tightness.findings import Parameters
 
 _SCAN = 25
 _WIDE = 50  # A positive range whose ends differ by more than this factor is scanned geometrically.
@@ -38,7 +38,7 @@ class Site:
         """The values of its other variables."""
         return parameters({name: self.point[name] for name in list(self.evaluator.bound.over)[1:]})
 
-    def read(self, formula: Formula) -> Reading:
+    def read(self, formula: WrittenFormula) -> NoisyValue:
         """The formula's value here."""
         return self.evaluator.read(formula, self.point)
 

@@ -13,9 +13,9 @@ from theorycheck.errors import InputError
 from theorycheck.kernel.numerics.reals import ball
 from theorycheck.syntax.operators import BINDERS
 from theorycheck.syntax.traversal import subtrees
-from theorycheck.tightness.bounds import Bound, Formula, measured, simulated
+from theorycheck.tightness.bounds import Bound, WrittenFormula, measured, simulated
+from theorycheck.tightness.findings import GridRow, Onset
 from theorycheck.tightness.grid import Site
-from theorycheck.tightness.results import Onset, Row
 from theorycheck.tightness.rows import improves
 
 LARGEST_ONSET = 10**15
@@ -24,7 +24,7 @@ _RUN = 32
 _COSTLY_STRIDE = 4  # Beyond its grid, a costly bound is tried at one power of 2 in this many.
 
 
-def onsets(bound: Bound, series: Sequence[Sequence[Site]], rows: Sequence[Sequence[Row]]) -> Iterator[Onset]:
+def onsets(bound: Bound, series: Sequence[Sequence[Site]], rows: Sequence[Sequence[GridRow]]) -> Iterator[Onset]:
     """An onset for each series, if the bound moves along a variable that counts and needs no simulation."""
     if not (bound.over and bound.trivial) or _needs_simulation(bound, bound.trivial):
         return
@@ -37,7 +37,7 @@ def onsets(bound: Bound, series: Sequence[Sequence[Site]], rows: Sequence[Sequen
             yield Onset(sites[0].held, _onset(sites[0], bound.trivial, flags))
 
 
-def _onset(start: Site, trivial: Formula, flags: Mapping[int, str]) -> int | None:
+def _onset(start: Site, trivial: WrittenFormula, flags: Mapping[int, str]) -> int | None:
     bound = start.evaluator.bound
     is_costly = bound.choice is not None or _is_costly(bound, bound.formula) or _is_costly(bound, trivial)
     run = 1 if is_costly else _RUN
@@ -67,7 +67,7 @@ def _scanned(grid: Collection[int], stride: int) -> list[int]:
     return sorted({*grid, *(n for n in powers if n <= max(grid)), *powers[::stride], LARGEST_ONSET})
 
 
-def _usefulness(start: Site, trivial: Formula, n: int) -> bool | None:
+def _usefulness(start: Site, trivial: WrittenFormula, n: int) -> bool | None:
     """Whether the bound beats the trivial one at n. None if it says nothing there, or the errors hide the answer."""
     bound = start.evaluator.bound
     try:
@@ -82,18 +82,18 @@ def _usefulness(start: Site, trivial: Formula, n: int) -> bool | None:
     return False if bound.direction * (value.spread - limit.spread) >= 0 else None
 
 
-def _needs_simulation(bound: Bound, trivial: Formula) -> bool:
+def _needs_simulation(bound: Bound, trivial: WrittenFormula) -> bool:
     trees = [bound.formula.tree, trivial.tree, *(side for hypothesis in bound.given for side in hypothesis.sides)]
     if bound.choice and bound.choice.goal == "worst":
         trees.append(bound.truth.tree)
     return any(map(simulated, trees))
 
 
-def _moves(bound: Bound, formula: Formula) -> bool:
+def _moves(bound: Bound, formula: WrittenFormula) -> bool:
     return bound.axis in formula.tree.free or _is_costly(bound, formula)
 
 
-def _is_costly(bound: Bound, formula: Formula) -> bool:
+def _is_costly(bound: Bound, formula: WrittenFormula) -> bool:
     """Whether each value along the axis takes a new measurement, sum or integral."""
     calls = measured(formula.tree)
     settings = [part for parts in (*bound.settings.values(), bound.x) for part in parts]

@@ -16,10 +16,10 @@ from flint import fmpq
 from theorycheck.errors import InputError
 from theorycheck.kernel.numerics.reals import ball
 from theorycheck.tightness.bounds import Bound, measured
-from theorycheck.tightness.evaluation import Reading
+from theorycheck.tightness.evaluation import NoisyValue
+from theorycheck.tightness.findings import Rate
 from theorycheck.tightness.fitting import needed_constant
 from theorycheck.tightness.grid import Site
-from theorycheck.tightness.results import Rate
 
 LEAST_SLOPE = 0.02
 FADING = 0.2
@@ -31,7 +31,7 @@ class Mark(NamedTuple):
     """The logarithm of the constant that a point needs, at a logarithmic distance towards the limit."""
 
     distance: float
-    height: Reading
+    height: NoisyValue
 
 
 def overall_rate(bound: Bound, series: Sequence[Sequence[Site]]) -> Rate | None:
@@ -84,7 +84,7 @@ def _mark(site: Site, heading: int) -> Mark | None:
     needed = needed_constant(site)
     if not needed.spread > 0:
         return None
-    return Mark(heading * _log_position(site), Reading(*(part.log() for part in needed)))
+    return Mark(heading * _log_position(site), NoisyValue(*(part.log() for part in needed)))
 
 
 def _outer_slope(marks: Sequence[Mark]) -> float:
@@ -120,12 +120,12 @@ def _beyond(last: Site, heading: int, decades: int) -> list[Mark]:
     return marks
 
 
-def _slopes(marks: Sequence[Mark], side: int) -> list[Reading]:
+def _slopes(marks: Sequence[Mark], side: int) -> list[NoisyValue]:
     """The slope of each stretch, counted positive towards `side`: 1 is up."""
     slopes = []
     for near, far in pairwise(marks):
         ends = zip(near.height, far.height, strict=True)
-        slopes.append(Reading(*(side * (end - start) / (far.distance - near.distance) for start, end in ends)))
+        slopes.append(NoisyValue(*(side * (end - start) / (far.distance - near.distance) for start, end in ends)))
     return slopes
 
 

@@ -4,15 +4,15 @@ from itertools import pairwise
 
 from mpmath import inf, mpf
 
-from theorycheck.tightness.bounds import Formula, measured
-from theorycheck.tightness.evaluation import Reading, middle, parameters
+from theorycheck.tightness.bounds import WrittenFormula, measured
+from theorycheck.tightness.evaluation import NoisyValue, middle, parameters
+from theorycheck.tightness.findings import GridRow, Loss
 from theorycheck.tightness.grid import Site
-from theorycheck.tightness.results import Loss, Row
 
 TIGHT_FACTOR = 2
 
 
-def row_at(site: Site, errors: float) -> Row:
+def row_at(site: Site, errors: float) -> GridRow:
     """The row, which is in doubt if it is this many standard errors on the wrong side and yet not beyond doubt."""
     bound = site.evaluator.bound
     direction = bound.direction
@@ -30,7 +30,7 @@ def row_at(site: Site, errors: float) -> Row:
         flag = "loose"
     exponential = bound.exponential and ratio is not None and 0 < truth.value < 1 and 0 < value.value < 1
     shown = {**site.point, **{name: site.evaluator.exact(formula, site.point) for name, formula in bound.let.items()}}
-    return Row(
+    return GridRow(
         parameters=parameters({name: number for name, number in shown.items() if name != bound.fit}),
         truth=middle(truth.value),
         error=_error(bound.truth, truth),
@@ -60,17 +60,17 @@ def is_in_doubt(site: Site, errors: float) -> bool:
     return False
 
 
-def improves(trivial: Reading, value: Reading, direction: int) -> bool:
+def improves(trivial: NoisyValue, value: NoisyValue, direction: int) -> bool:
     """Whether the bound is better than the trivial one by more than their errors."""
     return bool(direction * (trivial.spread - value.spread) > 0)
 
 
-def _crosses(first: Reading, second: Reading, direction: int) -> bool:
+def _crosses(first: NoisyValue, second: NoisyValue, direction: int) -> bool:
     """Whether `second`, meant as a bound on `first`, is on the wrong side of it beyond doubt."""
     return bool(direction * (first.limits - second.limits) > 0)
 
 
-def _ratio(first: Reading, second: Reading, direction: int) -> mpf | None:
+def _ratio(first: NoisyValue, second: NoisyValue, direction: int) -> mpf | None:
     if first.value == second.value:
         return mpf(1)
     if not first.value * second.value > 0:
@@ -78,7 +78,7 @@ def _ratio(first: Reading, second: Reading, direction: int) -> mpf | None:
     return middle((second.value / first.value) ** (direction if first.value > 0 else -direction))
 
 
-def _error(formula: Formula, reading: Reading) -> mpf:
+def _error(formula: WrittenFormula, reading: NoisyValue) -> mpf:
     """The error that measurements bring. The rounding of a plain formula lies below the digits that are shown."""
     if not measured(formula.tree):
         return mpf(0)

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 from flint import ctx
 
-from theorycheck.kernel.context import PRECISION
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.replay import claim_goals, subgoals
 from theorycheck.search.decide import decide
 from theorycheck.search.problem import Problem

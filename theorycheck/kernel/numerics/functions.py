@@ -5,10 +5,10 @@ from __future__ import annotations
 from flint import arb, fmpq, fmpz
 
 from theorycheck.kernel.numerics import distributions, monotonicity, reals, special
+from theorycheck.kernel.numerics.function_row import Cases, Function, function
 from theorycheck.kernel.numerics.intervals import ABOVE_ZERO, EMPTY, FROM_ZERO, WHOLE
 from theorycheck.kernel.numerics.monotonicity import SIGNED_UNIT, between, monotone, odd
 from theorycheck.kernel.numerics.reals import NAN, exact_power
-from theorycheck.kernel.numerics.rows import Cases, Function, function
 from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, PI, ZERO, E, Expr, call, number
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from mpmath import mpf
 
     from theorycheck.knn.dataset import Dataset
-    from theorycheck.tightness.results import Comparison, Row
+    from theorycheck.tightness.findings import Comparison, GridRow
 
 
 def comparison_fields(comparison: Comparison) -> Fields:
@@ -36,7 +36,7 @@ def comparison_fields(comparison: Comparison) -> Fields:
     }
 
 
-def _point_fields(row: Row) -> Fields:
+def _point_fields(row: GridRow) -> Fields:
     numbers = ("bound", "truth", "error", "bound_error", "trivial", "ratio", "exponent_ratio")
     return {
         "parameters": {

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
-from theorycheck.kernel.context import PRECISION
 from theorycheck.kernel.numerics.reals import Real, ball, is_known
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.search.points.charts import Places
 from theorycheck.search.points.exploring import Enough, explore
 from theorycheck.search.points.readings import BLIND, Level, Quick, Reading, terms

@@ -7,8 +7,9 @@ from itertools import islice
 
 from flint import ctx, fmpq
 
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.numerics.reals import Real, ball, is_known
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.search.points.charts import Places, at, ends
 from theorycheck.search.points.numbers import decade, rational, simplest, written
 from theorycheck.search.points.readings import ROUGH, Quick

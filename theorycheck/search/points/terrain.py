@@ -6,7 +6,8 @@ from functools import cached_property
 
 from flint import ctx
 
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.search.points.charts import Chart, Places
 from theorycheck.search.points.landmarks import landmarks
 from theorycheck.search.points.readings import (

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from mpmath import mpf, nstr
 
-from theorycheck.tightness.results import FLAGS, Comparison, Loss, Parameters, Row
+from theorycheck.tightness.findings import FLAGS, Comparison, GridRow, Loss, Parameters
 
 FITTED_NOTE = "* The paper names no constant, so one is fitted to the grid: the flags say nothing of its size."
 ONSET_NOTE = "Useful from: where the bound starts to beat the trivial one at every value tried, up to 1e15."
@@ -110,7 +110,7 @@ def findings(comparisons: Sequence[Comparison]) -> Iterator[str]:
             yield from _wrapped(f"vacuous: {comparison.id}{_at(comparison, row)}: {sides}", "  ")
 
 
-def _at(comparison: Comparison, row: Row) -> str:
+def _at(comparison: Comparison, row: GridRow) -> str:
     return " at " * bool(comparison.axes) + setting({name: row.parameters[name] for name in comparison.axes})
 
 
@@ -188,7 +188,7 @@ def details(comparison: Comparison) -> Iterator[str]:
             yield f"  Beats the trivial bound from {axis} = {onset.first:,}, at every larger {axis} tried{held}"
 
 
-def _point_table(rows: Sequence[Row], names: Sequence[str]) -> Iterator[str]:
+def _point_table(rows: Sequence[GridRow], names: Sequence[str]) -> Iterator[str]:
     columns = [[name, *(_parameter(row.parameters[name]) for row in rows)] for name in names]
     columns.append(["truth", *(short(row.truth) for row in rows)])
     if any(row.error for row in rows):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from theorycheck.notation.known import NOTHING_KNOWN, rounded
 from theorycheck.notation.names import Name, mentions, read_name, read_scripts, upright_word, whole_name
-from theorycheck.notation.signs import RELATIONS
+from theorycheck.notation.relations_and_brackets import RELATIONS
 from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, ambiguous, commands, has, spell, split
 from theorycheck.syntax.expr import OO, Expr, infinity, node, number, var
 

@@ -8,7 +8,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from theorycheck.errors import InputError
-from theorycheck.knn.cells import Line, Sheet, is_numeral, is_word
+from theorycheck.knn.cells import Sheet, SourceLine, is_numeral, is_word
 from theorycheck.knn.columns import Column, is_telling_name
 from theorycheck.knn.labels import FEW_ROWS
 
@@ -18,25 +18,25 @@ _LEAST_SAMPLED_ROWS = 40
 _SURELY_COUNTED = 5  # A first row that counts this many columns is no accident.
 
 
-class Layout(NamedTuple):
+class TableHead(NamedTuple):
     """The columns, and the lines that hold the examples."""
 
     columns: list[Column]
-    body: list[Line]
+    body: list[SourceLine]
 
 
-def find_layout(sheet: Sheet, has_header: bool | None) -> Layout:
+def find_layout(sheet: Sheet, has_header: bool | None) -> TableHead:
     """Pass over any title, and find the header unless the user has said whether there is one."""
     lines = _below_title(sheet)
     first = _filled(sheet.cells(lines[0]))
     below = _columns(sheet, lines[1:] or lines, [], len(first))
     names = [] if has_header is False else _commented_header(sheet, lines[0], below)
     if names and not _looks_like_header(first, below):
-        return Layout(_columns(sheet, lines, names, len(names)), lines)
+        return TableHead(_columns(sheet, lines, names, len(names)), lines)
     if has_header is None:
         has_header = _is_header(f"{sheet.path}:{lines[0].number}", first, below)
     if not has_header:
-        return Layout(_columns(sheet, lines, [], len(first)), lines)
+        return TableHead(_columns(sheet, lines, [], len(first)), lines)
     if len(lines) == 1:
         raise InputError(f"{sheet.path}: there are no rows below the header")
     names = [first[0].removeprefix("#"), *first[1:]]
@@ -44,7 +44,7 @@ def find_layout(sheet: Sheet, has_header: bool | None) -> Layout:
         names.insert(0, "")  # R's write.table has no name for the column of row names.
     if len(names) != len(below):
         raise InputError(f"{sheet.path}:{lines[0].number}: {len(names)} names, where the rows have {len(below)} cells")
-    return Layout(_columns(sheet, lines[1:], names, len(names)), lines[1:])
+    return TableHead(_columns(sheet, lines[1:], names, len(names)), lines[1:])
 
 
 def _filled(cells: Sequence[str]) -> list[str]:
@@ -52,7 +52,7 @@ def _filled(cells: Sequence[str]) -> list[str]:
     return list(cells[: max((i for i, cell in enumerate(cells, 1) if cell), default=0)])
 
 
-def _below_title(sheet: Sheet) -> list[Line]:
+def _below_title(sheet: Sheet) -> list[SourceLine]:
     """A title holds no number, and either fills one cell or is followed by a wider line of words."""
     for i, line in enumerate(sheet.lines):
         cells = list(filter(None, sheet.cells(line)))
@@ -63,7 +63,7 @@ def _below_title(sheet: Sheet) -> list[Line]:
     raise InputError(f"{sheet.path}: no row holds both a feature and a label")
 
 
-def _columns(sheet: Sheet, lines: Sequence[Line], names: Sequence[str], least: int) -> list[Column]:
+def _columns(sheet: Sheet, lines: Sequence[SourceLine], names: Sequence[str], least: int) -> list[Column]:
     """Columns with the cells of some rows. Empty ones at the end are left out, down to `least`."""
     count = max(min(_SAMPLED_ROWS, _SAMPLED_CELLS // max(least, 1)), _LEAST_SAMPLED_ROWS)
     # Evenly spread rows could all be of one class, where the classes take turns.
@@ -75,13 +75,13 @@ def _columns(sheet: Sheet, lines: Sequence[Line], names: Sequence[str], least: i
     return [Column(i, name, sample, len(lines)) for i, (name, sample) in enumerate(named)]
 
 
-def _commented_header(sheet: Sheet, first: Line, columns: Sequence[Column]) -> list[str]:
+def _commented_header(sheet: Sheet, first: SourceLine, columns: Sequence[Column]) -> list[str]:
     """The names in the last comment above the table, where numpy's savetxt puts them, if each column has one."""
     above = [line for line in sheet.comments if line.number < first.number]
     if not above:
         return []
     text = above[-1].text.lstrip("# ")
-    for names in (sheet.cells(Line(above[-1].number, text or '""')), re.split(r" *[,;\t] *", text)):
+    for names in (sheet.cells(SourceLine(above[-1].number, text or '""')), re.split(r" *[,;\t] *", text)):
         if len(names) == len(columns) and _looks_like_header(names, columns):
             return [name.rstrip(",") for name in names]
     return []

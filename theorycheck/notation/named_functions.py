@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from theorycheck.notation.alphabet import GREEK
 from theorycheck.notation.bars import pair_bars
 from theorycheck.notation.names import Name, mentions, read_scripts, upright_word
-from theorycheck.notation.signs import INFIXES
+from theorycheck.notation.relations_and_brackets import INFIXES
 from theorycheck.notation.tokens import (
     SPACED,
     TIGHT,

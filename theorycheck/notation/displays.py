@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from theorycheck.notation.signs import RELATIONS
+from theorycheck.notation.relations_and_brackets import RELATIONS
 from theorycheck.notation.tidy import TEXTS
 from theorycheck.notation.tokens import SPACED, Cursor, Token, Tokens, commands, has, spell, split
 
@@ -24,7 +24,7 @@ _ALIGNED = re.compile(
 )
 
 
-class Statement:
+class MathStatement:
     """One formula of a display, on one line: a chain of relations, or an expression. `sides` lie around `signs`."""
 
     def __init__(self, tokens: Tokens = ()) -> None:
@@ -57,7 +57,7 @@ def is_display(environment: str) -> bool:
     return bool(_ALIGNED.fullmatch(f"\\begin{{{environment}}}")) and environment not in ("subequations", "array")
 
 
-def arrange(tokens: Tokens) -> list[Statement | Token]:
+def arrange(tokens: Tokens) -> list[MathStatement | Token]:
     """The statements of a tidied display in order, with the text, punctuation and connectives between them."""
     display = _Display()
     for row in split(list(_unwrapped(tokens)), ("\\\\",)):
@@ -106,10 +106,10 @@ def _may_go_on(rest: Tokens) -> bool:
 
 class _Display:
     def __init__(self) -> None:
-        self.parts: list[Statement | Token] = []
-        self.current: Statement | None = None
+        self.parts: list[MathStatement | Token] = []
+        self.current: MathStatement | None = None
         # The statement that a row which starts with a sign goes on with.
-        self.chain: Statement | None = None
+        self.chain: MathStatement | None = None
 
     def add_row(self, row: Tokens) -> None:
         content = [token for token in row if token.text not in ("&", r"\quad")]
@@ -171,7 +171,7 @@ class _Display:
 
     def _add(self, token: Token, doubt: bool) -> None:
         if self.current is None:
-            self.current = Statement()
+            self.current = MathStatement()
             self.parts.append(self.current)
             self.chain = self.chain or self.current
         if doubt:
@@ -206,10 +206,10 @@ class _Display:
         following = split(rest, (",",))[0]
         if has(following, (r"\dots",)) or rest[0].is_digit and not has(following, RELATIONS):
             return False
-        return self.current.tokens[-1].text != r"\dots" and not _share_bounds(self.current, Statement(rest))
+        return self.current.tokens[-1].text != r"\dots" and not _share_bounds(self.current, MathStatement(rest))
 
 
-def _share_bounds(left: Statement, right: Statement) -> bool:
+def _share_bounds(left: MathStatement, right: MathStatement) -> bool:
     """Whether a comma joins two names between the same bounds, as in `0 < p, q < 1`."""
     if len(left.signs) != 1 or not {left.signs[0].text, right.signs[0].text} <= {"<", r"\le"}:
         return False

@@ -13,7 +13,7 @@ from theorycheck.papers.constant_rows import Row
 from theorycheck.papers.tabulating import Tabulation
 from theorycheck.reports.csv_cells import inert
 from theorycheck.reports.fields.of_constants import row_fields
-from theorycheck.reports.prose import harmless_names, pieces, sides_in_latex
+from theorycheck.reports.inline_math import harmless_names, pieces, sides_in_latex
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.parser import parse_expr

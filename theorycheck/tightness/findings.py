@@ -20,7 +20,7 @@ class Loss:
 
 
 @dataclass(frozen=True)
-class Row:
+class GridRow:
     """One point of the grid. `ratio` is above 1 where the bound holds, and None unless both sides have one sign.
 
     It is `in_doubt` if a simulation puts the truth or a step well on the wrong side, but not beyond doubt.
@@ -72,7 +72,7 @@ class Comparison:
     relation: str
     bound: str
     axes: tuple[str, ...]
-    rows: tuple[Row, ...]
+    rows: tuple[GridRow, ...]
     onsets: tuple[Onset, ...]
     fitted: Mapping[str, float]
     rate: Rate | None
@@ -85,7 +85,7 @@ class Comparison:
         return f"{self.truth} {self.relation} {self.bound.strip()}"
 
     @property
-    def violations(self) -> list[Row]:
+    def violations(self) -> list[GridRow]:
         """The rows where the truth is on the wrong side."""
         return [row for row in self.rows if row.flag == "violated"]
 
