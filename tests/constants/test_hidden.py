@@ -35,22 +35,36 @@ def test_the_constant_is_found_and_proved(statement, given, depends, explicit):
 
 @pytest.mark.parametrize(
     ("statement", "given"),
-    [("x^2 <~ x", "x >= 1"), ("log(x) <~ 1", "x >= 1"), ("x >~ 1", "x > 0"), ("exp(x) == 1 + O(x^2)", "abs(x) <= 1")],
+    [
+        ("x^2 <~ x", "x >= 1"),
+        ("log(x) <~ 1", "x >= 1"),
+        ("sqrt(log(x)) <~ 1", "x >= 1"),
+        ("x*log(x) <~ x", "x >= 1"),
+        ("x >~ 1", "x > 0"),
+        ("1/log(x) >~ 1", "x >= 2"),
+        ("exp(x) == 1 + O(x^2)", "abs(x) <= 1"),
+    ],
 )
 def test_a_claim_that_defeats_every_constant_is_refuted(statement, given):
     assert resolve(parse_claim(statement, [given]), NOTHING, SECONDS).verdict == "refuted"
 
 
+def test_a_ratio_that_grows_as_far_as_the_optimiser_looks_may_still_be_bounded():
+    result = resolve(parse_claim("min(x, 10^300) <~ 1", ["x >= 1"]), NOTHING, SECONDS)
+    assert (result.verdict, str(result.claim.statement)) == ("proved", "min(x, 10^300) <= 1e300*1")
+
+
 @pytest.mark.parametrize(
-    ("statement", "given", "depends"),
+    ("statement", "given", "depends", "reason"),
     [
-        ("min(x, 10^300) <~ 1", ["x >= 1"], ""),  # It grows as far as the optimiser looks.
-        ("1 <= x*O(1)", ["x <= -1"], ""),  # True with a negative value for O(1).
-        ("log(x) + sin(a*x) <~ 1", ["1 <= x <= a"], "a"),
+        ("1 <= x*O(1)", ["x <= -1"], "", "how the O() was read"),  # True with a negative value for O(1).
+        ("log(x) + sin(a*x) <~ 1", ["1 <= x <= a"], "a", "no formula in a was found"),
     ],
 )
-def test_a_true_claim_is_never_refuted(statement, given, depends):
-    assert resolve(parse_claim(statement, given), frozenset(depends), 3).verdict in ("proved", "unknown")
+def test_a_true_claim_that_defeats_the_constants_tried_is_not_refuted(statement, given, depends, reason):
+    result = resolve(parse_claim(statement, given), frozenset(depends), SECONDS)
+    assert result.verdict == "unknown"
+    assert reason in result.outcome.reason
 
 
 @pytest.mark.parametrize(

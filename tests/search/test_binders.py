@@ -14,10 +14,10 @@ from theorycheck.kernel.numerics.reals import ball
 from theorycheck.kernel.precision import PRECISION
 from theorycheck.reports.outline import outline
 from theorycheck.search.decide import decide
+from theorycheck.search.points.estimates import rough_value
 from theorycheck.search.primitives.integrals import antiderivative
 from theorycheck.search.primitives.monomials import shifted
 from theorycheck.search.primitives.sums import antidifference
-from theorycheck.search.samples import rough_value
 from theorycheck.syntax.expr import var
 from theorycheck.syntax.parser import parse_expr
 

@@ -30,7 +30,12 @@ _HUGE = (10**9, 10**6, 1000, 30)
 _FAR_POWER = 1001
 _MAX_SURVEYS = 5
 _MAX_HALVINGS = 120
-_SHARPNESS_SHARE = 0.25
+# Shares of the time for one attempt. A value is tried briefly at first, and for longer once the others have had a turn.
+_GLANCE, _BRIEF, _SHORT, _MEDIUM, _LONG, _LONGER, _REST = 0.05, 0.1, 0.15, 0.25, 0.4, 0.5, 1
+_SECOND_GUESS_SHARE, _UNBOUNDED_SHARE, _NO_GUESS_SHARE = 0.2, 0.3, 0.6
+_GAVE_UP = 0.8  # A search that ends within this part of its time has no more to try.
+# The digits to fall back on, for a value that is to be proved and for one that is to be refuted.
+_FEWER_DIGITS, _FEWER_REFUTED_DIGITS = (8, 4, 1), (300, 60, 26, 14, 8, 5, 3, 1)
 
 
 def check_digits(digits: int) -> None:
@@ -53,15 +58,15 @@ def find_best(
     check_digits(digits)
     question.check()
     clock = Clock(seconds)
-    question, monotone = establish(question, clock.share(0.4))
-    search = _Search(Bracket(question, digits, monotone, known), clock, expected)
+    question, monotone = establish(question, clock.share(_LONG))
+    search = _Bracketing(Bracket(question, digits, monotone, known), clock, expected)
     found = survey(question, clock, expected=expected)
     for _ in range(_MAX_SURVEYS):
         if (further := search.follow(found)) is None:
             break
         found = further
     search.halve()
-    return replace(sharpened(search.bracket, found, clock.share(_SHARPNESS_SHARE)), seconds=clock.used)
+    return replace(sharpened(search.bracket, found, clock.share(_MEDIUM)), seconds=clock.used)
 
 
 def sharpened(bracket: Bracket, found: Survey | None, seconds: float) -> Bracket:
@@ -77,7 +82,7 @@ def refute_beside(question: Question, value: Expr, route: Route, digits: int, se
     """A refutation on the unsafe side of the value, as close to it as the digits ask or the route allows."""
     if question.is_whole:
         return _first_refuted(question, [(whole_beside(value, question.side) - question.side, digits)], route, seconds)
-    counts = sorted({digits + GUARD, *(n for n in (300, 60, 26, 14, 8, 5, 3, 1) if n < digits)}, reverse=True)
+    counts = sorted({digits + GUARD, *(n for n in _FEWER_REFUTED_DIGITS if n < digits)}, reverse=True)
     return _first_refuted(question, [(beside(value, -question.side, count), count) for count in counts], route, seconds)
 
 
@@ -87,7 +92,7 @@ def _first_refuted(
     """The first of the values, each with its number of digits, at which a point of the route refutes the claim."""
     clock = Clock(seconds)
     for value, digits in values:
-        result = limited(partial(refutation, question, value, route, digits), clock.share(0.5))
+        result = limited(partial(refutation, question, value, route, digits), clock.share(_LONGER))
         if result is not None or clock.is_over:
             return None if result is None else Trial(value, result)
     return None
@@ -106,7 +111,7 @@ def is_seen(value: Expr, found: Survey) -> bool:
     return bool(moving(found.extreme.route)) and agreement(value, found.value, CLOSE) >= CLOSE - 1
 
 
-class _Search:
+class _Bracketing:
     def __init__(self, bracket: Bracket, clock: Clock, expected: Expr | None) -> None:
         self.bracket, self.clock, self.expected = bracket, clock, expected
         self.question, self.side = bracket.question, bracket.question.side
@@ -125,7 +130,7 @@ class _Search:
         guess = whole_beside(found.value, self.side) if question.is_whole else found.guess
         digits = min(self.bracket.digits, NUMERICAL_DIGITS) if guess is None else self.bracket.digits
         self.bracket = replace(self.bracket, guess=guess, route=route, where=found.where)
-        self._record(refute_beside(question, found.value, route, digits, self.clock.share(0.25)))
+        self._record(refute_beside(question, found.value, route, digits, self.clock.share(_MEDIUM)))
         exhausted = set()
         for value, share in self._candidates(found, guess, min(digits, NUMERICAL_DIGITS)):
             if value in exhausted or not self._is_open(value):
@@ -136,23 +141,29 @@ class _Search:
                 break
             if trial.result.witness and (better := self._from(trial)) is not None:
                 return better
-            if trial.result.seconds < 0.8 * seconds:
+            if trial.result.seconds < _GAVE_UP * seconds:
                 exhausted.add(value)
         return None
 
     def _candidates(self, found: Survey, guess: Expr | None, digits: int) -> Iterator[tuple[Expr, float]]:
         """Values with their shares of the time. The closed form comes first: there the claim touches exactly."""
         if self.question.is_whole and guess is not None:
-            yield from ((guess, 0.5), (guess + self.side, 1))
+            yield from ((guess, _LONGER), (guess + self.side, _REST))
             return
         near, rough = beside(found.value, self.side, digits + GUARD), beside(found.value, self.side, 2)
-        yield from [(guess, 0.15)] if guess is not None else []
-        yield from ((near, 0.1), (rough, 0.05))
-        yield from [(guess, 0.2 if self.bracket.agreed >= digits else 0.4)] if guess is not None else []
-        yield near, 0.25 if guess is not None else 0.6
-        yield from ((beside(found.value, self.side, count), 0.1) for count in (8, 4, 1) if count < digits + GUARD)
-        yield eased(found.value, self.side, 2), 0.1
-        yield near if guess is None else guess, 1
+        if guess is not None:
+            yield guess, _SHORT
+        yield from ((near, _BRIEF), (rough, _GLANCE))
+        if guess is None:
+            yield near, _NO_GUESS_SHARE
+        else:
+            yield guess, _SECOND_GUESS_SHARE if self.bracket.agreed >= digits else _LONG
+            yield near, _MEDIUM
+        yield from (
+            (beside(found.value, self.side, count), _BRIEF) for count in _FEWER_DIGITS if count < digits + GUARD
+        )
+        yield eased(found.value, self.side, 2), _BRIEF
+        yield near if guess is None else guess, _REST
 
     def _is_open(self, value: Expr) -> bool:
         """Whether the value is eligible, and lies strictly inside the bracket."""
@@ -180,13 +191,13 @@ class _Search:
         """Whether the claim is vacuous or undefined for a reason in which the constant has no part."""
         question, verdict = self.question, trial.result.verdict
         if verdict == "vacuous":
-            return not question.coupled or decide_one(question.claim, self.clock.share(0.1)).verdict == "vacuous"
+            return not question.coupled or decide_one(question.claim, self.clock.share(_BRIEF)).verdict == "vacuous"
         if verdict != "undefined":
             return False
         witness = trial.result.witness or {}
         if question.coupled:
             in_every_range = replace(question.claim, statement=question.coupled[0].substitute(witness))
-            return decide_one(in_every_range, self.clock.share(0.05)).verdict == "proved"
+            return decide_one(in_every_range, self.clock.share(_GLANCE)).verdict == "proved"
         parts = (part for side in question.claim.statement.sides for part in outer_subtrees(side))
         identities = (Claim(Relation((part, part), ("==",))) for part in parts if question.name not in part.free)
         return any(refute(identity, witness) is not None for identity in identities)
@@ -201,7 +212,7 @@ class _Search:
                 return
             for value in self._between(proved, refuted):
                 if self._is_open(value):
-                    self._try(value, 0.1)
+                    self._try(value, _BRIEF)
             if (self.bracket.proved, self.bracket.refuted) == (proved, refuted):
                 return
             self.bracket = replace(self.bracket, guess=self._plain_end(), route=(), where="")
@@ -227,7 +238,7 @@ class _Search:
 
     def _refutes_all(self, route: Route, where: str, count: int = len(_HUGE)) -> bool:
         values = [(value, 3) for value in huge_values(self.question)[:count]]
-        trial = _first_refuted(self.question, values, route, self.clock.share(0.3))
+        trial = _first_refuted(self.question, values, route, self.clock.share(_UNBOUNDED_SHARE))
         if trial is not None:
             self.bracket = replace(self.bracket, refuted=trial, route=route, where=where, is_unbounded=True, guess=None)
         return trial is not None
@@ -248,7 +259,7 @@ class _Search:
         opposite = replace(self.question, side=-self.side)
         for value in (ONE, ZERO, *huge_values(self.question)[1:2], *huge_values(opposite)[1:2]):
             if self._is_open(value) and not self.clock.is_over:
-                trial = self._try(value, 0.15)
+                trial = self._try(value, _SHORT)
                 if trial.result.verdict == "refuted" and (found := self._from(trial)) is not None:
                     return found
         return None

@@ -10,9 +10,10 @@ from functools import partial
 
 from flint import ctx
 
-from theorycheck.constants.decimals import is_beyond, rounded, value_of
+from theorycheck.constants.decimals import ROUGH_DIGITS, is_beyond, rounded, value_of
 from theorycheck.constants.question import Question
 from theorycheck.kernel.numerics.reals import ball
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.syntax.expr import ZERO, Expr, call, number
 from theorycheck.syntax.parser import parse_expr
 
@@ -43,8 +44,8 @@ def nearest_safe(question: Question, value: Expr, digits: int, holds: Callable[[
 
 def _exponent(value: Expr) -> int:
     """The place of the leading digit."""
-    with ctx.workprec(128):
-        size = abs(ball(value_of(value, 20)))
+    with ctx.workprec(PRECISION):
+        size = abs(ball(value_of(value, ROUGH_DIGITS)))
         return int(size.log_base(10).lower().floor().fmpz()) if size > 0 else 0
 
 

@@ -13,11 +13,21 @@ from theorycheck.syntax.claim import NEGATIVE, POSITIVE, Claim, Relation
 from theorycheck.syntax.expr import ZERO, Expr, number
 from theorycheck.syntax.parser import parse_expr
 
+ROUGH_DIGITS = 20
+_BITS_PER_DIGIT, _SPARE_PRECISION, _SPARE_ACCURACY = 4, 256, 32
+_MAX_BITS = 1 << 14
+_WHOLE_ERROR = 1e-9
+_LOG_ERROR = 0.001  # So that a gap of exactly 10^-n counts as n digits.
+
+
+def _precision(digits: int) -> int:
+    return _BITS_PER_DIGIT * digits + _SPARE_PRECISION
+
 
 def value_of(tree: Expr, digits: int) -> Real:
     """The value of a formula without variables, to well over that many digits unless its terms cancel."""
-    with ctx.workprec(4 * digits + 256):
-        return Values({}, 4 * digits + 32)[tree]
+    with ctx.workprec(_precision(digits)):
+        return Values({}, _BITS_PER_DIGIT * digits + _SPARE_ACCURACY)[tree]
 
 
 def rounded(tree: Expr, side: int, digits: int) -> str:
@@ -27,7 +37,7 @@ def rounded(tree: Expr, side: int, digits: int) -> str:
 
 def beside(tree: Expr, side: int, digits: int) -> Expr:
     """A decimal of that many significant digits just above or below the value, and never within 1% of a unit of it."""
-    with ctx.workprec(4 * digits + 256):
+    with ctx.workprec(_precision(digits)):
         x = ball(value_of(tree, digits))
         if x.contains(0):
             return parse_expr(f"{side}e-{digits}")
@@ -42,13 +52,13 @@ def eased(tree: Expr, side: int, factor: int) -> Expr:
 
 def whole_beside(tree: Expr, side: int) -> Expr:
     """The nearest integer at or above the value (side 1), or at or below it (side -1), allowing for a small error."""
-    with ctx.workprec(256):
-        return number((ball(value_of(tree, 20)) * side - arb(10) ** -9).mid().ceil().fmpz() * side)
+    with ctx.workprec(_precision(ROUGH_DIGITS)):
+        return number((ball(value_of(tree, ROUGH_DIGITS)) * side - _WHOLE_ERROR).mid().ceil().fmpz() * side)
 
 
 def is_beyond(first: Expr, second: Expr, side: int) -> bool:
     """Whether the first is certainly above the second (side 1) or below it (side -1)."""
-    return sign(first - second, {}, 1 << 14) == (POSITIVE if side > 0 else NEGATIVE)
+    return sign(first - second, {}, _MAX_BITS) == (POSITIVE if side > 0 else NEGATIVE)
 
 
 def is_equal(first: Expr, second: Expr) -> bool:
@@ -60,8 +70,8 @@ def is_equal(first: Expr, second: Expr) -> bool:
 
 def agreement(first: Expr, second: Expr, most: int) -> int:
     """The number of significant digits, up to `most`, to which two values agree; of decimal places, beside 0."""
-    with ctx.workprec(4 * most + 256):
+    with ctx.workprec(_precision(most)):
         a, b = ball(value_of(first, most)), ball(value_of(second, most))
         scale = abs(a).max(abs(b)) if a * b > 0 else arb(1)
         gap = (abs(a - b) / scale).upper() + arb(10) ** (-most - 1)
-        return max(0, min(most, int(0.001 - float(gap.log_base(10)))))
+        return max(0, min(most, int(_LOG_ERROR - float(gap.log_base(10)))))

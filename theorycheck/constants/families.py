@@ -15,9 +15,10 @@ from theorycheck.syntax.traversal import substitute
 START = 1000
 # How much faster each limit is taken than the next, to imitate taking them one after another.
 _PACES = (1, 3)
+_OFFSET_DIGITS, _VALUE_DIGITS = 2, 6
 
 
-class Move(NamedTuple):
+class Destination(NamedTuple):
     """A variable is put at `anchor` (side 0), or tends to it from above (1) or below (-1). It may be infinite."""
 
     name: str
@@ -27,29 +28,31 @@ class Move(NamedTuple):
 
 def along(route: Route, m: Expr) -> dict[str, Expr]:
     """Each limit as a power of m, in about the proportions of the route."""
-    slowest = min((abs(decades(leg.offset)) for leg in route if leg.kind != AT), default=1)
+    slowest = min((abs(decades(placement.offset)) for placement in route if placement.kind != AT), default=1)
     point: dict[str, Expr] = {}
-    for leg in route:
-        offset = shortened(leg.offset, 2)
-        if leg.kind != AT:
-            size = m ** round(abs(decades(leg.offset)) / slowest)
-            offset = (size if leg.kind == AWAY else ONE / size) * (1 if (leg.offset.rational or 0) > 0 else -1)
-        point[leg.name] = substitute(leg.anchor + offset * leg.unit, point)
+    for name, anchor, offset, kind, unit in route:
+        step = shortened(offset, _OFFSET_DIGITS)
+        if kind != AT:
+            size = m ** round(abs(decades(offset)) / slowest)
+            step = (size if kind == AWAY else ONE / size) * (1 if (offset.rational or 0) > 0 else -1)
+        point[name] = substitute(anchor + step * unit, point)
     return point
 
 
-def families(extreme: Extreme, moves: Sequence[Move], parameters: frozenset[str], m: Expr) -> Iterator[dict[str, Expr]]:
+def families(
+    extreme: Extreme, moves: Sequence[Destination], parameters: frozenset[str], m: Expr
+) -> Iterator[dict[str, Expr]]:
     """Formulas in m and the parameters for the other variables: by the moves that gave a closed form, or the route."""
-    route = tuple(leg for leg in extreme.route if leg.name not in parameters)
-    beside_ends = {leg.name: leg.anchor + shortened(leg.offset, 2) * leg.unit for leg in route}
-    where_seen = {leg.name: shortened(number(extreme.point[leg.name]), 6) for leg in route}
+    route = tuple(placement for placement in extreme.route if placement.name not in parameters)
+    beside_ends = {name: anchor + shortened(offset, _OFFSET_DIGITS) * unit for name, anchor, offset, _, unit in route}
+    where_seen = {name: shortened(number(extreme.point[name]), _VALUE_DIGITS) for name, *_ in route}
     for pace, idle in product(_PACES, (beside_ends, where_seen)):
         if moves and (point := _resolved({**idle, **_moved(moves, m, pace)})) is not None:
             yield point
     yield along(route, m)
 
 
-def _moved(moves: Sequence[Move], m: Expr, pace: int) -> dict[str, Expr]:
+def _moved(moves: Sequence[Destination], m: Expr, pace: int) -> dict[str, Expr]:
     point, power = {}, 1
     for name, anchor, side in reversed(moves):
         if not side:

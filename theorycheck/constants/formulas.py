@@ -24,6 +24,10 @@ from theorycheck.syntax.parser import parse_expr
 _MAX_ROUNDS = 3
 # The most characters in a closed form that is offered in place of a few digits.
 SHORT = 12
+# Shares of the time.
+_VALUE_SHARE, _FORMULA_SHARE, _SHARPNESS_SHARE, _SAMPLING_SHARE = 0.25, 0.5, 0.25, 0.1
+_TYPICAL_LOG, _TYPICAL_DIGITS = 0.9, 8  # A parameter is pinned near 2.5.
+_NEAR_ZERO = 1e-9
 
 
 def workable(question: Question, found: Survey, clock: Clock, slack: tuple[int, ...] = ()) -> Trial | None:
@@ -34,7 +38,7 @@ def workable(question: Question, found: Survey, clock: Clock, slack: tuple[int, 
     trial = None
     for _ in range(_MAX_ROUNDS):
         for value in _values(question, found, slack):
-            trial = Trial(value, decide_one(question.at(value), clock.share(0.25)))
+            trial = Trial(value, decide_one(question.at(value), clock.share(_VALUE_SHARE)))
             if trial.result.verdict in ("proved", "undefined", "vacuous") or clock.is_over:
                 return trial
             worse = trial.result.witness and survey(question, clock, hint=trial.result.witness)
@@ -71,7 +75,7 @@ def best_formula(question: Question, clock: Clock, expected: Expr | None = None,
     trial, found = _sampled(question, question.parameters, clock, known.value if known else expected, known)
     bracket = Bracket(question, CLOSE, guess=trial and trial.value)
     if trial and trial.result.verdict == "proved":
-        sharpness = prove_sharp(question, trial.value, found, None, clock.share(0.25))
+        sharpness = prove_sharp(question, trial.value, found, None, clock.share(_SHARPNESS_SHARE))
         return replace(bracket, proved=trial, sharpness=sharpness, seconds=clock.used)
     if known is None and expected is not None:
         known = Trial(expected, decide_one(question.at(expected), clock.share(1)))
@@ -83,7 +87,7 @@ def _sampled(
     question: Question, parameters: frozenset[str], clock: Clock, expected: Expr | None, known: Trial | None
 ) -> tuple[Trial | None, Survey | None]:
     """The last trial and survey. Where a witness shows another regime, its formula is joined on by `max` or `min`."""
-    pinned = limited(partial(_typical, question, parameters), clock.share(0.1))
+    pinned = limited(partial(_typical, question, parameters), clock.share(_SAMPLING_SHARE))
     trial, formula, hint, found = None, None, None, None
     for _ in range(_MAX_ROUNDS):
         found = survey(question, clock, pinned, hint, expected) if pinned else None
@@ -92,7 +96,7 @@ def _sampled(
         formula = found.guess if formula is None else call("max" if question.side > 0 else "min", formula, found.guess)
         if known and formula is known.value:
             return known, found
-        trial = Trial(formula, decide_one(question.at(formula), clock.share(0.5)))
+        trial = Trial(formula, decide_one(question.at(formula), clock.share(_FORMULA_SHARE)))
         if not (hint := trial.result.witness) or not parameters <= hint.keys():
             break
         pinned = {name: hint[name] for name in parameters}
@@ -107,8 +111,10 @@ def _typical(question: Question, parameters: frozenset[str]) -> Mapping[str, Exp
         points = [samples.point(index, parameters) for index in range(samples.count)]
 
         point = min(points, key=lambda point: sum(map(_oddness, point.values())), default=None)
-        return None if point is None else {name: parse_expr(round_down(x, 8)) for name, x in point.items()}
+        return (
+            None if point is None else {name: parse_expr(round_down(x, _TYPICAL_DIGITS)) for name, x in point.items()}
+        )
 
 
 def _oddness(x: arb) -> float:
-    return abs(float((abs(x) + 1e-9).log()) - 0.9) + x.is_integer()
+    return abs(float((abs(x) + _NEAR_ZERO).log()) - _TYPICAL_LOG) + x.is_integer()

@@ -21,6 +21,9 @@ from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import ONE, Expr, call
 
 _SLACK = (2, 20)
+_NEGLIGIBLE = ONE / 10**30
+_WITNESS_DIGITS = 3
+_PROOF_SHARE, _WITNESS_SHARE = 0.5, 0.1  # Of the time.
 
 
 def resolve(claim: Claim, depends: frozenset[str], seconds: float) -> Result:
@@ -71,16 +74,14 @@ def _joined(claim: Claim, proofs: list[Result], clock: Clock) -> Result:
 def _constant(question: Question, parameters: frozenset[str], clock: Clock) -> Trial | str:
     """A trial whose verdict stands for the claim with the constant hidden, or the reason why there is none."""
     found = survey(question, clock)
-    fails = found is not None and (
-        found.is_unbounded or (question.side < 0 and not is_beyond(found.value, ONE / 10**30, 1))
-    )
-    if found is not None and fails:
+    is_positive_value = found is not None and is_beyond(found.value, _NEGLIGIBLE, 1)
+    if found is not None and (found.is_unbounded or (question.side < 0 and not is_positive_value)):
         trial = _with_parameters(question, parameters, clock) if parameters else None
         return trial or _none_works(question, found.extreme.route, found.where, parameters, clock)
-    if found is not None and is_beyond(found.value, ONE / 10**30, 1):
+    if found is not None and is_positive_value:
         trial = workable(question, found, clock, _SLACK)
     else:
-        trial = Trial(ONE, decide_one(question.at(ONE), clock.share(0.5)))
+        trial = Trial(ONE, decide_one(question.at(ONE), clock.share(_PROOF_SHARE)))
     if trial is not None and trial.result.verdict == "refuted":
         return _none_works(question, standing_at(trial.result.witness or {}), "", parameters, clock)
     return trial or "no constant was found"
@@ -101,7 +102,7 @@ def _none_works(question: Question, route: Route, where: str, parameters: frozen
     if parameters & moving(route):
         return f"no formula in {', '.join(sorted(parameters))} was found for the constant"
     for value in huge_values(question.positive()):
-        result = limited(partial(refutation, question, value, route, 3), clock.share(0.1))
+        result = limited(partial(refutation, question, value, route, _WITNESS_DIGITS), clock.share(_WITNESS_SHARE))
         if result is not None:
             if defeats_every_constant(question, route, parameters, clock):
                 return Trial(value, result)

@@ -11,6 +11,8 @@ from theorycheck.kernel.numerics.points import estimate
 from theorycheck.syntax.expr import ONE, PI, ZERO, E, Expr, call, number, total
 from theorycheck.syntax.parser import parse_expr
 
+_LARGEST = 1e30
+_MAX_RELATION_DIGITS = 14  # In all the integers of a relation together.
 _SUMMANDS = "log(2) log(3) pi E 1/E 1/pi 1/log(2) pi^2 sqrt(pi) 1/sqrt(2*pi) E^2 1/E^2 sqrt(E) -digamma(1) zeta(3)"
 
 
@@ -65,7 +67,7 @@ def _combination(x: arb, basis: Sequence[Expr], digits: int, spare: int) -> Expr
 
 def _relation(values: Sequence[arb], digits: int, spare: int) -> list[fmpz] | None:
     """Integers, the first of them not 0, that combine the values to about 0 and are too small to do so by chance."""
-    if not all(value.is_finite() and 1e-30 < abs(value) < 1e30 for value in values):
+    if not all(value.is_finite() and 1 / _LARGEST < abs(value) < _LARGEST for value in values):
         return None
     scale = arb(10) ** digits / abs(values[0])
     rows = [
@@ -76,4 +78,4 @@ def _relation(values: Sequence[arb], digits: int, spare: int) -> list[fmpz] | No
     for n in found:
         height *= abs(n) + 1
     is_close = found[0] and abs(rest) <= 4 * sum(map(abs, found))
-    return found if is_close and height < 10 ** min(digits - spare, 14) else None
+    return found if is_close and height < 10 ** min(digits - spare, _MAX_RELATION_DIGITS) else None

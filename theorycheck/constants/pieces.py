@@ -19,13 +19,14 @@ from theorycheck.search.roots import roots
 from theorycheck.search.samples import samples_of
 from theorycheck.syntax.claim import NONNEGATIVE, POSITIVE, Fact
 from theorycheck.syntax.expr import ZERO, Expr, fresh, infinity
+from theorycheck.syntax.operators import Trait, having
 from theorycheck.syntax.traversal import outer_subtrees, replace_outer, substitute
 
 MAX_PIECES = 16
-_KINKS = ("abs", "min", "max", "floor", "ceil")
+_KINKS = having(Trait.KINK)
 
 
-class Piece(NamedTuple):
+class SmoothPiece(NamedTuple):
     """The constant must keep `gap` nonnegative wherever `facts` hold. `named` are the floors that became integers."""
 
     gap: Expr
@@ -43,19 +44,19 @@ class Piece(NamedTuple):
         """The variables, the constant among them."""
         return self.gap.free.union(*(fact.expr.free for fact in self.facts))
 
-    def replacing(self, old: Expr, new: Expr, *facts: Fact) -> Piece:
+    def replacing(self, old: Expr, new: Expr, *facts: Fact) -> SmoothPiece:
         """The part where the facts hold, and so one subtree equals another."""
         kept = (Fact(replace_outer(fact.expr, old, new), fact.signs) for fact in self.facts)
         return self._replace(gap=replace_outer(self.gap, old, new), facts=(*kept, *facts))
 
 
-def pieces(question: Question) -> list[Piece]:
+def pieces(question: Question) -> list[SmoothPiece]:
     """Pieces that cover the question's demands. Past `MAX_PIECES`, kinks are left in."""
-    done: list[Piece] = []
+    done: list[SmoothPiece] = []
     waiting = []
     for demand in question.demands():
         facts = tuple(fact for hypothesis in demand.given for fact in hypothesis.facts())
-        waiting.append(Piece(demand.comparison.facts()[0].expr, facts, question.claim.integers - {question.name}))
+        waiting.append(SmoothPiece(demand.comparison.facts()[0].expr, facts, question.claim.integers - {question.name}))
     while waiting:
         piece = waiting.pop(0)
         parts = (part for tree in (piece.gap, *(fact.expr for fact in piece.facts)) for part in outer_subtrees(tree))
@@ -69,7 +70,7 @@ def pieces(question: Question) -> list[Piece]:
     return done
 
 
-def threshold(question: Question, piece: Piece) -> Expr | None:
+def threshold_formula(question: Question, piece: SmoothPiece) -> Expr | None:
     """A formula for the value of the constant at which the gap closes, if there is just one."""
     context = piece.context.assume(*(fact for hypothesis in question.eligible for fact in hypothesis.facts()))
     found = roots(context, _evaluated(context, piece.gap), question.name)
@@ -77,7 +78,7 @@ def threshold(question: Question, piece: Piece) -> Expr | None:
     return found[0].value if len(found) == 1 else None
 
 
-def _cut(piece: Piece, kink: Expr) -> Iterator[Piece]:
+def _cut(piece: SmoothPiece, kink: Expr) -> Iterator[SmoothPiece]:
     first, last = kink.args[0], kink.args[-1]
     if kink.op == "abs":
         yield from (piece.replacing(kink, branch, Fact(branch, NONNEGATIVE)) for branch in (first, -first))

@@ -21,6 +21,10 @@ from theorycheck.syntax.expr import ONE, Expr, fresh, node, number, var
 DEFAULT_SECONDS = 5
 MAX_REPAIRS = 3
 _IDENTITY_SECONDS = 0.25
+_REPAIR_SHARE, _CHECK_SHARE = 0.6, 0.25  # Of the time.
+_LARGE_FACTOR, _LARGEST_FACTOR, _FARTHEST_END = 1000, 10**6, 10**30
+_SIMPLE_POWER_BITS = 6
+_SHORTEST_RANGE = ONE / 10**9
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ def find_repairs(refuted: Result, seconds: float = DEFAULT_SECONDS) -> list[Repa
     for question in _questions(refuted):
         if clock.is_over or len(repairs) == MAX_REPAIRS:
             break
-        own = Clock(clock.share(0.6))
+        own = Clock(clock.share(_REPAIR_SHARE))
         found = survey(question, own)
         if found is None or found.is_unbounded or not _is_useful(question, found.value):
             continue
@@ -64,14 +68,14 @@ def _up_to_tie(question: Question, end: Expr | None, trial: Trial, clock: Clock)
     claim = question.at(end)
     *given, closed = claim.given
     open_range = Relation(closed.sides, (closed.symbols[0].removesuffix("="),))
-    result = decide_one(replace(claim, given=(*given, open_range)), clock.share(0.25))
+    result = decide_one(replace(claim, given=(*given, open_range)), clock.share(_CHECK_SHARE))
     return result if result.verdict == "proved" else trial.result
 
 
 def _is_identity(claim: Claim, clock: Clock) -> bool:
     """Whether the two sides are equal throughout, as in y <= (y^2)^(1/2). That is true, and mends nothing."""
     equation = replace(claim, statement=Relation(claim.statement.sides, ("==",)))
-    return decide_one(equation, max(clock.share(0.25), _IDENTITY_SECONDS)).verdict == "proved"
+    return decide_one(equation, max(clock.share(_CHECK_SHARE), _IDENTITY_SECONDS)).verdict == "proved"
 
 
 def _is_bound_on_variable(statement: Relation) -> bool:
@@ -117,7 +121,7 @@ def _factors(refuted: Result, c: Expr) -> Iterator[Question]:
     in_exponent, scaled = _scaled_exponent(right, c), node("mul", c, right)
     for form in (scaled, node("pow", right, c)) if in_exponent is None else (in_exponent, scaled):
         # The safe side is the one on which the witness stops failing.
-        trials = ((side, mended(form, side).at(number(fmpq(1000) ** side))) for side in (SMALLEST, LARGEST))
+        trials = ((side, mended(form, side).at(number(fmpq(_LARGE_FACTOR) ** side))) for side in (SMALLEST, LARGEST))
         yield from [mended(form, side) for side, trial in trials if refute(trial, refuted.witness or {}) is None][:1]
 
 
@@ -134,11 +138,11 @@ def _is_useful(question: Question, value: Expr) -> bool:
     """Whether a factor is moderate, a power is a simple fraction, or a range holds more than the end of the old one."""
     if not question.coupled:
         right = question.claim.statement.sides[1]
-        is_simple = value.rational is not None and value.rational.height_bits() < 6
-        is_moderate = is_beyond(value, ONE / 10**6, 1) and is_beyond(value, ONE * 10**6, -1)
+        is_simple = value.rational is not None and value.rational.height_bits() < _SIMPLE_POWER_BITS
+        is_moderate = is_beyond(value, ONE / _LARGEST_FACTOR, 1) and is_beyond(value, number(_LARGEST_FACTOR), -1)
         return right.op == "var" or (is_moderate and (is_simple or right.op != "pow"))
-    x, inside = question.coupled[0].sides[0], value + question.side * (ONE if question.is_whole else ONE / 10**9)
+    x, inside = question.coupled[0].sides[0], value + question.side * (ONE if question.is_whole else _SHORTEST_RANGE)
     own = tuple(h for h in question.given if h.free == x.free)
-    return is_beyond(ONE * 10**30, value * question.side, 1) and satisfies(
+    return is_beyond(number(_FARTHEST_END), value * question.side, 1) and satisfies(
         Claim(Relation((x, x), ("==",)), own), {x.name: inside}
     )

@@ -23,6 +23,10 @@ from theorycheck.syntax.traversal import substitute
 AT, TOWARDS, AWAY = "at", "towards", "away"
 _LONGEST_POWER = 4000
 _SHORT = 22
+_SHOWN_DIGITS, _HINT_DIGITS, _MOST_DIGITS = 6, 20, 60
+_SHORT_BITS, _SHORT_DENOMINATOR = 12, 100
+_DWARFED = 10  # An anchor below this is dropped beside an offset that tends to infinity.
+_TOWERING_DECADES = (1e3, 1e5, 1e7, 1e10, 1e14)  # For limits as slow as a logarithm.
 
 
 class Placement(NamedTuple):
@@ -49,9 +53,9 @@ def standing_at(point: Mapping[str, Expr]) -> Route:
 def moving(route: Sequence[Placement]) -> set[str]:
     """The variables that tend to a limit, or depend on one that does."""
     names: set[str] = set()
-    for leg in route:
-        if leg.kind != AT or (leg.anchor.free | leg.unit.free) & names:
-            names.add(leg.name)
+    for placement in route:
+        if placement.kind != AT or (placement.anchor.free | placement.unit.free) & names:
+            names.add(placement.name)
     return names
 
 
@@ -71,7 +75,7 @@ def describe(route: Route, named: Mapping[str, Expr]) -> str:
             )
         else:
             exact[name] = value
-            text = text if value.free or len(text) <= _SHORT else f"{round_down(estimate(value, {}), 6)}..."
+            text = text if value.free or len(text) <= _SHORT else f"{round_down(estimate(value, {}), _SHOWN_DIGITS)}..."
             places += [f"{name} = {text}"] if name not in named and len(text) <= _SHORT else []
     if not limits:
         return f"at {', '.join(places)}" if places else ""
@@ -104,12 +108,12 @@ def _shorter(verdict: Verdict) -> Verdict:
 
 def _points(route: Route, digits: int) -> Iterator[Mapping[str, Expr]]:
     """Points further and further along the route, each first with few digits."""
-    sizes = [abs(decades(leg.offset)) for leg in route if leg.kind != AT]
+    sizes = [abs(decades(placement.offset)) for placement in route if placement.kind != AT]
     longest, seen = max([1.0, *sizes]), set()
     reaches = {1, 3, digits // 2 + 1, digits + 1, digits + 4, 2 * digits + 4, 4 * digits + 8, longest}
-    for reach in (*sorted(reaches), *(10.0**n for n in (3, 5, 7, 10, 14))) if sizes else (longest,):
-        for figures in (1, 3, digits // 2 + 3, digits + 4, 60):
-            offsets = tuple(_offset(leg, reach / longest, figures) for leg in route)
+    for reach in (*sorted(reaches), *_TOWERING_DECADES) if sizes else (longest,):
+        for figures in (1, 3, digits // 2 + 3, digits + 4, _MOST_DIGITS):
+            offsets = tuple(_offset(placement, reach / longest, figures) for placement in route)
             if offsets not in seen:
                 seen.add(offsets)
                 yield _point(route, offsets)
@@ -117,27 +121,29 @@ def _points(route: Route, digits: int) -> Iterator[Mapping[str, Expr]]:
 
 def stretched(route: Route) -> Mapping[str, Expr]:
     """The point whose offsets are the cubes of the route's own, where they tend to a limit."""
-    return _point(route, [_offset(leg, 3, 20) for leg in route])
+    return _point(route, [_offset(placement, 3, _HINT_DIGITS) for placement in route])
 
 
 def _point(route: Route, offsets: Sequence[Expr]) -> dict[str, Expr]:
     point: dict[str, Expr] = {}
-    for leg, offset in zip(route, offsets, strict=True):
-        size = leg.anchor.rational
-        is_dwarfed = leg.kind == AWAY and size is not None and abs(size) < 10 and offset.rational is not None
-        anchor = ZERO if is_dwarfed else leg.anchor
-        point[leg.name] = _decimal_if_shorter(tidy(substitute(anchor + offset * leg.unit, point)))
+    for placement, offset in zip(route, offsets, strict=True):
+        size = placement.anchor.rational
+        is_dwarfed = (
+            placement.kind == AWAY and size is not None and abs(size) < _DWARFED and offset.rational is not None
+        )
+        anchor = ZERO if is_dwarfed else placement.anchor
+        point[placement.name] = _decimal_if_shorter(tidy(substitute(anchor + offset * placement.unit, point)))
     return point
 
 
-def _offset(leg: Placement, scale: float, figures: int) -> Expr:
-    size = leg.offset.rational
+def _offset(placement: Placement, scale: float, figures: int) -> Expr:
+    size = placement.offset.rational
     if not size:
         return ZERO
-    if leg.kind == AT or scale == 1:
-        return shortened(leg.offset, figures)
-    reach = decades(leg.offset) * scale
-    power = max(1, round(abs(reach))) * (-1 if leg.kind == TOWARDS else 1)
+    if placement.kind == AT or scale == 1:
+        return shortened(placement.offset, figures)
+    reach = decades(placement.offset) * scale
+    power = max(1, round(abs(reach))) * (-1 if placement.kind == TOWARDS else 1)
     magnitude = number(fmpq(10) ** power) if abs(power) <= _LONGEST_POWER else number(10) ** number(power)
     return magnitude if size > 0 else -magnitude
 
@@ -150,13 +156,13 @@ def decades(offset: Expr) -> float:
 def shortened(offset: Expr, figures: int) -> Expr:
     """The offset to about that many significant digits. An integer stays one."""
     size = offset.rational or fmpq()
-    if size.height_bits() < 12 or not size:
+    if size.height_bits() < _SHORT_BITS or not size:
         return number(size)
     return parse_expr(round_down(size + abs(size) / (2 * fmpz(10) ** (figures + 1)), figures))
 
 
 def _decimal_if_shorter(value: Expr) -> Expr:
     size = value.rational
-    if size is None or size.q < 100 or fmpz(10) ** size.q.bit_length() % size.q:
+    if size is None or size.q < _SHORT_DENOMINATOR or fmpz(10) ** size.q.bit_length() % size.q:
         return value
     return literal(size) if size > 0 else node("neg", literal(-size))

@@ -26,6 +26,8 @@ from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import OO, Expr, call, fresh, infinity, number, var
 from theorycheck.syntax.traversal import substitute
 
+_CLAIM_SHARE = 0.3  # Of the time.
+
 
 class Approach(NamedTuple):
     """Points at which the question's demand of this number fails, for each value of the constant beyond `threshold`.
@@ -145,7 +147,7 @@ def _proved(question: Question, value: Expr, approach: Approach, clock: Clock) -
         return None
     proofs = []
     for claim in claims:
-        proofs.append(decide(claim, clock.share(0.3)))
+        proofs.append(decide(claim, clock.share(_CLAIM_SHARE)))
         if proofs[-1].verdict != "proved":
             return None
     return Sharpness(approach, tuple(proofs))

@@ -16,6 +16,10 @@ from theorycheck.syntax.expr import ONE, ZERO, E, Expr, call, node
 from theorycheck.syntax.traversal import has_binder, substitute, subtrees
 
 _BITS = 256
+_DIGITS = 40
+_SPARE_IN_PART, _SPARE_IN_RATIO = 20, 30  # A match must take so many fewer digits to write than it explains.
+_LONG_PART = 12
+_GENERIC = 1.37  # A value at which formulas are unlikely to agree by chance.
 # sympy writes every power of e with exp, so a symbol stands for it.
 _EULER = "Euler"
 
@@ -35,7 +39,7 @@ def prettiest(tree: Expr) -> Expr:
     from theorycheck.notation.sympy_out import to_sympy
 
     short = min([tree, *_condensed(tree)], key=length)
-    spellings, point = [], {name: arb(1.37) for name in tree.free}
+    spellings, point = [], {name: arb(_GENERIC) for name in tree.free}
     for form in _variants(to_sympy(short, {name: sympy.Symbol(name, positive=True) for name in tree.free})):
         with suppress(InputError), ctx.workprec(_BITS):
             spelling = from_sympy(form)
@@ -71,7 +75,7 @@ def _condensed(tree: Expr) -> Iterator[Expr]:
         return
 
     def shortest(part: Expr) -> Expr:
-        guess = identify(estimate(part, {}), 40, 20) if part.size > 12 else None
+        guess = identify(estimate(part, {}), _DIGITS, _SPARE_IN_PART) if part.size > _LONG_PART else None
         inner = node(part.op, *map(shortest, part.args)) if part.args else part
         return min(filter(None, (inner, guess and tidy(guess))), key=length)
 
@@ -80,7 +84,8 @@ def _condensed(tree: Expr) -> Iterator[Expr]:
         powers = [part.args[0] for part in subtrees(short) if part.op == "exp"] + [ONE] * (E in subtrees(short))
         angles = [power * fmpq(n, 2) for power in powers for n in (1, 2, 3)]
         angles += [(a - b) / 2 for a in powers for b in powers if a is not b]
-        ratios = [(fraction(estimate(tree / call("tanh", a), {}), 40, 30), call("tanh", tidy(a))) for a in angles]
+        tanhs = [call("tanh", tidy(angle)) for angle in angles]
+        ratios = [(fraction(estimate(tree / tanh, {}), _DIGITS, _SPARE_IN_RATIO), tanh) for tanh in tanhs]
     yield short
     yield from (ratio * tanh for ratio, tanh in ratios if ratio is not None and ratio is not ZERO)
 

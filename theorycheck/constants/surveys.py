@@ -11,10 +11,11 @@ from typing import TypeVar
 from flint import fmpq
 
 from theorycheck import parallel
+from theorycheck.constants.climbs import DISTANT, TIMID, Phase, phases_for
 from theorycheck.constants.closed_forms import closed_form
 from theorycheck.constants.decimals import is_beyond
-from theorycheck.constants.extremes import DISTANT, TIMID, Extreme, Phase, locate, phases_for
-from theorycheck.constants.families import Move, along
+from theorycheck.constants.extremes import Extreme, locate
+from theorycheck.constants.families import Destination, along
 from theorycheck.constants.question import Question
 from theorycheck.constants.routes import Route, moving, stretched
 from theorycheck.search.limited import hard_limit
@@ -25,6 +26,10 @@ Outcome = TypeVar("Outcome")
 
 # A variable is at its anchor, or in the middle of its range.
 _PLAIN_OFFSETS = (fmpq(0), fmpq(1, 2), fmpq(-1, 2))
+_LEAST_SECONDS, _NEARLY_ALL = 0.01, 0.98
+# Shares of the time.
+_CLIMB_SHARE, _CLOSED_FORM_SHARE, _STRETCH_SHARE, _DISTANT_SHARE = 0.2, 0.3, 0.05, 0.4
+_OVERRUN = 1.25  # A climb may take this much longer to read off where it ended.
 
 
 class Clock:
@@ -41,12 +46,12 @@ class Clock:
 
     def share(self, part: float) -> float:
         """That part of the whole time, or what is left if that is less; never quite 0."""
-        return max(min(part * self.seconds, self.seconds - self.used), 0.01)
+        return max(min(part * self.seconds, self.seconds - self.used), _LEAST_SECONDS)
 
     @property
     def is_over(self) -> bool:
         """Whether too little is left to try anything."""
-        return self.used > 0.98 * self.seconds
+        return self.used > _NEARLY_ALL * self.seconds
 
 
 def limited(job: Callable[[], Outcome], seconds: float) -> Outcome | None:
@@ -63,7 +68,7 @@ class Survey:
     guess: Expr | None
     is_unbounded: bool
     where: str = ""
-    moves: tuple[Move, ...] = ()
+    moves: tuple[Destination, ...] = ()
 
     @property
     def value(self) -> Expr:
@@ -84,8 +89,8 @@ def survey(
         if found := _survey(question, phases, clock, pinned or {}, hint, expected):
             break
     if found and found.guess is None and moving(found.extreme.route) and not (found.is_unbounded or pinned):
-        farther = limited(partial(stretched, found.extreme.route), clock.share(0.05))
-        distant = farther and _survey(question, DISTANT, Clock(clock.share(0.4)), {}, farther, expected)
+        farther = limited(partial(stretched, found.extreme.route), clock.share(_STRETCH_SHARE))
+        distant = farther and _survey(question, DISTANT, Clock(clock.share(_DISTANT_SHARE)), {}, farther, expected)
         if distant and (distant.extreme.value - found.extreme.value) * question.side > 0:
             return replace(distant, is_unbounded=False)
     return found
@@ -99,11 +104,13 @@ def _survey(
     hint: Mapping[str, Expr] | None,
     expected: Expr | None,
 ) -> Survey | None:
-    seconds = clock.share(0.2)
-    extreme = limited(partial(locate, question, phases, seconds, pinned, hint), seconds * 1.25)
+    seconds = clock.share(_CLIMB_SHARE)
+    extreme = limited(partial(locate, question, phases, seconds, pinned, hint), seconds * _OVERRUN)
     if extreme is None:
         return None
-    found = limited(partial(_closed_form, question, extreme, frozenset(pinned), expected), clock.share(0.3))
+    found = limited(
+        partial(_closed_form, question, extreme, frozenset(pinned), expected), clock.share(_CLOSED_FORM_SHARE)
+    )
     return found or Survey(extreme, None, extreme.grows)
 
 
@@ -119,7 +126,7 @@ def _closed_form(question: Question, extreme: Extreme, parameters: frozenset[str
 
 def _leaves_room(question: Question, route: Route, value: Expr) -> bool:
     """Whether the route ends at a plain point where the value is not tight, and so only shares the extreme's digits."""
-    if question.coupled or moving(route) or any(leg.offset.rational not in _PLAIN_OFFSETS for leg in route):
+    if question.coupled or moving(route) or any(placement.offset.rational not in _PLAIN_OFFSETS for placement in route):
         return False
     point = {**along(route, ZERO), question.name: value}
     gaps = [substitute(demand.comparison.facts()[0].expr, point) for demand in question.demands()]

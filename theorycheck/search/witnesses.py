@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import islice
-from random import Random
 
 from flint import arb, ctx
 
@@ -15,59 +14,78 @@ from theorycheck.kernel.numerics.functions import FUNCTIONS
 from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.signs import within
 from theorycheck.kernel.verdicts import Verdict, refute, satisfies
-from theorycheck.search.points.charts import Places
-from theorycheck.search.points.descent import Descent
-from theorycheck.search.points.exploring import Enough, explore
-from theorycheck.search.points.readings import Level, Reading
-from theorycheck.search.points.rounding import Point, exact, is_rational, roughly, shrink
-from theorycheck.search.points.terrain import Terrain
+from theorycheck.search.points.charts import Coordinates, extent
+from theorycheck.search.points.descent import Descent, Enough, Probe
+from theorycheck.search.points.exploring import explore
+from theorycheck.search.points.margins import Level, Margin
+from theorycheck.search.points.objective import MAX_REFINEMENTS, Objective
+from theorycheck.search.points.rounding import ExactPoint, exact, is_rational, roughly, shrink
 from theorycheck.search.samples import observed, samples_of
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, POSITIVE, Claim, Fact, compare
 from theorycheck.syntax.expr import ONE, call
 from theorycheck.syntax.traversal import has_binder, outer_subtrees
 
-_FIRST_POINTS, _FIRST_PRICE = 4, 3000
-_MAX_FALSE_ALARMS = 4
-_DEEPENING = 4000
+# The first glance takes at most so many points of each kind, and fewer where they are dear beside its price.
+_GLANCE_SIMPLE, _GLANCE_CORNERS, _GLANCE_SAMPLES, _GLANCE_PRICE = 4, 8, 8, 3000
+_EXAMPLE_SIMPLE, _EXAMPLE_SAMPLES, _EXAMPLE_EFFORT = 30, 3, 2
+# So many points that look right may be turned down by the kernel: of each level in a round, and for an example.
+_MAX_FALSE_ALARMS, _MAX_FALSE_EXAMPLES = 4, 12
+_MAX_DOMAINS = 4
+_LOGARITHMS_EFFORT = 3
+# A failure that is shallower than this is deepened before it is rounded, at this price or for so many points.
+_SHALLOW, _DEEPENING_PRICE, _DEEPENING_POINTS = -1e-3, 4000, 12
+_DEEPENING_REACH, _DEEPENING_STEPS, _DEEPENING_FLATNESS = 2, 30, 0.1
+# Rounding may make a failure this many times shallower, or as shallow as one that is still plain to see.
+_ROUNDING_LOSS, _PLAIN_FAILURE = 16, -1e-4
+# The point shown beside the smallest margin may have one this much larger, and cost this much to simplify.
+_SHOWN_SLACK, _SHOWN_PRICE = 1.05, 16_000
 
 
-def _sampled(terrain: Terrain) -> Iterator[Places]:
+def _sampled(objective: Objective) -> Iterator[Coordinates]:
     """The points on which the prover screens its goals, where the fact does not seem to hold."""
-    samples, (expr, signs) = samples_of(terrain.context), terrain.fact
+    samples, (expr, signs) = samples_of(objective.context), objective.fact
     # A guess at a sum or an integral is often unclear, and a closer look is slow.
     unclear = ANY if has_binder(expr) else 0
     for index, value in enumerate(samples[expr]):
         if not (observed([value]) or unclear) & signs:
-            yield terrain.chart.places(samples.point(index, terrain.claim.variables))
+            yield objective.chart.coordinates(samples.point(index, objective.claim.variables))
+
+
+def _glance(objective: Objective) -> Iterator[Coordinates]:
+    """The few points that are tried before any search for a proof."""
+    affordable = _GLANCE_PRICE / objective.price
+    yield from islice(objective.chart.simple_points(), min(_GLANCE_SIMPLE, round(affordable**0.5)))
+    yield from islice(objective.chart.corners(), min(_GLANCE_CORNERS, int(affordable / 4)))
+    yield from islice(_sampled(objective), _GLANCE_SAMPLES)
 
 
 @lru_cache(maxsize=64)
-def find_example(claim: Claim) -> Point | None:
+def find_example(claim: Claim) -> ExactPoint | None:
     """A point that meets the hypotheses, as easy to quote as may be."""
     with ctx.workprec(PRECISION):
-        terrain, found = Terrain(claim, Fact(-ONE, POSITIVE)), list[Point]()
-        if terrain.context.is_empty:
+        objective, found = Objective(claim, Fact(-ONE, POSITIVE)), list[ExactPoint]()
+        if objective.context.is_empty:
             return None
 
-        def is_inside(places: Places) -> bool:
-            return terrain.look(places).level == Level.FALSE
+        def is_inside(coordinates: Coordinates) -> bool:
+            return objective.look(coordinates).level == Level.FALSE
 
-        for places in filter(is_inside, islice(terrain.chart.simple_points(), 30)):
-            if satisfies(claim, point := exact(terrain, places)):
+        for coordinates in filter(is_inside, islice(objective.chart.simple_points(), _EXAMPLE_SIMPLE)):
+            if satisfies(claim, point := exact(objective, coordinates)):
                 return point
-        alarms = iter(range(3 * _MAX_FALSE_ALARMS))
+        alarms = iter(range(_MAX_FALSE_EXAMPLES))
 
-        def notice(reading: Reading, places: Places) -> None:
-            if reading.level == Level.FALSE:
-                found.extend(islice((p for p in shrink(terrain, places, is_inside) if satisfies(claim, p)), 1))
+        def notice(margin: Margin, coordinates: Coordinates) -> None:
+            if margin.level == Level.FALSE:
+                found.extend(islice((p for p in shrink(objective, coordinates, is_inside) if satisfies(claim, p)), 1))
                 if found or next(alarms, None) is None:
                     raise Enough
 
         with suppress(Enough):
-            for places in islice(_sampled(terrain), 3):
-                notice(terrain.look(places), places)
+            for coordinates in islice(_sampled(objective), _EXAMPLE_SAMPLES):
+                notice(objective.look(coordinates), coordinates)
             if claim.variables:
-                explore(terrain, 2, notice)
+                explore(objective, _EXAMPLE_EFFORT, notice)
     return found[0] if found else None
 
 
@@ -76,27 +94,27 @@ class Refuter:
 
     def __init__(self, claim: Claim, keep_going: Callable[[], bool]) -> None:
         self.claim, self.keep_going = claim, keep_going
-        self._links = [Terrain(claim, fact) for fact in claim.statement.facts()]
+        self._links = [Objective(claim, fact) for fact in claim.statement.facts()]
         self._alarms: Counter[Level] = Counter()
         self._verdict: Verdict | None = None
         # Whether a calculator would confirm the witness. It would miss a divergence, or a pole at pi/2.
         self._is_plain = False
 
     @cached_property
-    def _domains(self) -> list[Terrain]:
-        """A terrain for each condition that the statement needs for its value, unless it is evident."""
+    def _domains(self) -> list[Objective]:
+        """An objective for each condition that the statement needs for its value, unless it is evident."""
         context = self._links[0].context
         parts = (part for link in self._links for part in outer_subtrees(link.fact.expr) if part.op in FUNCTIONS)
         facts = (fact for part in parts for fact in FUNCTIONS[part.op].necessary(*part.args))
-        return [Terrain(self.claim, fact) for fact in dict.fromkeys(facts) if not context.holds(fact)][:4]
+        return [Objective(self.claim, fact) for fact in dict.fromkeys(facts) if not context.holds(fact)][:_MAX_DOMAINS]
 
     @cached_property
-    def _exponents(self) -> list[Terrain]:
+    def _exponents(self) -> list[Objective]:
         """The links with an exponential side, in logarithms. A slip in an exponent hardly shows near the value 1."""
         context, found = self._links[0].context, []
         for left, symbol, right in self.claim.statement.links():
             if "exp" in (left.op, right.op) and all(within(context.signs(x), NONNEGATIVE) for x in (left, right)):
-                found.append(Terrain(self.claim, compare(call("log", left), symbol, call("log", right))))
+                found.append(Objective(self.claim, compare(call("log", left), symbol, call("log", right))))
         return found
 
     @property
@@ -105,27 +123,27 @@ class Refuter:
         return sum(link.points for link in self._links)
 
     @property
-    def _tightest(self) -> Terrain | None:
-        link = min(self._links, key=lambda link: link.lowest[0])
-        return link if link.lowest[0].level < Level.OUTSIDE else None
+    def _tightest(self) -> Objective | None:
+        link = min(self._links, key=lambda link: link.lowest.margin)
+        return link if link.lowest.margin.level < Level.OUTSIDE else None
 
     @property
     def margin(self) -> str | None:
         """The smallest margin seen."""
         if self._tightest is None:
             return None
-        level, score = self._tightest.lowest[0]
+        level, score = self._tightest.lowest.margin
         return score.str(2, radius=False) + (" (relative)" if level == Level.TRUE else "")
 
     @property
-    def where(self) -> Point:
+    def where(self) -> ExactPoint:
         """A point with about that margin."""
         if (link := self._tightest) is None:
             return {}
-        (level, score), places = link.lowest
-        enough, limit = Reading(level, (score * 1.05).mid()), link.spent + 4 * _DEEPENING
-        found = shrink(link, places, lambda p: link.spent < limit and link.look(p) <= enough)
-        return dict(sorted((next(found, None) or roughly(link, places)).items()))
+        (level, score), coordinates = link.lowest
+        enough, limit = Margin(level, (score * _SHOWN_SLACK).mid()), link.spent + _SHOWN_PRICE
+        found = shrink(link, coordinates, lambda p: link.spent < limit and link.look(p) <= enough)
+        return dict(sorted((next(found, None) or roughly(link, coordinates)).items()))
 
     def search(self, effort: int) -> Verdict | None:
         """Effort 0 takes about a millisecond, 1 about ten, and each further round about three times the last."""
@@ -135,84 +153,80 @@ class Refuter:
             return None
         with ctx.workprec(PRECISION):
             self._round(effort)
-            for second_opinion in (1, 2) if self._verdict is not None else ():
+            if self._verdict is not None:
+                # Unless the witness is plain, look a little further for one at which the claim has a value.
                 for link in self._links:
                     link.seeks_gaps = False
-                self._round(second_opinion)
+                self._round(1)
+                self._round(2)
         return self._verdict
 
     def _round(self, effort: int) -> None:
         if self._is_plain:
             return
         self._alarms.clear()
-        for terrain in [
-            *self._links,
-            *(self._domains if effort and self._verdict is None else ()),
-            *(self._exponents if effort > 2 else ()),
-        ]:
-            if self._is_plain or (effort and not self.keep_going()):
+        objectives = list(self._links)
+        if effort and self._verdict is None:
+            objectives += self._domains
+        if effort >= _LOGARITHMS_EFFORT:
+            objectives += self._exponents
+        for objective in objectives:
+            if self._is_done(effort):
                 return
-
-            def notice(reading: Reading, places: Places, terrain: Terrain = terrain) -> None:
-                if reading.level <= Level.TIE and self._alarms[reading.level] < _MAX_FALSE_ALARMS:
-                    self._alarms[reading.level] += 1
-                    self._confirm(terrain, reading, places)
-                if self._is_plain or (effort and not self.keep_going()):
-                    raise Enough
-
+            notice = partial(self._notice, objective, effort)
             if effort:
-                explore(terrain, max(effort - (terrain in self._domains), 1), notice)
-                continue
-            with suppress(Enough):
-                terrain.refinements = 0
-                for places in islice(
-                    terrain.chart.simple_points(), min(_FIRST_POINTS, round((_FIRST_PRICE / terrain.price) ** 0.5))
-                ):
-                    notice(terrain.look(places), places)
-                for places in islice(
-                    terrain.chart.corners(), min(2 * _FIRST_POINTS, _FIRST_PRICE // 4 // terrain.price)
-                ):
-                    notice(terrain.look(places), places)
-                for places in islice(_sampled(terrain), 8):
-                    notice(terrain.look(places), places)
+                explore(objective, max(effort - (objective in self._domains), 1), notice)
+            else:
+                objective.refinements = 0
+                with suppress(Enough):
+                    for coordinates in _glance(objective):
+                        notice(objective.look(coordinates), coordinates)
 
-    def _confirm(self, terrain: Terrain, reading: Reading, places: Places) -> None:
-        if self._verdict is not None and (reading.level != Level.FALSE or terrain not in self._links):
+    def _is_done(self, effort: int) -> bool:
+        return self._is_plain or (effort > 0 and not self.keep_going())
+
+    def _notice(self, objective: Objective, effort: int, margin: Margin, coordinates: Coordinates) -> None:
+        if margin.level <= Level.TIE and self._alarms[margin.level] < _MAX_FALSE_ALARMS:
+            self._alarms[margin.level] += 1
+            self._confirm(objective, margin, coordinates)
+        if self._is_done(effort):
+            raise Enough
+
+    def _confirm(self, objective: Objective, margin: Margin, coordinates: Coordinates) -> None:
+        if self._verdict is not None and (margin.level != Level.FALSE or objective not in self._links):
             return
-        terrain.refinements, usual = 3, terrain.refinements
-        if reading.level == Level.TIE:
-            reading = terrain.look(places)
-        if reading.level == Level.FALSE and reading.score > -1e-3:
-            reading, places = _deepened(terrain, reading, places)
-        if reading.level <= Level.TIE:
+        objective.refinements, usual = MAX_REFINEMENTS, objective.refinements
+        if margin.level == Level.TIE:
+            margin = objective.look(coordinates)
+        if margin.level == Level.FALSE and margin.score > _SHALLOW:
+            margin, coordinates = _deepened(objective, Probe(margin, coordinates))
+        if margin.level <= Level.TIE:
             # The simpler point must fail in the same way, and not by much less.
-            enough = Reading(reading.level, (reading.score / 16).max(arb(-1e-4)).mid())
+            enough = Margin(margin.level, (margin.score / _ROUNDING_LOSS).max(arb(_PLAIN_FAILURE)).mid())
 
-            def accept(trial: Places) -> bool:
-                found = terrain.look(trial)
-                return found <= enough and (found.level != Level.UNDEFINED or found.level == reading.level)
+            def accept(trial: Coordinates) -> bool:
+                found = objective.look(trial)
+                return found <= enough and (found.level != Level.UNDEFINED or found.level == margin.level)
 
-            verdicts = (refute(self.claim, point) for point in shrink(terrain, places, accept))
+            verdicts = (refute(self.claim, point) for point in shrink(objective, coordinates, accept))
             if (verdict := next(filter(None, verdicts), None)) is not None and verdict.witness is not None:
                 is_subtle = verdict.name == "undefined" and any(map(has_binder, self.claim.statement.sides))
-                is_clear = verdict.name == "refuted" and reading.level == Level.FALSE
+                is_clear = verdict.name == "refuted" and margin.level == Level.FALSE
                 self._verdict, self._is_plain = verdict, not is_subtle and (is_clear or is_rational(verdict.witness))
-        terrain.refinements = usual
+        objective.refinements = usual
 
 
-def _deepened(terrain: Terrain, reading: Reading, places: Places) -> tuple[Reading, Places]:
+def _deepened(objective: Objective, start: Probe) -> Probe:
     """A worse failure nearby, which leaves room for rounding."""
-    best, limit = (reading, places), terrain.spent + max(_DEEPENING, 12 * terrain.price)
+    limit = objective.spent + max(_DEEPENING_PRICE, _DEEPENING_POINTS * objective.price)
 
-    def look(trial: Places) -> Reading:
-        nonlocal best
-        if terrain.spent > limit:
+    def look(trial: Coordinates) -> Margin:
+        if objective.spent > limit:
             raise Enough
-        if (found := terrain.look(trial)) < best[0]:
-            best = found, trial
-        return found
+        return objective.look(trial)
 
-    reach = max((abs(float(place.t)) for place in places if not place.is_pinned), default=0)
+    reach = max(_DEEPENING_REACH, extent(start.coordinates))
+    descent = Descent(look, reach, _DEEPENING_STEPS, _DEEPENING_FLATNESS, lowest=start)
     with suppress(Enough):
-        Descent(look, [], Random(0), max(reach, 2), 0, 30, 0.1).simplex(best)
-    return best
+        descent.simplex(start)
+    return descent.lowest

@@ -1,1 +1,1 @@
-"""The search among points: coordinates that respect the hypotheses, descent in them, and rounding to exact numbers."""
+"""Numerical work on points, for samples, witnesses and constants: one evaluator, one chart and one optimiser."""

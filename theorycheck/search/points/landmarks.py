@@ -9,13 +9,16 @@ from flint import arb, fmpq
 
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.numerics.derivatives import NoDerivative, derivative
+from theorycheck.search.points.axes import Axis
 from theorycheck.search.points.numbers import rational
 from theorycheck.search.roots import roots
-from theorycheck.search.samples import Stage
 from theorycheck.syntax.expr import ONE, PI, ZERO, Expr, number, var
+from theorycheck.syntax.operators import Trait, having
 from theorycheck.syntax.traversal import outer_subtrees, subtrees
 
-_WAVES = ("sin", "cos", "tan")
+_WAVES = having(Trait.WAVE)
+_STEPPED = having(Trait.ROUNDS) | {"binom_cdf", "poisson_cdf"}  # They jump where the first argument is whole.
+_MAX_NUMERATOR = 10**12
 _MAX_SIZE = 80
 _MAX_MARKS = 40
 
@@ -34,10 +37,12 @@ def _vanishing(context: Context, tree: Expr) -> Iterator[Expr]:
     op, args = tree.op, tree.args
     if op in ("min", "max", "kl", "binomial"):
         yield args[0] - args[1]
-    elif op in ("floor", "ceil", "binom_cdf", "poisson_cdf", *_WAVES):
+    elif op in _STEPPED or op in _WAVES:
         yield from (args[0] - level for level in _nearby(context, args[0], PI / 2 if op in _WAVES else ONE))
-    elif op in ("log", "zeta", "asin", "acos", "atanh", "acosh"):
-        yield from (args[0] - 1, args[0] + 1 if op[0] == "a" else args[0])
+    elif op in ("log", "zeta"):
+        yield from (args[0] - 1, args[0])
+    elif op in ("asin", "acos", "atanh", "acosh"):
+        yield from (args[0] - 1, args[0] + 1)
     elif op in ("gamma", "digamma", "factorial"):
         yield from (args[0], args[0] + 1)
     elif op == "div":
@@ -53,20 +58,20 @@ def _near_quarter_turns(context: Context, tree: Expr, name: str) -> Iterator[Exp
     line = context.normal(tree.args[0]).linear_in(name) if tree.op in _WAVES else None
     if line is not None and line[0].rational:
         rest, earlier, last = abs(rational(arb.pi()) / 2 / line[0].offset), fmpq(0), fmpq(1)
-        while last < 10**12:
+        while last < _MAX_NUMERATOR:
             earlier, last = last, rest.floor() * last + earlier
             yield number(last)
             rest = 1 / (rest - rest.floor())
 
 
-def landmarks(context: Context, order: Sequence[Stage], trees: Sequence[Expr]) -> list[list[Expr]]:
+def landmarks(context: Context, order: Sequence[Axis], trees: Sequence[Expr]) -> list[list[Expr]]:
     """For each variable its landmarks in terms of the earlier ones. The first tree is the one under study."""
     parts = list(dict.fromkeys(part for tree in trees for part in outer_subtrees(tree)))
     zeros = [*(zero for part in parts if part.free for zero in _vanishing(context, part)), *trees]
     numbers = [part for part in subtrees(trees[0]) if part.op == "num"]
     found, known = [], frozenset[str]()
-    for stage in order:
-        name, marks = stage.name, [ZERO, ONE, *map(var, sorted(known))]
+    for axis in order:
+        name, marks = axis.name, [ZERO, ONE, *map(var, sorted(known))]
         known |= {name}
         slopes = []
         with suppress(NoDerivative):
@@ -74,8 +79,8 @@ def landmarks(context: Context, order: Sequence[Stage], trees: Sequence[Expr]) -
         for zero in dict.fromkeys([*zeros, *slopes]):
             if name in zero.free and zero.size < _MAX_SIZE:
                 marks += [root.value for root in roots(context, zero, name) if root.value.free < known]
-        marks += [bound.value for bound in stage.bounds if not bound.side]
-        if stage.is_whole:
+        marks += axis.marks
+        if axis.is_whole:
             marks += [mark for part in parts for mark in _near_quarter_turns(context, part, name)]
         found.append(list(dict.fromkeys([*marks, -ONE, *numbers]))[:_MAX_MARKS])
     return found

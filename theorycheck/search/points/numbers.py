@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from heapq import heappop, heappush
-from math import log2
+from math import log2, log10
 
 from flint import arb, fmpq
 
@@ -14,6 +14,13 @@ from theorycheck.syntax.expr import Expr, literal, node, number
 _TEN = fmpq(10)
 _MAX_DENOMINATOR = 1000
 _SMALL = 12
+_MAX_PARTIAL_QUOTIENTS = 16
+# The costs of quoting, in something like bits: of a decimal, of each of its digits, and of its size, in which each of
+# the first zeros counts; and of a denominator's bits. A fraction up to _CHEAP needs no other spelling.
+_DECIMAL_COST, _DIGIT_COST, _EXPONENT_COST, _COUNTED_ZEROS = 1.5, 2.5, 1.5, 6
+_DENOMINATOR_COST, _SUM_COST, _CHEAP = 1.4, 2, 5
+# A number this close to a twelfth is also spelt as that plus the rest.
+_TWELFTHS, _CLOSE = 12, fmpq(1, 10**8)
 
 
 def rational(x: Real) -> fmpq:
@@ -27,7 +34,7 @@ def rational(x: Real) -> fmpq:
 
 def decade(x: fmpq) -> int:
     """The exponent of the leading decimal digit of a number that is not zero."""
-    power = int((x.p.bit_length() - x.q.bit_length()) * 0.30103) + 1
+    power = int((x.p.bit_length() - x.q.bit_length()) * log10(2)) + 1
     while _TEN**power > abs(x):
         power -= 1
     return power
@@ -40,19 +47,20 @@ def _decimal_cost(x: fmpq) -> float:
         return float("inf")
     digits = str(abs(scaled.p)).rstrip("0")
     size = abs(decade(x))
-    return 1.5 + 2.5 * len(digits) + min(size, 6) + 1.5 * log2(1 + size) + (digits[-1] not in "15") / 2
+    exponent = min(size, _COUNTED_ZEROS) + _EXPONENT_COST * log2(1 + size)
+    return _DECIMAL_COST + _DIGIT_COST * len(digits) + exponent + (digits[-1] not in "15") / 2
 
 
 def _spellings(x: fmpq) -> Iterator[tuple[float, Expr]]:
     size = abs(x)
-    cost = log2(int(size.p) + 1) + 1.4 * log2(int(size.q))
+    cost = log2(int(size.p) + 1) + _DENOMINATOR_COST * log2(int(size.q))
     yield cost + (x < 0), number(x)
-    if cost > 5:
+    if cost > _CHEAP:
         yield _decimal_cost(x) + (x < 0), node("neg", literal(size)) if x < 0 else literal(size)
-        near = fmpq((12 * x + fmpq(1, 2)).floor(), 12)
-        if near and 0 < abs(x - near) < fmpq(1, 10**8):
+        near = fmpq((_TWELFTHS * x + fmpq(1, 2)).floor(), _TWELFTHS)
+        if near and 0 < abs(x - near) < _CLOSE:
             (first, left), (second, right) = written(near), written(x - near)
-            yield first + second + 2, node("add", left, right)
+            yield first + second + _SUM_COST, node("add", left, right)
 
 
 def written(x: fmpq) -> tuple[float, Expr]:
@@ -84,7 +92,7 @@ def simplest(lo: fmpq | None, hi: fmpq | None) -> fmpq:
     """A number that is cheap to quote, strictly between the ends. None is infinite."""
     if lo is None or lo < 0:
         return fmpq() if hi is None or hi > 0 else -simplest(-hi, None if lo is None else -lo)
-    fraction = _fraction(lo, hi, 16)
+    fraction = _fraction(lo, hi, _MAX_PARTIAL_QUOTIENTS)
     if fraction is not None and fraction.p + fraction.q < _SMALL:
         return fraction
     decimal = _decimal(lo, hi)
