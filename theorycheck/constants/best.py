@@ -65,6 +65,7 @@ def find_best(
         if (further := search.follow(found)) is None:
             break
         found = further
+    search.step_beyond()
     search.halve()
     return replace(sharpened(search.bracket, found, clock.share(_MEDIUM)), seconds=clock.used)
 
@@ -202,6 +203,19 @@ class _Bracketing:
         identities = (Claim(Relation((part, part), ("==",))) for part in parts if question.name not in part.free)
         return any(refute(identity, witness) is not None for identity in identities)
 
+    def step_beyond(self) -> None:
+        """Seek a witness just past the proved value, if the route gave none: there the claim may have no value."""
+        proved = self.bracket.proved
+        if proved is None or self.bracket.refuted is not None or self.clock.is_over:
+            return
+        if self._is_open(value := self._just_past(proved.value, -self.side)):
+            result = decide_one(self.question.at(value), self.clock.share(_BRIEF))
+            if result.witness is not None:
+                self._record(Trial(value, result))
+
+    def _just_past(self, value: Expr, side: int) -> Expr:
+        return value + side if self.question.is_whole else beside(value, side, self.bracket.digits + GUARD)
+
     def halve(self) -> None:
         """Close in on a value past which the claim has no value somewhere. The optimiser does not see such an end."""
         for _ in range(_MAX_HALVINGS):
@@ -225,9 +239,7 @@ class _Bracketing:
     def _between(self, proved: Trial, refuted: Trial) -> list[Expr]:
         """Values to try: the witness's own numbers, one just inside each end, and the simplest in the middle."""
         ends, digits = (proved.value, refuted.value), self.bracket.digits + GUARD
-        inside = [beside(ends[0], -self.side, digits), beside(ends[1], self.side, digits)]
-        if self.question.is_whole:
-            inside = [ends[0] - self.side, ends[1] + self.side]
+        inside = [self._just_past(proved.value, -self.side), self._just_past(refuted.value, self.side)]
         middles = (beside((ends[0] + ends[1]) / 2, self.side, count) for count in range(1, digits + 1))
         return [*(refuted.result.witness or {}).values(), *inside, *islice(filter(self._is_open, middles), 1)]
 
