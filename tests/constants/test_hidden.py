@@ -2,6 +2,7 @@
 
 import pytest
 
+from theorycheck.constants import clock
 from theorycheck.constants.hidden import resolve
 from theorycheck.constants.repairs import find_repairs
 from theorycheck.constants.templates import is_instance
@@ -9,6 +10,7 @@ from theorycheck.errors import InputError
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.verdicts import replay
 from theorycheck.search.limited import decide_one
+from theorycheck.search.result import OUT_OF_TIME, Result
 from theorycheck.syntax.parser import parse_claim
 
 SECONDS = 60
@@ -65,6 +67,13 @@ def test_a_true_claim_that_defeats_the_constants_tried_is_not_refuted(statement,
     result = resolve(parse_claim(statement, given), frozenset(depends), SECONDS)
     assert result.verdict == "unknown"
     assert reason in result.outcome.reason
+    assert not result.outcome.timed_out
+
+
+def test_an_answer_that_the_clock_cut_short_says_so(monkeypatch):
+    monkeypatch.setattr(clock, "decide_one", lambda claim, seconds: Result(claim, OUT_OF_TIME, seconds))
+    result = resolve(parse_claim("x^2 <~ x", ["x >= 1"]), NOTHING, SECONDS)
+    assert (result.verdict, result.outcome.timed_out) == ("unknown", True)
 
 
 @pytest.mark.parametrize(

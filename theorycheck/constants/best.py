@@ -8,15 +8,15 @@ from functools import partial
 from itertools import islice
 
 from theorycheck.constants.brackets import CLOSE, GUARD, Bracket, Trial
+from theorycheck.constants.clock import Clock
 from theorycheck.constants.decimals import agreement, beside, eased, is_beyond, is_equal, whole_beside
 from theorycheck.constants.monotone import establish
 from theorycheck.constants.question import Question
 from theorycheck.constants.routes import Route, moving, refutation, standing_at
 from theorycheck.constants.sharpness import prove_sharp
-from theorycheck.constants.surveys import Clock, Survey, limited, survey
+from theorycheck.constants.surveys import Survey, survey
 from theorycheck.errors import InputError
 from theorycheck.kernel.verdicts import refute
-from theorycheck.search.limited import decide_one
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ONE, ZERO, Expr, number
 from theorycheck.syntax.traversal import outer_subtrees
@@ -93,7 +93,7 @@ def _first_refuted(
     """The first of the values, each with its number of digits, at which a point of the route refutes the claim."""
     clock = Clock(seconds)
     for value, digits in values:
-        result = limited(partial(refutation, question, value, route, digits), clock.share(_LONGER))
+        result = clock.run(partial(refutation, question, value, route, digits), _LONGER)
         if result is not None or clock.is_over:
             return None if result is None else Trial(value, result)
     return None
@@ -192,13 +192,13 @@ class _Bracketing:
         """Whether the claim is vacuous or undefined for a reason in which the constant has no part."""
         question, verdict = self.question, trial.result.verdict
         if verdict == "vacuous":
-            return not question.coupled or decide_one(question.claim, self.clock.share(_BRIEF)).verdict == "vacuous"
+            return not question.coupled or self.clock.decide(question.claim, _BRIEF).verdict == "vacuous"
         if verdict != "undefined":
             return False
         witness = trial.result.witness or {}
         if question.coupled:
             in_every_range = replace(question.claim, statement=question.coupled[0].substitute(witness))
-            return decide_one(in_every_range, self.clock.share(_GLANCE)).verdict == "proved"
+            return self.clock.decide(in_every_range, _GLANCE).verdict == "proved"
         parts = (part for side in question.claim.statement.sides for part in outer_subtrees(side))
         identities = (Claim(Relation((part, part), ("==",))) for part in parts if question.name not in part.free)
         return any(refute(identity, witness) is not None for identity in identities)
@@ -209,7 +209,7 @@ class _Bracketing:
         if proved is None or self.bracket.refuted is not None or self.clock.is_over:
             return
         if self._is_open(value := self._just_past(proved.value, -self.side)):
-            result = decide_one(self.question.at(value), self.clock.share(_BRIEF))
+            result = self.clock.decide(self.question.at(value), _BRIEF)
             if result.witness is not None:
                 self._record(Trial(value, result))
 
@@ -244,7 +244,7 @@ class _Bracketing:
         return [*(refuted.result.witness or {}).values(), *inside, *islice(filter(self._is_open, middles), 1)]
 
     def _try(self, value: Expr, share: float) -> Trial:
-        trial = Trial(value, decide_one(self.question.at(value), self.clock.share(share)))
+        trial = Trial(value, self.clock.decide(self.question.at(value), share))
         self._record(trial)
         return trial
 

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from theorycheck.constants.clock import Clock
 from theorycheck.constants.families import START, along
 from theorycheck.constants.question import Question
 from theorycheck.constants.routes import Route
-from theorycheck.constants.surveys import Clock
-from theorycheck.search.limited import decide_one
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ONE, ZERO, Expr, call, fresh, number, var
 
@@ -33,7 +32,7 @@ def defeats_every_constant(question: Question, route: Route, parameters: frozens
     ]
 
     def holds(statement: Relation, *given: Relation) -> bool:
-        return decide_one(Claim(statement, (late, *given), whole), clock.share(_SHARE)).verdict == "proved"
+        return clock.decide(Claim(statement, (late, *given), whole), _SHARE).verdict == "proved"
 
     if not all(map(holds, needs)):
         return False

@@ -9,14 +9,13 @@ from functools import partial
 from flint import arb, ctx
 
 from theorycheck.constants.brackets import CLOSE, Bracket, Trial
+from theorycheck.constants.clock import Clock
 from theorycheck.constants.decimals import beside, eased, is_beyond, whole_beside
 from theorycheck.constants.question import Question
 from theorycheck.constants.sharpness import prove_sharp
-from theorycheck.constants.surveys import Clock, Survey, limited, survey
-from theorycheck.kernel.context import Context
+from theorycheck.constants.surveys import Survey, survey
+from theorycheck.kernel.context import PRECISION, Context
 from theorycheck.kernel.numerics.digits import round_down
-from theorycheck.kernel.precision import PRECISION
-from theorycheck.search.limited import decide_one
 from theorycheck.search.samples import samples_of
 from theorycheck.syntax.expr import Expr, call
 from theorycheck.syntax.parser import parse_expr
@@ -38,7 +37,7 @@ def workable(question: Question, found: Survey, clock: Clock, slack: tuple[int, 
     trial = None
     for _ in range(_MAX_ROUNDS):
         for value in _values(question, found, slack):
-            trial = Trial(value, decide_one(question.at(value), clock.share(_VALUE_SHARE)))
+            trial = Trial(value, clock.decide(question.at(value), _VALUE_SHARE))
             if trial.result.verdict in ("proved", "undefined", "vacuous") or clock.is_over:
                 return trial
             worse = trial.result.witness and survey(question, clock, hint=trial.result.witness)
@@ -78,7 +77,7 @@ def best_formula(question: Question, clock: Clock, expected: Expr | None = None,
         sharpness = prove_sharp(question, trial.value, found, None, clock.share(_SHARPNESS_SHARE))
         return replace(bracket, proved=trial, sharpness=sharpness, seconds=clock.used)
     if known is None and expected is not None:
-        known = Trial(expected, decide_one(question.at(expected), clock.share(1)))
+        known = Trial(expected, clock.decide(question.at(expected), 1))
     proved = known if known and known.result.verdict == "proved" else None
     return replace(bracket, proved=proved, obstacle=trial, seconds=clock.used)
 
@@ -87,7 +86,7 @@ def _sampled(
     question: Question, parameters: frozenset[str], clock: Clock, expected: Expr | None, known: Trial | None
 ) -> tuple[Trial | None, Survey | None]:
     """The last trial and survey. Where a witness shows another regime, its formula is joined on by `max` or `min`."""
-    pinned = limited(partial(_typical, question, parameters), clock.share(_SAMPLING_SHARE))
+    pinned = clock.run(partial(_typical, question, parameters), _SAMPLING_SHARE)
     trial, formula, hint, found = None, None, None, None
     for _ in range(_MAX_ROUNDS):
         found = survey(question, clock, pinned, hint, expected) if pinned else None
@@ -96,7 +95,7 @@ def _sampled(
         formula = found.guess if formula is None else call("max" if question.side > 0 else "min", formula, found.guess)
         if known and formula is known.value:
             return known, found
-        trial = Trial(formula, decide_one(question.at(formula), clock.share(_FORMULA_SHARE)))
+        trial = Trial(formula, clock.decide(question.at(formula), _FORMULA_SHARE))
         if not (hint := trial.result.witness) or not parameters <= hint.keys():
             break
         pinned = {name: hint[name] for name in parameters}

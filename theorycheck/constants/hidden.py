@@ -7,15 +7,15 @@ from functools import partial
 
 from theorycheck.constants.best import huge_values
 from theorycheck.constants.brackets import Trial
+from theorycheck.constants.clock import Clock
 from theorycheck.constants.decimals import is_beyond
 from theorycheck.constants.divergence import defeats_every_constant
 from theorycheck.constants.formulas import find_formula, workable
 from theorycheck.constants.question import Question
 from theorycheck.constants.routes import Route, moving, refutation, standing_at
-from theorycheck.constants.surveys import Clock, limited, survey
+from theorycheck.constants.surveys import survey
 from theorycheck.constants.templates import is_exact, is_instance, is_positive, template
 from theorycheck.kernel.certificates import loads
-from theorycheck.search.limited import decide_one
 from theorycheck.search.result import OUT_OF_TIME, Doubt, Result
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import ONE, Expr, call
@@ -46,7 +46,7 @@ def resolve(claim: Claim, depends: frozenset[str], seconds: float) -> Result:
         question = Question(replace(claim, statement=part), next(iter(own)), side)
         outcome = _constant(question, depends & set(claim.variables), clock)
         if not isinstance(outcome, Trial):
-            return Result(claim, Doubt(outcome), clock.used)
+            return Result(claim, Doubt(outcome, timed_out=clock.was_short), clock.used)
         if outcome.result.verdict == "refuted" and not is_exact(claim.statement):
             return Result(claim, Doubt(f"no constant works in {part}, which is how the O() was read"), clock.used)
         if outcome.result.verdict != "proved":
@@ -67,7 +67,7 @@ def _joined(claim: Claim, proofs: list[Result], clock: Clock) -> Result:
         return decide(claim, seconds, [loads(proof.certificate) for proof in proofs if proof.certificate])
 
     seconds = clock.share(1)
-    result = limited(job, seconds)
+    result = clock.run(job, 1)
     return Result(claim, OUT_OF_TIME, seconds) if result is None else result
 
 
@@ -81,7 +81,7 @@ def _constant(question: Question, parameters: frozenset[str], clock: Clock) -> T
     if found is not None and is_positive_value:
         trial = workable(question, found, clock, _SLACK)
     else:
-        trial = Trial(ONE, decide_one(question.at(ONE), clock.share(_PROOF_SHARE)))
+        trial = Trial(ONE, clock.decide(question.at(ONE), _PROOF_SHARE))
     if trial is not None and trial.result.verdict == "refuted":
         return _none_works(question, standing_at(trial.result.witness or {}), "", parameters, clock)
     return trial or "no constant was found"
@@ -102,7 +102,7 @@ def _none_works(question: Question, route: Route, where: str, parameters: frozen
     if parameters & moving(route):
         return f"no formula in {', '.join(sorted(parameters))} was found for the constant"
     for value in huge_values(question.positive()):
-        result = limited(partial(refutation, question, value, route, _WITNESS_DIGITS), clock.share(_WITNESS_SHARE))
+        result = clock.run(partial(refutation, question, value, route, _WITNESS_DIGITS), _WITNESS_SHARE)
         if result is not None:
             if defeats_every_constant(question, route, parameters, clock):
                 return Trial(value, result)

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from flint import fmpq
 
 from theorycheck.constants.brackets import Trial
+from theorycheck.constants.clock import Clock
 from theorycheck.constants.decimals import is_beyond, is_equal
 from theorycheck.constants.formulas import SHORT, workable
 from theorycheck.constants.question import LARGEST, SMALLEST, Question
-from theorycheck.constants.surveys import Clock, survey
+from theorycheck.constants.surveys import survey
 from theorycheck.kernel.verdicts import refute, satisfies
 from theorycheck.search.limited import decide_one
 from theorycheck.search.result import Result
@@ -68,7 +69,7 @@ def _up_to_tie(question: Question, end: Expr | None, trial: Trial, clock: Clock)
     claim = question.at(end)
     *given, closed = claim.given
     open_range = Relation(closed.sides, (closed.symbols[0].removesuffix("="),))
-    result = decide_one(replace(claim, given=(*given, open_range)), clock.share(_CHECK_SHARE))
+    result = clock.decide(replace(claim, given=(*given, open_range)), _CHECK_SHARE)
     return result if result.verdict == "proved" else trial.result
 
 

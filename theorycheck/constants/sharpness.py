@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from flint import ctx
 
+from theorycheck.constants.clock import Clock
 from theorycheck.constants.families import START, families
 from theorycheck.constants.question import Demand, Question
-from theorycheck.constants.surveys import Clock, Survey, limited
+from theorycheck.constants.surveys import Survey
 from theorycheck.kernel.algebra import TooLarge
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import Rejected
@@ -109,7 +110,7 @@ def prove_sharp(
     question: Question, value: Expr, found: Survey | None, witness: Mapping[str, Expr] | None, seconds: float
 ) -> Sharpness | None:
     """The proof that the value cannot be improved, by way of the survey's extreme or of a witness just beyond it."""
-    return limited(partial(_first_proved, question, value, found, witness, seconds), seconds)
+    return Clock(seconds).run(partial(_first_proved, question, value, found, witness, seconds), 1)
 
 
 def _first_proved(

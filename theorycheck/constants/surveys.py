@@ -2,62 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from time import monotonic
-from typing import TypeVar
 
 from flint import fmpq
 
-from theorycheck import parallel
 from theorycheck.constants.climbs import DISTANT, TIMID, Phase, phases_for
+from theorycheck.constants.clock import Clock
 from theorycheck.constants.closed_forms import closed_form
 from theorycheck.constants.decimals import is_beyond
 from theorycheck.constants.extremes import Extreme, locate
 from theorycheck.constants.families import Destination, along
 from theorycheck.constants.question import Question
 from theorycheck.constants.routes import Route, moving, stretched
-from theorycheck.search.limited import hard_limit
 from theorycheck.syntax.expr import ZERO, Expr, infinity, number
 from theorycheck.syntax.traversal import has_binder, substitute
 
-Outcome = TypeVar("Outcome")
-
 # A variable is at its anchor, or in the middle of its range.
 _PLAIN_OFFSETS = (fmpq(0), fmpq(1, 2), fmpq(-1, 2))
-_LEAST_SECONDS, _NEARLY_ALL = 0.01, 0.98
 # Shares of the time.
 _CLIMB_SHARE, _CLOSED_FORM_SHARE, _STRETCH_SHARE, _DISTANT_SHARE = 0.2, 0.3, 0.05, 0.4
 _OVERRUN = 1.25  # A climb may take this much longer to read off where it ended.
-
-
-class Clock:
-    """The time for one question."""
-
-    def __init__(self, seconds: float) -> None:
-        hard_limit(seconds)
-        self.seconds, self.start = seconds, monotonic()
-
-    @property
-    def used(self) -> float:
-        """The seconds since the start."""
-        return round(monotonic() - self.start, 4)
-
-    def share(self, part: float) -> float:
-        """That part of the whole time, or what is left if that is less; never quite 0."""
-        return max(min(part * self.seconds, self.seconds - self.used), _LEAST_SECONDS)
-
-    @property
-    def is_over(self) -> bool:
-        """Whether too little is left to try anything."""
-        return self.used > _NEARLY_ALL * self.seconds
-
-
-def limited(job: Callable[[], Outcome], seconds: float) -> Outcome | None:
-    """What the job returns in a worker process, or None if it overruns or fails."""
-    [outcome] = parallel.attempt(lambda work: work(), [job], seconds=hard_limit(seconds))
-    return None if isinstance(outcome, parallel.Stopped) else outcome
 
 
 @dataclass(frozen=True)
@@ -89,7 +55,7 @@ def survey(
         if found := _survey(question, phases, clock, pinned or {}, hint, expected):
             break
     if found and found.guess is None and moving(found.extreme.route) and not (found.is_unbounded or pinned):
-        farther = limited(partial(stretched, found.extreme.route), clock.share(_STRETCH_SHARE))
+        farther = clock.run(partial(stretched, found.extreme.route), _STRETCH_SHARE)
         distant = farther and _survey(question, DISTANT, Clock(clock.share(_DISTANT_SHARE)), {}, farther, expected)
         if distant and (distant.extreme.value - found.extreme.value) * question.side > 0:
             return replace(distant, is_unbounded=False)
@@ -105,12 +71,10 @@ def _survey(
     expected: Expr | None,
 ) -> Survey | None:
     seconds = clock.share(_CLIMB_SHARE)
-    extreme = limited(partial(locate, question, phases, seconds, pinned, hint), seconds * _OVERRUN)
+    extreme = clock.run(partial(locate, question, phases, seconds, pinned, hint), _CLIMB_SHARE * _OVERRUN)
     if extreme is None:
         return None
-    found = limited(
-        partial(_closed_form, question, extreme, frozenset(pinned), expected), clock.share(_CLOSED_FORM_SHARE)
-    )
+    found = clock.run(partial(_closed_form, question, extreme, frozenset(pinned), expected), _CLOSED_FORM_SHARE)
     return found or Survey(extreme, None, extreme.grows)
 
 

@@ -9,12 +9,13 @@ from functools import partial
 from theorycheck.constants.best import NUMERICAL_DIGITS, find_best, is_seen, refute_beside, sharpened
 from theorycheck.constants.brackets import CLOSE, Bracket, Trial
 from theorycheck.constants.chaining import nearest_safe
+from theorycheck.constants.clock import Clock
 from theorycheck.constants.decimals import is_beyond
 from theorycheck.constants.formulas import best_formula
 from theorycheck.constants.question import Question
 from theorycheck.constants.routes import refutation, tidy
 from theorycheck.constants.spelling import prettiest
-from theorycheck.constants.surveys import Clock, limited, survey
+from theorycheck.constants.surveys import survey
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.goals import Lemma, Proof
 from theorycheck.papers import constant_records
@@ -158,7 +159,7 @@ def _from_lemmas(job: Job) -> Trial | None:
     if job.expected is None or not job.lemmas:
         return None
     seconds = job.seconds / 2
-    result = limited(partial(_decide_using, job.question.at(job.expected), job.lemmas, seconds), seconds)
+    result = Clock(seconds).run(partial(_decide_using, job.question.at(job.expected), job.lemmas, seconds), 1)
     return Trial(job.expected, result) if result is not None and result.verdict == "proved" else None
 
 
@@ -203,7 +204,7 @@ def _holds(
     def search() -> Result:
         if clock.is_over:
             return Result(claim, OUT_OF_TIME, 0)
-        refuted = limited(partial(refutation, written, value, bracket.route, digits), clock.share(0.1))
-        return decide_one(claim, clock.share(0.5)) if refuted is None else refuted
+        refuted = clock.run(partial(refutation, written, value, bracket.route, digits), 0.1)
+        return clock.decide(claim, 0.5) if refuted is None else refuted
 
     return written.admits(value) and ledger.decide(claim, search).verdict == "proved"
