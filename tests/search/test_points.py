@@ -6,8 +6,9 @@ import pytest
 from flint import arb, ctx, fmpq
 
 from tests.kernel.forging import claim_of
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.numerics.reals import ball
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.search.points.charts import FAR_END, MIDDLE, NEAR_END, Chart, Coordinate
 from theorycheck.search.points.descent import Descent
 from theorycheck.search.points.estimates import Estimates

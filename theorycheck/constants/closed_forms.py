@@ -21,6 +21,7 @@ from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.limits import limit
 from theorycheck.kernel.numerics.derivatives import NoDerivative, derivative
 from theorycheck.kernel.numerics.reals import ball
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.search.points.estimates import Estimates
 from theorycheck.search.roots import roots
 from theorycheck.syntax.claim import NONNEGATIVE, POSITIVE, Fact

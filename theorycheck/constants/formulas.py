@@ -14,8 +14,9 @@ from theorycheck.constants.decimals import beside, eased, is_beyond, whole_besid
 from theorycheck.constants.question import Question
 from theorycheck.constants.sharpness import prove_sharp
 from theorycheck.constants.surveys import Survey, survey
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.numerics.digits import round_down
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.search.samples import samples_of
 from theorycheck.syntax.expr import Expr, call
 from theorycheck.syntax.parser import parse_expr

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from flint import arb, ctx
 
 from theorycheck.kernel.numerics.reals import Real, ball, is_known
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.search.points.charts import Coordinates
 from theorycheck.search.points.descent import Enough
 from theorycheck.search.points.estimates import Estimates

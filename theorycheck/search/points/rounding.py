@@ -9,6 +9,7 @@ from flint import ctx, fmpq
 
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.numerics.reals import Real, ball, is_known
+from theorycheck.kernel.precision import PRECISION
 from theorycheck.search.points.charts import Chart, Coordinates, changed, exactly
 from theorycheck.search.points.estimates import FINE, ROUGH, Estimates
 from theorycheck.search.points.numbers import decade, rational, simplest, written
