@@ -21,6 +21,8 @@ GUARDS = {
     "calculus.py": "test_rules.py",
     "continuity.py": "test_rules.py test_range_rules.py test_accumulation.py",
     "accumulation.py": "test_range_rules.py test_accumulation.py",
+    "deduction.py": "test_deduction.py",
+    "finite_models.py": "test_deduction.py",
     "replay.py": "test_verdicts.py",
     "verdicts.py": "test_verdicts.py",
     "limits.py": "test_one_sided_limits.py",
@@ -44,7 +46,9 @@ def _changes(tree: ast.AST, makes_goals: bool) -> Iterator[tuple[ast.AST, str]]:
     for part in ast.walk(tree):
         if isinstance(part, ast.Call):
             name = ast.unparse(part.func).rpartition(".")[2]
-            if name == "require":
+            if name == "require" and isinstance(part.func, ast.Attribute):
+                yield part, "None"  # A move's demand that a relation be known.
+            elif name == "require":
                 condition = part.args[0]
                 is_several = isinstance(condition, ast.BoolOp) and isinstance(condition.op, ast.And)
                 yield from ((each, "True") for each in (condition.values if is_several else [condition]))

@@ -6,9 +6,13 @@ import pytest
 
 from theorycheck.errors import InputError
 from theorycheck.kernel.certificates import FORMAT, dumps, loads
-from theorycheck.kernel.goals import Rejected
+from theorycheck.kernel.deduction import Known, check_deduction, instance
+from theorycheck.kernel.finite_models import MAX_TERMS, Model
+from theorycheck.kernel.goals import Proof, Rejected
 from theorycheck.kernel.verdicts import refute, replay, satisfies
-from theorycheck.syntax.parser import parse_expr
+from theorycheck.syntax.claim import Claim
+from theorycheck.syntax.expr import ONE, OO, ZERO, node, var
+from theorycheck.syntax.parser import parse_expr, parse_relation
 from theorycheck.syntax.structured import parse_structured
 
 POSITIVE = "All(a[i] > 0, (i, 1, n))"
@@ -78,6 +82,7 @@ FORGED = [
     ("x < 0", [move("apply", 0, ["x"])], [evident("x < 0")], {}),
     ("f(1) >= 1; f(1) > 0", [move("apply", 0, [])], [assumed("f(1) >= 1; f(1) > 0", "f")], {}),
     ("a[1] > 0", [move("apply", 0, ["n"])], [assumed(f"a[1] > 0; {POSITIVE}")], {}),
+    ("a[1] > 0; n >= 1", [move("apply", 0, ["n"])], [assumed(f"a[1] > 0; {POSITIVE}")], {}),
     ("f(y) > 0; f(x) > 0; x <= y", [move("exchange", "f(x) > 0", "x", "y")], [], {}),
     ("f(y) > 0; x == y", [move("exchange", "f(x) > 0", "x", "y")], [], {}),
     (f"Integral(1, (x, 0, 1)) < 1; {BOUND} < 1; x == 1", [move("exchange", f"{BOUND} < 1", "x", "1")], [], {}),
@@ -108,6 +113,46 @@ def test_a_deduction_proves_a_true_claim_and_survives_being_written(text, moves,
 def test_a_forged_deduction_is_rejected(text, moves, lemmas, example):
     with pytest.raises(Rejected):
         verdict(text, moves, lemmas, example=example)
+
+
+@pytest.mark.parametrize(
+    ("malformed", "reason"),
+    [
+        (move("apply", 0, ["x", "y"]), "has the variables"),
+        (move("apply", 0, ["x"]) | {"then": {"0": move("apply", 0, ["x"])}}, "no move"),
+        (move("cases", "0 < x < 1", "x == x", [], []), "one comparison"),
+        (move("cases", "x <~ 1", "x == x", [], []), "one comparison"),
+        (move("exchange", "x == x", "oo", "x"), "infinity is no value"),
+        (move("exchange", "x == x", "x", "oo"), "infinity is no value"),
+    ],
+)
+def test_a_malformed_move_is_rejected_even_where_the_claim_is_true(malformed, reason):
+    with pytest.raises(Rejected, match=reason):
+        verdict("x == x", [malformed], [SQUARE])
+
+
+X, INDEX = var("x"), var("i")
+BACKWARDS = node("All", node(">", X, ZERO), INDEX, OO, ONE)
+
+
+@pytest.mark.parametrize(
+    ("claim", "moves", "reason"),
+    [
+        (Claim(parse_relation("x == x"), conditions=(X,)), [], "not a condition"),
+        (Claim(parse_relation("x == x"), (parse_relation("x <~ 1"),)), [], "up to a constant"),
+        (Claim(parse_relation("x > 0"), conditions=(BACKWARDS,)), [Proof("instance", (BACKWARDS, ONE))], "wrong side"),
+    ],
+)
+def test_a_claim_that_no_reader_would_build_is_rejected(claim, moves, reason):
+    with pytest.raises(Rejected, match=reason):
+        check_deduction(claim, moves)
+
+
+def test_only_a_condition_on_all_indices_has_instances():
+    known, some = Known(frozenset()), node("Exists", node(">", X, ZERO), INDEX, ONE, ONE)
+    known.conditions.add(some)
+    with pytest.raises(Rejected, match="not known"):
+        instance(known, some, ONE)
 
 
 def test_what_rests_on_an_assumption_is_conditional_however_deep_that_lies():
@@ -163,11 +208,22 @@ def point(**values):
         ("Sum(a[i], (i, 1, n)) > 0", {"n": "0"}, "refuted"),
         ("Sum(a[i], (i, 1, n)) < 3", {"n": "2", "a[1]": "1", "a[2]": "2"}, "refuted"),
         ("Integral(f(x), (x, 0, 1)) < 0", {"f(0)": "1", "f(1)": "1"}, None),
+        ("Integral(f(x), (x, 0, 1)) < 0", {"x": "0", "f(0)": "1"}, None),
+        ("a[x] < 0", {"x": "1/2", "a[1]": "1"}, None),
+        ("Sum(a[i], (i, 1, n)) < 0", {"n": str(MAX_TERMS + 1), "a": "1"}, None),
+        ("x < 0", {"x": "y", "y": "1"}, None),
     ],
 )
 def test_a_witness_may_be_a_table(text, values, expected):
     found = refute(claim_of(text), point(**values))
     assert (found and found.name) == expected
+
+
+def test_a_point_holds_only_numbers_and_a_hypothesis_is_a_condition():
+    with pytest.raises(Rejected, match="not a number"):
+        Model({"x": node("f()", ONE)}).read("x", "x")
+    with pytest.raises(Rejected, match="not a condition"):
+        list(Model({}).condition(node("Sum", ONE, INDEX, ONE, ZERO)))
 
 
 def test_an_integer_sequence_has_only_whole_terms():
