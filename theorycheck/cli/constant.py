@@ -8,8 +8,8 @@ from theorycheck.cli import FAILED, OK, UNKNOWN
 from theorycheck.cli.options import add_digits, add_force, add_hypotheses, add_json, add_latex, add_seconds, output
 from theorycheck.constants.best import DEFAULT_DIGITS, DEFAULT_SECONDS, find_best
 from theorycheck.constants.clock import Clock
-from theorycheck.constants.formulas import best_formula
 from theorycheck.constants.question import read_question
+from theorycheck.constants.workable import best_formula
 from theorycheck.errors import InputError
 from theorycheck.notation.inputs import Inputs
 from theorycheck.reports import constants as report

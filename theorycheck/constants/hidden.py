@@ -10,11 +10,11 @@ from theorycheck.constants.brackets import Trial
 from theorycheck.constants.clock import Clock
 from theorycheck.constants.decimals import is_beyond
 from theorycheck.constants.divergence import defeats_every_constant
-from theorycheck.constants.formulas import find_formula, workable
 from theorycheck.constants.question import Question
 from theorycheck.constants.routes import Route, moving, refutation, standing_at
 from theorycheck.constants.surveys import survey
 from theorycheck.constants.templates import is_exact, is_instance, is_positive, template
+from theorycheck.constants.workable import find_formula, workable
 from theorycheck.kernel.certificates import loads
 from theorycheck.search.result import OUT_OF_TIME, Doubt, Result
 from theorycheck.syntax.claim import Claim

@@ -10,9 +10,9 @@ from flint import fmpq
 from theorycheck.constants.brackets import Trial
 from theorycheck.constants.clock import Clock
 from theorycheck.constants.decimals import is_beyond, is_equal
-from theorycheck.constants.formulas import SHORT, workable
 from theorycheck.constants.question import LARGEST, SMALLEST, Question
 from theorycheck.constants.surveys import survey
+from theorycheck.constants.workable import SHORT, workable
 from theorycheck.kernel.verdicts import refute, satisfies
 from theorycheck.search.limited import decide_one
 from theorycheck.search.result import Result

@@ -11,11 +11,11 @@ from theorycheck.constants.brackets import CLOSE, Bracket, Trial
 from theorycheck.constants.chaining import nearest_safe
 from theorycheck.constants.clock import Clock
 from theorycheck.constants.decimals import is_beyond
-from theorycheck.constants.formulas import best_formula
 from theorycheck.constants.question import Question
 from theorycheck.constants.routes import refutation, tidy
 from theorycheck.constants.spelling import prettiest
 from theorycheck.constants.surveys import survey
+from theorycheck.constants.workable import best_formula
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.goals import Lemma, Proof
 from theorycheck.papers import constant_records
