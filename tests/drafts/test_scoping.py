@@ -219,3 +219,55 @@ def test_other_relations_in_a_proof_are_listed_as_premises(draft):
 def test_macro_that_one_lemma_redefines_is_as_before_in_the_next(draft):
     text = r"\def\c{2}\begin{lemma}\renewcommand{\c}{5}$\c>3$\end{lemma}\begin{lemma}$\c>3$\end{lemma}"
     assert [str(step.setting.relation) for step in draft(text).steps] == ["5 > 3", "2 > 3"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        r"Suppose $x\le1$. Then $x^2\le1$. For the complementary range,",
+        r"Suppose $x\le1$. Then $x^2\le1$. If this fails,",
+        r"Assume $x\le1$. Then $x^2\le1$. We now drop this assumption. We have",
+        r"Suppose $x\le1$. Then $x^2\le1$. Therefore for all $x$,",
+        r"For the first part assume $x\le1$. Then $x^2\le1$. For the second part,",
+        r"\textbf{Upper bound.} Assume $x\le1$. Then $x^2\le1$. \par \textbf{Lower bound.} Here",
+        r"1. Let $x\le1$. Then $x^2\le1$. \par 2. Here",
+        r"($\Rightarrow$) Let $x\le1$. Then $x^2\le1$. \par ($\Leftarrow$) Here",
+        r"We do not assume that $x\le1$. We have",
+        r"Earlier work assumes $x\le1$. We have",
+        r"One could set $x=1$. We have",
+        r"Outside the range $x\le1$, we have",
+        r"Starting from $x=1$, each round satisfies",
+        r"(Take $x=1$ to see that this is sharp.) We have",
+    ],
+)
+def test_condition_that_is_over_or_was_never_made_proves_nothing(kinds, words):
+    assert kinds(f"{words} {SMALL}")[-1] in ("question", "refuted")
+
+
+@pytest.mark.parametrize(
+    "conclusion",
+    [
+        r"The method stops with $x\le1$.",
+        r"The map is convex for $x\le1$ and concave elsewhere.",
+        r"The map is convex if $x\le1$. It is always continuous.",
+        r"The map is continuous, and if $x\le1$ it is convex.",
+    ],
+)
+def test_condition_inside_a_conclusion_in_words_is_no_hypothesis(kinds, conclusion):
+    assert kinds(f"We have {SMALL}", f"Let $x>0$. {conclusion}")[-1] in ("question", "refuted")
+
+
+@pytest.mark.parametrize(
+    "proof",
+    [
+        r"It is false that $x^2\le x$.",
+        r"We never have $x^2+1\le x$.",
+        r"The naive bound $x^2\le x$ breaks down for large values.",
+        r"The method tests $x^2\le x$ and stops.",
+        rf"Suppose $x$ is at most one. Then {SMALL}",
+        r"For all but finitely many $n$, \[ 10n\le n^2 \]",
+        r"If this were so, we would get \[ x+1\le x \] which is absurd.",
+    ],
+)
+def test_what_is_denied_or_limited_in_words_raises_no_alarm(kinds, proof):
+    assert ALARMS.isdisjoint(kinds(proof))

@@ -122,3 +122,47 @@ def test_package_may_include_definitions_and_restyle_font_sizes(folder):
     package = r"\input{defs}\renewcommand{\small}{\@setfontsize\small\@ixpt\@xpt}"
     draft = read_draft(folder(main_tex=r"\usepackage{mine}\small $1<\two$", mine_sty=package, defs_tex=r"\def\two{2}"))
     assert (relations(draft), draft.problems) == (["1 < 2"], ())
+
+
+@pytest.mark.parametrize(
+    "package",
+    [
+        r"\def\c{2}{\def\c{5}}",
+        r"\def\c{2}\begingroup\def\c{5}\endgroup",
+        r"\def\c{5}\begingroup\gdef\c{2}\endgroup",
+        r"\def\c{2}\iffalse\def\c{5}\fi",
+        r"\newif\ifbig\ifbig\def\c{5}\else\def\c{2}\fi",
+        r"\newif\ifsmall\smalltrue\ifsmall\def\c{2}\else\def\c{5}\fi",
+        r"\def\c{5}\def\set@up{\def\c{2}}\set@up",
+        r"\def\set{\def\c{5}}\def\c{2}\set@up",
+        r"\def\c{2}\endinput\def\c{5}",
+        r"\input{absent}\RequirePackage{mine}\def\c{2}",
+    ],
+)
+def test_package_gives_a_macro_the_meaning_that_tex_would(folder, package):
+    draft = read_draft(folder(main_tex=r"\usepackage{mine}$\c<3$", mine_sty=package))
+    assert (relations(draft), draft.problems) == (["2 < 3"], ())
+
+
+@pytest.mark.parametrize(
+    "package",
+    [
+        r"\ifx\a\b\def\c{5}\else\def\c{2}\fi",
+        r"\ifxetex\def\c{5}\else\def\c{2}\fi",
+        r"\if@twocolumn\def\c{5}\else\def\c{2}\fi",
+        r"\@ifundefined{a}{\def\c{5}}{\def\c{2}}",
+        r"\def\c{5}\@ifpackageloaded{a}{\gdef\c{2}}{}",
+        r"\DeclareOption{big}{\def\c{5}}\def\c{2}\ProcessOptions",
+        r"\newif\ifbig\DeclareOption{big}{\bigtrue}\ProcessOptions\ifbig\def\c{5}\else\def\c{2}\fi",
+        r"\AtEndOfPackage{\def\c{5}}\def\c{2}",
+        r"\def\c{5}\ifx\a\b\endinput\fi\def\c{2}",
+    ],
+)
+def test_macro_that_a_package_may_define_in_two_ways_is_refused(folder, package):
+    [reason] = relations(read_draft(folder(main_tex=r"\usepackage{mine}$\c<3$", mine_sty=package)))
+    assert "two definitions" in reason
+
+
+def test_package_is_loaded_once(folder):
+    main = folder(main_tex=r"\usepackage{mine}\def\c{2}\usepackage{mine}$\c<3$", mine_sty=r"\def\c{5}")
+    assert relations(read_draft(main)) == ["2 < 3"]

@@ -72,7 +72,7 @@ def _setting(
         raise Unreadable("a number in brackets stands for another formula", sign)
     reader = quantities.reader(statement.tokens, scope)
     relation = Relation((reader.side(left, sign), reader.side(right, sign)), (COMPARISONS[sign.text],))
-    setting = settle(relation, scope, quantities.by_name, quantities.used)
+    setting = settle(relation, scope, quantities)
     for name in sorted(relation.free | setting.relation.free):
         if other := scope.find(Kind.NO_NUMBER, name):
             raise Unreadable(f"{name} is no real number (line {other.place.line})", sign)

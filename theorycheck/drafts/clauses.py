@@ -25,6 +25,7 @@ _JOINS = re.compile(rf"(?:[,(:] )*{_SUBJECT}{_HOLDS}{_MANNER}{_CUES}")
 # After these the sentence has gone on to something else.
 _NEW_CLAUSE = re.compile(
     r";|\b(which|so|hence|thus|then|therefore|since|because|but|while|follows?|(in)?equality|step|line|note"
+    r"|including|in particular|notably|especially"
     r"|we (?!(have )?(set|let|define|write|put|denote|take|choose|chose|recall|assume|abbreviate|use the notation))"
     r"|and (\w+ing|by|set|take|choose|let)\b)"
 )
@@ -35,6 +36,7 @@ _REMARK = re.compile(
     r"|(min|max)imi[sz]ed|vanishes|peaks|later|eventually|(claim|lemma|theorem|result|statement"
     r"|proposition) (\w+ )?follows)\b"
 )
+_REMARK_AFTER = re.compile(r"(to (see|check|show)|shows?)\b.*\b(sharp|tight|optimal|be improved)\b")
 _TURN = re.compile(
     r"(\b(and|but|while|whereas|otherwise|so|hence|thus|therefore|then|that)|;) (.* )?(if|for|when|case)\b|^;"
 )
@@ -78,7 +80,8 @@ class _Clauses:
 
     def add_condition(self, mention: Mention, has_later_claim: bool) -> None:
         self.bridge = f"{self.bridge} $ {mention.lead}" if self.bridge else mention.lead or ","
-        mention.is_remark = bool(_REMARK.search(self.bridge)) and has(mention.statement.signs, ("=",))
+        is_in_passing = _REMARK.search(self.bridge) or _REMARK_AFTER.match(mention.trail)
+        mention.is_remark = bool(is_in_passing) and has(mention.statement.signs, ("=",))
         if self.targets and has_later_claim and _TURN.search(mention.lead):
             letters = mentions(mention.statement.tokens)
             self.leading = [other for other in self.leading if not letters <= mentions(other.statement.tokens)]

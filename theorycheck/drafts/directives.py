@@ -6,17 +6,17 @@ from dataclasses import replace
 
 from theorycheck.constants.templates import hides_constant
 from theorycheck.drafts.document import Directive
-from theorycheck.drafts.premises import from_conditions
+from theorycheck.drafts.premises import from_conditions, read_hypotheses
 from theorycheck.drafts.quantities import Quantities
 from theorycheck.drafts.scope import Kind, Origin, Premise, Scope
-from theorycheck.drafts.source import Source
+from theorycheck.drafts.source import Place, Source
 from theorycheck.drafts.steps import Step
 from theorycheck.errors import InputError
-from theorycheck.notation.conditions import Conditions, read_conditions
+from theorycheck.notation.conditions import Conditions
 from theorycheck.notation.displays import MathStatement, arrange
 from theorycheck.notation.reading import is_latex, read_relation, read_variable
 from theorycheck.notation.tidy import tidy
-from theorycheck.notation.tokens import spell, tokenize
+from theorycheck.notation.tokens import Tokens, spell, tokenize
 
 
 def read_directive(directive: Directive, source: Source, quantities: Quantities, scope: Scope) -> list[Premise]:
@@ -27,19 +27,25 @@ def read_directive(directive: Directive, source: Source, quantities: Quantities,
         names = [read_variable(name) for name in spell(tokens).split(",")]
         premises = [Premise(Kind.INTEGER, name, directive.place) for name in names]
     elif verb in ("given", "assume"):
-        if not is_latex(text) and re.search(r"[*]|_\w\w", text):
-            found = [Conditions((read_relation(part),)) for part in text.split(";")]
-        else:
-            statements = [part for part in arrange(tidy(tokens)) if isinstance(part, MathStatement)]
-            if not statements or not all(statement.signs for statement in statements):
-                raise InputError(f"expected a relation after '{verb}'")
-            found = [read_conditions(quantities.reader(each.tokens, scope), each) for each in statements]
-        if any(hides_constant(relation) for conditions in found for relation in conditions.relations):
+        is_plain = not is_latex(text) and re.search(r"[*]|_\w\w", text)
+        premises = _plain(text, directive.place) if is_plain else _latex(tokens, directive, quantities, scope)
+        if any(premise.relation and hides_constant(premise.relation) for premise in premises):
             raise InputError("a hypothesis cannot hide a constant")
-        premises = [premise for conditions in found for premise in from_conditions(conditions, directive.place)]
     else:
         raise InputError(f"'{verb}' is not understood: a theorycheck comment starts with given, integer or skip")
     return [replace(premise, origin=Origin.STANDING) for premise in premises]
+
+
+def _plain(text: str, place: Place) -> list[Premise]:
+    relations = tuple(read_relation(part) for part in text.split(";"))
+    return list(from_conditions(Conditions(relations), place))
+
+
+def _latex(tokens: Tokens, directive: Directive, quantities: Quantities, scope: Scope) -> list[Premise]:
+    statements = [part for part in arrange(tidy(tokens)) if isinstance(part, MathStatement)]
+    if not statements or not all(statement.signs for statement in statements):
+        raise InputError(f"expected a relation after '{directive.text.partition(' ')[0]}'")
+    return [premise for each in statements for premise in read_hypotheses(each, directive.place, quantities, scope)]
 
 
 def apply_skips(steps: list[Step], skips: list[Directive]) -> Iterator[Step]:

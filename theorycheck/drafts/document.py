@@ -23,6 +23,7 @@ _ASIDE = re.compile(r"(wrap|sub)?(figure|table)|(long)?tab(ular|le).?|tikz\w+|al
 _HEADINGS = commands("chapter section subsection subsubsection paragraph subparagraph")
 _LISTS = re.compile(r".*(itemize|enumerate|description|list|compactitem|compactenum|inparaenum)\*?")
 _ORDER_SIGNS = commands("le leq leqslant ge geq geqslant")
+_EMPHASES = commands("textbf textit textsc emph underline bf bfseries it itshape em sc")
 _REFERENCES = commands("ref eqref cref Cref autoref nameref")
 _SILENT = commands("cite citep citet todo marginpar index includegraphics vspace hspace color title author")
 _CONNECTIVES = {
@@ -62,6 +63,7 @@ class Sentence:
     opens_paragraph: bool = False
     opens_item: bool = False
     is_heading: bool = False
+    starts_emphasised: bool = False
     # The number of lists that it stands in.
     depth: int = 0
     last: Place | None = None
@@ -208,6 +210,8 @@ class _Reader:
             self._stray_sign(token)
         elif text == r"\ensuremath":
             self._math(pass_bracket(cursor, "{", "}"), is_shown=False)
+        elif text in _EMPHASES and not self.sentence.parts:
+            self.sentence.starts_emphasised = True
         elif text == r"\appendix":
             self.in_appendix, self.counters["section"] = True, 0
         elif text in _SILENT:

@@ -62,43 +62,60 @@ def judge(step: Step, neighbours: Sequence[Hypothesis]) -> Judge:
     setting = step.setting
     if setting is None:
         return Finding(step, reason=step.reason)
-    if (
-        is_setting(step)
-        and any(definition.is_number for definition in setting.definitions)
-        and step.origin is Origin.TEXT
-    ):
+    has_number = any(definition.is_number for definition in setting.definitions)
+    if is_setting(step) and has_number and step.origin is Origin.TEXT:
         return Finding(step, reason=_SETTING)
+    if reason := (yield from _out_of_range(setting)):
+        return Finding(replace(step, setting=None), reason=reason)
     result, hypotheses = yield from _as_stated(setting)
     finding = Finding(step, result, hypotheses)
     if result.verdict == "vacuous" and not setting.is_one_statement:
         return replace(finding, question="these hypotheses contradict each other: which of them hold here?")
-    if result.verdict == "proved" or result.verdict == "vacuous":
+    if result.verdict in ("proved", "vacuous"):
         return finding
-    if hides_constant(setting.relation):
-        excuse = ", and yours may depend on a parameter" if len(setting.relation.free) > 1 else ""
-        return replace(finding, reason=f"no absolute constant was found for it{excuse}")
-    if quantities := subject_matter(setting):
-        return replace(finding, reason=f"it is a fact about {spelt(setting, quantities)}, not algebra")
-    if not step.is_asserted:
-        return replace(finding, reason="the text names it as a condition, and does not claim it")
-    if is_setting(step):
-        return replace(finding, reason=_SETTING)
+    if reason := _why_no_algebra(step, setting):
+        return replace(finding, reason=reason)
     if result.verdict == "unknown":
         return finding
+    return (yield from _judge_failure(finding, setting, neighbours))
+
+
+def _out_of_range(setting: Setting) -> Generator[Claim, Result, str]:
+    """Why a definition in it may not apply, or nothing if each is proved to be used within its range."""
+    for requirement, claim in setting.requirements.items():
+        start = f"line {requirement.place.line} defines {requirement.subject} only"
+        if claim is None:
+            return f"{start} on a range that could not be checked"
+        if (yield claim).verdict not in ("proved", "vacuous"):
+            return f"{start} on a range, and {requirement.relation} is not shown here"
+    return ""
+
+
+def _why_no_algebra(step: Step, setting: Setting) -> str:
+    """Why a step that was not proved is skipped, or nothing if algebra should have shown it."""
+    if hides_constant(setting.relation):
+        excuse = ", and yours may depend on a parameter" if len(setting.relation.free) > 1 else ""
+        return f"no absolute constant was found for it{excuse}"
+    if quantities := subject_matter(setting):
+        return f"it is a fact about {spelt(setting, quantities)}, not algebra"
+    if not step.is_asserted:
+        return "the text names it as a condition, and does not claim it"
+    return _SETTING if is_setting(step) else ""
+
+
+def _judge_failure(finding: Finding, setting: Setting, neighbours: Sequence[Hypothesis]) -> Judge:
+    """Whether a step that fails as stated is a slip, a question, or a fact about variables that have no range."""
+    step = finding.step
     finding = yield from _examine(finding, setting, neighbours)
-    if (
-        finding.question
-        and not finding.holds_if
-        and (names := (setting.loose(0) | setting.loose(1)) & {*setting.unranged})
-    ):
-        return replace(
-            finding, question="", reason=f"it rests on what {spelt(setting, names)} may be, which is not stated"
-        )
+    unranged = (setting.loose(0) | setting.loose(1)) & {*setting.unranged}
+    if finding.question and not finding.holds_if and unranged:
+        reason = f"it rests on what {spelt(setting, unranged)} may be, which is not stated"
+        return replace(finding, question="", reason=reason)
     if finding.question == UNLINKED and not step.is_reason and len(setting.relation.free) == 1:
         # Nobody assumes what is false throughout the stated range.
         denial = yield claim_of(setting.relation.negation(), finding.hypotheses)
         finding = replace(finding, question="") if denial.verdict == "proved" else finding
-    if finding.verdict in FAILURES and step.ends:
+    if finding.verdict in FAILURES and step.ends and not (yield from _out_of_range(step.ends)):
         return replace(finding, ends=(yield from _as_stated(step.ends))[0])
     return finding
 

@@ -17,6 +17,7 @@ _EXCEPTED = re.compile(r"\b(unless|except|convention|by continuity)\b")
 # These may narrow the variables down in words, or lead to an equation that is to be solved.
 _NARROWED = re.compile(
     r"\b((for|at|in) which|until|as soon as|close to|near|(larg|small)(er|est)|(choose|pick|take) \$ so that"
+    r"|eventually|asymptotically|all but finitely|in the limit|unit interval"
     r"|to zero|first ?order|balanc\w+|optimum|optimality|stationar\w+"
     r"|(by|from) (the |our )?(\w+ )?(assumption|hypothesis))\b"
 )

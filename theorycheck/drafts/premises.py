@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from theorycheck.constants.templates import has_big_o, hides_constant
 from theorycheck.drafts.prose import Mention, Role
@@ -32,6 +33,13 @@ _THING_AFTER = re.compile(r"(be|is|are|denotes?)( (?!of\b)\w+){0,4} (vectors?|ma
 
 def read_definition(left: Tokens, sign: Token, right: Tokens, quantities: Quantities, scope: Scope) -> Premise | None:
     """The definition of the left side by the right, or None if it cannot be one."""
+    definition = _definition(left, sign, right, quantities, scope)
+    if definition is None or definition.value is None:
+        return definition
+    return replace(definition, requires=quantities.requirements([definition.value], definition.parameters))
+
+
+def _definition(left: Tokens, sign: Token, right: Tokens, quantities: Quantities, scope: Scope) -> Premise | None:
     if (found := defined_name(left)) is None:
         return None
     (name, parameters), place = found, place_of(sign)
@@ -65,9 +73,9 @@ def read_bounds(statement: MathStatement, quantities: Quantities, scope: Scope) 
     place = place_of(statement.signs[0])
     statement = without_listed_tail(statement)
     try:
-        conditions = read_conditions(quantities.reader(statement.tokens, scope), statement)
-        if not any(map(hides_constant, conditions.relations)):
-            return list(from_conditions(conditions, place))
+        premises = read_hypotheses(statement, place, quantities, scope)
+        if not any(premise.relation and hides_constant(premise.relation) for premise in premises):
+            return premises
     except Unreadable:
         pass
     sign, sides = statement.signs[-1].text, statement.sides
@@ -75,6 +83,13 @@ def read_bounds(statement: MathStatement, quantities: Quantities, scope: Scope) 
         return [Premise(Kind.NO_NUMBER, name, place) for name in _listed(sides[0])]
     names = _listed(sides[0]) if sign in _DESCRIBE_LEFT else sorted(Usage(statement.tokens).alone)
     return [Premise(Kind.VAGUE, name, place) for name in names]
+
+
+def read_hypotheses(statement: MathStatement, place: Place, quantities: Quantities, scope: Scope) -> list[Premise]:
+    """The premises in a statement of ranges and comparisons. Raises `Unreadable`."""
+    conditions = read_conditions(quantities.reader(statement.tokens, scope), statement)
+    requires = quantities.requirements([side for relation in conditions.relations for side in relation.sides])
+    return [replace(premise, requires=requires) for premise in from_conditions(conditions, place)]
 
 
 def from_conditions(conditions: Conditions, place: Place) -> Iterator[Premise]:

@@ -52,12 +52,14 @@ _NAMED_BEFORE = re.compile(
     r"\b(iff|only if|(?<!claim is )(?<!inequality is )(?<!bound is )equivalent(ly ,|ly)?|unless|whether|either|or"
     r"|(we|us) (\w+ )?(need|require|want|would like)(?! to (show|prove|check|verify))|requires?|conjecture|equating"
     r"|solves?|solving(?! for)|(solutions?|roots?) (of|to)|not|cannot|violat\w+|contradict\w+|(probability|event) that"
+    r"|(never|not) have|never|(false|impossible|wrong) that|(hope|wish|guess) that|tests|starting from"
     r"|convention|(suffices|enough) (that|to have)|the (equation|condition|constraint)(?! #| number))"
     r"( (?!gives|yields|have|get|obtain|since|because|so|hence|thus|then|find|shows?|but|estimate|inequality|bound|fact"
     r"|following)[\w#]+){0,3}( :)?$"
 )
 _NAMED_AFTER = re.compile(
     r"(, )?(which )?(iff|or\b|(\w+ )?(if and )?only (if|when)|is (equivalent|false|not|impossible|violated)"
+    r"|breaks down|but (this|that|it) (is (false|not|wrong)|fails)|is wrong"
     r"|fails|cannot|(does|need|may) not|(is )?a contradiction|contradict"
     r"|has (\w+ ){0,3}(solutions?|roots?)|exactly when|\(? ?by (convention|continuity)"
     r"|is (an?|the) (\w+ )?(root|solution|zero|(min|max)im\w+|critical|fixed))"
@@ -68,7 +70,13 @@ _ALTERNATIVE_BEFORE = re.compile(
     r"|(cases|regimes|ranges|possibilities)( :)?)$"
 )
 _ALTERNATIVE_AFTER = re.compile(
-    r"(, )?(or( (if|when|for))?$|(up )?to$|\( resp|fails|is (false|violated)|does not hold)"
+    r"(, )?(or( (if|when|for))?$|(up )?to$|\( resp|fails|is (false|violated)|does not hold)|.*\belsewhere\b"
+)
+# Words before a condition that is left out, only thought of, or made by somebody else.
+_DISOWNED = re.compile(
+    r"\b(outside|apart from|other than|beyond|besides|excluding)( \w+){0,3}$"
+    r"|\b(not|cannot|never|no longer|no need to|without|could|might|tempt\w+ to|who|they"
+    r"|(earlier|previous|prior) \w+) (\w+ )?(assum|suppos|requir|tak|set|choos|fix|let|put)\w*( that)?$"
 )
 # Words that lead to what is wanted, or to what singles out the members of a set.
 _DESCRIBES = re.compile(
@@ -198,9 +206,8 @@ def _is_asserted(mention: Mention, before: Mention | None) -> bool:
         if before and before.statement.signs and mention.continues_list and not before.is_asserted:
             return False
         words = f"{before.lead} $ {lead}" if before and not before.statement.signs else lead
-        return not (
-            _DESCRIBES.search(words) or _ALTERNATIVE_BEFORE.search(lead) or _ALTERNATIVE_AFTER.match(mention.trail)
-        )
+        is_alternative = _ALTERNATIVE_BEFORE.search(lead) or _ALTERNATIVE_AFTER.match(mention.trail)
+        return not (is_alternative or _DESCRIBES.search(words) or _DISOWNED.search(lead))
     if mention.is_derivation and "convention" not in mention.lead:
         return True
     if _NAMED_AFTER.match(mention.trail):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from theorycheck.drafts.document import Event, Formula, Sentence
 from theorycheck.drafts.iterates import Iterates
+from theorycheck.drafts.requirements import Requirement, throughout
 from theorycheck.drafts.scope import Kind, Premise, Scope
 from theorycheck.notation.bars import pair_bars
 from theorycheck.notation.latex import Reader
@@ -53,6 +54,8 @@ class Quantities(Vocabulary):
         self.scope = Scope()
         self.formula: Tokens = ()
         self.used: list[Premise] = []
+        # What each use of a definition requires, with the variables that were bound around it.
+        self.required: list[tuple[list[Requirement], tuple[str, ...]]] = []
         self.by_name: dict[str, Quantity] = {}
         self.by_latex: dict[str, Quantity] = {}
         self.everywhere = Usage()
@@ -85,8 +88,20 @@ class Quantities(Vocabulary):
         """A reader for the parts of one formula."""
         if tokens is not self.formula:
             self.formula, self.usage = tokens, Usage(tokens)
-        self.scope, self.used = scope, []
+        self.scope, self.used, self.required = scope, [], []
         return _Reader(self)
+
+    def requirements(self, trees: Sequence[Expr], parameters: Sequence[str] = ()) -> tuple[Requirement, ...]:
+        """What the definitions in these trees require. The latest reader has read them, with these parameters bound."""
+        found: list[Requirement] = []
+        for requirements, bound in self.required:
+            for index in reversed(bound[len(parameters) :]):
+                requirements = throughout(requirements, index, trees)
+            found += requirements
+        return tuple(dict.fromkeys(found))
+
+    def _require(self, requirements: Iterable[Requirement], reader: Reader) -> None:
+        self.required.append((list(requirements), tuple(reader.bound)))
 
     def is_special(self, function: str) -> bool:
         return function in self.special or (function == "gamma" and "Gamma" not in self.everywhere.alone)
@@ -116,6 +131,7 @@ class Quantities(Vocabulary):
         if value.free.isdisjoint(reader.bound):
             return plain
         self.used += used
+        self._require((requirement for definition in used for requirement in definition.requires), reader)
         return value
 
     def defined(self, name: Name, arguments: Sequence[Tokens], reader: Reader) -> Expr | None:
@@ -132,8 +148,10 @@ class Quantities(Vocabulary):
         for _ in range(order):
             body = node("diff", body, var(function.parameters[0]), var(function.parameters[0]))
         values = [reader.expression(argument, Token(name.stem)) for argument in arguments]
+        point = dict(zip(function.parameters, values, strict=True))
         self.used.append(function)
-        return substitute(body, dict(zip(function.parameters, values, strict=True)))
+        self._require(((each.for_derivative() if order else each).at(point) for each in function.requires), reader)
+        return substitute(body, point)
 
     def _term(self, name: Name, reader: Reader) -> Expr | None:
         """A term of a sequence such as `\\eta_t := 1/t`, at an index that is plainly one of its own."""
@@ -147,8 +165,18 @@ class Quantities(Vocabulary):
         )
         if not is_index and not (is_numbered and len(parameter) == 1 and name.stem not in ("c", "C")):
             return None
+        point = {parameter: reader.expression(name.subscript, name.subscript[0])}
         self.used.append(sequence)
-        return substitute(sequence.value, {parameter: reader.expression(name.subscript, name.subscript[0])})
+        self._require((each.at(point) for each in (*sequence.requires, *self._after_first_terms(sequence))), reader)
+        return substitute(sequence.value, point)
+
+    def _after_first_terms(self, sequence: Premise) -> Iterator[Requirement]:
+        """The formula of a sequence is for the terms after those that the text gives one by one."""
+        stem = sequence.subject.removesuffix("[]")
+        for subject in self.scope.definitions():
+            if first := re.fullmatch(rf"{re.escape(stem)}_([0-9]{{1,9}})", subject):
+                later = Relation((var(sequence.parameters[0]), number(int(first[1]))), (">",))
+                yield Requirement(stem, sequence.place, later)
 
     def opaque(self, written: Tokens, error: Unreadable) -> Expr:
         latex = spell(written)

@@ -8,8 +8,7 @@ from theorycheck.drafts.premises import read_bounds, read_definition, read_trait
 from theorycheck.drafts.prose import Mention, Role
 from theorycheck.drafts.quantities import Quantities, sequence_key
 from theorycheck.drafts.scope import Kind, Premise, Scope
-from theorycheck.drafts.shapes import is_derivative, looks_like_condition
-from theorycheck.notation.displays import MathStatement
+from theorycheck.drafts.shapes import enumerates, is_derivative, looks_like_condition
 from theorycheck.notation.names import Name, mentions
 from theorycheck.notation.relations_and_brackets import COMPARISONS
 from theorycheck.notation.tokens import has
@@ -20,7 +19,9 @@ _CHOOSING = re.compile("choos|tak|pick|select|set")
 _UNIVERSAL = re.compile(r"\b(all|any|every|each|arbitrary)( \w+){0,3}$")
 # An equation that is the subject of its sentence names a thing: "the function $f(x) = x \log x$ is convex".
 _NAMES_BEFORE = re.compile(r"\b(function|map|mapping|sequence|rate|size|parameter|choice|constant|quantity)s?$")
-_PRODUCED = re.compile(r"\b(outputs|returns|finds|produces|admits)( \w+){0,3}$")
+_PRODUCED = re.compile(
+    r"\b(outputs|returns|finds|produces|admits)( \w+){0,3}$|\b(stops|halts|terminates|ends) (with|at)( \w+){0,3}$"
+)
 _NAMES_AFTER = re.compile(r"(is|are|has|satisfies|gives|yields)\b")
 
 
@@ -36,7 +37,7 @@ class Reading:
 def read_mention(mention: Mention, is_assumed: bool, quantities: Quantities, scope: Scope) -> Reading:
     """The reading of a formula. One that `is_assumed` is so whatever its words, as in an assumption's environment."""
     statement = mention.statement
-    is_assumed = is_assumed or mention.role is not Role.CLAIM or _enumerates(statement)
+    is_assumed = is_assumed or mention.role is not Role.CLAIM or enumerates(statement)
     comparisons = [index for index, sign in enumerate(statement.signs) if sign.text in COMPARISONS]
     if mention.formula.error:
         reading = Reading(links=[] if is_assumed else comparisons)
@@ -81,7 +82,7 @@ def _definitions(
 ) -> Iterator[tuple[int, Premise]]:
     """An equation that is only claimed defines a symbol that has no formula yet, unless it is still to be shown."""
     statement = mention.statement
-    if _enumerates(statement):
+    if enumerates(statement):
         return
     may_infer = (mention.is_asserted or mention.is_antecedent) and not mention.is_goal and not is_derivative(statement)
     for index, sign in enumerate(statement.signs):
@@ -136,10 +137,6 @@ def _described(premise: Premise, mention: Mention, is_assumed: bool) -> Premise:
 
 def _named(definition: Premise) -> str:
     return definition.subject.removesuffix("[]")
-
-
-def _enumerates(statement: MathStatement) -> bool:
-    return has(statement.signs, ("=",)) and all(has(statement.sides[-1], (text,)) for text in (",", r"\dots"))
 
 
 def _only_recalls(mention: Mention, bounds: list[Premise]) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 
+from theorycheck.drafts.requirements import Requirement
 from theorycheck.drafts.source import Place
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr, var
@@ -63,6 +64,8 @@ class Premise:
     is_inferred: bool = False
     # Whether the text claims it. What a statement claims is not assumed in its proof.
     is_claimed: bool = False
+    # What must hold for it to mean what it was read as. A function's are in terms of its parameters.
+    requires: tuple[Requirement, ...] = ()
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -213,9 +216,21 @@ def _fate(old: Premise, new: Premise) -> _Fate:
         return _Fate.KEEP if old.origin is new.origin is Origin.STATEMENT else _Fate.FADE
     if old.subject != new.subject:
         return _Fate.KEEP
+    return _after_news(old, new)
+
+
+def _after_fresh_start(old: Premise) -> _Fate:
+    """A symbol is brought in anew, or spoken of "for every" value. What the argument supposed of it is over."""
+    if old.kind in (Kind.FUNCTION, Kind.DEFINITION):
+        return _Fate.KEEP if old.origin is Origin.STATEMENT else _Fate.DROP
+    is_supposed = old.kind is Kind.BOUND and old.origin in (Origin.PROOF, Origin.CASE, Origin.SENTENCE)
+    return _Fate.FADE if is_supposed else _Fate.KEEP
+
+
+def _after_news(old: Premise, new: Premise) -> _Fate:
+    """What becomes of a premise when the text says something else of its subject."""
     if new.kind is Kind.FRESH:
-        has_formula = old.kind in (Kind.FUNCTION, Kind.DEFINITION)
-        return _Fate.DROP if has_formula and old.origin is not Origin.STATEMENT else _Fate.KEEP
+        return _after_fresh_start(old)
     if new.kind is Kind.VAGUE and not new.declares:
         return _Fate.KEEP
     if old.kind in (Kind.FUNCTION, Kind.NO_NUMBER):

@@ -11,6 +11,7 @@ from theorycheck.drafts import turns
 from theorycheck.drafts.blocks import Block, Branch, Extent
 from theorycheck.drafts.clauses import arrange
 from theorycheck.drafts.document import Sentence
+from theorycheck.drafts.domains import with_domain
 from theorycheck.drafts.extents import extent_of
 from theorycheck.drafts.listing import Listing, caveat_of
 from theorycheck.drafts.premises import read_bounds
@@ -24,8 +25,12 @@ from theorycheck.notation.displays import MathStatement
 _STANDING = re.compile(r"\b(throughout|henceforth|from now on|in what follows|in the sequel|standing|always assume)\b")
 _SETTLED = re.compile(r"\b(nothing|trivial\w*|obvious\w*|clear\w*|immediate\w*|done|vacuous\w*|easy)\b")
 _RANDOM = re.compile(r"\b(with (high )?probability|(on|under) (the|this|that) (\w+ )?event|almost surely|w h p)\b")
-_INDIRECT = re.compile(r"contradiction|contrary|suppose not")
-_CONCLUDES = re.compile(r"then|(moreover|furthermore|in addition|also|finally)(?!.*(assum|suppos|let))")
+_INDIRECT = re.compile(r"contradiction|contrary|suppose not|absurd|if (this|that|it) were")
+_CONCLUDES = re.compile(
+    r"then|(?!.*(assum|suppos|let))(moreover|furthermore|in addition|also|finally|.*\b(always|in general|any case)\b)"
+)
+# What stands before these words is concluded without the condition after them.
+_ADDS_CONDITIONAL = re.compile(r"^[^$]*\b(is|are)\b[^$]*(\band|\bbut|;) (if|when)\b")
 _LEADS_WITH_IF = re.compile(r"(?!.*\b(say|call|called)\b)([\w,()#]+ ){0,6}(if|when|whenever|provided|once|as|case)\b")
 _BRANCHING = re.compile(r"\b(if|when|otherwise)\b")
 
@@ -58,7 +63,7 @@ class _Sentence:
         is_premise = block.assumes_all or sentence.is_heading or (sentence.opens_item and turns.lists_premises(block))
         found = understand(sentence, "order" if is_premise else "claim")
         add_traits(found)
-        self.mentions = arrange(found)
+        self.as_written, self.mentions = found, arrange(found)
         self.opens_part = sentence.opens_item and not is_premise
         self.has_claim = any(mention.is_claim for mention in found)
         is_standing = block.origin is Origin.TEXT and (block.is_standing or _STANDING.search(self.text))
@@ -101,6 +106,8 @@ class _Sentence:
             premise = replace(premise, sentence=block.sentence)
             if premise.kind is Kind.FUNCTION and self._is_in_pieces(premise, mention, scope):
                 premise = replace(premise, value=None)
+            if premise.value is not None:
+                premise = with_domain(premise, mention, self.as_written, self.quantities, scope)
             self._keep(premise, mention)
             if reading.taken and not mention.is_antecedent and mention.is_asserted:
                 scope.add(premise)
@@ -146,7 +153,7 @@ class _Sentence:
         supposed = self._premises_of(mention for mention in self.mentions if mention.is_supposed)
         if self.has_claim or self.block.assumes_all or not (supposed or self.opens_part or _CONCLUDES.match(self.text)):
             return
-        has_alternatives = len(_BRANCHING.findall(self.text)) > 1
+        has_alternatives = len(_BRANCHING.findall(self.text)) > 1 or _ADDS_CONDITIONAL.search(self.text)
         self.block.conclusions.append([] if has_alternatives else [*self.carried, *self._premises_of(self.mentions)])
 
     def _remember_branch(self) -> None:

@@ -22,6 +22,11 @@ def is_range(statement: MathStatement) -> bool:
     return has_bounds and all(defined_name(side) or not mentions(side) for side in statement.sides)
 
 
+def enumerates(statement: MathStatement) -> bool:
+    """Whether it lists the values of an index, as `t = 1, \\dots, T` does."""
+    return has(statement.signs, ("=",)) and all(has(statement.sides[-1], (text,)) for text in (",", r"\dots"))
+
+
 def is_derivative(statement: MathStatement) -> bool:
     """Whether it starts like `f'(x) = ...`."""
     found = defined_name(statement.sides[0]) if has(statement.signs[:1], ("=",)) else None

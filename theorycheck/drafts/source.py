@@ -2,8 +2,7 @@
 
 import os
 import re
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +21,10 @@ _INCLUDING = commands("input include subfile subfileinclude includestandalone ex
 _IMPORTING = commands("import subimport inputfrom subinputfrom includefrom subincludefrom")
 # These bring in what cannot be read here.
 _EMBEDDING = commands("includepdf ExecuteMetaData CatchFileDef CatchFileEdef CatchFileBetweenTags")
-_NOT_IN_PACKAGES = _INCLUDING | _IMPORTING | _EMBEDDING | commands("begin end IfFileExists")
+# A package's options and hooks run later than they stand, or never.
+_DEFERRING = commands("DeclareOption DeclareOptionX DeclareVoidOption AtEndOfPackage AtBeginDocument AtEndPreamble")
+_COMMAND = re.compile(r"\\[A-Za-z@]+")
+_SWITCH = re.compile(r"\\if(?!f$)[A-Za-z@]+")
 # Styles define these in terms of themselves.
 _FONT_SIZES = commands("tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge")
 # Packages such as physics define these, and packages are not read.
@@ -60,6 +62,14 @@ class Numbering:
     by_section: bool = False
 
 
+@dataclass
+class _Package:
+    """A package that is being read: its open braces, and the code that it has put off."""
+
+    braces: int = 0
+    deferred: list[Token] = field(default_factory=list)
+
+
 class Source(Expander):
     """Reads no file outside `root`, which is the main file's folder unless the caller names another."""
 
@@ -74,6 +84,8 @@ class Source(Expander):
         # What follows the verb of each comment to theorycheck, with the macros that were in force there expanded.
         self.directives: dict[Place, tuple[Token, ...]] = {}
         self.characters = self.inclusions = 0
+        self.loaded: set[Path] = set()
+        self.package: _Package | None = None
         self.commands |= {
             **dict.fromkeys(_INCLUDING | _IMPORTING, self._include),
             **dict.fromkeys((r"\InputIfFileExists", r"\IfFileExists"), self._if_exists),
@@ -94,6 +106,8 @@ class Source(Expander):
         self.problems += [Problem(place_of(token), token.close) for token in unclosed]
 
     def _step(self, token: Token) -> None:
+        if self.package:
+            self._note_in(self.package, token)
         super()._step(token)
         if token.text.startswith("%") and (directive := DIRECTIVE.match(token.text)):
             self.directives[place_of(token)] = self._expanded(tokenize(directive[1].strip().partition(" ")[2]))
@@ -105,7 +119,8 @@ class Source(Expander):
             raise InputError(f"{path}: a draft is limited to {MAX_CHARACTERS} characters, with all that it includes")
         if unclosed := unclosed_verbatim(text):
             self.report_unclosed(Place(str(path), unclosed[1]), rf"\begin{{{unclosed[0]}}}")
-        return tokenize(without_verbatim(text), str(path))
+        tokens = tokenize(without_verbatim(text), str(path))
+        return _with_at_as_letter(tokens) if self.package else tokens
 
     def report_unclosed(self, place: Place, opener: str) -> None:
         """Note that something has no end, so that what follows it was hidden or misplaced."""
@@ -119,8 +134,20 @@ class Source(Expander):
         return end
 
     def _learn(self, name: str, macro: Macro) -> None:
-        if name not in _FONT_SIZES:
-            super()._learn(name, macro)
+        # A package's private switches are also set in ways that are not followed here.
+        if name in _FONT_SIZES or name.startswith(r"\if@"):
+            return
+        is_in_braces = self.package is not None and self.package.braces > 0
+        super()._learn(name, self.scopes.perhaps(name, macro) if is_in_braces and self.after_global else macro)
+
+    def _expand_once(self, token: Token) -> bool:
+        """A package's private commands are followed only while it is read. In a formula they are unknown."""
+        return (self.package is not None or "@" not in token.text) and super()._expand_once(token)
+
+    def _is_test(self, name: str) -> bool:
+        """Packages also test switches that were made elsewhere. Unlike `\\ifthenelse`, those take no braces."""
+        is_foreign = self.package is not None and name not in self.macros and bool(_SWITCH.fullmatch(name))
+        return super()._is_test(name) or (is_foreign and self.peek().text != "{")
 
     def _open(self, use: Token, candidates: list[Path]) -> list[Token]:
         """The tokens of the first file that exists. One that may not or cannot be read is reported, and is empty."""
@@ -175,7 +202,10 @@ class Source(Expander):
         name = self._file_name()
         if command.text in _IMPORTING:
             name = os.path.join(name, self._file_name())
-        self._insert(self._open(command, self._candidates(command, name)))
+        candidates = self._candidates(command, name)
+        # A package may include files of the TeX installation.
+        if self.package is None or any(map(os.path.isfile, candidates)):
+            self._insert(self._open(command, candidates))
 
     def _if_exists(self, command: Token) -> None:
         candidates = self._candidates(command, self._file_name())
@@ -197,26 +227,43 @@ class Source(Expander):
         """Learn the definitions in packages that lie beside the draft. The rest of a package is about looks."""
         self.option()
         for name in spell(self.argument()).split(","):
-            self._learn_from(command, [self.folder / os.fsdecode(f"{name}.sty".encode())])
+            path = self.folder / os.fsdecode(f"{name}.sty".encode())
+            if path not in self.loaded and os.path.isfile(path):
+                self.loaded.add(path)
+                self._load(command, path)
 
-    def _learn_from(self, use: Token, candidates: list[Path]) -> None:
-        """Carry out the definitions in a file, if it is one of the draft's own."""
-        if not any(map(os.path.isfile, candidates)):
-            return
-        around = self.source, self.pending, self.output
-        self.source, self.pending, self.output = self._open(use, candidates)[::-1], [], []
+    def _load(self, use: Token, path: Path) -> None:
+        """Read a package as a preamble is read, and keep only its definitions."""
+        around = self.source, self.pending, self.output, self.tests, self.package, self.runaways
+        self.package = package = _Package()
+        self.pending, self.tests, self.runaways = [], list(self.tests), {}
         try:
-            while self.source:
-                token = self.take()
-                if token.text in (r"\input", r"\InputIfFileExists"):
-                    self._learn_from(token, self._candidates(token, self._file_name()))
-                elif token.text in self.commands and token.text not in _NOT_IN_PACKAGES:
-                    with suppress(Unreadable):
-                        self.commands[token.text](token)
+            self.expand(self._open(use, [path]))
+            self.expand([use.said("}")] * package.braces)
+            self.tests = [False]
+            self.expand(package.deferred)
         finally:
-            self.source, self.pending, self.output = around
+            self.source, self.pending, self.output, self.tests, self.package, self.runaways = around
+            # What a package expands is no part of the command that loads it.
+            self.spent = 0
+
+    def _note_in(self, package: _Package, token: Token) -> None:
+        """Count braces, and keep what an option or a hook holds. That may take effect here, or after the package."""
+        package.braces = max(0, package.braces + (token.text == "{") - (token.text == "}"))
+        if token.text not in _DEFERRING:
+            return
+        if "Option" in token.text and not self.accept("*"):
+            self.argument()
+            self.option()
+        code = [token.said("{"), *self.argument(), token.said("}")]
+        package.deferred += code[1:-1]
+        self.push(code)
 
     def _end_input(self, command: Token) -> None:
+        if self.package and (self.package.braces or not all(self.tests)):
+            # The rest of the package may or may not be read.
+            self.tests.insert(0, False)
+            return
         while self.source and self.source[-1].file == command.file:
             self.source.pop()
 
@@ -254,3 +301,15 @@ class Source(Expander):
         self.output += [command, command.said("{"), *name, command.said("}")]
         if key == r"\end{document}":
             self._end_input(command)
+
+
+def _with_at_as_letter(tokens: list[Token]) -> list[Token]:
+    """The tokens as in a package, where the name of a command may hold an @."""
+    joined: list[Token] = []
+    for token in tokens:
+        name = joined[-1].text if joined and not token.gap else ""
+        if _COMMAND.fullmatch(name) and (token.text == "@" or ("@" in name and token.is_letter)):
+            joined[-1] = joined[-1]._replace(text=name + token.text)
+        else:
+            joined.append(token)
+    return joined

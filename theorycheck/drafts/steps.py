@@ -9,11 +9,12 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from theorycheck.drafts.customs import customs
-from theorycheck.drafts.hypotheses import Hypothesis
-from theorycheck.drafts.quantities import Quantity
+from theorycheck.drafts.hypotheses import Hypothesis, claim_of
+from theorycheck.drafts.quantities import Quantities, Quantity
+from theorycheck.drafts.requirements import Requirement
 from theorycheck.drafts.scope import MAX_SIZE, Definitions, Kind, Origin, Premise, Scope
 from theorycheck.drafts.source import Place
-from theorycheck.syntax.claim import Relation
+from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr, var
 from theorycheck.syntax.parser import MAX_DEPTH
 from theorycheck.syntax.traversal import subtrees
@@ -24,7 +25,8 @@ class Setting:
     """A comparison with its definitions expanded, and all that the text around it says of its variables.
 
     `hypotheses` are stated. `guesses` may have been meant. `unranged` variables have no stated range, and of `vague`
-    ones the text says something, at that place, that could not be read.
+    ones the text says something, at that place, that could not be read. Its definitions apply only if each of
+    `requirements` holds, which the claim beside it would show.
     """
 
     relation: Relation
@@ -36,6 +38,7 @@ class Setting:
     unranged: tuple[str, ...]
     vague: Mapping[str, Place]
     is_one_statement: bool
+    requirements: Mapping[Requirement, Claim | None]
 
     @property
     def direct(self) -> tuple[Hypothesis, ...]:
@@ -110,50 +113,111 @@ def is_too_large(relation: Relation) -> bool:
     return any(side.size > MAX_SIZE or side.depth > MAX_DEPTH for side in relation.sides)
 
 
-def settle(written: Relation, scope: Scope, quantities: Mapping[str, Quantity], functions: list[Premise]) -> Setting:
-    """The setting of a comparison that was read in this scope, with the help of these functions."""
-    definitions, used = scope.definitions(), list(dict.fromkeys(functions))
+def settle(written: Relation, scope: Scope, quantities: Quantities) -> Setting:
+    """The setting of a comparison that `quantities` has just read in this scope."""
+    definitions, used = scope.definitions(), list(dict.fromkeys(quantities.used))
     relation = definitions.relation(written, used)
-    scope, vague = _with_loans(relation.free, scope)
-    stated = _without_idle(
-        _hypotheses([p for p in scope.firm if p.kind is not Kind.DEFINITION], definitions), relation.free
-    )
-    names = _reach(relation.free, [hypothesis for _, hypothesis in stated])
-    stated = [(premise, hypothesis) for premise, hypothesis in stated if hypothesis.names & names]
-    for premise, _ in stated:
+    with_loans, contested = _with_loans(relation.free, scope)
+    stated, names = _bearing_on(relation, with_loans.firm, definitions)
+    premises = [premise for premise, _ in stated]
+    for premise in premises:
         if premise.relation:
             definitions.relation(premise.relation, used)
-    opaque = [quantities[name] for name in sorted(names) if name in quantities]
-    hypotheses = [Hypothesis(integer=name, why="it ends a sum") for name in sorted(_counters(relation))]
-    hypotheses += [hypothesis for _, hypothesis in stated]
-    hypotheses += [Hypothesis(quantity.known, why="always") for quantity in opaque if quantity.known]
-    numbers = {name for name in names if name not in quantities} - {
-        p.subject for p in scope.firm if p.kind is Kind.REAL
-    }
-    # A value may have displaced the statement's range of a variable, which then limits that value's own variables.
-    displaced = [p for p in scope.faded if p.origin is Origin.STATEMENT and p.subject in definitions]
-    ranges = [*hypotheses, *(hypothesis for _, hypothesis in _hypotheses(displaced, definitions))]
-    bounded = {name for hypothesis in ranges if hypothesis.relation for name in _bounded(hypothesis.relation)}
-    vague |= {p.subject: p.place for p in scope.firm if p.kind is Kind.VAGUE and p.subject in relation.free}
-    passing = (p for p in scope.faded if p.kind is Kind.DEFINITION and not p.names <= names)
-    vague |= {premise.subject: premise.place for premise in passing if premise.subject in relation.free}
-    guesses = [hypothesis for _, hypothesis in _hypotheses(scope.faded[::-1], definitions)]
-    guesses += customs(relation, sorted(numbers), hypotheses)
+    opaque = [quantities.by_name[name] for name in sorted(names & quantities.by_name.keys())]
+    hypotheses = _all_hypotheses(relation, [hypothesis for _, hypothesis in stated], opaque)
+    numbers = names - quantities.by_name.keys() - {p.subject for p in with_loans.firm if p.kind is Kind.REAL}
+    requirements = [*quantities.requirements(written.sides), *_required_by([*used, *premises])]
     return Setting(
         relation,
         written,
         tuple(used),
         tuple({(h.relation, h.integer): h for h in hypotheses}.values()),
-        tuple(
-            guess
-            for guess in dict.fromkeys(guesses)
-            if guess.names and guess.names <= names and guess not in hypotheses
-        ),
+        _guesses(relation, names, numbers, hypotheses, with_loans),
         tuple(opaque),
-        tuple(sorted(relation.free & numbers - bounded)),
-        vague,
-        all(premise.origin is Origin.STATEMENT for premise, _ in stated) and not used,
+        tuple(sorted(relation.free & numbers - _ranged(hypotheses, with_loans))),
+        contested | _vague(relation, names, with_loans),
+        all(premise.origin is Origin.STATEMENT for premise in premises) and not used,
+        _claims_for(requirements, scope, quantities),
     )
+
+
+def _bearing_on(
+    relation: Relation, premises: list[Premise], definitions: Definitions
+) -> tuple[list[tuple[Premise, Hypothesis]], set[str]]:
+    """The premises that bear on a comparison, each as a hypothesis, and all the variables that they connect with it."""
+    stated = _hypotheses([premise for premise in premises if premise.kind is not Kind.DEFINITION], definitions)
+    stated = _without_idle(stated, relation.free)
+    names = _reach(relation.free, [hypothesis for _, hypothesis in stated])
+    return [(premise, hypothesis) for premise, hypothesis in stated if hypothesis.names & names], names
+
+
+def _all_hypotheses(relation: Relation, stated: list[Hypothesis], opaque: list[Quantity]) -> list[Hypothesis]:
+    """The stated hypotheses, and those that go without saying."""
+    counters = [Hypothesis(integer=name, why="it ends a sum") for name in sorted(_counters(relation))]
+    return [*counters, *stated, *(Hypothesis(quantity.known, why="always") for quantity in opaque if quantity.known)]
+
+
+def _guesses(
+    relation: Relation, names: set[str], numbers: set[str], hypotheses: list[Hypothesis], scope: Scope
+) -> tuple[Hypothesis, ...]:
+    """What else may be meant of the variables: premises that have faded, the latest first, and then what is usual."""
+    guesses = [hypothesis for _, hypothesis in _hypotheses(scope.faded[::-1], scope.definitions())]
+    guesses += customs(relation, sorted(numbers), hypotheses)
+    fitting = (guess for guess in dict.fromkeys(guesses) if guess.names and guess.names <= names)
+    return tuple(guess for guess in fitting if guess not in hypotheses)
+
+
+def _ranged(hypotheses: list[Hypothesis], scope: Scope) -> set[str]:
+    """The variables that have a stated range."""
+    definitions = scope.definitions()
+    # A value may have displaced the statement's range of a variable, which then limits that value's own variables.
+    displaced = [p for p in scope.faded if p.origin is Origin.STATEMENT and p.subject in definitions]
+    ranges = [*hypotheses, *(hypothesis for _, hypothesis in _hypotheses(displaced, definitions))]
+    return {name for hypothesis in ranges if hypothesis.relation for name in _bounded(hypothesis.relation)}
+
+
+def _vague(relation: Relation, names: set[str], scope: Scope) -> dict[str, Place]:
+    """The variables of which the text says more than could be used, and where."""
+    unread = [premise for premise in scope.firm if premise.kind is Kind.VAGUE]
+    passing = [premise for premise in scope.faded if premise.kind is Kind.DEFINITION and not premise.names <= names]
+    return {premise.subject: premise.place for premise in (*unread, *passing) if premise.subject in relation.free}
+
+
+def _required_by(premises: Iterable[Premise]) -> list[Requirement]:
+    """What the premises require. A function does so only of its arguments, where it is used."""
+    return [each for premise in premises if premise.kind is not Kind.FUNCTION for each in premise.requires]
+
+
+def _claims_for(
+    requirements: list[Requirement], scope: Scope, quantities: Quantities
+) -> dict[Requirement, Claim | None]:
+    """The claim that each requirement holds, and so each that its own definitions bring in."""
+    definitions, pending = scope.definitions(), list(requirements)
+    claims: dict[Requirement, Claim | None] = {}
+    while pending:
+        requirement = pending.pop(0)
+        if requirement in claims:
+            continue
+        used: list[Premise] = []
+        relation = requirement.relation and definitions.relation(requirement.relation, used)
+        is_readable = relation is not None and not is_too_large(relation)
+        claims[requirement] = _claim_for(relation, scope, quantities) if relation and is_readable else None
+        pending += _required_by(used)
+    return claims
+
+
+def _claim_for(relation: Relation, scope: Scope, quantities: Quantities) -> Claim:
+    """The claim that a requirement holds. No hypothesis that itself has requirements may help to show it."""
+    definitions, plain = scope.definitions(), []
+    for premise in _with_loans(relation.free, scope)[0].firm:
+        used = [premise]
+        if premise.relation:
+            definitions.relation(premise.relation, used)
+        if not _required_by(used):
+            plain.append(premise)
+    stated, names = _bearing_on(relation, plain, definitions)
+    opaque = [quantities.by_name[name] for name in sorted(names & quantities.by_name.keys())]
+    return claim_of(relation, _all_hypotheses(relation, [hypothesis for _, hypothesis in stated], opaque))
 
 
 def _without_idle(stated: list[tuple[Premise, Hypothesis]], needed: frozenset[str]) -> list[tuple[Premise, Hypothesis]]:

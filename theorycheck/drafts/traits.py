@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from theorycheck.drafts.prose import Mention
+from theorycheck.drafts.prose import Mention, Role
 
 _ADJECTIVES = (
     r"(?:positive|nonnegative|real|reals|integers?|natural|whole|numbers?|constants?|fixed|strictly|even|odd|two|an?)"
@@ -21,6 +21,9 @@ _ARITHMETIC = re.compile(
 _VAGUE = re.compile(
     r"sufficiently|enough|suitabl|appropriate|universal|(absolute|numerical) const"
     r"|\b(large|small) \$|\$ (is )?(large|small)\b"
+)
+_BOUNDED_IN_WORDS = re.compile(
+    r"(is|are|be|lies?) (at (most|least)|(no )?(less|more|greater|smaller|larger)|below|above|between|negative)\b"
 )
 _PLURALS = frozenset(("integers", "reals", "numbers", "constants"))
 _NEAR = 4
@@ -40,7 +43,8 @@ def add_traits(found: Sequence[Mention]) -> None:
         if _COUNTED.match(mention.trail):
             mention.traits |= {"integer", "listed"}
         nearby = " ".join([*mention.lead.split()[-_NEAR:], "$", *mention.trail.split()[: _NEAR + 1]])
-        if mention.mood == "exists" or _ARITHMETIC.search(nearby) or _VAGUE.search(nearby):
+        is_bounded = mention.role is not Role.CLAIM and _BOUNDED_IN_WORDS.match(mention.trail)
+        if mention.mood == "exists" or is_bounded or _ARITHMETIC.search(nearby) or _VAGUE.search(nearby):
             mention.traits.add("vague")
 
 

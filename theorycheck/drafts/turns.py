@@ -30,10 +30,15 @@ _CASES_END = re.compile(r"\b(both|either|all|each|any|every|two|three|these) cas
 _TURN = re.compile(
     r"\b(on the other hand|conversely|instead|remains to|inducti\w+|altogether|overall|in (summary|conclusion|total)"
     r"|(for|to) (general|arbitrary|larger?|smaller|the (other|rest))|remaining|other direction|converse"
+    r"|complementary|regardless|irrespective|if (this|that|it) (fails|is (not|false)|does not)"
+    r"|(drop|remov|lift|relax|dispens|without)\w* (\w+ ){1,2}(assumption|restriction|condition|hypothesis)"
+    r"|(second|third|last|other|next) (part|claim|statement|assertion|item|half)"
     r"|(suppose|assume) (that )?(the (claim|statement|result|bound|lemma|inequality)|it))\b"
     r"|^(finally|combining|putting|summing up|to (conclude|summari[sz]e|sum up)|(step|part)( \w+)?( :|$)"
     r"|(we )?now turn)"
 )
+# A paragraph that starts so is a new part: "Next", "2." or an arrow in brackets.
+_NEW_PART = re.compile(r"next|\d$|\( (\$ |implies )?\)")
 # The argument leaves its case after this sentence.
 _FINISHED = re.compile(
     r"\b(a contradiction|contradict(s|ing)|absurd|(complet|conclud|finish|settl|prov)(es|ing) (the|this))\b"
@@ -121,10 +126,15 @@ def _turn(sentence: Sentence, block: Block) -> None:
     elif _SOME_CASE.search(text) or (sentence.is_heading and "$" in text):
         _end_case(block, is_certain=False)
         block.open(Extent.CASE)
-    elif sentence.is_heading or _TURN.search(text) or (sentence.opens_paragraph and text.startswith("next")):
+    elif _starts_part(sentence) or _TURN.search(text):
         _end_case(block, is_certain=False)
     elif not _GOES_ON.match(text) and (block.branch.is_last or not _MAY_GO_ON.match(text)):
         block.branch.is_open = False
+
+
+def _starts_part(sentence: Sentence) -> bool:
+    is_marked = sentence.starts_emphasised or _NEW_PART.match(sentence.text)
+    return sentence.is_heading or (sentence.opens_paragraph and bool(is_marked))
 
 
 def _end_case(block: Block, is_certain: bool) -> list[Premise]:
