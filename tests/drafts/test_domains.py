@@ -19,7 +19,7 @@ def last(judged):
         r"Let $g(u)=u$ for $u\le1$.",
         r"For $u\le1$ let $g(u)=u$.",
         r"Define $g(u)=u$ on $[0,1]$.",
-        r"Define $g:[0,1]\to\mathbb{R}$ by $g(u)=u$.",
+        r"Define $g:[0,1]\to\mathbb{R}$ by $g(u):=u$.",
         r"Define \[ g(u)=u \quad (0\le u\le1). \]",
         r"Define $g(u):=u$, where $u\le1$.",
         r"Define $g(u):=u$ for small $u$.",

@@ -38,7 +38,7 @@ _TURN = re.compile(
     r"|(we )?now turn)"
 )
 # A paragraph that starts so is a new part: "Next", "2." or an arrow in brackets.
-_NEW_PART = re.compile(r"next|\d$|\( (\$ |implies )?\)")
+_NEW_PART = re.compile(r"next|\d\b|\( (\$|implies|iff) \)")
 # The argument leaves its case after this sentence.
 _FINISHED = re.compile(
     r"\b(a contradiction|contradict(s|ing)|absurd|(complet|conclud|finish|settl|prov)(es|ing) (the|this))\b"
