@@ -57,18 +57,26 @@ def _of_variable(name: str, stated: Sequence[Hypothesis]) -> Iterator[Hypothesis
     """A count is a positive integer, and a parameter is positive or small."""
     relations = [hypothesis.relation for hypothesis in stated if hypothesis.relation]
     own = [relation for relation in relations if relation.free == {name}]
-    lower = [relation for relation in own if end_of(relation, name) == "lower"]
-    is_in_bars = any(side.op == "abs" and name in side.free for relation in relations for side in relation.sides)
-    starts_at_one = any("=" in relation.symbols[0] and ZERO not in relation.sides for relation in lower)
     is_count = bool(COUNTS.fullmatch(name))
     if is_count and not own:
-        yield _that(var(name), ">=", ONE)
-    elif not lower and not is_in_bars and not (own and name in _REALS):
+        yield from (_that(var(name), ">=", ONE), Hypothesis(integer=name))
+        return
+    lower = [relation for relation in own if end_of(relation, name) == "lower"]
+    if not lower and not _is_in_bars(name, relations) and not (own and name in _REALS):
         yield _that(var(name), ">", ZERO)
-    if (is_count and not own) or ((is_count or name == "t") and starts_at_one):
+    if (is_count or name == "t") and any(map(_starts_counting, lower)):
         yield Hypothesis(integer=name)
     if _FRACTIONS.fullmatch(name) and not own and all(end_of(relation, name) != "upper" for relation in relations):
         yield _that(var(name), "<", ONE)
+
+
+def _is_in_bars(name: str, relations: Sequence[Relation]) -> bool:
+    return any(side.op == "abs" and name in side.free for relation in relations for side in relation.sides)
+
+
+def _starts_counting(lower_bound: Relation) -> bool:
+    """Whether it is like `n >= 2`, and unlike `n > 2` or `n >= 0`."""
+    return "=" in lower_bound.symbols[0] and ZERO not in lower_bound.sides
 
 
 def _of_part(part: Expr) -> Iterator[Hypothesis]:

@@ -86,6 +86,10 @@ def doubt(step: Step) -> str:
     for definition in setting.definitions:
         if _may_be_over(definition, step):
             return f"does {definition.subject} still have the value that line {definition.place.line} gives it?"
+    return _doubt_from_words(step, setting) or (UNLINKED if setting.is_unlinked else "")
+
+
+def _doubt_from_words(step: Step, setting: Setting) -> str:
     if step.caveat is Caveat.EXCEPTED:
         return "is this the exception or the convention that the text names?"
     if step.caveat is Caveat.NARROWED and setting.relation.free and not setting.definitions:
@@ -94,7 +98,7 @@ def doubt(step: Step) -> str:
         return "is it part of an argument by contradiction?"
     if step.caveat is Caveat.RANDOM and any("_" in name for name in setting.loose(0) | setting.loose(1)):
         return "does it hold only on the event under study?"
-    return UNLINKED if setting.is_unlinked else ""
+    return ""
 
 
 def _may_be_over(definition: Premise, step: Step) -> bool:
@@ -114,11 +118,7 @@ def unchecked_neighbours(steps: Sequence[Step], index: int) -> list[Hypothesis]:
     assert step.setting is not None
     names = step.setting.relation.free.union(*(hypothesis.names for hypothesis in step.setting.hypotheses))
     for other in steps[max(0, index - MAX_EARLIER) : index + MAX_EARLIER]:
-        is_near = other.block == step.block or (other.is_conclusion and other.statement == step.statement)
-        if other is step or other.setting is None or not is_near or other.sentence > step.sentence + 1:
-            continue
-        is_premise = other.sentence == step.sentence and other.chain != step.chain and other.is_reason
-        if not (is_premise or (doubt(other) and (other.sentence <= step.sentence or other.is_reason))):
+        if other is step or other.setting is None or not _may_support(other, step):
             continue
         for setting in filter(None, (other.setting, other.ends if other.chain != step.chain else None)):
             if hides_constant(setting.relation):
@@ -126,3 +126,12 @@ def unchecked_neighbours(steps: Sequence[Step], index: int) -> list[Hypothesis]:
             if setting.relation != step.setting.relation and setting.relation.free and setting.relation.free <= names:
                 found.append(Hypothesis(setting.relation, place=other.place, why="not itself proved"))
     return list(dict.fromkeys(found))
+
+
+def _may_support(other: Step, step: Step) -> bool:
+    """Whether the other step is the reason given for this one, or a fact nearby that is no mere algebra."""
+    is_near = other.block == step.block or (other.is_conclusion and other.statement == step.statement)
+    if not is_near or other.sentence > step.sentence + 1:
+        return False
+    is_premise = other.sentence == step.sentence and other.chain != step.chain and other.is_reason
+    return is_premise or (bool(doubt(other)) and (other.sentence <= step.sentence or other.is_reason))

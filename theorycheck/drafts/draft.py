@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -84,7 +84,7 @@ class _Walk:
             else:
                 self._directive(event)
         for heading in self.statements:
-            used = (self.by_label[label].id for label in heading.uses if label in self.by_label)
+            used = (other.id for other in self._labelled(heading.uses))
             heading.uses = [other for other in dict.fromkeys(used) if other != heading.id]
         steps = tuple(apply_skips(self.reader.listing.steps, self.skips))
         return Draft(path, tuple(self.statements), steps, tuple(self.reader.listing.premises), tuple(self.problems))
@@ -94,23 +94,31 @@ class _Walk:
             self.loose_proof = self._proof(sentence, self.text)
         block, labels = self.block, list(_references(sentence))
         if not self.blocks and _ANNOUNCES_PROOF.search(sentence.text):
-            self.latest = next((self.by_label[label] for label in labels if label in self.by_label), None)
+            self.latest = next(iter(self._labelled(labels)), None)
+        self._note_references(sentence, labels, block)
+        if _BORROWS.search(sentence.text):
+            previous = self.statements[-2:-1] if "as above" in sentence.text else []
+            for heading in self._labelled(labels) or previous:
+                self._borrow(heading, block, sentence)
+        block.scope.faded += [premise for label in labels for premise in self.by_equation.get(label, ())]
+        self.reader.read(sentence, block)
+        self._note_equations(sentence, block)
+
+    def _labelled(self, labels: Iterable[str]) -> list[Heading]:
+        """The statements that hold these labels."""
+        return [self.by_label[label] for label in labels if label in self.by_label]
+
+    def _note_references(self, sentence: Sentence, labels: list[str], block: Block) -> None:
+        """Give the block's statement the labels that the sentence refers to, and those that it sets."""
         owner = next((heading for heading in self.statements if heading.id == block.statement), None)
         if owner:
             owner.uses += labels
             self.by_label |= dict.fromkeys(sentence.labels + sentence.equations, owner)
-        if _BORROWS.search(sentence.text):
-            cited = [self.by_label[label] for label in labels if label in self.by_label]
-            for heading in cited or self.statements[-2:-1] * ("as above" in sentence.text):
-                self._borrow(heading, block, sentence)
-        block.scope.faded += [premise for label in labels for premise in self.by_equation.get(label, ())]
-        self.reader.read(sentence, block)
-        shown = {
-            place_of(sign)
-            for part in sentence.parts
-            if isinstance(part, Formula) and part.is_display
-            for sign in part.statement.signs
-        }
+
+    def _note_equations(self, sentence: Sentence, block: Block) -> None:
+        """Keep the premises that the sentence displays, for the steps that refer to them."""
+        displays = [part for part in sentence.parts if isinstance(part, Formula) and part.is_display]
+        shown = {place_of(sign) for display in displays for sign in display.statement.signs}
         self.by_equation |= dict.fromkeys(sentence.equations, [p for p in block.scope.firm if p.place in shown])
 
     def _borrow(self, heading: Heading, block: Block, sentence: Sentence) -> None:
@@ -162,7 +170,7 @@ class _Walk:
         self.loose_proof = self._proof(opening.caption, self.text) if "proof of" in opening.caption.text else None
 
     def _proof(self, caption: Sentence, outer: Block) -> Block:
-        named = [self.by_label[label] for label in _references(caption) if label in self.by_label]
+        named = self._labelled(_references(caption))
         named += [heading for heading in self.statements if f"{heading.title.lower()} " in f"{caption.text} "]
         heading = named[0] if named else None if "#" in caption.text or "proof of" in caption.text else self.latest
         if heading is None and self.loose_proof:

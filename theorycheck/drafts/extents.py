@@ -16,9 +16,7 @@ _NAMING = ("let", "define", "defined", "denote", "write", "put", "set", "abbrevi
 
 def extent_of(premise: Premise, mention: Mention, block: Block, has_claim: bool) -> Extent:
     """The extent of a premise that this formula states, in a sentence with or without a claim."""
-    # "The minimum is attained at $x^* = 1/a$" names a point, and "at $x = 1/a$" only a value of the variable.
-    names_point = "_" in premise.subject and not block.scope.has_range(premise.subject)
-    if (mention.is_remark and not names_point) or mention.is_antecedent or mention.cue == IN_BRANCH:
+    if _is_in_passing(premise, mention, block):
         return Extent.SENTENCE
     if premise.kind is Kind.FUNCTION:
         return Extent.SENTENCE if premise.is_inferred and mention.conditions else Extent.REST
@@ -33,6 +31,16 @@ def extent_of(premise: Premise, mention: Mention, block: Block, has_claim: bool)
         return _of_value(premise, mention, block)
     if mention.role is Role.ASSUMPTION:
         return _of_assumption(premise, mention, block)
+    return _of_condition(premise, mention, has_claim)
+
+
+def _is_in_passing(premise: Premise, mention: Mention, block: Block) -> bool:
+    # "The minimum is attained at $x^* = 1/a$" names a point, and "at $x = 1/a$" only a value of the variable.
+    names_point = "_" in premise.subject and not block.scope.has_range(premise.subject)
+    return (mention.is_remark and not names_point) or mention.is_antecedent or mention.cue == IN_BRANCH
+
+
+def _of_condition(premise: Premise, mention: Mention, has_claim: bool) -> Extent:
     sets_scene = not has_claim and premise.origin in (Origin.STANDING, Origin.STATEMENT)
     is_described = mention.is_claim and premise.end and not mention.cue
     return Extent.REST if sets_scene or is_described or mention.mood == "exists" else Extent.SENTENCE
@@ -71,8 +79,16 @@ def _of_value(premise: Premise, mention: Mention, block: Block) -> Extent:
     if not is_chosen and (is_variable or (premise.is_number and mention.mood != "weak")):
         return Extent.SENTENCE
     if block.origin is Origin.TEXT:
-        is_named = mention.mood != "choice" and not premise.is_inferred and not premise.is_number
-        return Extent.REST if is_named or _WITHOUT_LOSS.search(mention.lead) else Extent.PARAGRAPH
+        return _of_value_in_text(premise, mention)
+    return _of_value_in_argument(premise, mention, is_variable)
+
+
+def _of_value_in_text(premise: Premise, mention: Mention) -> Extent:
+    is_named = mention.mood != "choice" and not premise.is_inferred and not premise.is_number
+    return Extent.REST if is_named or _WITHOUT_LOSS.search(mention.lead) else Extent.PARAGRAPH
+
+
+def _of_value_in_argument(premise: Premise, mention: Mention, is_variable: bool) -> Extent:
     if premise.is_number:
         return Extent.REST if mention.cue in _NAMING and not is_variable else Extent.PARAGRAPH
     if is_variable:

@@ -135,9 +135,7 @@ def _examine(finding: Finding, setting: Setting, neighbours: Sequence[Hypothesis
     poles = list(excuses(setting.relation, setting.hypotheses))
     while True:
         candidates = [*setting.guesses, *(poles if result.verdict == "undefined" else ())]
-        unmet = (guess for guess in candidates if guess not in tried and not _meets(result, guess))
-        broken = (fact for fact in neighbours if fact not in tried and _breaks(result, fact))
-        guess = next(chain(unmet, broken), None)
+        guess = _first_broken(result, candidates, neighbours, tried)
         if guess is None:
             break
         tried.add(guess)
@@ -151,7 +149,21 @@ def _examine(finding: Finding, setting: Setting, neighbours: Sequence[Hypothesis
             return replace(finding, question="a side has a value only as a limit or by a convention: is that meant?")
         if trial.verdict in FAILURES:
             result, added = trial, [*added, guess]
-    assert result.witness is not None
+    return (yield from _conclude(finding, setting, result, added))
+
+
+def _first_broken(
+    result: Result, guesses: Iterable[Hypothesis], neighbours: Iterable[Hypothesis], tried: set[Hypothesis]
+) -> Hypothesis | None:
+    """The first guess, or else the first fact nearby, that is yet to be tried and that the counterexample breaks."""
+    unmet = (guess for guess in guesses if guess not in tried and not _meets(result, guess))
+    broken = (fact for fact in neighbours if fact not in tried and _breaks(result, fact))
+    return next(chain(unmet, broken), None)
+
+
+def _conclude(finding: Finding, setting: Setting, result: Result, added: list[Hypothesis]) -> Judge:
+    """The finding on a step that still fails under the added guesses, as `result` shows."""
+    assert finding.result is not None and result.witness is not None
     if added and (confirmed := refute(finding.result.claim, result.witness)):
         finding = replace(finding, result=replace(finding.result, outcome=confirmed))
     for guess in _halves(setting, added):

@@ -26,6 +26,7 @@ COUNTS = re.compile(r"([nmkdijNMKT]|ell)(_.*)?")
 _SPACES = re.compile(r"\\mathbb\{[RCS]\}(_.{1,9})?\^(?!\{?[+*])|\{?\\mathcal\{H\}")
 _DESCRIBE_LEFT = (r"\in", r"\sim", r"\to", r"\subset", r"\subseteq", r"\gets", r"\notin")
 _NO_NUMBERS = (r"\subset", r"\subseteq", r"\succeq", r"\preceq", r"\succ", r"\prec")
+_WHOLE = frozenset(("integer", "integers", "natural", "whole"))
 _ANY = re.compile(r"\b(any|every|all|each|arbitrary)( \w+){0,2}$")
 _THING_BEFORE = re.compile(r"\b(vectors?|matri(x|ces)|operators?|events?|(a|the) set)$")
 _THING_AFTER = re.compile(r"(be|is|are|denotes?)( (?!of\b)\w+){0,4} (vectors?|matri(x|ces)|operators?|sets?|events?)\b")
@@ -114,7 +115,7 @@ def _listed(tokens: Tokens) -> list[str]:
 
 def read_traits(mention: Mention) -> Iterator[Premise]:
     """The premises in words, as in "a positive integer $n$"."""
-    traits, sides = mention.traits, mention.statement.sides
+    sides = mention.statement.sides
     if has(sides[0], (":",)) and has(mention.statement.signs, (r"\to",)):
         yield from (Premise(Kind.FRESH, name, place_of(sides[0][0])) for name in _listed(split(sides[0], (":",))[0]))
     lone = [names for side in sides if (names := _listed(side))]
@@ -122,21 +123,41 @@ def read_traits(mention: Mention) -> Iterator[Premise]:
         return
     subjects = _listed(sides[1]) or lone[0] if len(sides) > 2 else lone[0]
     place = place_of(mention.statement.tokens[0])
-    is_generic = re.match(r"(be|is|denote) (an?|any|some|arbitrary)\b", mention.trail) or _ANY.search(mention.lead)
-    if len(sides) == 1 and is_generic and mention.role is not Role.CLAIM:
+    if _is_generic(mention):
         yield from (Premise(Kind.FRESH, name, place) for name in subjects)
-    is_whole = traits & {"integer", "integers", "natural", "whole"}
-    for name in [name for names in lone for name in names] if "integers" in traits else subjects:
-        is_doubtful = "listed" in traits or name not in subjects
-        if is_whole and (not is_doubtful or COUNTS.fullmatch(name)):
-            yield Premise(Kind.INTEGER, name, place)
+    yield from (Premise(Kind.INTEGER, name, place) for name in _integers(mention.traits, subjects, lone))
     for name in subjects:
-        if traits & {"positive", "natural"} or "nonnegative" in traits:
-            symbol, end = (">=", ZERO) if "nonnegative" in traits else (">=", ONE) if is_whole else (">", ZERO)
-            yield Premise(Kind.BOUND, name, place, Relation((var(name), end), (symbol,)))
-        elif traits & {"real", "reals"} and len(sides) == 1:
-            yield Premise(Kind.REAL, name, place)
-        if "vague" in traits:
-            yield Premise(Kind.VAGUE, name, place)
-        if len(sides) == 1 and (_THING_BEFORE.search(mention.lead) or _THING_AFTER.match(mention.trail)):
-            yield Premise(Kind.NO_NUMBER, name, place)
+        yield from _described_as(name, mention, place)
+
+
+def _is_generic(mention: Mention) -> bool:
+    """Whether it brings symbols in anew, as "let $f$ be a function" and "for any $x$" do."""
+    has_words = re.match(r"(be|is|denote) (an?|any|some|arbitrary)\b", mention.trail) or _ANY.search(mention.lead)
+    return bool(has_words) and not mention.statement.signs and mention.role is not Role.CLAIM
+
+
+def _integers(traits: set[str], subjects: list[str], lone: list[list[str]]) -> Iterator[str]:
+    """The symbols that the words call integers. Where they may mean others, only a letter for counts is taken."""
+    if traits.isdisjoint(_WHOLE):
+        return
+    candidates = [name for names in lone for name in names] if "integers" in traits else subjects
+    for name in candidates:
+        is_doubtful = "listed" in traits or name not in subjects
+        if not is_doubtful or COUNTS.fullmatch(name):
+            yield name
+
+
+def _described_as(name: str, mention: Mention, place: Place) -> Iterator[Premise]:
+    """What the words say of one symbol's sign and kind."""
+    traits, is_bare = mention.traits, not mention.statement.signs
+    if "nonnegative" in traits:
+        yield Premise(Kind.BOUND, name, place, Relation((var(name), ZERO), (">=",)))
+    elif traits & {"positive", "natural"}:
+        symbol, end = (">=", ONE) if traits & _WHOLE else (">", ZERO)
+        yield Premise(Kind.BOUND, name, place, Relation((var(name), end), (symbol,)))
+    elif traits & {"real", "reals"} and is_bare:
+        yield Premise(Kind.REAL, name, place)
+    if "vague" in traits:
+        yield Premise(Kind.VAGUE, name, place)
+    if is_bare and (_THING_BEFORE.search(mention.lead) or _THING_AFTER.match(mention.trail)):
+        yield Premise(Kind.NO_NUMBER, name, place)

@@ -266,20 +266,26 @@ def _mood(lead: str, mood: str, cue: str) -> tuple[str, str, str | None]:
         if describes and (mood == "order" or is_inside):
             distance = lead[match.end() :]
             continue
-        if word in ("assuming", "supposing"):
-            word = "if"
-        elif kind in ("weak", "strong") and mood in _GOVERNING and word not in _GOVERNING[mood]:
-            kind, word = mood, cue if word != "such that" or mood == "order" else word
-        elif kind == "exists" and mood == "order":
-            kind, word = mood, cue
-        elif kind == "weak" and word in ("any", "every", "each", "all"):
-            kind, word = "strong", "for"
-        elif word in ("such that", "satisfying") and mood == "choice":
-            kind, word = "order", cue
-        elif word == "so" and mood == "order" and re.search(r"(enough|small|large) $", lead[: match.start()]):
-            kind, word = mood, cue
-        mood, cue, distance = kind, word, lead[match.end() :]
+        mood, cue = _after_cue(kind, word, mood, cue, before=lead[: match.start()])
+        distance = lead[match.end() :]
     return mood, cue, distance
+
+
+def _after_cue(kind: str, word: str, mood: str, cue: str, before: str) -> tuple[str, str]:
+    """The mood and its cue after a cue word of this kind. An order or an existence goes on through most conditions."""
+    if word in ("assuming", "supposing"):
+        return kind, "if"
+    if kind in ("weak", "strong") and mood in _GOVERNING and word not in _GOVERNING[mood]:
+        return mood, cue if word != "such that" or mood == "order" else word
+    if kind == "exists" and mood == "order":
+        return mood, cue
+    if kind == "weak" and word in ("any", "every", "each", "all"):
+        return "strong", "for"
+    if word in ("such that", "satisfying") and mood == "choice":
+        return "order", cue
+    if word == "so" and mood == "order" and re.search(r"(enough|small|large) $", before):
+        return mood, cue
+    return kind, word
 
 
 def _breaks_off(mood: str, distance: str | None, found: list[Mention], index: int) -> bool:
@@ -287,31 +293,54 @@ def _breaks_off(mood: str, distance: str | None, found: list[Mention], index: in
     mention = found[index]
     if not mention.statement.signs:
         return False
-    between = mention.lead if distance is None else distance
-    has_pause = bool(re.search("[,;:]", between)) and not between.rstrip().endswith("and")
-    is_condition = looks_like_condition(mention.statement)
     if mood == "exists":
-        return mention.formula.is_display or not is_condition or "that" in mention.lead
+        return mention.formula.is_display or not looks_like_condition(mention.statement) or "that" in mention.lead
     if mood == "order":
-        is_abrupt = distance is None and not is_condition
-        is_supposed = index and _SUPPOSING.match(found[index - 1].cue) and ":" not in between
-        return ";" in between or (
-            is_abrupt and (mention.formula.is_display and not between or has_pause and not is_supposed)
-        )
-    if distance is not None and not has_pause:
-        is_adjacent = len(between.split()) <= (1 if mention.formula.is_display else 4)
-        if mood == "strong" and is_adjacent:
-            return False
-        return not is_condition or (mention.formula.is_display and not is_adjacent and mood != "choice")
+        return ";" in distance if distance is not None else _breaks_off_order(found, index)
+    if distance is not None and not _has_pause(distance):
+        return _breaks_off_near_cue(mention, mood, distance)
     if any(re.search(r"\bthen\b", other.trail) for other in found[index:]) and found[index - 1].cue == "if":
         return False
+    is_unbroken = distance is None and bool(mention.lead) and not _has_pause(mention.lead)
+    return _breaks_off_in_words(found, index) if is_unbroken else _breaks_off_after_pause(found, index)
+
+
+def _has_pause(words: str) -> bool:
+    return bool(re.search("[,;:]", words)) and not words.rstrip().endswith("and")
+
+
+def _breaks_off_order(found: list[Mention], index: int) -> bool:
+    """Whether a formula with no cue of its own ends what "let" or "assume" began."""
+    mention = found[index]
+    if ";" in mention.lead:
+        return True
+    if looks_like_condition(mention.statement):
+        return False
+    is_supposed = index and _SUPPOSING.match(found[index - 1].cue) and ":" not in mention.lead
+    return (mention.formula.is_display and not mention.lead) or (_has_pause(mention.lead) and not is_supposed)
+
+
+def _breaks_off_near_cue(mention: Mention, mood: str, distance: str) -> bool:
+    is_adjacent = len(distance.split()) <= (1 if mention.formula.is_display else 4)
+    if mood == "strong" and is_adjacent:
+        return False
+    is_set_apart = mention.formula.is_display and not is_adjacent and mood != "choice"
+    return is_set_apart or not looks_like_condition(mention.statement)
+
+
+def _breaks_off_in_words(found: list[Mention], index: int) -> bool:
     follows_claim = any(other.is_claim for other in found[:index])
-    leads_on = _leads_on(found[index:])
-    if distance is None and not has_pause and between:
-        return not is_condition and (follows_claim or not leads_on)
+    return not looks_like_condition(found[index].statement) and (follows_claim or not _leads_on(found[index:]))
+
+
+def _breaks_off_after_pause(found: list[Mention], index: int) -> bool:
+    mention = found[index]
+    if not looks_like_condition(mention.statement):
+        return True
+    follows_claim = any(other.is_claim for other in found[:index])
     if mention.formula.is_display and not has(mention.statement.signs, (":=",)):
-        return not (follows_claim and is_condition and index and found[index - 1].formula.is_display)
-    return not (is_condition and (follows_claim or leads_on or "case" in mention.lead))
+        return not (follows_claim and found[index - 1].formula.is_display)
+    return not (follows_claim or _leads_on(found[index:]) or "case" in mention.lead)
 
 
 def _leads_on(rest: list[Mention]) -> bool:

@@ -224,19 +224,25 @@ def _kind(written: Tokens) -> tuple[str, tuple[Expr, ...]]:
         return "norm", (ZERO,)
     head, scripts = re.sub(_FONT, "", spell(written[:1])), read_scripts(cursor, Name(""))
     body = written[cursor.position :]
-    inside = [token.text for token in walk([*body, *scripts.subscript])]
-    holds_event = not RELATIONS.isdisjoint(inside) and ";" not in inside
-    if not scripts.power and len(body) <= 1 and all(token.text in (*BRACKETS, "{") for token in body):
-        # With a subscript, a styled P is also written for an empirical mean.
-        is_styled = first not in ("P", r"\mathcal") and not scripts.subscript
-        if body and (head in (r"\Pr", "Pr", "Prob") or (head == "P" and (holds_event or is_styled))):
-            return "prob", (ZERO, ONE)
-        if (head == "1" and body) or (head in ("1", "I") and holds_event):
-            return "indicator", (ZERO, ONE)
+    if stem := _between_zero_and_one(first, head, scripts, body):
+        return stem, (ZERO, ONE)
     if head in _AVERAGES and first != r"\mathcal":
         return _AVERAGES[head], (ZERO,) * _is_nonnegative(body)
     is_named = _NONNEGATIVE.match(re.sub(_FONT, "", spell(written))) or (head, first) == ("V", r"\mathbb")
     return "quantity", (ZERO,) * bool(is_named)
+
+
+def _between_zero_and_one(first: str, head: str, scripts: Name, body: Tokens) -> str:
+    """`prob` for a probability, `indicator` for an indicator, and else nothing."""
+    if scripts.power or len(body) > 1 or not all(token.text in (*BRACKETS, "{") for token in body):
+        return ""
+    inside = [token.text for token in walk([*body, *scripts.subscript])]
+    holds_event = not RELATIONS.isdisjoint(inside) and ";" not in inside
+    # With a subscript, a styled P is also written for an empirical mean.
+    is_styled = first not in ("P", r"\mathcal") and not scripts.subscript
+    if body and (head in (r"\Pr", "Pr", "Prob") or (head == "P" and (holds_event or is_styled))):
+        return "prob"
+    return "indicator" if (head == "1" and body) or (head in ("1", "I") and holds_event) else ""
 
 
 def _is_nonnegative(body: Tokens) -> bool:

@@ -53,11 +53,14 @@ def read_mention(mention: Mention, is_assumed: bool, quantities: Quantities, sco
             is_hypothesis = is_assumed or index in comparisons
             reason = "it is taken as a hypothesis" if is_hypothesis else "it is no comparison of two numbers"
             reading.taken.setdefault(index, reason)
-    traits = [
-        p for p in read_traits(mention) if is_assumed or p.kind is not Kind.BOUND or not scope.has_range(p.subject)
-    ]
+    traits = _traits(mention, is_assumed, scope)
     reading.premises = [_described(premise, mention, is_assumed) for premise in (*reading.premises, *traits)]
     return reading
+
+
+def _traits(mention: Mention, is_assumed: bool, scope: Scope) -> list[Premise]:
+    """The premises in words. A sign that is only claimed does not narrow a variable that has a range."""
+    return [p for p in read_traits(mention) if is_assumed or p.kind is not Kind.BOUND or not scope.has_range(p.subject)]
 
 
 def _as_bounds(

@@ -109,10 +109,9 @@ def lists_alternatives(block: Block) -> bool:
 def _turn(sentence: Sentence, block: Block) -> None:
     text = sentence.text
     is_otherwise = bool(_OTHERWISE.search(text))
-    follows_if = block.branch.supposed and all(frame.sentence < block.branch.sentence for frame in block.frames)
-    if is_otherwise and follows_if and not (block.is_in_part and "case" in text):
+    if is_otherwise and _answers_if(text, block):
         block.branch = Branch(list(opposite(block.branch.supposed)), is_open=True, is_last=True)
-    elif is_otherwise or _NEXT_CASE.search(text) and not _FIRST_CASE.search(text):
+    elif is_otherwise or (_NEXT_CASE.search(text) and not _FIRST_CASE.search(text)):
         supposed = block.branch.supposed
         supposed = _end_case(block, is_certain=True) or supposed
         block.open(Extent.CASE)
@@ -130,6 +129,12 @@ def _turn(sentence: Sentence, block: Block) -> None:
         _end_case(block, is_certain=False)
     elif not _GOES_ON.match(text) and (block.branch.is_last or not _MAY_GO_ON.match(text)):
         block.branch.is_open = False
+
+
+def _answers_if(text: str, block: Block) -> bool:
+    """Whether an "otherwise" in these words is the other side of the last "if", and not of a case."""
+    follows_if = block.branch.supposed and all(frame.sentence < block.branch.sentence for frame in block.frames)
+    return bool(follows_if) and not (block.is_in_part and "case" in text)
 
 
 def _starts_part(sentence: Sentence) -> bool:
