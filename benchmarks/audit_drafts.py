@@ -9,8 +9,8 @@ from collections import Counter
 from pathlib import Path
 
 from theorycheck.audit.runner import Settings
-from theorycheck.drafts.audit import audit
-from theorycheck.drafts.draft import read_draft
+from theorycheck.drafts.auditing import audit
+from theorycheck.drafts.walk import read_draft
 
 
 def score(path: Path) -> Counter[str]:

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.soundness.formulas import binder, formula
 from benchmarks.soundness.judging import Tally, case
 from theorycheck.audit.planning import plan
-from theorycheck.drafts.draft import read_draft
+from theorycheck.drafts.walk import read_draft
 from theorycheck.errors import InputError
 from theorycheck.notation.reading import read, read_claim
 from theorycheck.notation.typeset import to_latex

@@ -1,8 +1,8 @@
 import pytest
 
 from theorycheck.audit.runner import Settings
-from theorycheck.drafts.audit import audit
-from theorycheck.drafts.draft import read_draft
+from theorycheck.drafts.auditing import audit
+from theorycheck.drafts.walk import read_draft
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from theorycheck.drafts.draft import read_draft
+from theorycheck.drafts.walk import read_draft
 from theorycheck.errors import InputError
 
 
@@ -30,7 +30,7 @@ def test_included_files_and_local_packages_are_followed(folder):
     )
     draft = read_draft(main)
     assert relations(draft) == ["x^2 <= y^2"]
-    assert draft.steps[0].place == (str(main.with_name("part.tex")), 2)
+    assert draft.steps[0].place == (main.with_name("part.tex"), 2)
     assert not draft.problems
 
 

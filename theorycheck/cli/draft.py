@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 
 from theorycheck.cli.options import exit_status, output
 from theorycheck.cli.paper_options import settings
-from theorycheck.drafts.finding import is_draft, main_file
+from theorycheck.drafts.main_file import is_draft, main_file
 from theorycheck.errors import InputError
 
 if TYPE_CHECKING:
-    from theorycheck.drafts.draft import Draft
+    from theorycheck.drafts.walk import Draft
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -60,8 +60,8 @@ def warn(draft: Draft) -> None:
 
 def run(options: Namespace) -> int:
     """Audit the one .tex file in `options.papers`. A draft that was read only in part is never all clear."""
-    from theorycheck.drafts.audit import audit
-    from theorycheck.drafts.draft import read_draft
+    from theorycheck.drafts.auditing import audit
+    from theorycheck.drafts.walk import read_draft
     from theorycheck.reports import drafts
     from theorycheck.reports.fields.of_audits import draft_fields
 

@@ -9,9 +9,9 @@ from theorycheck.cli import OK
 from theorycheck.cli.draft import add_root, warn
 from theorycheck.cli.options import add_force, add_jobs, add_seconds
 from theorycheck.cli.paper_options import add_no_cache, settings
-from theorycheck.drafts.draft import read_draft
-from theorycheck.drafts.finding import main_file
+from theorycheck.drafts.main_file import main_file
 from theorycheck.drafts.starter import EXAMPLE, starter
+from theorycheck.drafts.walk import read_draft
 from theorycheck.errors import InputError
 from theorycheck.files import write_whole
 

@@ -6,17 +6,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from theorycheck.audit.excerpts import Excerpt, Sourced
 from theorycheck.audit.model import CONCLUSION, STATEMENT_KINDS, Statement, Use, WrittenStep
 from theorycheck.audit.paper import Paper
 from theorycheck.audit.scope import Scope, Symbol
 from theorycheck.audit.terms import as_goals
-from theorycheck.drafts import scope, source
-from theorycheck.drafts.draft import Draft, Heading
 from theorycheck.drafts.hypotheses import Hypothesis, claim_of
-from theorycheck.drafts.judging import Finding
+from theorycheck.drafts.judging import StepFinding
+from theorycheck.drafts.premise_scope import Kind, Premise
+from theorycheck.drafts.walk import Draft, Heading
 from theorycheck.errors import InputError
 from theorycheck.places import Place
 from theorycheck.syntax.claim import Relation
@@ -62,23 +61,24 @@ def _ids(headings: Iterable[Heading]) -> dict[str, str]:
     return ids
 
 
-def as_paper(draft: Draft, headings: Sequence[Heading], findings: Sequence[Finding]) -> tuple[Paper, list[str]]:
+def as_paper(draft: Draft, headings: Sequence[Heading], findings: Sequence[StepFinding]) -> tuple[Paper, list[str]]:
     """The paper, and the id that each finding's step has in it."""
-    ids, seen = _ids([*draft.statements, *(heading for heading in headings if not heading.id)]), Counter[source.Place]()
+    ids, seen = _ids([*draft.statements, *(heading for heading in headings if not heading.id)]), Counter[Place]()
     passages: dict[str, list[WrittenStep]] = defaultdict(list)
     names = []
     for finding in findings:
         place, own = finding.step.place, passages[finding.step.statement]
         seen[place] += 1
         names.append(f"{ids[finding.step.statement]}.step-{len(own) + 1}")
-        own.append(_passage(names[-1], finding, f"{place}.{seen[place]}" if seen[place] > 1 else str(place)))
+        label = f"{place.path}:{place.line}"
+        own.append(_passage(names[-1], finding, f"{label}.{seen[place]}" if seen[place] > 1 else label))
     statements = {ids[heading.id]: _statement(heading, passages[heading.id], ids) for heading in headings}
     path = draft.path
     return Paper(path.stem, path, path.name, "", "", Scope(), {}, statements, statements, (), (), (), path), names
 
 
 def _statement(heading: Heading, steps: Sequence[WrittenStep], ids: Mapping[str, str]) -> Statement:
-    name, place, nothing = ids[heading.id], _place(heading.place), Scope()
+    name, place, nothing = ids[heading.id], heading.place, Scope()
     kinds = [kind for kind in STATEMENT_KINDS if kind != "cited" and heading.title.lower().startswith(kind)]
     kind = kinds[0] if kinds else "remark"
     lemmas = tuple(Use(ids[other], place) for other in heading.uses)
@@ -86,8 +86,8 @@ def _statement(heading: Heading, steps: Sequence[WrittenStep], ids: Mapping[str,
     return Statement(name, kind, heading.title, place, nothing, "", (), (), tuple(steps), prose)
 
 
-def _passage(name: str, finding: Finding, label: str) -> WrittenStep:
-    step, setting, place = finding.step, finding.step.setting, _place(finding.step.place)
+def _passage(name: str, finding: StepFinding, label: str) -> WrittenStep:
+    step, setting, place = finding.step, finding.step.setting, finding.step.place
     excerpt = Excerpt(label, step.where, step.written)
     passage = WrittenStep(name, place, Scope(), where=f"line {place.line}", excerpt=excerpt)
     if finding.verdict == "skipped":
@@ -116,18 +116,13 @@ def _passage(name: str, finding: Finding, label: str) -> WrittenStep:
     return replace(passage, is_stated=step.is_conclusion and not finding.question, excerpt=excerpt)
 
 
-def _place(place: source.Place) -> Place:
-    return Place(Path(place.file), place.line)
-
-
 def _sourced(hypothesis: Hypothesis) -> Sourced:
-    place = _place(hypothesis.place) if hypothesis.place else None
-    return Sourced(hypothesis.relation or str(hypothesis), place, hypothesis.why)
+    return Sourced(hypothesis.relation or str(hypothesis), hypothesis.place, hypothesis.why)
 
 
-def _definition(definition: scope.Premise) -> Sourced:
+def _definition(definition: Premise) -> Sourced:
     assert definition.value
     head, parameters = definition.subject, ", ".join(definition.parameters)
-    if definition.kind is not scope.Kind.DEFINITION:
+    if definition.kind is not Kind.DEFINITION:
         head = head.replace("[]", f"_{parameters}") if "[" in head else f"{head}({parameters})"
-    return Sourced(Relation((var(head), definition.value), ("==",)), _place(definition.place))
+    return Sourced(Relation((var(head), definition.value), ("==",)), definition.place)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from itertools import count, takewhile
 
-from theorycheck.drafts.scope import Origin, Premise, Scope
+from theorycheck.drafts.premise_scope import Origin, Premise, PremiseScope
 
 
 class Extent(Enum):
@@ -35,7 +35,7 @@ _PASSING = (Extent.PARAGRAPH, Extent.SUPPOSITION)
 @dataclass
 class _Frame:
     extent: Extent
-    outer: Scope
+    outer: PremiseScope
     # The sentence that opened it, and the depth of the list that it stands in.
     sentence: int
     depth: int
@@ -57,7 +57,7 @@ class Branch:
 class Block:
     """A block as far as it has been read. `statement` is the id of the statement that it states or proves."""
 
-    scope: Scope
+    scope: PremiseScope
     origin: Origin
     statement: str = ""
     where: str = ""
@@ -80,7 +80,7 @@ class Block:
     frames: list[_Frame] = field(default_factory=list)
 
     @property
-    def outermost(self) -> Scope:
+    def outermost(self) -> PremiseScope:
         """The scope outside all open parts."""
         return self.frames[0].outer if self.frames else self.scope
 
@@ -153,7 +153,7 @@ class Block:
         self.scope, self.frames = outer, list(takewhile(lambda other: other is not frame, self.frames))
         return opening
 
-    def for_proof(self) -> Scope:
+    def for_proof(self) -> PremiseScope:
         """The scope in which this statement is proved: its hypotheses, and what all its conclusions suppose."""
         self.close_all()
         scope = self.scope.copy()

@@ -4,15 +4,17 @@ import re
 from dataclasses import replace
 
 from theorycheck.constants.templates import hides_constant
+from theorycheck.drafts.choosing_hypotheses import is_too_large, settle
 from theorycheck.drafts.document import Formula
 from theorycheck.drafts.doubts import subject_matter
+from theorycheck.drafts.draft_steps import DraftStep, Setting
+from theorycheck.drafts.premise_scope import Kind, PremiseScope
 from theorycheck.drafts.quantities import Quantities
-from theorycheck.drafts.scope import Kind, Scope
-from theorycheck.drafts.source import Place, place_of
-from theorycheck.drafts.steps import Setting, Step, is_too_large, settle
+from theorycheck.drafts.source import place_of
 from theorycheck.notation.displays import MathStatement
 from theorycheck.notation.relations_and_brackets import COMPARISONS
 from theorycheck.notation.tokens import Token, Unreadable, has, spell, split
+from theorycheck.places import Place
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import infinity
 from theorycheck.syntax.traversal import subtrees
@@ -21,13 +23,15 @@ _MAX_LISTED = 20
 _LABELS = re.compile(r"\(\d+\)([+-]\(\d+\))*")
 
 
-def link_step(statement: MathStatement, index: int, model: Step) -> Step:
+def link_step(statement: MathStatement, index: int, model: DraftStep) -> DraftStep:
     """A step like the model for one sign of a formula, not yet read."""
     left, sign, right = statement.sides[index], statement.signs[index], statement.sides[index + 1]
     return replace(model, place=place_of(sign), written=spell([*left, sign, *right]), link=index)
 
 
-def chain_steps(formula: Formula, links: list[int], model: Step, quantities: Quantities, scope: Scope) -> list[Step]:
+def chain_steps(
+    formula: Formula, links: list[int], model: DraftStep, quantities: Quantities, scope: PremiseScope
+) -> list[DraftStep]:
     """A step like the model for each of these signs of the formula. A side that cannot be read loses only its links."""
     statement, steps = formula.statement, []
     if formula.error:
@@ -66,7 +70,12 @@ def _repeated(setting: Setting) -> Place | None:
 
 
 def _setting(
-    statement: MathStatement, left: list[Token], sign: Token, right: list[Token], quantities: Quantities, scope: Scope
+    statement: MathStatement,
+    left: list[Token],
+    sign: Token,
+    right: list[Token],
+    quantities: Quantities,
+    scope: PremiseScope,
 ) -> Setting:
     if any(_LABELS.fullmatch(spell(side)) for side in (left, right)):
         raise Unreadable("a number in brackets stands for another formula", sign)
@@ -98,7 +107,7 @@ def _only_commutes(relation: Relation) -> bool:
     return left.op == right.op == "mul" and left.args == right.args[::-1] and all(a.op == "var" for a in left.args)
 
 
-def _ends(statement: MathStatement, quantities: Quantities, scope: Scope) -> Setting | None:
+def _ends(statement: MathStatement, quantities: Quantities, scope: PremiseScope) -> Setting | None:
     """What the chain shows, from its first side with a formula to its last."""
     sides = statement.sides
     for start in range(len(sides) - 2):

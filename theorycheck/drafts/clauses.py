@@ -7,7 +7,7 @@ A condition reaches forwards. It reaches back only if the words make it a part o
 import re
 from collections.abc import Sequence
 
-from theorycheck.drafts.prose import Mention, Role
+from theorycheck.drafts.roles import Mention, Role
 from theorycheck.notation.names import mentions
 from theorycheck.notation.tokens import has
 

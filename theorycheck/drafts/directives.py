@@ -6,20 +6,21 @@ from dataclasses import replace
 
 from theorycheck.constants.templates import hides_constant
 from theorycheck.drafts.document import Directive
+from theorycheck.drafts.draft_steps import DraftStep
+from theorycheck.drafts.premise_scope import Kind, Origin, Premise, PremiseScope
 from theorycheck.drafts.premises import from_conditions, read_hypotheses
 from theorycheck.drafts.quantities import Quantities
-from theorycheck.drafts.scope import Kind, Origin, Premise, Scope
-from theorycheck.drafts.source import Place, Source
-from theorycheck.drafts.steps import Step
+from theorycheck.drafts.source import Source
 from theorycheck.errors import InputError
 from theorycheck.notation.conditions import Conditions
 from theorycheck.notation.displays import MathStatement, arrange
 from theorycheck.notation.reading import is_latex, read_relation, read_variable
 from theorycheck.notation.tidy import tidy
 from theorycheck.notation.tokens import Tokens, spell, tokenize
+from theorycheck.places import Place
 
 
-def read_directive(directive: Directive, source: Source, quantities: Quantities, scope: Scope) -> list[Premise]:
+def read_directive(directive: Directive, source: Source, quantities: Quantities, scope: PremiseScope) -> list[Premise]:
     """The premises that a comment adds. Its formulas may use the draft's macros."""
     verb, _, text = directive.text.partition(" ")
     tokens = source.expand(source.directives.get(directive.place) or tokenize(text))
@@ -41,18 +42,18 @@ def _plain(text: str, place: Place) -> list[Premise]:
     return list(from_conditions(Conditions(relations), place))
 
 
-def _latex(tokens: Tokens, directive: Directive, quantities: Quantities, scope: Scope) -> list[Premise]:
+def _latex(tokens: Tokens, directive: Directive, quantities: Quantities, scope: PremiseScope) -> list[Premise]:
     statements = [part for part in arrange(tidy(tokens)) if isinstance(part, MathStatement)]
     if not statements or not all(statement.signs for statement in statements):
         raise InputError(f"expected a relation after '{directive.text.partition(' ')[0]}'")
     return [premise for each in statements for premise in read_hypotheses(each, directive.place, quantities, scope)]
 
 
-def apply_skips(steps: list[Step], skips: list[Directive]) -> Iterator[Step]:
+def apply_skips(steps: list[DraftStep], skips: list[Directive]) -> Iterator[DraftStep]:
     """The steps, with those set aside that a comment on their line, or alone before them, says to skip."""
     skipped: dict[int, Directive] = {}
     for skip in skips:
-        later = [i for i, step in enumerate(steps) if step.place.file == skip.place.file and step.place >= skip.place]
+        later = [i for i, step in enumerate(steps) if step.place.path == skip.place.path and step.place >= skip.place]
         if not later or not (skip.is_alone or steps[later[0]].place == skip.place):
             continue
         first = steps[later[0]]

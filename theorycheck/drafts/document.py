@@ -7,12 +7,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from theorycheck.drafts.shapes import as_chain, hidden_sign, is_short, qualifies
-from theorycheck.drafts.source import DIRECTIVE, Numbering, Place, Source, place_of
+from theorycheck.drafts.formula_forms import as_chain, hidden_sign, is_short, qualifies
+from theorycheck.drafts.source import DIRECTIVE, Numbering, Source, place_of
 from theorycheck.drafts.spans import CLOSERS, PROOF, pass_bracket, pass_display, pass_formula
 from theorycheck.notation.displays import MathStatement, arrange, is_display
 from theorycheck.notation.tidy import environment_name, tidy
 from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, commands, has, spell
+from theorycheck.places import Place
 
 _STATEMENTS = {
     **{name: name.title() for name in ("theorem", "lemma", "proposition", "corollary", "claim", "fact", "remark")},
@@ -105,10 +106,10 @@ Event = Sentence | Opening | Closing | Directive
 
 def read_events(source: Source) -> list[Event]:
     """The events of the document's body, or of the whole source if it has no preamble."""
-    return _Reader(source).read()
+    return _EventReader(source).read()
 
 
-class _Reader:
+class _EventReader:
     def __init__(self, source: Source) -> None:
         self.numberings = {name: Numbering(word, word) for name, word in _STATEMENTS.items()} | source.numberings
         self.source = source

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
+from theorycheck.drafts.formula_forms import enumerates, looks_like_condition
+from theorycheck.drafts.premise_scope import Kind, Premise, PremiseScope
 from theorycheck.drafts.premises import read_bounds, read_traits
-from theorycheck.drafts.prose import Mention, Role
 from theorycheck.drafts.quantities import Quantities
 from theorycheck.drafts.requirements import Requirement
-from theorycheck.drafts.scope import Kind, Premise, Scope
-from theorycheck.drafts.shapes import enumerates, looks_like_condition
+from theorycheck.drafts.roles import Mention, Role
 from theorycheck.drafts.source import place_of
 from theorycheck.notation.displays import MathStatement
 from theorycheck.notation.names import mentions
@@ -35,7 +35,7 @@ _UNDERSTOOD = re.compile(
 
 
 def with_domain(
-    definition: Premise, mention: Mention, sentence: Sequence[Mention], quantities: Quantities, scope: Scope
+    definition: Premise, mention: Mention, sentence: Sequence[Mention], quantities: Quantities, scope: PremiseScope
 ) -> Premise:
     """The definition that `mention` states, with a requirement for each limit that its sentence puts on it."""
     limits: list[Relation | None] = []
@@ -80,7 +80,7 @@ def _named_domain(other: Mention, mention: Mention, function: Premise) -> MathSt
     return MathStatement([*left[-1].inner, tokens[0].said(r"\in"), *domain]) if domain else None
 
 
-def _in_domain(domain: MathStatement, function: Premise, quantities: Quantities, scope: Scope) -> list[Premise]:
+def _in_domain(domain: MathStatement, function: Premise, quantities: Quantities, scope: PremiseScope) -> list[Premise]:
     """The premises that a named domain states. Of one for several parameters, only the whole space is understood."""
     if len(function.parameters) == 1:
         return read_bounds(domain, quantities, scope)
@@ -88,7 +88,7 @@ def _in_domain(domain: MathStatement, function: Premise, quantities: Quantities,
     return [] if is_everywhere else [Premise(Kind.VAGUE, name, function.place) for name in function.parameters]
 
 
-def _conditions(mention: Mention, quantities: Quantities, scope: Scope) -> list[Premise]:
+def _conditions(mention: Mention, quantities: Quantities, scope: PremiseScope) -> list[Premise]:
     """What a formula and its words say of the ranges of variables. An equation does so only after "if" or the like."""
     statement, premises = mention.statement, list(read_traits(mention))
     is_value = has(statement.signs, ("=", ":=", "=:")) and not enumerates(statement) and not mention.is_supposed

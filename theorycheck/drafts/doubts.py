@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from theorycheck.constants.templates import hides_constant
+from theorycheck.drafts.draft_steps import Caveat, DraftStep, Setting
 from theorycheck.drafts.hypotheses import Hypothesis
-from theorycheck.drafts.scope import Kind, Origin, Premise
-from theorycheck.drafts.steps import Caveat, Setting, Step
+from theorycheck.drafts.premise_scope import Kind, Origin, Premise
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import ZERO
 
@@ -38,7 +38,7 @@ def _narrows(relation: Relation) -> bool:
     return is_bare or relation.symbols == ("!=",) or (relation.symbols == ("==",) and ZERO in relation.sides)
 
 
-def is_setting(step: Step) -> bool:
+def is_setting(step: DraftStep) -> bool:
     """Whether it may only give a variable a value or a range, as "a budget $m = 500$" or "$1 \\le k < n$" does."""
     assert step.setting is not None
     written = step.setting.as_written
@@ -54,7 +54,7 @@ def is_setting(step: Step) -> bool:
     return False
 
 
-def is_identity(step: Step) -> bool:
+def is_identity(step: DraftStep) -> bool:
     """Whether it computes a derivative, or is displayed in a proof as one formula turned into another.
 
     No range would make such a step true.
@@ -70,7 +70,7 @@ def is_identity(step: Step) -> bool:
     return is_rewriting and left.free == right.free and has_plain_symbols and not setting.definitions
 
 
-def doubt(step: Step) -> str:
+def doubt(step: DraftStep) -> str:
     """The question to ask if the step fails, or nothing if its failure is a slip."""
     setting = step.setting
     assert setting is not None
@@ -89,7 +89,7 @@ def doubt(step: Step) -> str:
     return _doubt_from_words(step, setting) or (UNLINKED if setting.is_unlinked else "")
 
 
-def _doubt_from_words(step: Step, setting: Setting) -> str:
+def _doubt_from_words(step: DraftStep, setting: Setting) -> str:
     if step.caveat is Caveat.EXCEPTED:
         return "is this the exception or the convention that the text names?"
     if step.caveat is Caveat.NARROWED and setting.relation.free and not setting.definitions:
@@ -101,7 +101,7 @@ def _doubt_from_words(step: Step, setting: Setting) -> str:
     return ""
 
 
-def _may_be_over(definition: Premise, step: Step) -> bool:
+def _may_be_over(definition: Premise, step: DraftStep) -> bool:
     """Whether a value was a setting in running text, or was stated in passing and the step states another."""
     assert step.setting is not None
     is_from_text = definition.origin in (Origin.TEXT, Origin.STANDING) or step.origin is Origin.TEXT
@@ -112,7 +112,7 @@ def _may_be_over(definition: Premise, step: Step) -> bool:
     return restates and (definition.is_inferred or is_from_text)
 
 
-def unchecked_neighbours(steps: Sequence[Step], index: int) -> list[Hypothesis]:
+def unchecked_neighbours(steps: Sequence[DraftStep], index: int) -> list[Hypothesis]:
     """What the same argument says nearby that no algebra shows, and that this step may rest on."""
     step, found = steps[index], []
     assert step.setting is not None
@@ -128,7 +128,7 @@ def unchecked_neighbours(steps: Sequence[Step], index: int) -> list[Hypothesis]:
     return list(dict.fromkeys(found))
 
 
-def _may_support(other: Step, step: Step) -> bool:
+def _may_support(other: DraftStep, step: DraftStep) -> bool:
     """Whether the other step is the reason given for this one, or a fact nearby that is no mere algebra."""
     is_near = other.block == step.block or (other.is_conclusion and other.statement == step.statement)
     if not is_near or other.sentence > step.sentence + 1:

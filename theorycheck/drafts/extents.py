@@ -3,8 +3,8 @@
 import re
 
 from theorycheck.drafts.blocks import Block, Extent
-from theorycheck.drafts.prose import IN_BRANCH, Mention, Role
-from theorycheck.drafts.scope import Kind, Origin, Premise
+from theorycheck.drafts.premise_scope import Kind, Origin, Premise
+from theorycheck.drafts.roles import IN_BRANCH, Mention, Role
 from theorycheck.notation.tokens import has
 
 _WITHOUT_LOSS = re.compile(r"\b(wlog|w l o g|generality|throughout|(may|can) (\w+ )?(assume|suppose))\b")

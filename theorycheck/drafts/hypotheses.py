@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from theorycheck.drafts.source import Place
+from theorycheck.places import Place
 from theorycheck.syntax.claim import Claim, Relation
 
 
@@ -32,3 +32,11 @@ def claim_of(relation: Relation, hypotheses: Iterable[Hypothesis]) -> Claim:
     given = tuple(dict.fromkeys(hypothesis.relation for hypothesis in hypotheses if hypothesis.relation))
     names = relation.free.union(*(hypothesis.free for hypothesis in given))
     return Claim(relation, given, names & {hypothesis.integer for hypothesis in hypotheses})
+
+
+def reach(names: Iterable[str], hypotheses: Iterable[Hypothesis]) -> set[str]:
+    """The variables, and those that a row of hypotheses connects with them."""
+    reached, groups = set(names), [hypothesis.names for hypothesis in hypotheses]
+    while more := [group for group in groups if group & reached and not group <= reached]:
+        reached = reached.union(*more)
+    return reached

@@ -8,11 +8,11 @@ from itertools import chain
 
 from theorycheck.constants.repairs import Repair
 from theorycheck.constants.templates import hides_constant
-from theorycheck.drafts.customs import excuses
 from theorycheck.drafts.doubts import UNLINKED, doubt, is_setting, spelt, subject_matter
+from theorycheck.drafts.draft_steps import DraftStep, Setting
 from theorycheck.drafts.hypotheses import Hypothesis, claim_of
-from theorycheck.drafts.scope import Origin
-from theorycheck.drafts.steps import Setting, Step
+from theorycheck.drafts.premise_scope import Origin
+from theorycheck.drafts.usual_ranges import excuses
 from theorycheck.kernel.verdicts import refute, satisfies
 from theorycheck.search.result import Result
 from theorycheck.syntax.claim import Claim, Relation
@@ -25,14 +25,14 @@ FAILURES = ("refuted", "undefined")
 
 
 @dataclass(frozen=True)
-class Finding:
+class StepFinding:
     """What became of a step. `result` is for the step under `hypotheses`, all of which the text states.
 
     A step with a `question` fails as it was read, but perhaps only for want of something that the author assumed:
     `holds_if`, where that is not empty, is proved to be enough. One with a `reason` is skipped.
     """
 
-    step: Step
+    step: DraftStep
     result: Result | None = None
     hypotheses: tuple[Hypothesis, ...] = ()
     reason: str = ""
@@ -53,22 +53,22 @@ class Finding:
 
 
 # A judge yields each claim that it wants decided, and is sent the result.
-Judge = Generator[Claim, Result, Finding]
+Judge = Generator[Claim, Result, StepFinding]
 _Attempt = Generator[Claim, Result, tuple[Result, tuple[Hypothesis, ...]]]
 
 
-def judge(step: Step, neighbours: Sequence[Hypothesis]) -> Judge:
+def judge(step: DraftStep, neighbours: Sequence[Hypothesis]) -> Judge:
     """The finding on a step. It is a slip only if it fails under all that the author may have assumed."""
     setting = step.setting
     if setting is None:
-        return Finding(step, reason=step.reason)
+        return StepFinding(step, reason=step.reason)
     has_number = any(definition.is_number for definition in setting.definitions)
     if is_setting(step) and has_number and step.origin is Origin.TEXT:
-        return Finding(step, reason=_SETTING)
+        return StepFinding(step, reason=_SETTING)
     if reason := (yield from _out_of_range(setting)):
-        return Finding(replace(step, setting=None), reason=reason)
+        return StepFinding(replace(step, setting=None), reason=reason)
     result, hypotheses = yield from _as_stated(setting)
-    finding = Finding(step, result, hypotheses)
+    finding = StepFinding(step, result, hypotheses)
     if result.verdict == "vacuous" and not setting.is_one_statement:
         return replace(finding, question="these hypotheses contradict each other: which of them hold here?")
     if result.verdict in ("proved", "vacuous"):
@@ -91,7 +91,7 @@ def _out_of_range(setting: Setting) -> Generator[Claim, Result, str]:
     return ""
 
 
-def _why_no_algebra(step: Step, setting: Setting) -> str:
+def _why_no_algebra(step: DraftStep, setting: Setting) -> str:
     """Why a step that was not proved is skipped, or nothing if algebra should have shown it."""
     if hides_constant(setting.relation):
         excuse = ", and yours may depend on a parameter" if len(setting.relation.free) > 1 else ""
@@ -103,7 +103,7 @@ def _why_no_algebra(step: Step, setting: Setting) -> str:
     return _SETTING if is_setting(step) else ""
 
 
-def _judge_failure(finding: Finding, setting: Setting, neighbours: Sequence[Hypothesis]) -> Judge:
+def _judge_failure(finding: StepFinding, setting: Setting, neighbours: Sequence[Hypothesis]) -> Judge:
     """Whether a step that fails as stated is a slip, a question, or a fact about variables that have no range."""
     step = finding.step
     finding = yield from _examine(finding, setting, neighbours)
@@ -128,7 +128,7 @@ def _as_stated(setting: Setting) -> _Attempt:
     return (yield claim_of(setting.relation, setting.hypotheses)), setting.hypotheses
 
 
-def _examine(finding: Finding, setting: Setting, neighbours: Sequence[Hypothesis]) -> Judge:
+def _examine(finding: StepFinding, setting: Setting, neighbours: Sequence[Hypothesis]) -> Judge:
     """Add each guess that the counterexample breaks, until the step holds or a counterexample meets them all."""
     assert finding.result is not None
     result, added, tried = finding.result, list[Hypothesis](), set[Hypothesis]()
@@ -161,7 +161,7 @@ def _first_broken(
     return next(chain(unmet, broken), None)
 
 
-def _conclude(finding: Finding, setting: Setting, result: Result, added: list[Hypothesis]) -> Judge:
+def _conclude(finding: StepFinding, setting: Setting, result: Result, added: list[Hypothesis]) -> Judge:
     """The finding on a step that still fails under the added guesses, as `result` shows."""
     assert finding.result is not None and result.witness is not None
     if added and (confirmed := refute(finding.result.claim, result.witness)):
@@ -183,7 +183,7 @@ def _halves(setting: Setting, added: Sequence[Hypothesis]) -> Iterable[Hypothesi
             yield small
 
 
-def _holds_if(finding: Finding, setting: Setting, enough: list[Hypothesis]) -> Judge:
+def _holds_if(finding: StepFinding, setting: Setting, enough: list[Hypothesis]) -> Judge:
     """The question whether the author assumed these, less any that the proof can do without."""
     for guess in enough[:-1]:
         fewer = [other for other in enough if other is not guess]

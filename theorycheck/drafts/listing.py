@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from theorycheck.drafts.blocks import Block
 from theorycheck.drafts.chains import chain_steps, link_step
-from theorycheck.drafts.prose import Mention, Role
+from theorycheck.drafts.draft_steps import Caveat, DraftStep
+from theorycheck.drafts.formula_meaning import Reading
+from theorycheck.drafts.premise_scope import Origin, PremiseScope
 from theorycheck.drafts.quantities import Quantities
-from theorycheck.drafts.readings import Reading
-from theorycheck.drafts.scope import Origin, Scope
+from theorycheck.drafts.roles import Mention, Role
 from theorycheck.drafts.source import place_of
-from theorycheck.drafts.steps import Caveat, Step
 from theorycheck.drafts.turns import lists_alternatives
 
 _EXCEPTED = re.compile(r"\b(unless|except|convention|by continuity)\b")
@@ -28,11 +28,11 @@ class Listing:
 
     def __init__(self, quantities: Quantities) -> None:
         self.quantities = quantities
-        self.steps: list[Step] = []
-        self.premises: list[Step] = []
+        self.steps: list[DraftStep] = []
+        self.premises: list[DraftStep] = []
         self.chains = 0
 
-    def add(self, mention: Mention, reading: Reading, scope: Scope, block: Block, caveat: Caveat) -> None:
+    def add(self, mention: Mention, reading: Reading, scope: PremiseScope, block: Block, caveat: Caveat) -> None:
         """Account for each sign of a formula that stands in this scope."""
         statement, is_in_proof = mention.statement, block.origin is Origin.PROOF
         if not statement.signs or (block.is_aside and not is_in_proof):
@@ -54,10 +54,10 @@ class Listing:
             elif is_in_proof:
                 self.premises.append(step)
 
-    def _model(self, mention: Mention, block: Block, caveat: Caveat) -> Step:
+    def _model(self, mention: Mention, block: Block, caveat: Caveat) -> DraftStep:
         self.chains += 1
         is_asserted = mention.is_asserted and not block.assumes_all and not lists_alternatives(block)
-        return Step(
+        return DraftStep(
             place_of(mention.statement.tokens[0]),
             "",
             block.statement,

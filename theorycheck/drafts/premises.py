@@ -8,16 +8,17 @@ from contextlib import suppress
 from dataclasses import replace
 
 from theorycheck.constants.templates import has_big_o, hides_constant
-from theorycheck.drafts.prose import Mention, Role
+from theorycheck.drafts.formula_forms import without_listed_tail
+from theorycheck.drafts.premise_scope import MAX_SIZE, Kind, Premise, PremiseScope
 from theorycheck.drafts.quantities import Quantities, sequence_key
-from theorycheck.drafts.scope import MAX_SIZE, Kind, Premise, Scope
-from theorycheck.drafts.shapes import without_listed_tail
-from theorycheck.drafts.source import Place, place_of
+from theorycheck.drafts.roles import Mention, Role
+from theorycheck.drafts.source import place_of
 from theorycheck.notation.conditions import Conditions, read_conditions
 from theorycheck.notation.displays import MathStatement
 from theorycheck.notation.names import whole_name
 from theorycheck.notation.tokens import Token, Tokens, Unreadable, has, spell, split
 from theorycheck.notation.vocabulary import Usage, defined_name
+from theorycheck.places import Place
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import ONE, ZERO, infinity, var
 
@@ -32,7 +33,9 @@ _THING_BEFORE = re.compile(r"\b(vectors?|matri(x|ces)|operators?|events?|(a|the)
 _THING_AFTER = re.compile(r"(be|is|are|denotes?)( (?!of\b)\w+){0,4} (vectors?|matri(x|ces)|operators?|sets?|events?)\b")
 
 
-def read_definition(left: Tokens, sign: Token, right: Tokens, quantities: Quantities, scope: Scope) -> Premise | None:
+def read_definition(
+    left: Tokens, sign: Token, right: Tokens, quantities: Quantities, scope: PremiseScope
+) -> Premise | None:
     """The definition of the left side by the right, or None if it cannot be one."""
     definition = _definition(left, sign, right, quantities, scope)
     if definition is None or definition.value is None:
@@ -40,7 +43,9 @@ def read_definition(left: Tokens, sign: Token, right: Tokens, quantities: Quanti
     return replace(definition, requires=quantities.requirements([definition.value], definition.parameters))
 
 
-def _definition(left: Tokens, sign: Token, right: Tokens, quantities: Quantities, scope: Scope) -> Premise | None:
+def _definition(
+    left: Tokens, sign: Token, right: Tokens, quantities: Quantities, scope: PremiseScope
+) -> Premise | None:
     if (found := defined_name(left)) is None:
         return None
     (name, parameters), place = found, place_of(sign)
@@ -69,7 +74,7 @@ def _definition(left: Tokens, sign: Token, right: Tokens, quantities: Quantities
     return Premise(Kind.DEFINITION, subject, place, Relation((var(subject), value), ("==",)), value)
 
 
-def read_bounds(statement: MathStatement, quantities: Quantities, scope: Scope) -> list[Premise]:
+def read_bounds(statement: MathStatement, quantities: Quantities, scope: PremiseScope) -> list[Premise]:
     """The premises in a statement that defines nothing. If it cannot be read, they say what it leaves in doubt."""
     place = place_of(statement.signs[0])
     statement = without_listed_tail(statement)
@@ -86,7 +91,9 @@ def read_bounds(statement: MathStatement, quantities: Quantities, scope: Scope) 
     return [Premise(Kind.VAGUE, name, place) for name in names]
 
 
-def read_hypotheses(statement: MathStatement, place: Place, quantities: Quantities, scope: Scope) -> list[Premise]:
+def read_hypotheses(
+    statement: MathStatement, place: Place, quantities: Quantities, scope: PremiseScope
+) -> list[Premise]:
     """The premises in a statement of ranges and comparisons. Raises `Unreadable`."""
     conditions = read_conditions(quantities.reader(statement.tokens, scope), statement)
     requires = quantities.requirements([side for relation in conditions.relations for side in relation.sides])

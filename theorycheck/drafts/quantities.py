@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from theorycheck.drafts.document import Event, Formula, Sentence
 from theorycheck.drafts.iterates import Iterates
+from theorycheck.drafts.premise_scope import Kind, Premise, PremiseScope
 from theorycheck.drafts.requirements import Requirement, throughout
-from theorycheck.drafts.scope import Kind, Premise, Scope
 from theorycheck.notation.bars import pair_bars
 from theorycheck.notation.latex import Reader
 from theorycheck.notation.names import Name, mentions, read_name, read_scripts, whole_name
@@ -51,7 +51,7 @@ class Quantities(Vocabulary):
 
     def __init__(self, events: Sequence[Event]) -> None:
         super().__init__()
-        self.scope = Scope()
+        self.scope = PremiseScope()
         self.formula: Tokens = ()
         self.used: list[Premise] = []
         # What each use of a definition requires, with the variables that were bound around it.
@@ -84,12 +84,12 @@ class Quantities(Vocabulary):
     def is_constant(self, name: Name) -> bool:
         return name.stem not in self.shadowed or (name.stem == "e" and bool(name.power))
 
-    def reader(self, tokens: Tokens, scope: Scope) -> Reader:
+    def reader(self, tokens: Tokens, scope: PremiseScope) -> Reader:
         """A reader for the parts of one formula."""
         if tokens is not self.formula:
             self.formula, self.usage = tokens, Usage(tokens)
         self.scope, self.used, self.required = scope, [], []
-        return _Reader(self)
+        return _IterateReader(self)
 
     def requirements(self, trees: Sequence[Expr], parameters: Sequence[str] = ()) -> tuple[Requirement, ...]:
         """What the definitions in these trees require. The latest reader has read them, with these parameters bound."""
@@ -191,7 +191,7 @@ class Quantities(Vocabulary):
         return var(self.by_latex[key].name)
 
 
-class _Reader(Reader):
+class _IterateReader(Reader):
     """Reads an iterate such as `w^t` as one quantity."""
 
     vocabulary: Quantities

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from theorycheck.drafts.source import Place
+from theorycheck.places import Place
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr, var
 from theorycheck.syntax.traversal import substitute, subtrees

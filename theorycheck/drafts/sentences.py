@@ -13,12 +13,12 @@ from theorycheck.drafts.clauses import arrange
 from theorycheck.drafts.document import Sentence
 from theorycheck.drafts.domains import with_domain
 from theorycheck.drafts.extents import extent_of
+from theorycheck.drafts.formula_meaning import Reading, read_mention
 from theorycheck.drafts.listing import Listing, caveat_of
+from theorycheck.drafts.premise_scope import Kind, Origin, Premise, PremiseScope, excludes
 from theorycheck.drafts.premises import read_bounds
-from theorycheck.drafts.prose import IN_BRANCH, Mention, Role, understand
 from theorycheck.drafts.quantities import Quantities
-from theorycheck.drafts.readings import Reading, read_mention
-from theorycheck.drafts.scope import Kind, Origin, Premise, Scope, excludes
+from theorycheck.drafts.roles import IN_BRANCH, Mention, Role, understand
 from theorycheck.drafts.traits import add_traits
 from theorycheck.notation.displays import MathStatement
 
@@ -93,7 +93,7 @@ class _Sentence:
     def _premises_of(self, mentions: Iterable[Mention]) -> list[Premise]:
         return [premise for mention in mentions for premise in self.local[mention]]
 
-    def _take_in(self, mention: Mention) -> tuple[Reading, Scope]:
+    def _take_in(self, mention: Mention) -> tuple[Reading, PremiseScope]:
         """Read a formula and keep its premises. The scope is the one in which its own claims stand."""
         block, conditions = self.block, self._conditions(mention)
         scope = block.scope.copy()
@@ -116,13 +116,13 @@ class _Sentence:
             block.conclusions.append(conditions)
         return reading, scope
 
-    def _is_in_pieces(self, function: Premise, mention: Mention, scope: Scope) -> bool:
+    def _is_in_pieces(self, function: Premise, mention: Mention, scope: PremiseScope) -> bool:
         """Whether the sentence gives the function this formula only in one case."""
         other = scope.find(Kind.FUNCTION, function.subject)
         has_other_piece = other is not None and other.sentence == self.block.sentence
         return has_other_piece or bool(re.match(r"(, )?(if|when|otherwise)\b", mention.trail))
 
-    def _assume_links(self, mention: Mention, reading: Reading, scope: Scope) -> None:
+    def _assume_links(self, mention: Mention, reading: Reading, scope: PremiseScope) -> None:
         """In a statement, "let $k = \\lfloor n/2 \\rfloor \\ge 1$" assumes the bound too. In a proof it claims it."""
         sides, signs = mention.statement.sides, mention.statement.signs
         for index in reading.links:
@@ -194,7 +194,7 @@ def _guesses(mention: Mention, premises: list[Premise]) -> list[Premise]:
     return [premise for premise in premises if not (mention.is_remark and premise.is_number)]
 
 
-def _suppose(conditions: list[Premise], scope: Scope) -> None:
+def _suppose(conditions: list[Premise], scope: PremiseScope) -> None:
     """Add the conditions of a claim. One made for a range of a variable is not narrowed to a value then put in."""
     ranged = {premise.subject: premise.sentence for premise in conditions if premise.declares and premise.end}
     for premise in conditions:

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from theorycheck.notation.displays import is_display
 from theorycheck.notation.macros import Expander, runaway
 from theorycheck.notation.scopes import Macro
 from theorycheck.notation.tokens import FAULT, Token, Unreadable, commands, spell, tokenize
+from theorycheck.places import Place
 
 MAX_CHARACTERS = 4_000_000
 MAX_INCLUSIONS = 2000
@@ -31,22 +33,17 @@ _FONT_SIZES = commands("tiny scriptsize footnotesize small normalsize large Larg
 _USUAL_MACROS = r"\DeclarePairedDelimiter\abs{\lvert}{\rvert}\DeclarePairedDelimiter\norm{\lVert}{\rVert}"
 
 
-class Place(NamedTuple):
-    """A line of a file."""
-
-    file: str
-    line: int
-
-    def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
+@lru_cache(MAX_INCLUSIONS)
+def _path(file: str) -> Path:
+    return Path(file)
 
 
 def place_of(token: Token) -> Place:
     """Where the token stands or, if it comes from a macro, where that is used."""
-    return Place(token.file, token.line)
+    return Place(_path(token.file), token.line)
 
 
-class Problem(NamedTuple):
+class SourceProblem(NamedTuple):
     """A part of the source that could not be followed."""
 
     place: Place
@@ -77,7 +74,7 @@ class Source(Expander):
         super().__init__()
         self.folder = path.parent
         self.root = Path(os.path.realpath(root or path.parent))
-        self.problems: list[Problem] = []
+        self.problems: list[SourceProblem] = []
         self.numberings: dict[str, Numbering] = {}
         self.ancestors: dict[str, tuple[str, ...]] = {str(path): (os.path.realpath(path),)}
         self.decoder = Decoder()
@@ -101,9 +98,9 @@ class Source(Expander):
             self.tokens = self.expand(self._read(path))
         except Unreadable as error:
             raise InputError(f"{place_of(error.token)}: {error}") from None
-        self.problems += [Problem(place_of(use), runaway(name)) for name, use in self.runaways.items()]
+        self.problems += [SourceProblem(place_of(use), runaway(name)) for name, use in self.runaways.items()]
         unclosed = (token for token in self.tokens if token.text == FAULT and "never closed" in token.close)
-        self.problems += [Problem(place_of(token), token.close) for token in unclosed]
+        self.problems += [SourceProblem(place_of(token), token.close) for token in unclosed]
 
     def _step(self, token: Token) -> None:
         if self.package:
@@ -118,13 +115,13 @@ class Source(Expander):
         if self.characters > MAX_CHARACTERS:
             raise InputError(f"{path}: a draft is limited to {MAX_CHARACTERS} characters, with all that it includes")
         if unclosed := unclosed_verbatim(text):
-            self.report_unclosed(Place(str(path), unclosed[1]), rf"\begin{{{unclosed[0]}}}")
+            self.report_unclosed(Place(path, unclosed[1]), rf"\begin{{{unclosed[0]}}}")
         tokens = tokenize(without_verbatim(text), str(path))
         return _with_at_as_letter(tokens) if self.package else tokens
 
     def report_unclosed(self, place: Place, opener: str) -> None:
         """Note that something has no end, so that what follows it was hidden or misplaced."""
-        self.problems.append(Problem(place, f"{opener} is never closed"))
+        self.problems.append(SourceProblem(place, f"{opener} is never closed"))
 
     def _skip(self) -> str:
         first = self.peek()
@@ -170,7 +167,7 @@ class Source(Expander):
                 if self.characters > MAX_CHARACTERS:
                     raise
                 problem = str(error)
-        self.problems.append(Problem(place_of(use), problem))
+        self.problems.append(SourceProblem(place_of(use), problem))
         return []
 
     def _file_name(self) -> str:
@@ -218,7 +215,7 @@ class Source(Expander):
             self._insert([*if_present, *self._open(command, candidates)])
 
     def _embed(self, command: Token) -> None:
-        self.problems.append(Problem(place_of(command), f"what {command.text} brings in is not read"))
+        self.problems.append(SourceProblem(place_of(command), f"what {command.text} brings in is not read"))
 
     def _is_allowed(self, path: Path) -> bool:
         return Path(os.path.realpath(path)).is_relative_to(self.root)

@@ -7,8 +7,8 @@ from theorycheck.audit.model import Statement, WrittenStep
 from theorycheck.audit.runner import Runner, Settings
 from theorycheck.audit.scope import Symbol
 from theorycheck.drafts.as_paper import as_paper, headings_under
-from theorycheck.drafts.audit import judge_all
-from theorycheck.drafts.draft import Draft
+from theorycheck.drafts.auditing import judge_all
+from theorycheck.drafts.walk import Draft
 from theorycheck.syntax.expr import Expr, fresh
 
 EXAMPLE = """\

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from theorycheck.drafts.prose import Mention, Role
+from theorycheck.drafts.roles import Mention, Role
 
 _ADJECTIVES = (
     r"(?:positive|nonnegative|real|reals|integers?|natural|whole|numbers?|constants?|fixed|strictly|even|odd|two|an?)"

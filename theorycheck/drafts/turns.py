@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from theorycheck.drafts.blocks import Block, Branch, Extent
 from theorycheck.drafts.document import Sentence
-from theorycheck.drafts.scope import Kind, Origin, Premise
+from theorycheck.drafts.premise_scope import Kind, Origin, Premise
 
 _SUPPOSE = r"(suppose|assume|consider|treat|handle|deal with)"
 _FIRST_CASE = re.compile(

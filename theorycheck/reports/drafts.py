@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from theorycheck.drafts.audit import DraftAudit
+from theorycheck.drafts.auditing import DraftAudit
 from theorycheck.reports.results import counted
 from theorycheck.reports.step_view import STEP_KINDS, StepView
 

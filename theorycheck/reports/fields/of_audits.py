@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from theorycheck.audit.outcomes import Outcome
     from theorycheck.audit.statuses import Audit, ErratumCheck, StatementAudit
     from theorycheck.audit.verifying import Verification
-    from theorycheck.drafts.audit import DraftAudit
+    from theorycheck.drafts.auditing import DraftAudit
     from theorycheck.papers.tabulating import Tabulation
     from theorycheck.places import Place
 
@@ -93,8 +93,10 @@ def draft_fields(found: DraftAudit) -> Fields:
     return {
         "statements": list(map(account_fields, found.audit.statements)),
         "steps": list(map(step_fields, found.outcomes)),
-        "premises": [{**each.place._asdict(), "latex": each.written, "reason": each.reason} for each in draft.premises],
-        "problems": [{**problem.place._asdict(), "message": problem.message} for problem in draft.problems],
+        "premises": [
+            {**_place_fields(each.place), "latex": each.written, "reason": each.reason} for each in draft.premises
+        ],
+        "problems": [{**_place_fields(problem.place), "message": problem.message} for problem in draft.problems],
         "counts": {kind: found.counts[kind] for kind in STEP_KINDS},
         "coverage": found.coverage,
     }

@@ -10,12 +10,13 @@ from pathlib import Path
 from theorycheck.drafts.blocks import Block, Extent
 from theorycheck.drafts.directives import apply_skips, read_directive
 from theorycheck.drafts.document import Closing, Directive, Formula, Opening, Reference, Sentence, read_events
+from theorycheck.drafts.draft_steps import DraftStep
+from theorycheck.drafts.premise_scope import Kind, Origin, Premise, PremiseScope
 from theorycheck.drafts.quantities import Quantities
-from theorycheck.drafts.scope import Kind, Origin, Premise, Scope
 from theorycheck.drafts.sentences import SentenceReader
-from theorycheck.drafts.source import Place, Problem, Source, place_of
-from theorycheck.drafts.steps import Step
+from theorycheck.drafts.source import Source, SourceProblem, place_of
 from theorycheck.errors import InputError
+from theorycheck.places import Place
 
 _STANDING = re.compile(r"Assumption|Condition|Hypothesis|Notation|Convention|Setting")
 _STANDING_SECTION = re.compile(r"notation|setting|setup|assumption|convention")
@@ -34,7 +35,7 @@ class Heading:
     title: str
     place: Place
     uses: list[str] = field(default_factory=list)
-    scope: Scope = field(default_factory=Scope, repr=False)
+    scope: PremiseScope = field(default_factory=PremiseScope, repr=False)
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,9 @@ class Draft:
 
     path: Path
     statements: tuple[Heading, ...]
-    steps: tuple[Step, ...]
-    premises: tuple[Step, ...]
-    problems: tuple[Problem, ...]
+    steps: tuple[DraftStep, ...]
+    premises: tuple[DraftStep, ...]
+    problems: tuple[SourceProblem, ...]
 
 
 def read_draft(path: Path, root: Path | None = None) -> Draft:
@@ -58,7 +59,7 @@ class _Walk:
         self.source, self.events = source, read_events(source)
         self.quantities = Quantities(self.events)
         self.reader = SentenceReader(self.quantities)
-        self.text = Block(Scope(), Origin.TEXT)
+        self.text = Block(PremiseScope(), Origin.TEXT)
         # A proof that no environment encloses lasts until the next heading or statement.
         self.loose_proof: Block | None = None
         self.blocks: list[tuple[Block, Heading | None, Opening]] = []
@@ -160,10 +161,10 @@ class _Walk:
         scope, caption = self.text.scope, opening.caption.text
         if opening.kind != "subsection":
             kept = [p for p in scope.firm if p.origin is not Origin.TEXT or p.kind is Kind.NO_NUMBER]
-            scope = Scope(kept)
+            scope = PremiseScope(kept)
         if opening.kind == "chapter":
             scope.fade([p for p in scope.firm if p.kind in (Kind.BOUND, Kind.DEFINITION, Kind.INTEGER)])
-        self.text = Block(Scope(scope.firm, scope.faded), Origin.TEXT, where=opening.title)
+        self.text = Block(PremiseScope(scope.firm, scope.faded), Origin.TEXT, where=opening.title)
         if "proof" not in caption:
             self.latest = None
         self.text.is_standing = bool(_STANDING_SECTION.search(caption)) and not _EXPERIMENTS.search(caption)
@@ -216,7 +217,7 @@ class _Walk:
         try:
             self.block.assume_throughout(read_directive(directive, self.source, self.quantities, self.block.scope))
         except InputError as error:
-            self.problems.append(Problem(directive.place, str(error)))
+            self.problems.append(SourceProblem(directive.place, str(error)))
 
 
 def _references(sentence: Sentence) -> Iterator[str]:

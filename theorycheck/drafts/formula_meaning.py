@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from theorycheck.drafts.formula_forms import enumerates, is_derivative, looks_like_condition
+from theorycheck.drafts.premise_scope import Kind, Premise, PremiseScope
 from theorycheck.drafts.premises import read_bounds, read_definition, read_traits
-from theorycheck.drafts.prose import Mention, Role
 from theorycheck.drafts.quantities import Quantities, sequence_key
-from theorycheck.drafts.scope import Kind, Premise, Scope
-from theorycheck.drafts.shapes import enumerates, is_derivative, looks_like_condition
+from theorycheck.drafts.roles import Mention, Role
 from theorycheck.notation.names import Name, mentions
 from theorycheck.notation.relations_and_brackets import COMPARISONS
 from theorycheck.notation.tokens import has
@@ -34,7 +34,7 @@ class Reading:
     taken: dict[int, str] = field(default_factory=dict)
 
 
-def read_mention(mention: Mention, is_assumed: bool, quantities: Quantities, scope: Scope) -> Reading:
+def read_mention(mention: Mention, is_assumed: bool, quantities: Quantities, scope: PremiseScope) -> Reading:
     """The reading of a formula. One that `is_assumed` is so whatever its words, as in an assumption's environment."""
     statement = mention.statement
     is_assumed = is_assumed or mention.role is not Role.CLAIM or enumerates(statement)
@@ -58,13 +58,13 @@ def read_mention(mention: Mention, is_assumed: bool, quantities: Quantities, sco
     return reading
 
 
-def _traits(mention: Mention, is_assumed: bool, scope: Scope) -> list[Premise]:
+def _traits(mention: Mention, is_assumed: bool, scope: PremiseScope) -> list[Premise]:
     """The premises in words. A sign that is only claimed does not narrow a variable that has a range."""
     return [p for p in read_traits(mention) if is_assumed or p.kind is not Kind.BOUND or not scope.has_range(p.subject)]
 
 
 def _as_bounds(
-    mention: Mention, is_assumed: bool, comparisons: list[int], quantities: Quantities, scope: Scope
+    mention: Mention, is_assumed: bool, comparisons: list[int], quantities: Quantities, scope: PremiseScope
 ) -> Reading:
     bounds = read_bounds(mention.statement, quantities, scope)
     if is_assumed:
@@ -81,7 +81,7 @@ def _as_bounds(
 
 
 def _definitions(
-    mention: Mention, is_assumed: bool, quantities: Quantities, scope: Scope
+    mention: Mention, is_assumed: bool, quantities: Quantities, scope: PremiseScope
 ) -> Iterator[tuple[int, Premise]]:
     """An equation that is only claimed defines a symbol that has no formula yet, unless it is still to be shown."""
     statement = mention.statement
@@ -104,7 +104,7 @@ def _definitions(
             yield index, definition
 
 
-def _is_one_value(function: Premise, mention: Mention, scope: Scope) -> bool:
+def _is_one_value(function: Premise, mention: Mention, scope: PremiseScope) -> bool:
     """Whether `f(x) = ...` speaks of one point, as in "if $f(x) = x$", and gives no formula for `f`."""
     if function.kind is not Kind.FUNCTION or function.value is None:
         return False
@@ -113,12 +113,12 @@ def _is_one_value(function: Premise, mention: Mention, scope: Scope) -> bool:
     return False
 
 
-def _is_circular(definition: Premise, scope: Scope) -> bool:
+def _is_circular(definition: Premise, scope: PremiseScope) -> bool:
     """Whether it solves an earlier definition for another symbol, which is a claim."""
     return definition.value is not None and definition.subject in scope.definitions().expand(definition.value).free
 
 
-def _has_formula(name: Name, parameters: tuple[str, ...], scope: Scope) -> bool:
+def _has_formula(name: Name, parameters: tuple[str, ...], scope: PremiseScope) -> bool:
     key = str(name) if parameters else sequence_key(name)
     return bool(scope.find(Kind.FUNCTION, key) or scope.find(Kind.DEFINITION, str(name)))
 

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from theorycheck.drafts.requirements import Requirement
-from theorycheck.drafts.source import Place
+from theorycheck.places import Place
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr, var
 from theorycheck.syntax.parser import MAX_DEPTH
@@ -119,7 +119,7 @@ class Definitions(dict[str, Premise]):
 
 
 @dataclass
-class Scope:
+class PremiseScope:
     """All that has been said of the variables, by how far it can be trusted.
 
     - `firm` premises hold here. Only they prove a step.
@@ -132,9 +132,9 @@ class Scope:
     faded: list[Premise] = field(default_factory=list)
     lapsed: list[Premise] = field(default_factory=list)
 
-    def copy(self) -> Scope:
+    def copy(self) -> PremiseScope:
         """A scope that can change without changing this one."""
-        return Scope(self.firm[-MAX_PREMISES:], self.faded[-MAX_PREMISES:], self.lapsed[-MAX_PREMISES:])
+        return PremiseScope(self.firm[-MAX_PREMISES:], self.faded[-MAX_PREMISES:], self.lapsed[-MAX_PREMISES:])
 
     def find(self, kind: Kind, subject: str) -> Premise | None:
         """The latest firm premise of this kind about this subject."""

@@ -14,8 +14,8 @@ from theorycheck.audit.steps import bare_step
 from theorycheck.constants.repairs import find_repairs
 from theorycheck.drafts.as_paper import as_paper, headings_under
 from theorycheck.drafts.doubts import unchecked_neighbours
-from theorycheck.drafts.draft import Draft
-from theorycheck.drafts.judging import Finding, judge
+from theorycheck.drafts.judging import StepFinding, judge
+from theorycheck.drafts.walk import Draft
 from theorycheck.search.result import Result
 from theorycheck.syntax.claim import Claim
 
@@ -27,7 +27,7 @@ class DraftAudit:
     """The `findings` on the steps of a draft, and the `audit` of the paper that they make. Both are in its order."""
 
     draft: Draft
-    findings: Sequence[Finding]
+    findings: Sequence[StepFinding]
     outcomes: Sequence[Outcome]
     audit: statuses.Audit
 
@@ -66,12 +66,12 @@ def audit(draft: Draft, settings: Settings, only: str | None = None) -> DraftAud
     return DraftAudit(draft, findings, [outcomes[name] for name in ids], found)
 
 
-def judge_all(draft: Draft, runner: Runner, statements: set[str]) -> list[Finding]:
+def judge_all(draft: Draft, runner: Runner, statements: set[str]) -> list[StepFinding]:
     """The findings on these statements' steps. The judges run side by side, so each round is decided in parallel."""
     steps = draft.steps
     indices = [index for index, step in enumerate(steps) if step.statement in statements]
     judges = {i: judge(steps[i], unchecked_neighbours(steps, i) if steps[i].setting else ()) for i in indices}
-    findings: dict[int, Finding] = {}
+    findings: dict[int, StepFinding] = {}
     results: dict[Claim, Result] = {}
     asked: dict[int, Claim | None] = dict.fromkeys(indices)
     while asked:
@@ -86,6 +86,6 @@ def judge_all(draft: Draft, runner: Runner, statements: set[str]) -> list[Findin
     return [findings[index] for index in indices]
 
 
-def _with_repairs(finding: Finding, seconds: float) -> Finding:
+def _with_repairs(finding: StepFinding, seconds: float) -> StepFinding:
     assert finding.result is not None
     return replace(finding, repairs=tuple(find_repairs(finding.result, seconds)))

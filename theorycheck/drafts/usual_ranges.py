@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from theorycheck.drafts.hypotheses import Hypothesis
+from theorycheck.drafts.premise_scope import end_of
 from theorycheck.drafts.premises import COUNTS
-from theorycheck.drafts.scope import end_of
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node, number, var
 from theorycheck.syntax.traversal import subtrees
@@ -16,7 +16,7 @@ _FRACTIONS = re.compile(r"(delta|(var)?epsilon|p|q|eta|gamma|alpha|beta|rho)(_.*
 _RUNS_UP_TO = {"i": "ndm", "j": "ndm", "k": "n", "s": "t", "t": "n", "m": "", "n": "", "h": ""}
 
 
-def customs(relation: Relation, names: Sequence[str], stated: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
+def usual_ranges(relation: Relation, names: Sequence[str], stated: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
     """What may be taken for granted of these variables, and of the counts, sums and parities in the relation."""
     for name in names:
         yield from _of_variable(name, stated)

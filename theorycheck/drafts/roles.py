@@ -8,7 +8,7 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from theorycheck.drafts.document import Formula, Reference, Sentence, words_of
-from theorycheck.drafts.shapes import is_derivative, is_range, looks_like_condition
+from theorycheck.drafts.formula_forms import is_derivative, is_range, looks_like_condition
 from theorycheck.notation.displays import MathStatement
 from theorycheck.notation.relations_and_brackets import COMPARISONS
 from theorycheck.notation.tokens import has, spell
