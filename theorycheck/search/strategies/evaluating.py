@@ -1,7 +1,7 @@
 """Steps on sums and integrals that lose nothing: closed forms, known series, pieces and common ranges."""
 
 from collections.abc import Iterator
-from itertools import chain, permutations
+from itertools import chain, filterfalse, permutations
 
 from theorycheck.kernel.accumulation import ACCUMULATIONS
 from theorycheck.kernel.algebra import monomial_expr
@@ -223,3 +223,30 @@ def exactly(problem: Problem) -> Iterator[ProofStep]:
     for step in chain(alone, (step for pair in permutations(found, 2) for step in _common_range(*pair))):
         yield step
         return
+
+
+def _by_sympy(view: RangeView) -> Iterator[ProofStep]:
+    keep_going = view.problem.keep_going
+    if primitive_of(view.op, view.scope, view.body, view.t) is None and keep_going():
+        # Loading sympy takes longer than most proofs.
+        from theorycheck.search.primitives.by_sympy import primitive
+
+        if (found := primitive(view.op, view.scope, view.body, view.t, keep_going)) is not None:
+            yield from view.termwise(costs.SYMPY_PRIMITIVE, found)
+
+
+def _needs_closed_form(view: RangeView) -> bool:
+    """Whether it is an integral in an equation, for which neither bounds nor induction can do anything."""
+    return view.op == "Integral" and view.problem.signs == NULL
+
+
+def sympy_in_equations(problem: Problem) -> Iterator[ProofStep]:
+    """Ask sympy for a closed form that we lack, where little else can help."""
+    for view in filter(_needs_closed_form, range_views(problem)):
+        yield from _by_sympy(view)
+
+
+def sympy_elsewhere(problem: Problem) -> Iterator[ProofStep]:
+    """Ask sympy for a closed form that we lack, once bounds and induction have failed."""
+    for view in filterfalse(_needs_closed_form, range_views(problem)):
+        yield from _by_sympy(view)
