@@ -48,6 +48,7 @@ def decided(text):
         ("Sum((-1)^(i + 1)*x^i/i, (i, 1, oo)) == log(1 + x); 0 < x < 1", ("logarithmic-series",)),
         ("Sum(6*x/(pi*i)^2, (i, 1, oo)) == x", ("zeta-series",)),
         ("Integral(exp(x*t^2)*phi(t), (t, -oo, oo)) == 1/sqrt(1 - 2*x); x < 1/2", ()),
+        ("Integral(sin(t), (t, 0, x)) == 1 - cos(x)", ()),
         ("Integral((t - x)/t, (t, x, y)) == y - x - x*log(y/x); x > 0; y > 0", ()),
         ("Integral(exp(-t^4), (t, x - y, x + y)) >= 0.8; x >= 1; y >= x", ()),
         ("Integral(exp(-t^3), (t, x, oo)) <= exp(-x^3)/(3*x^2); x > 0", ()),

@@ -11,16 +11,19 @@ from flint import arb
 
 from theorycheck.kernel.numerics.reals import NAN
 from theorycheck.syntax.expr import Expr
+from theorycheck.syntax.operators import Trait, having
 from theorycheck.syntax.traversal import subtrees
 
 Column = list[arb]
 Body = Callable[[Column], Column]  # The term or the integrand at each of some places.
 
-_KINKS = ("abs", "min", "max", "floor", "ceil")
-_WAVES = ("sin", "cos", "tan")
 _HEAD, _FOOT = 40, 12
 _LEVELS = 4
 _REACH = 3.25
+# The relative change between two levels at which an integral is accepted: before the last level, and at it.
+_USUAL_TOLERANCES = (2e-3, 0.1)
+# Too few places on many waves give noise, in which two levels agree roughly by chance.
+_WAVE_TOLERANCES = (1e-5, 1e-5)
 
 
 @lru_cache(maxsize=2 * _LEVELS)
@@ -36,7 +39,9 @@ def _nodes(level: int, is_finite: bool) -> tuple[Column, Column]:
     return [(arb(x) / (1 + arb(x))).mid() for x in sizes], weights
 
 
-def _integral(body: Body, lower: arb | None, upper: arb | None, doubt: float) -> arb:
+def _integral(
+    body: Body, lower: arb | None, upper: arb | None, doubt: float, tolerances: tuple[float, float] = _USUAL_TOLERANCES
+) -> arb:
     """An end that is None is infinite. The error is at least `doubt` times the integral of the absolute value."""
     origin = upper if lower is None else lower
     if origin is None:
@@ -52,7 +57,7 @@ def _integral(body: Body, lower: arb | None, upper: arb | None, doubt: float) ->
         total, size = total + sum(terms, arb(0)), size + sum(map(abs, terms), arb(0))
         edge = abs(terms[0]) + abs(terms[-1]) if level < 2 else edge
         error = 3 * abs(total - 2 * previous) + 8 * edge * 2**level
-        if not total.is_finite() or (level and error <= size * (2e-3 if level < _LEVELS - 1 else 0.1)):
+        if not total.is_finite() or (level and error <= size * tolerances[level == _LEVELS - 1]):
             step: arb = (unit if is_finite else arb(1)) / 2 ** (level + 1)
             return step * arb(total, (error + size * doubt).upper())
         previous = total
@@ -78,9 +83,11 @@ def _sum(body: Body, first: arb, last: arb | None, doubt: float) -> arb:
 def guess(tree: Expr, body: Body, lower: arb | None, upper: arb | None) -> arb:
     """The value of a sum or an integral between ends that may be infinite (None); not finite if it is unclear."""
     ops = {part.op for part in subtrees(tree.args[0]) if tree.args[1].name in part.free}
-    doubt = 1e-7 if ops.isdisjoint(_KINKS) else 0.03
+    doubt = 1e-7 if ops.isdisjoint(having(Trait.KINK)) else 0.03
     if any(end is not None and not end.is_finite() for end in (lower, upper)):
         return NAN
+    has_waves = not ops.isdisjoint(having(Trait.WAVE))
     if tree.op == "Integral":
-        return _integral(body, lower, upper, doubt)
-    return NAN if lower is None else _sum(body, lower, upper, doubt if ops.isdisjoint(_WAVES) else 2)
+        may_alias = has_waves and lower is not None and upper is not None
+        return _integral(body, lower, upper, doubt, _WAVE_TOLERANCES if may_alias else _USUAL_TOLERANCES)
+    return NAN if lower is None else _sum(body, lower, upper, 2 if has_waves else doubt)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import count
+from time import process_time
 from typing import Any
 
 import sympy
@@ -21,12 +22,12 @@ from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, POSITIVE
 from theorycheck.syntax.expr import Expr, var
 from theorycheck.syntax.traversal import has_binder
 
-# What sympy may spend on one body, in calls of Python functions: about a second.
-MAX_CALLS = 1_500_000
+# The processor time that sympy may spend on one body.
+MAX_SECONDS = 2.0
 _CALLS_BETWEEN_CHECKS = 1000
 _ASSUMPTIONS = {POSITIVE: "positive", NONNEGATIVE: "nonnegative", NEGATIVE: "negative"}
 # The ways in which sympy gives up, or its answer proves to be no formula of ours.
-_FAILURES = (InputError, NotImplementedError, BasePolynomialError, ValueError, TypeError, AttributeError)
+_FAILURES = (InputError, NotImplementedError, BasePolynomialError, ValueError, TypeError, AttributeError, LookupError)
 
 
 class _Stopped(BaseException):
@@ -35,12 +36,11 @@ class _Stopped(BaseException):
 
 @contextmanager
 def _allowance(keep_going: Callable[[], bool]) -> Iterator[None]:
-    """Raise `_Stopped` inside the block once it has made too many calls, or the time is up. sympy has no such limit."""
-    calls, previous = count(1), sys.gettrace()
+    """Raise `_Stopped` inside the block once its own time or the search's is up. sympy has no limit of its own."""
+    calls, previous, end = count(1), sys.gettrace(), process_time() + MAX_SECONDS
 
     def on_call(*_: Any) -> None:
-        made = next(calls)
-        if made % _CALLS_BETWEEN_CHECKS == 0 and (made >= MAX_CALLS or not keep_going()):
+        if next(calls) % _CALLS_BETWEEN_CHECKS == 0 and (process_time() >= end or not keep_going()):
             raise _Stopped
 
     sys.settrace(on_call)
