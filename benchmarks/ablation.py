@@ -92,7 +92,7 @@ def first_loss(name: str, rows: list[dict], seconds: float) -> dict | None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("claims", nargs="*", type=Path)
-    parser.add_argument("--seconds", type=float, default=3, help="processor time for each claim")
+    parser.add_argument("--seconds", type=float, default=10, help="processor time for each claim")
     parser.add_argument("--record", type=Path, help="keep the first pass in this file, or read it if it is there")
     parser.add_argument("--only", nargs="*", choices=names(), default=names(), metavar="STRATEGY")
     options = parser.parse_args()
