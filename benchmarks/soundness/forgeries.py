@@ -15,8 +15,8 @@ from theorycheck.errors import InputError
 from theorycheck.files import PROOFS
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.goals import Rejected
-from theorycheck.kernel.options import EndOption, PathOption
 from theorycheck.kernel.precision import PRECISION
+from theorycheck.kernel.rule_options import EndOption, PathOption
 from theorycheck.kernel.verdicts import replay
 from theorycheck.search.witnesses import Refuter
 from theorycheck.syntax.operators import ARITY

@@ -33,7 +33,7 @@ CASES = {
     "split fails": ("x*y >= 1", plans.split(fact("x > y"), fails=MARK), "x*y >= 1", "x <= y"),
     "rewrite parts": (
         "x*y >= 0",
-        plans.rewrite(X * Y, fact("x >= 0"), plans.Shown(fact("y >= 0"), MARK)),
+        plans.rewrite(X * Y, fact("x >= 0"), plans.ShownFact(fact("y >= 0"), MARK)),
         "y >= 0",
         None,
     ),
@@ -85,5 +85,7 @@ def test_a_named_plan_reaches_its_subgoal(claim, plan, asked, given):
 
 def test_each_rule_has_a_builder_and_each_named_subgoal_a_case():
     parameters = [(rule, each) for rule in RULES for each in signature(getattr(plans, rule)).parameters.values()]
-    named = {f"{rule} {each.name}" for rule, each in parameters if each.annotation in ("Proof | None", "Fact | Shown")}
+    named = {
+        f"{rule} {each.name}" for rule, each in parameters if each.annotation in ("Proof | None", "Fact | ShownFact")
+    }
     assert named == CASES.keys()

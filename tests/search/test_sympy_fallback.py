@@ -4,11 +4,10 @@ import sys
 from itertools import count
 
 import pytest
-from flint import ctx
 
 from benchmarks.ablation import traced
 from tests.kernel.forging import claim_of
-from theorycheck.kernel.context import PRECISION, Context
+from theorycheck.kernel.context import Context
 from theorycheck.search.primitives import by_sympy
 from theorycheck.syntax.expr import var
 from theorycheck.syntax.parser import parse_expr
@@ -18,8 +17,7 @@ HARD = "exp(sin(t))*log(1 + t^3)/(1 + t^5 + x)"
 
 
 def proposed(body, keep_going=lambda: True):
-    with ctx.workprec(PRECISION):
-        return by_sympy.primitive("Integral", Context.of(), parse_expr(body), var("t"), keep_going)
+    return by_sympy.primitive("Integral", Context.of(), parse_expr(body), var("t"), keep_going)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from theorycheck.kernel.goals import Goal, Lemma, require, rule
 from theorycheck.kernel.limits import limit
 from theorycheck.kernel.numerics.derivatives import derivative
 from theorycheck.kernel.numerics.functions import whole
-from theorycheck.kernel.options import EndOption
+from theorycheck.kernel.rule_options import EndOption
 from theorycheck.kernel.signs import within
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, call, infinity, node, total

@@ -10,8 +10,8 @@ from theorycheck.kernel.numerics.cover import check_cover
 from theorycheck.kernel.numerics.derivatives import derivative
 from theorycheck.kernel.numerics.functions import FUNCTIONS, smooth_in, whole
 from theorycheck.kernel.numerics.intervals import Interval
-from theorycheck.kernel.options import EndOption, PathOption
 from theorycheck.kernel.projection import behind, eliminate
+from theorycheck.kernel.rule_options import EndOption, PathOption
 from theorycheck.kernel.signs import plus, times, within
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import Expr, infinity, node

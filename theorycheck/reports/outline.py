@@ -11,9 +11,9 @@ from theorycheck.kernel.algebra import monomial_expr
 from theorycheck.kernel.factoring import factor
 from theorycheck.kernel.goals import DEDUCE, RULES, Goal, Lemma, Proof
 from theorycheck.kernel.numerics.derivatives import derivative
-from theorycheck.kernel.options import PathOption
 from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.replay import claim_goals, subgoals
+from theorycheck.kernel.rule_options import PathOption
 from theorycheck.kernel.verdicts import Certificate
 from theorycheck.syntax.claim import ANY, NULL, SYMBOLS, Fact, Relation
 from theorycheck.syntax.expr import ZERO, Expr, total

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from theorycheck.kernel.goals import Lemma, Proof
-from theorycheck.kernel.options import EndOption, PathOption
+from theorycheck.kernel.rule_options import EndOption, PathOption
 from theorycheck.syntax.claim import NEGATIVE, NONPOSITIVE, Fact, mirror
 from theorycheck.syntax.expr import ONE, ZERO, Expr
 
@@ -18,7 +18,7 @@ from theorycheck.syntax.expr import ONE, ZERO, Expr
 _SIDE_CONDITION = None
 
 
-class Shown(NamedTuple):
+class ShownFact(NamedTuple):
     """A fact, with the plan that shows it."""
 
     fact: Fact
@@ -47,9 +47,9 @@ def split(fact: Fact, *, holds: Proof | None = None, fails: Proof | None = None)
     return Proof("split", (upright(fact),), (_SIDE_CONDITION, holds, fails))
 
 
-def rewrite(form: Expr, *parts: Fact | Shown) -> Proof:
+def rewrite(form: Expr, *parts: Fact | ShownFact) -> Proof:
     """Take the sign from a form of the formula, given facts about its parts. Each fact is a subgoal."""
-    shown = [Shown(part, None) if isinstance(part, Fact) else part for part in parts]
+    shown = [ShownFact(part, None) if isinstance(part, Fact) else part for part in parts]
     facts = tuple(part.fact for part in shown)
     return Proof("rewrite", (form, facts), (_SIDE_CONDITION, *(part.plan for part in shown)))
 

@@ -139,8 +139,8 @@ def _quadratic_roots(context: Context, groups: dict[Monomial, Poly], rest: Poly,
 def limits_of(context: Context, name: str) -> list[Root]:
     """The bounds that the facts put on a variable, those that involve other variables first."""
     found: dict[tuple[Expr, int], Root] = {}
-    for fact in context.facts:
-        for poly, signs in oriented(context, fact) if name in fact.expr.free else ():
+    for fact in (fact for fact in context.facts if name in fact.expr.free):
+        for poly, signs in oriented(context, fact):
             for value, side, _ in roots(context, poly.expr, name):
                 if side:
                     found.setdefault((value, side), Root(value, side, signs == POSITIVE))

@@ -14,7 +14,7 @@ from theorycheck.kernel.goals import Goal, Proof
 from theorycheck.kernel.projection import oriented
 from theorycheck.search import costs, plans
 from theorycheck.search.cones.system import ConeTerm, System
-from theorycheck.search.plans import Shown
+from theorycheck.search.plans import ShownFact
 from theorycheck.search.problem import ProofStep
 from theorycheck.syntax.claim import NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, number
@@ -63,7 +63,7 @@ def as_multiple(context: Context, tree: Expr, fact: Fact, plan: Proof | None = N
     """The plan for a formula that is a fact's formula times a product of evident sign."""
     (scale, own), (divisor, other) = factor(context.normal(tree)), factor(context.normal(fact.expr))
     ratio = monomial_expr(monomial(own + raised(other, -1)), scale / divisor)
-    return plans.rewrite(node("mul", ratio, fact.expr), Shown(fact, plan))
+    return plans.rewrite(node("mul", ratio, fact.expr), ShownFact(fact, plan))
 
 
 def _is_zero(term: ConeTerm) -> bool:
@@ -93,13 +93,15 @@ def _sum(system: System, terms: Iterable[ConeTerm], gaps: tuple[Fact, ...]) -> P
             trees.append(reduce(partial(node, "mul"), [piece for piece in pieces if piece is not ONE] or [ONE]))
             facts |= {c.fact.expr: c.fact for c in factors}
     facts |= {gap.expr: gap for gap in gaps}
-    parts = [Shown(fact, None if fact in gaps else _derivation(system.context, fact)) for fact in facts.values()]
+    parts = [ShownFact(fact, None if fact in gaps else _derivation(system.context, fact)) for fact in facts.values()]
     return plans.rewrite(node("add", *trees) if len(trees) > 1 else trees[0] if trees else ZERO, *parts)
 
 
 def _derivation(context: Context, fact: Fact) -> Proof | None:
     """The plan for a constraint that is not evident from the fact that it came from."""
-    for stated in context.facts if not context.holds(fact) else ():
+    if context.holds(fact):
+        return None
+    for stated in context.facts:
         if stated != fact and any(form.expr is fact.expr for form, _ in oriented(context, stated)):
             return as_multiple(context, fact.expr, stated)
     return None

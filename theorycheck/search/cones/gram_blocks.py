@@ -167,7 +167,9 @@ class Truncation:
         dropped, pending = set(), set(rows)
         while pending:
             row = rows[pending.pop()]
-            for k, i, _ in list(row) if set(row.values()) in ({1}, {-1}) else ():
+            if set(row.values()) not in ({1}, {-1}):
+                continue
+            for k, i, _ in list(row):
                 dropped.add((k, i))
                 for key in ((k, min(i, j), max(i, j)) for j in range(len(blocks[k].basis))):
                     for powers in entries.pop(key, ()):

@@ -2,6 +2,9 @@
 
 It minimises s subject to A(X) = s*A(I) and a fixed trace. Then X = I, s = 1 is a start near the central path, and the
 path ends at a solution of the greatest rank. Blocks of one size are stacked, so that each operation is one call.
+
+Clarabel is no faster on these small programmes, takes longer to load than most of their proofs take, and with it the
+means inequality in five variables is not proved.
 """
 
 from __future__ import annotations

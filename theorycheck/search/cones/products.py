@@ -49,7 +49,9 @@ def _products(system: System, most: int) -> Iterator[_Product]:
     pool = [*system.inequalities, *([system.denial] if has_multiples else [])]
     for size in range(1, most + 1):
         choices = list(combinations_with_replacement(pool, size))
-        for factors in choices if len(choices) <= _MAX_PRODUCTS else ():
+        if len(choices) > _MAX_PRODUCTS:
+            continue
+        for factors in choices:
             denials = sum(c is system.denial for c in factors)
             if denials < 2:
                 yield _Product(factors, system.product(factors), fmpq(1), size - 1 + denials)
@@ -71,8 +73,9 @@ class _Chaining:
         for powers, scale in system.denial.vector.items():
             if system.denial.fact.signs != POSITIVE or not self._is_spare(powers, scale):
                 self._need(powers, scale < 0, 0, system.one)
-        for index, product in enumerate(self.products) if not system.goal else ():
-            self._offer(index, system.one, product.cost)
+        if not system.goal:
+            for index, product in enumerate(self.products):
+                self._offer(index, system.one, product.cost)
 
     def _is_spare(self, powers: Powers, scale: fmpq) -> bool:
         """Whether the monomial by itself cancels this term."""

@@ -166,8 +166,10 @@ def _terms(
 
 def _from_equations(truncation: Truncation, terms: list[ConeTerm]) -> list[ConeTerm]:
     """The multiples of equations that cancel the sum of the terms."""
+    if not truncation.multiples:
+        return []
     total: list[tuple[Vector, fmpq]] = []
-    for weight, factors, powers, root in terms if truncation.multiples else ():
+    for weight, factors, powers, root in terms:
         vector = multiplied(truncation.system.product(factors), {powers: fmpq(1)})
         total.append((multiplied(vector, multiplied(root, root)) if root else vector, weight))
     weights = truncation.ideal.divide(combined(total))[1]

@@ -11,7 +11,7 @@ from theorycheck.kernel.binders import body_at, inside, span
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import RULES, Goal, Proof, Rejected
 from theorycheck.kernel.limits import Undecided
-from theorycheck.kernel.options import EndOption
+from theorycheck.kernel.rule_options import EndOption
 from theorycheck.search import plans
 from theorycheck.search.atom_kinds import CORNERS
 from theorycheck.search.plans import Weighted

@@ -45,7 +45,9 @@ def _simple_terms(context: Context, poly: Poly, t: Expr) -> Poly:
 def _cancellations(context: Context, poly: Poly, t: Expr) -> Iterator[tuple[Expr, Poly]]:
     """Antidifferences of parts of the form, found by moving one term onto another, with what is left."""
     terms = groups(poly, t)
-    for monomial, scale in terms.items() if len(terms) < _MAX_TERMS else ():
+    if len(terms) >= _MAX_TERMS:
+        return
+    for monomial, scale in terms.items():
         term = Poly.of(monomial) * scale
         for step in range(1, _MAX_SHIFT + 1):
             rest = poly - term + context.normal(shifted(term.expr, t, step))

@@ -10,7 +10,7 @@ from theorycheck.kernel.identities import formula
 from theorycheck.kernel.rules import INCREASING
 from theorycheck.search import costs, plans
 from theorycheck.search.atom_kinds import ALGEBRAIC, ELEMENTARY
-from theorycheck.search.plans import Shown, upright
+from theorycheck.search.plans import ShownFact, upright
 from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ZERO, Expr, call, node, total
@@ -106,7 +106,7 @@ def inverses(problem: Problem) -> Iterator[ProofStep]:
     form = (Poly.sum(terms) + reduced).expr
     are_logarithms = all(atom.op == "log" for atom in atoms)
     if step := _exponentiating(terms, reduced) if are_logarithms else _removing(problem, atoms, form):
-        shown = Shown(Fact(form, problem.signs), step.plan)
+        shown = ShownFact(Fact(form, problem.signs), step.plan)
         yield ProofStep(step.cost, plans.rewrite(node("mul", unit.expr, form), unit, shown))
 
 

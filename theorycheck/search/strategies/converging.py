@@ -7,7 +7,7 @@ from itertools import islice, product
 from theorycheck.kernel.accumulation import ACCUMULATIONS, end_limit
 from theorycheck.kernel.binders import backwards
 from theorycheck.kernel.goals import Proof, Rejected
-from theorycheck.kernel.options import EndOption
+from theorycheck.kernel.rule_options import EndOption
 from theorycheck.search import costs, plans
 from theorycheck.search.primitives.range_views import RangeView, guarded
 from theorycheck.search.problem import Problem, ProofStep

@@ -11,10 +11,10 @@ from theorycheck.kernel.algebra import Atom, Monomial, Poly, monomial_expr
 from theorycheck.kernel.factoring import cancel, factor
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.numerics.derivatives import NoDerivative, derivative
-from theorycheck.kernel.options import PathOption
+from theorycheck.kernel.rule_options import PathOption
 from theorycheck.search import costs, plans
 from theorycheck.search.atom_kinds import ALGEBRAIC, BESSEL, ELEMENTARY, WAVES
-from theorycheck.search.plans import Shown
+from theorycheck.search.plans import ShownFact
 from theorycheck.search.problem import Problem
 from theorycheck.search.roots import Root, direction, limits_of
 from theorycheck.search.samples import observed
@@ -116,7 +116,7 @@ class FunctionView(NamedTuple):
         """The plan for the goal, given one for the quotient."""
         quotient = self.quotient(problem)
         form = quotient if self.divisor is ONE else node("mul", self.divisor, quotient)
-        whole = plans.rewrite(form, Shown(Fact(quotient, problem.signs), plan), Fact(self.divisor, POSITIVE))
+        whole = plans.rewrite(form, ShownFact(Fact(quotient, problem.signs), plan), Fact(self.divisor, POSITIVE))
         is_weak = problem.seen(self.divisor) & NULL or problem.context.signs(self.divisor) == NONNEGATIVE
         return plans.split(Fact(self.divisor, POSITIVE), holds=whole) if is_weak else whole
 

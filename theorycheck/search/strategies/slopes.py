@@ -8,11 +8,11 @@ from itertools import zip_longest
 
 from theorycheck.kernel.algebra import NOTHING
 from theorycheck.kernel.numerics.derivatives import NoDerivative, derivative
-from theorycheck.kernel.options import PathOption
 from theorycheck.kernel.projection import projection
+from theorycheck.kernel.rule_options import PathOption
 from theorycheck.search import costs, plans
 from theorycheck.search.atom_kinds import ELEMENTARY
-from theorycheck.search.plans import Shown
+from theorycheck.search.plans import ShownFact
 from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.search.roots import Root, direction, limits_of
 from theorycheck.search.strategies.one_variable import (
@@ -122,7 +122,7 @@ def comparison(problem: Problem) -> Iterator[ProofStep]:
             if not side or not problem.samples.allow(Fact(weight, NONNEGATIVE)):
                 continue
             weighted, rest_of_slope = node("mul", weight, failing.expr), remainder.scale(side).expr
-            parts = [Shown(Fact(tree, NONNEGATIVE), plans.drop(failing)) for tree in (weight, rest_of_slope)]
+            parts = [ShownFact(Fact(tree, NONNEGATIVE), plans.drop(failing)) for tree in (weight, rest_of_slope)]
             for_slope = plans.rewrite(node("add", weighted, rest_of_slope), failing, *parts)
             for end in ends_of(problem, view.x, side):
                 if (start := start_at(problem, view, end)) is not None:

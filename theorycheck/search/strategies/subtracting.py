@@ -12,7 +12,7 @@ from theorycheck.kernel.projection import oriented
 from theorycheck.search import costs, library, plans
 from theorycheck.search.atom_kinds import ALGEBRAIC, ELEMENTARY, WAVES
 from theorycheck.search.lemmas import LemmaUse, instances, on_offer, spellings
-from theorycheck.search.plans import Shown, upright
+from theorycheck.search.plans import ShownFact, upright
 from theorycheck.search.problem import Problem, ProofStep, weigh
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ZERO, Expr, node
@@ -66,7 +66,7 @@ def subtractions(problem: Problem, known: Poly, signs: int, plan: Proof | None =
         rest = problem.poly - multiple * known
         parts = [Fact(weight, POSITIVE if is_strict and problem.signs == POSITIVE else NONNEGATIVE)] * (signs != NULL)
         form = node("add", node("mul", weight, known.expr), rest.expr)
-        yield rest, plans.rewrite(form, Fact(rest.expr, needed), Shown(Fact(known.expr, signs), plan), *parts)
+        yield rest, plans.rewrite(form, Fact(rest.expr, needed), ShownFact(Fact(known.expr, signs), plan), *parts)
 
 
 def facts(problem: Problem) -> Iterator[ProofStep]:

@@ -10,10 +10,10 @@ from theorycheck.kernel.algebra import Atom, Poly, monomial_expr
 from theorycheck.kernel.factoring import factor
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.numerics.derivatives import derivative
-from theorycheck.kernel.options import EndOption
+from theorycheck.kernel.rule_options import EndOption
 from theorycheck.kernel.signs import within
 from theorycheck.search import costs, plans
-from theorycheck.search.plans import Shown
+from theorycheck.search.plans import ShownFact
 from theorycheck.search.points.numbers import rational
 from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.search.roots import direction, limits_of, roots
@@ -102,11 +102,11 @@ def taylor(problem: Problem) -> Iterator[ProofStep]:
         plan, is_strict = None, problem.signs == POSITIVE
         for form, following in reversed(list(zip(forms, forms[1:], strict=False))):
             gap = POSITIVE if is_strict else NONNEGATIVE
-            for_slope = plans.rewrite(following, Shown(Fact(following, problem.signs), plan))
+            for_slope = plans.rewrite(following, ShownFact(Fact(following, problem.signs), plan))
             move = plans.monotone(
                 x, end.value, end.side, start=NONNEGATIVE, gap=gap, slope=problem.signs, derivative=for_slope
             )
-            plan = plans.rewrite(form, Shown(Fact(form, problem.signs), move))
+            plan = plans.rewrite(form, ShownFact(Fact(form, problem.signs), move))
         assert plan is not None
         yield ProofStep(costs.TAYLOR, plan if context.holds(cut) else plans.split(cut, holds=plan))
 
