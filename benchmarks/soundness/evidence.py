@@ -17,6 +17,7 @@ from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import Goal
 from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.projection import bounds, eliminate, without
+from theorycheck.kernel.rule_options import PathOption
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, POSITIVE, SYMBOLS, Claim, Fact, Relation
 from theorycheck.syntax.expr import ZERO, Expr, node, var
 from theorycheck.syntax.parser import parse_claim, parse_expr
@@ -106,7 +107,7 @@ def contexts(rng: Random, tally: Tally) -> None:
             _check_member(eliminate(context, "x"), point | {"x": Fraction(-77, 3)}, f"{frame} without x", tally)
             start, share = oracle.value(anchor, point), rng.choice((0, 1, Fraction(1, 3), Fraction(999, 1000)))
             side, gap = 1 if point["x"] > start else -1, POSITIVE if 0 < share < 1 else NONNEGATIVE
-            for options in ("", "keep") if point["x"] != start else ():
+            for options in (PathOption.NONE, PathOption.KEEP) if point["x"] != start else ():
                 way = path(Goal(context, x, POSITIVE), x, anchor, side, gap, gap, options)
                 between = point | {"x": start + share * (point["x"] - start), "x_": point["x"]}
                 _check_member(way, between, f"the path '{options}' from {anchor} in {frame}", tally)
