@@ -233,6 +233,8 @@ def test_macro_that_one_lemma_redefines_is_as_before_in_the_next(draft):
         r"1. Let $x\le1$. Then $x^2\le1$. \par 2. Here",
         r"($\Rightarrow$) Let $x\le1$. Then $x^2\le1$. \par ($\Leftarrow$) Here",
         r"We do not assume that $x\le1$. We have",
+        r"We don't assume $x\le1$. We have",
+        r"Suppose $x\le1$. Then $x^2\le1$. When this is not the case,",
         r"Earlier work assumes $x\le1$. We have",
         r"One could set $x=1$. We have",
         r"Outside the range $x\le1$, we have",

@@ -32,7 +32,7 @@ _NEW_CLAUSE = re.compile(
 _POINTS_AT = re.compile(r"\b(at|for|when|if|to|case is)$")
 _REMARK = re.compile(
     r"\b(verif\w+|check\w*|with equality|equality (holds |is \w+ )?(only |exactly )?(at|if|iff|when|for)|tight|sharp"
-    r"|attain\w*|achiev\w*|for (example|instance)|e g|from which|trivial\w*|obvious\w*"
+    r"|attain\w*|achiev\w*|for (example|instance)|e g|say$|from which|trivial\w*|obvious\w*"
     r"|(min|max)imi[sz]ed|vanishes|peaks|later|eventually|(claim|lemma|theorem|result|statement"
     r"|proposition) (\w+ )?follows)\b"
 )

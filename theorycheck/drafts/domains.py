@@ -22,10 +22,12 @@ _QUALIFIES = re.compile(
     r"([,(:] ?)*(and |only |(which is )?(defined|valid) )?"
     r"((for|if|when|whenever|provided|(as|so) long as|where|with|on|over|in|such that|and)\b[^,;]*)?"
 )
-_ON = re.compile(r"\b(on|over)( the (\w+ )?(interval|range|domain|set))?$")
+_ON = re.compile(r"\b(on|over)( the (\w+ )?(interval|range|domain|set))?$|^in$")
 _ON_IN_WORDS = re.compile(
     r"(, )?(on|near|inside|within|outside) (?!the (whole )?real|the (open |closed )?(interval|set)$)\w"
 )
+_EXCEPTION = re.compile(r"(, )?(unless|except|until|up to)\b")
+_PLACED_IN_WORDS = re.compile(r"(in \w|between|near|close to|below|above|at (most|least))")
 # "For small $u$" narrows the range in a way that is not read. These words narrow nothing, or are read as traits.
 _FOR_SOME = re.compile(r"\bfor ([\w ]+)$")
 _UNDERSTOOD = re.compile(
@@ -39,7 +41,7 @@ def with_domain(
 ) -> Premise:
     """The definition that `mention` states, with a requirement for each limit that its sentence puts on it."""
     limits: list[Relation | None] = []
-    if definition.parameters and _ON_IN_WORDS.match(mention.trail):
+    if _EXCEPTION.match(mention.trail) or (definition.parameters and _ON_IN_WORDS.match(mention.trail)):
         limits.append(None)
     for other in _neighbours(mention, sentence):
         if domain := _named_domain(other, mention, definition):
@@ -95,7 +97,8 @@ def _conditions(mention: Mention, quantities: Quantities, scope: PremiseScope) -
     if statement.signs and not is_value and not mention.formula.error:
         premises += read_bounds(statement, quantities, scope)
     words = _FOR_SOME.search(mention.lead)
-    if words and not statement.signs and not _UNDERSTOOD.fullmatch(words[1]):
+    is_narrowed = (words and not _UNDERSTOOD.fullmatch(words[1])) or _PLACED_IN_WORDS.match(mention.trail)
+    if is_narrowed and not statement.signs:
         place = place_of(statement.tokens[0])
         premises += [Premise(Kind.VAGUE, name, place) for name in sorted(mentions(statement.tokens))]
     return premises

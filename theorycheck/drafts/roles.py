@@ -75,7 +75,7 @@ _ALTERNATIVE_AFTER = re.compile(
 # Words before a condition that is left out, only thought of, or made by somebody else.
 _DISOWNED = re.compile(
     r"\b(outside|apart from|other than|beyond|besides|excluding)( \w+){0,3}$"
-    r"|\b(not|cannot|never|no longer|no need to|without|could|might|tempt\w+ to|who|they"
+    r"|\b(not|\w+n t|cannot|never|no longer|no need to|without|could|might|tempt\w+ to|who|they"
     r"|(earlier|previous|prior) \w+) (\w+ )?(assum|suppos|requir|tak|set|choos|fix|let|put)\w*( that)?$"
 )
 # Words that lead to what is wanted, or to what singles out the members of a set.

@@ -30,7 +30,8 @@ _CASES_END = re.compile(r"\b(both|either|all|each|any|every|two|three|these) cas
 _TURN = re.compile(
     r"\b(on the other hand|conversely|instead|remains to|inducti\w+|altogether|overall|in (summary|conclusion|total)"
     r"|(for|to) (general|arbitrary|larger?|smaller|the (other|rest))|remaining|other direction|converse"
-    r"|complementary|regardless|irrespective|if (this|that|it) (fails|is (not|false)|does not)"
+    r"|complementary|(on|in) (the|its) complement|regardless|irrespective|alternatively|failing (this|that)"
+    r"|(if|when) (this|that|it) (fails|is (not|false)|does not)"
     r"|(drop|remov|lift|relax|dispens|without)\w* (\w+ ){1,2}(assumption|restriction|condition|hypothesis)"
     r"|(second|third|last|other|next) (part|claim|statement|assertion|item|half)"
     r"|(suppose|assume) (that )?(the (claim|statement|result|bound|lemma|inequality)|it))\b"
