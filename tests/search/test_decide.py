@@ -42,7 +42,7 @@ TRUE = {
     "shares": "exp(-x) + exp(-3*x) + exp(-x*y) <= 3*exp(-x/2) | x >= 0; y >= 1",
     "floor": "floor(x) >= 3*x/4 | x >= 3",
     "residues": "floor(n/3) + floor((n + 1)/3) + floor((n + 2)/3) == n | | n",
-    "first values": "3^n >= n^3 | n >= 1 | n",
+    "whole numbers": "3^n >= n^3 | n >= 1 | n",
     "stirling": "factorial(n) >= 2*(n/E)^n | n >= 1 | n",
     "comparison": "x*besseli(v + 1, x) <= besseli(v, x)*(sqrt(x^2 + v^2) - v) | v >= 0; x > 0",
     "binomial tail": "binom_cdf(k, n, p) <= exp(-n*p/4) | n >= 1; 0 <= 4*k <= n*p; 0 <= p <= 1 | k,n",

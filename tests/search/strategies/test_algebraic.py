@@ -11,7 +11,7 @@ from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.replay import claim_goals, subgoals
 from theorycheck.search.decide import decide
 from theorycheck.search.problem import Problem
-from theorycheck.search.strategies import combinations, ordering, polynomials, relaxing, surds
+from theorycheck.search.strategies import combinations, ordering, polynomials, relaxing
 from theorycheck.syntax.parser import parse_claim
 
 
@@ -119,11 +119,6 @@ def test_each_order_of_the_variables_is_closed():
     assert outcomes(ordering.differences, "a^3 + b^3 + c^3 >= 4*a*b*c", all_of(">= 0", "abc")) == []
 
 
-def test_raising_both_sides_leaves_a_rational_goal():
-    ((goal,),) = outcomes(surds.powers, "x*y <= sqrt(3)", ["x^2 + y^2 <= 3", "x >= 0", "y >= 0"])
-    assert str(goal.fact) == "3 - x^2*y^2 >= 0"
-
-
 def test_bounded_variables_give_way_to_numbers():
     statement = "3*n^2 + 3 + s^2*n^2 + t*n >= s*t*n + 2*s*n + t^2"
     ((goal,),) = outcomes(relaxing.bounded_coefficients, statement, ["0 <= s <= 1", "0 <= t <= 1", "n >= 2"])
@@ -141,7 +136,9 @@ def test_many_dense_linear_facts_are_combined_at_once():
         " + ".join(f"({scale})*x{i}" for i, scale in enumerate(row))
         for row in [*rows, map(sum, zip(*rows, strict=True))]
     ]
-    assert outcomes(combinations.chains, f"{forms[-1]} <= 12", [f"{form} <= 1" for form in forms[:-1]]) == [[]]
+    statement, given = f"{forms[-1]} <= 12", [f"{form} <= 1" for form in forms[:-1]]
+    assert outcomes(combinations.chains, statement, given) == [[]]
+    assert decide(parse_claim(statement, given, []), 60).verdict == "proved"
 
 
 def test_a_root_of_a_product_is_split_where_one_factor_vanishes():

@@ -21,14 +21,12 @@ from theorycheck.search.strategies import (
     splitting,
     substituting,
     subtracting,
-    surds,
     turning,
 )
 
 # The first step of cost 0 that one of these proposes is taken at once. The number is what it then costs to try
 # the strategies on the goal as it stands.
 SIMPLIFIERS: list[tuple[Strategy, float]] = [
-    (simplifying.emptiness, 2),
     (combinations.chains, 1),
     (combinations.on_curved_sets, 1),
     (simplifying.equations, 9),
@@ -60,7 +58,6 @@ STRATEGIES: list[tuple[float, Strategy]] = [
     (0.1, estimating.termwise),
     (0.1, saturating.probabilities),
     (0.2, comparing.roots),
-    (0.2, surds.powers),
     (0.2, relaxing.bounded_coefficients),
     (0.2, comparing.inverses),
     (0.2, subtracting.special_lemmas),
@@ -75,7 +72,6 @@ STRATEGIES: list[tuple[float, Strategy]] = [
     (0.9, partial(combinations.squares, 0)),
     (1.0, turning.turning),
     (1.0, substituting.circle),
-    (1.0, integers.first_values),
     (1.0, evaluating.sympy_in_equations),
     (1.4, partial(combinations.products, 1)),
     (1.5, substituting.arguments),

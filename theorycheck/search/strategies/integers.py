@@ -1,4 +1,4 @@
-"""Whole numbers: naming floors, trying the first values, and induction."""
+"""Whole numbers: naming floors, going through a few values, and induction."""
 
 from collections.abc import Iterator
 from math import lcm
@@ -9,8 +9,8 @@ from theorycheck.search import costs, plans
 from theorycheck.search.atom_kinds import ELEMENTARY
 from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.search.roots import limits_of
-from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import ONE, Expr, call, var
+from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
+from theorycheck.syntax.expr import Expr, call, var
 from theorycheck.syntax.traversal import substitute
 
 _FEW = 8
@@ -63,33 +63,6 @@ def few_values(problem: Problem) -> Iterator[ProofStep]:
         if low is not None and high is not None and high - low < _MOST_TO_HALVE:
             cost = costs.FREE if high - low < _FEW else costs.HALVING_RANGE
             yield ProofStep(cost, plans.split(Fact(n - ((low + high) / 2).floor() - 1, NONNEGATIVE)))
-
-
-def first_values(problem: Problem) -> Iterator[ProofStep]:
-    """Set the first values of an integer apart: a bound often holds over the reals only after them."""
-    if problem.signs in (ANY, NULL):
-        return
-    context, samples = problem.context, problem.samples
-
-    def holds_between(n: Expr, shift: Expr) -> bool:
-        return not samples.moved(n, n + shift).signs(problem.goal.expr) & NEGATIVE
-
-    for n in [x for x in context.ranges.box(context.names) if x.name in context.integers]:
-        ends = [end for end in limits_of(context, n.name) if context.ranges.is_whole(context.normal(end.value))]
-        for end in ends:
-            half = ONE * end.side / 2
-            is_needed = not end.value.free and not holds_between(n, half)
-            choices = {1: costs.FIRST_VALUE_FROM_VARIABLE} if end.value.free else costs.FIRST_VALUES
-            for count, cost in choices.items():
-                cut = Fact((n - end.value) * end.side - count, NONNEGATIVE)
-                if is_needed and holds_between(n, half + count * end.side):
-                    is_needed, cost = False, cost - costs.REBATE_FOR_NEEDED_VALUES
-                if samples.signs(cut.expr) != NEGATIVE and not context.holds(cut):
-                    yield ProofStep(
-                        cost + costs.FOR_IDLE_INTEGER * (n.name not in problem.goal.expr.free), plans.split(cut)
-                    )
-        if not ends and problem.guess(n) is None:
-            yield ProofStep(costs.SIGN_OF_INTEGER, plans.split(Fact(n, NONNEGATIVE)))
 
 
 def induction(problem: Problem) -> Iterator[ProofStep]:

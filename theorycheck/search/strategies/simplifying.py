@@ -1,4 +1,4 @@
-"""Steps that lose nothing: equations, factors, idle variables, contradictory facts."""
+"""Steps that lose nothing: equations, factors and idle variables."""
 
 from collections.abc import Iterator
 
@@ -9,13 +9,7 @@ from theorycheck.search import costs, plans
 from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.search.roots import roots
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Fact
-from theorycheck.syntax.expr import ZERO, Expr, number, var
-
-
-def emptiness(problem: Problem) -> Iterator[ProofStep]:
-    """With no point in sight, show that there is none."""
-    if problem.goal.expr is not ZERO and problem.context.facts and not problem.samples.count:
-        yield ProofStep(costs.CONTRADICTION, plans.have(Fact(ZERO, POSITIVE)))
+from theorycheck.syntax.expr import Expr, number, var
 
 
 def equations(problem: Problem) -> Iterator[ProofStep]:

@@ -1,15 +1,14 @@
 """Removing an irrational root of a number, since sums of squares and factoring work over the rationals."""
 
-from collections.abc import Iterator
 from math import lcm
 from typing import NamedTuple
 
 from theorycheck.kernel.algebra import NOTHING, Poly
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.identities import formula
-from theorycheck.search import costs, plans
+from theorycheck.search import plans
 from theorycheck.search.atom_kinds import ALGEBRAIC
-from theorycheck.search.problem import Problem, ProofStep
+from theorycheck.search.problem import Problem
 from theorycheck.syntax.claim import NONNEGATIVE, POSITIVE, Fact
 
 
@@ -47,9 +46,3 @@ def raised(problem: Problem) -> Raised | None:
 def is_algebraic(problem: Problem) -> bool:
     """Whether the goal's variables occur under no function but roots."""
     return all(atom.op in ALGEBRAIC for atom in problem.atoms)
-
-
-def powers(problem: Problem) -> Iterator[ProofStep]:
-    """Compare powers of the two sides."""
-    if (found := raised(problem)) is not None:
-        yield ProofStep(costs.RAISING_SURD, found.plan(None))
