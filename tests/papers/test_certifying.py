@@ -250,3 +250,62 @@ def test_a_long_proof_is_certified_without_recursion(paper):
 @pytest.mark.parametrize("name", ["knn-notes", "johnson-lindenstrauss"])
 def test_the_bundled_certificates_stand_alone(name):
     assert "verified" in statuses(load_paper(name))
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        ("x + 0*P(x) >= 0", "gap"),
+        ("P(1/x) >= 0", "gap"),
+        ("P(log(t)) >= 0", "gap"),
+        ("M(t) >= t", "gap"),
+        ("P(x^2 + 1) <= x^2 + 1", "verified"),
+        ("M(2*m) >= m", "verified"),
+    ],
+)
+def test_a_value_at_other_arguments_must_lie_in_the_domain(paper, claim, status):
+    symbols = "t = { given = 't > 0' }\nP = { opaque = ['t'], given = '0 <= P <= t' }\n"
+    symbols += "m = { integer = true, given = 'm >= 1' }\nM = { opaque = ['m'], given = 'M >= m' }\n"
+    assert statuses(paper(f"{symbols}[lemma.1]\nclaim = '{claim}'")) == [status]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "claim", "given", "status"),
+    [
+        ("opaque = ['t'], given = '1 <= P <= t'", "t >= 1", "t > 0", "false"),
+        ("opaque = ['t'], given = '1 <= P <= t'", "t >= 1", "t >= 2", "conditional"),
+        ("opaque = ['t'], given = '1 < P <= t', integer = true", "t >= 2", "t > 1", "false"),
+        ("opaque = ['t'], given = '1 < P <= t', integer = true", "t >= 2", "t > 3", "conditional"),
+    ],
+)
+def test_the_range_of_an_opaque_helper_counts_only_where_it_is_not_empty(paper, declaration, claim, given, status):
+    text = f"t = {{}}\nP = {{ {declaration} }}\n[lemma.1]\ngiven = ['{given}']\nclaim = '{claim}'\n"
+    text += f"steps = [{{ claim = 'P <= t', argued = 'So.' }}, {{ claim = '{claim}', using = [1] }}]"
+    assert statuses(paper(text)) == [status]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "given", "status"),
+    [
+        ("['n']", "['n']", "R <= 1", "gap"),
+        ("true", "true", "R <= 1/n", "gap"),
+        ("[]", "[]", "R <= 1", "gap"),
+        ("['n']", "['R']", "n >= 10", "gap"),
+        ("['n']", "['n', 'x']", "R <= x", "gap"),
+        ("['n']", "['n']", "R <= x", "conditional"),
+        ("['n']", "['n']", "x >= 10", "conditional"),
+    ],
+)
+def test_prose_keeps_the_hypotheses_that_bear_on_it(paper, first, second, given, status):
+    text = f"R = {{ opaque = {first} }}\nQ = {{ opaque = {second} }}\n"
+    text += f"[lemma.1]\ngiven = ['{given}']\nclaim = 'Q <= 3'\n"
+    text += "steps = [{ id = 's', claim = 'Q <= 2', argued = 'So.' }]\n"
+    text += "[lemma.2]\nclaim = 'Q <= 2'\nusing = ['lemma-1.s']"
+    assert statuses(paper(text)) == ["conditional", status]
+
+
+def test_prose_keeps_the_ranges_that_tie_its_arguments_together(paper):
+    text = "k = { integer = true, given = '1 <= k <= n' }\nP = { opaque = ['k', 'n'] }\n"
+    text += "[lemma.1]\nclaim = 'n*P <= n'\nargued = 'P is k/n.'\n"
+    text += "[lemma.2]\nclaim = 'P(k, 1) <= 1'\nusing = [{ use = 'lemma-1', with = { n = '1' } }]"
+    assert statuses(paper(text)) == ["conditional", "gap"]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from theorycheck.audit.model import Use
 from theorycheck.audit.scope import Scope
-from theorycheck.audit.terms import is_integer, variables
+from theorycheck.audit.terms import is_integer, is_whole, variables
 from theorycheck.audit.written_constants import Constants, explicit
 from theorycheck.constants.templates import hides_constant
 from theorycheck.places import suggestion
@@ -84,7 +84,7 @@ def _instance(fact: Established, values: Mapping[str, Expr], requires: Iterable[
     return Instance(
         fact,
         fact.claim and here(fact.claim),
-        (*(Relation((node("floor", value), value), ("==",)) for value in whole), *map(here, requires)),
+        (*map(is_whole, whole), *map(here, requires)),
         tuple(here(condition) for condition in fact.conditions if condition.free <= values.keys()),
         values,
         frozenset().union(*(values.get(name, var(name)).free for name in fact.depends)),

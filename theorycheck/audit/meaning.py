@@ -11,8 +11,8 @@ from dataclasses import replace
 from functools import cache
 
 from theorycheck.audit.model import Statement, WrittenStep
-from theorycheck.audit.scope import Scope
-from theorycheck.audit.terms import variables
+from theorycheck.audit.scope import SETTING, Scope
+from theorycheck.audit.terms import as_goals, is_whole, variables
 from theorycheck.audit.written_constants import Constants, can_be_assumed, explicit, pieces
 from theorycheck.kernel.goals import ASSUMED, Lemma, Proof, require
 from theorycheck.kernel.verdicts import Certificate, Verdict, replay
@@ -21,7 +21,7 @@ from theorycheck.syntax.expr import ONE, ZERO, Expr, fresh, node, var
 from theorycheck.syntax.operators import CALL, OPERATORS, is_unknown, unknown_name
 from theorycheck.syntax.traversal import rebuild, replace_parts, substitute
 
-SETTING = var("_setting")
+WITNESS = var("_witness")
 
 
 class Meaning:
@@ -57,7 +57,7 @@ class Meaning:
         written = [*given, *about]
         names = variables([goal, *(self.relation(scope, relation) for relation in written)]) & scope.symbols.keys()
         given += [own for name in sorted(names) for own in scope.symbols[name].given if own.free == {name}]
-        given += [_is_whole(var(name)) for name in sorted(scope.integers(scope.opaque(variables(written))))]
+        given += [is_whole(var(name)) for name in sorted(scope.integers(scope.opaque(variables(written))))]
         claim = Claim(goal, tuple(dict.fromkeys(self.relation(scope, relation) for relation in given)))
         return replace(claim, integers=scope.integers(claim.variables))
 
@@ -73,7 +73,12 @@ class Meaning:
             if not (constant.rational or 0) > 0:
                 goals.append(Relation((constant, ZERO), (">",)))
         require(all(goals), "its O() has no reading")
-        return [self.claim(scope, goal, statement.hypotheses, [statement.claim]) for goal in goals if goal]
+        claims = [self.claim(scope, goal, statement.hypotheses, [statement.claim]) for goal in goals if goal]
+        # What is declared of a value at other arguments cannot help to show that there is one.
+        granted = set(scope.ranges([statement.claim])).difference(statement.given)
+        given = [hypothesis for hypothesis in statement.hypotheses if hypothesis not in granted]
+        needs = as_goals(scope.domains(statement.claim))
+        return claims + [self.claim(scope, self.relation(scope, need), given, [need]) for need in needs]
 
     def verdicts(
         self,
@@ -107,14 +112,21 @@ class Meaning:
         return self._grant(passage.id, claim, f"{passage.basis}: {passage.text}"), constants
 
     def declared(self, scope: Scope, name: str) -> list[Lemma]:
-        """What the declaration of an opaque symbol says of its values."""
+        """What the declaration of an opaque symbol says of its values, wherever some `WITNESS` shows that it can hold.
+
+        A range that moves with something on which the symbol does not depend may be empty too, and is left out.
+        """
         symbol, lemmas = scope.symbols[name], []
         assert symbol.opaque
-        for fact in (*symbol.given, *([_is_whole(var(name))] if symbol.integer else [])):
-            plain = fact.free - scope.opaque(fact.free)
-            given = [h for h in scope.standing(plain) if not scope.opaque(h.free)]
-            claim = self.claim(scope, self.relation(scope, fact), given, [])
-            lemmas.append(self._grant(name, claim, "declared with the symbol"))
+        facts = [*symbol.given, *([is_whole(var(name))] if symbol.integer else [])]
+        others = [fact for fact in scope.standing(variables(facts) - {name}) if fact not in facts]
+        value = self.term(scope, var(name))
+        possible = [self.relation(scope, fact).replace_parts({value: WITNESS}) for fact in facts]
+        for fact in facts:
+            goal = self.relation(scope, fact)
+            if goal.free <= value.free:
+                claim = _with_facts(self.claim(scope, goal, others, []), possible, scope)
+                lemmas.append(self._grant(name, claim, "declared with the symbol"))
         return lemmas
 
     def setting(self, passage: WrittenStep, use: int, about: Iterable[Relation]) -> Expr:
@@ -139,10 +151,6 @@ class Meaning:
     def _grant(self, name: str, claim: Claim, reason: str) -> Lemma:
         self._granted.add(lemma := Lemma(name, claim, Proof(ASSUMED, (reason,))))
         return lemma
-
-
-def _is_whole(tree: Expr) -> Relation:
-    return Relation((node("floor", tree), tree), ("==",))
 
 
 def _with_facts(claim: Claim, facts: Iterable[Relation], scope: Scope) -> Claim:

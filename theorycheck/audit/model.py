@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 
 from theorycheck.audit.excerpts import Excerpt
 from theorycheck.audit.scope import Scope
-from theorycheck.audit.terms import variables
 from theorycheck.places import Place
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr
@@ -111,18 +110,14 @@ class Statement:
         return tuple(dict.fromkeys((*declared, *self.given)))
 
     def behind(self, prose: WrittenStep) -> list[Relation]:
-        """The hypotheses on which a cited or argued claim may rest: those on its symbols, or on what those depend on.
+        """The hypotheses on which a cited or argued claim may rest.
 
-        For a quantity that depends on all, that is each printed hypothesis that is about no other opaque quantity.
+        Those are the printed ones that bear on it, and any added one that is tied to it through a shared symbol.
         """
         assert prose.claim
         scope, given = self.scope, (*self.given, *prose.given)
-        quantities = [scope.symbols[name] for name in scope.opaque(prose.claim.free)]
         printed = [hypothesis for hypothesis in given if hypothesis not in self.added]
-        names = frozenset[str]().union(*(symbol.arguments for symbol in quantities if not symbol.depends_on_all))
-        if any(symbol.depends_on_all for symbol in quantities):
-            names |= variables(hypothesis for hypothesis in printed if not scope.opaque(hypothesis.free))
-        found = {*scope.in_force(names, printed), *scope.in_force(prose.claim.free, given), *prose.given}
+        found = {*scope.bearing_on(prose.claim, printed), *scope.in_force(prose.claim.free, given), *prose.given}
         return [hypothesis for hypothesis in given if hypothesis in found]
 
     def passages(self) -> Iterator[WrittenStep]:

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from theorycheck.audit.terms import names_in, variables
+from theorycheck.audit.terms import existence, is_whole, names_in, variables
 from theorycheck.places import Place
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr, node, var
 from theorycheck.syntax.operators import CALL, is_unknown, unknown_name
 from theorycheck.syntax.traversal import applications, outer_subtrees, replace_parts, substitute
+
+SETTING = var("_setting")  # All that the file leaves fixed, such as the distribution.
 
 
 @dataclass(frozen=True)
@@ -64,11 +66,54 @@ class Scope:
         queue = sorted(names)
         seen, found = set(queue), list[Relation]()
         for name in queue:
-            for hypothesis in self.symbols[name].given if name in self.symbols else ():
+            for hypothesis in self._declared_with(name):
                 found.append(hypothesis)
                 queue += sorted(hypothesis.free - seen)
                 seen |= hypothesis.free
         return tuple(dict.fromkeys(found))
+
+    def _declared_with(self, name: str) -> list[Relation]:
+        """A symbol's hypotheses, and those that tie the symbols which it lists as its arguments to others."""
+        if name not in self.symbols:
+            return []
+        symbol = self.symbols[name]
+        listed = [] if symbol.depends_on_all else [self.symbols[each] for each in symbol.arguments]
+        ties = [own for each in listed for own in self._declared_with(each.name) if len(own.free) > 1]
+        return [*symbol.given, *(tie for tie in ties if not self.opaque(tie.free))]
+
+    def bearing_on(self, relation: Relation, hypotheses: Sequence[Relation]) -> list[Relation]:
+        """The hypotheses that share a cause with the relation, directly or through other hypotheses."""
+        ranges = [each for each in self.declared([relation, *hypotheses]) if SETTING.name not in self._causes(each)]
+        pool = [*ranges, *hypotheses]
+        causes = {each: self._causes(each) for each in pool if not self._only_names_a_bound(each, relation, pool)}
+        reach = self._causes(relation)
+        if self._is_about_opaque(relation):
+            reach |= {SETTING.name}
+        while wider := frozenset().union(*(own for own in causes.values() if own & reach)) - reach:
+            reach |= wider
+        return [hypothesis for hypothesis in hypotheses if not reach.isdisjoint(causes.get(hypothesis, ()))]
+
+    def _causes(self, relation: Relation) -> frozenset[str]:
+        """The symbols on which the relation's truth depends. One about opaque constants alone is about the setting."""
+        names = frozenset().union(*(self.spelt_out(side).free for side in relation.sides))
+        return names | {SETTING.name} if self._is_about_opaque(relation) and names == self.opaque(names) else names
+
+    def _is_about_opaque(self, relation: Relation) -> bool:
+        return bool(self.opaque(relation.free)) or not relation.is_scalar
+
+    def _only_names_a_bound(self, hypothesis: Relation, claim: Relation, pool: Sequence[Relation]) -> bool:
+        """Whether it is like `risk <= psi`, where nothing else keeps psi from being as large as that takes."""
+        bound = _upper_bound(hypothesis)
+        if bound is None or not self.opaque([bound[0].name]) or self.opaque([bound[1].name]):
+            return False
+        name = bound[1].name
+        others = [claim, *(each for each in pool if (_upper_bound(each) or (None, None))[1] is not bound[1])]
+        return name not in self._listed(variables(others) | bound[0].free)
+
+    def _listed(self, names: Iterable[str]) -> frozenset[str]:
+        """The names, and those that the opaque ones among them list, to any depth."""
+        symbols = (self.symbols[name] for name in self.opaque(names))
+        return frozenset(names).union(*(self._listed(each.arguments) for each in symbols if not each.depends_on_all))
 
     def in_force(self, names: Iterable[str], hypotheses: Sequence[Relation]) -> tuple[Relation, ...]:
         """The symbols' hypotheses, and those of the given ones that are tied to the names through shared variables.
@@ -96,6 +141,18 @@ class Scope:
             for symbol, values in self.moved(relations)
             for hypothesis in symbol.given
         ]
+
+    def domains(self, relation: Relation) -> list[Relation]:
+        """What it takes for each opaque symbol that stands at other arguments to have a value there."""
+        needs = []
+        for symbol, values in self.moved([relation]):
+            changed = {name: value for name, value in values.items() if self.shortened(value) is not var(name)}
+            needs += existence(changed.values(), [])
+            needs += [is_whole(changed[name]) for name in sorted(self.integers(changed))]
+            ranges = (own for name in symbol.arguments for own in self.symbols[name].given)
+            needs += [self.substituted(own, changed) for own in ranges if not own.free.isdisjoint(changed)]
+        granted = self.ranges([relation])
+        return [need for need in dict.fromkeys(needs) if need not in granted]
 
     def moved(self, relations: Iterable[Relation]) -> Iterator[tuple[Symbol, dict[str, Expr]]]:
         """Each opaque symbol that stands outside binders at other arguments, with those."""
@@ -158,3 +215,11 @@ class Scope:
         """How the paper prints each symbol and definition for which the file says so."""
         entries: list[Symbol | Definition] = [*self.symbols.values(), *self.definitions.values()]
         return {entry.name: entry.latex for entry in entries if entry.latex}
+
+
+def _upper_bound(relation: Relation) -> tuple[Expr, Expr] | None:
+    """(a, v) if the relation says that the variable v is above a, which does not hold v."""
+    if len(relation.symbols) != 1 or relation.symbols[0] not in ("<", "<=", ">", ">="):
+        return None
+    low, high = relation.sides if relation.symbols[0] in ("<", "<=") else relation.sides[::-1]
+    return (low, high) if high.op == "var" and high.name not in low.free else None

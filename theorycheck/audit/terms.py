@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from theorycheck.kernel.deduction import Known
 from theorycheck.search.assembling import as_distance
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import Expr
+from theorycheck.syntax.expr import Expr, node
 from theorycheck.syntax.operators import BINDERS, Trait, operator
 from theorycheck.syntax.traversal import subtrees
 
@@ -23,6 +23,11 @@ def existence(values: Iterable[Expr], known: Iterable[Relation]) -> list[Relatio
 
 def _exists(tree: Expr) -> Relation:
     return Relation((tree, tree), ("==",))
+
+
+def is_whole(tree: Expr) -> Relation:
+    """The relation that says that the formula is an integer."""
+    return Relation((node("floor", tree), tree), ("==",))
 
 
 def as_goals(relations: Iterable[Relation]) -> Iterator[Relation]:

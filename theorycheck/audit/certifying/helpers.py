@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial, reduce
 from itertools import islice, product
 
-from theorycheck.audit.meaning import Meaning
-from theorycheck.audit.scope import Scope
+from theorycheck.audit.meaning import WITNESS, Meaning
+from theorycheck.audit.scope import Scope, Symbol
 from theorycheck.audit.terms import variables
 from theorycheck.kernel.goals import Lemma
 from theorycheck.search.assembling import Assembly, Missing, Offer
@@ -24,11 +25,32 @@ def declared(meaning: Meaning, scope: Scope, hypotheses: Sequence[Relation]) -> 
     """What is declared of the opaque quantities in the hypotheses."""
     uses: list[tuple[str, Mapping[str, Expr]]] = [(name, {}) for name in sorted(scope.opaque(variables(hypotheses)))]
     uses += [(symbol.name, arguments) for symbol, arguments in scope.moved(hypotheses)]
-    return [
-        Offer(lemma, {name: meaning.term(scope, value) for name, value in arguments.items()})
-        for opaque, arguments in uses
-        for lemma in meaning.declared(scope, opaque)
-    ]
+    offers = []
+    for opaque, arguments in uses:
+        values = {name: meaning.term(scope, value) for name, value in arguments.items()}
+        values[WITNESS.name] = substitute(meaning.term(scope, _inside(scope.symbols[opaque])), values)
+        offers += [Offer(lemma, values) for lemma in meaning.declared(scope, opaque)]
+    return offers
+
+
+def _inside(symbol: Symbol) -> Expr:
+    """A value between the symbol's declared bounds, if there is any."""
+    itself, lows, highs = var(symbol.name), list[Expr](), list[Expr]()
+    for left, sign, right in (link for relation in symbol.given for link in relation.links()):
+        end = right if left is itself else left
+        if itself in (left, right) and symbol.name not in end.free and not infinity(end) and sign != "!=":
+            is_high = (left is itself) == (sign in ("<", "<="))
+            if symbol.integer and not is_high:
+                end = call("floor", end) + 1 if sign in ("<", ">") else call("ceil", end)
+            (highs if is_high else lows).append(end)
+            if sign == "==":
+                return end
+    low, high = (reduce(partial(call, op), ends) if ends else None for op, ends in (("max", lows), ("min", highs)))
+    if low is None:
+        return ONE if high is None else call("floor", high) - 1
+    if symbol.integer:
+        return low
+    return low + 1 if high is None else (low + high) / 2
 
 
 def close(

@@ -12,7 +12,8 @@ from theorycheck.audit.certifying.helpers import choices, close, declared
 from theorycheck.audit.certifying.stock import Stock
 from theorycheck.audit.deriving import Argument, Derived
 from theorycheck.audit.facts import Established, Instance, named_constants
-from theorycheck.audit.meaning import SETTING, Meaning
+from theorycheck.audit.meaning import Meaning
+from theorycheck.audit.scope import SETTING
 from theorycheck.audit.steps import Step
 from theorycheck.audit.terms import variables
 from theorycheck.audit.written_constants import Constants, explicit, pieces
