@@ -259,12 +259,18 @@ def test_condition_inside_a_conclusion_in_words_is_no_hypothesis(kinds, conclusi
     assert kinds(f"We have {SMALL}", f"Let $x>0$. {conclusion}")[-1] in ("question", "refuted")
 
 
+@pytest.mark.parametrize("opening", ["Suppose we knew", "Assume that we could show", "Suppose that we had"])
+def test_what_is_only_imagined_is_no_hypothesis(kinds, opening):
+    assert kinds(rf"{opening} $x\le1$. That would be easy. As it is, {SMALL}")[-1] != "proved"
+
+
 @pytest.mark.parametrize(
     "proof",
     [
         r"It is false that $x^2\le x$.",
         r"We never have $x^2+1\le x$.",
         r"The naive bound $x^2\le x$ breaks down for large values.",
+        r"Compare with the stronger $x^2\le x$ of [3].",
         r"The method tests $x^2\le x$ and stops.",
         rf"Suppose $x$ is at most one. Then {SMALL}",
         r"For all but finitely many $n$, \[ 10n\le n^2 \]",

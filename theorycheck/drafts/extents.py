@@ -11,6 +11,8 @@ _WITHOUT_LOSS = re.compile(r"\b(wlog|w l o g|generality|throughout|(may|can) (\w
 # A value that is put into another result, as in "taking $x = 1/n$ in (3)" or "by Lemma 2 with $x = 1/n$".
 _APPLIED_BEFORE = re.compile(r"(#|\b(appl\w+|invok\w+|lemma|theorem|inequality))[^,]*\b(with|to|for|at)$")
 _APPLIED_AFTER = re.compile(r"in(to)? (\( )?(#|the|this|it|eq\w*|lemma|theorem|inequality)")
+# A supposition that the text does not go on with, as in "suppose we knew that $x \le 1$".
+_IMAGINED = re.compile(r"\b(knew|could|were|imagine|pretend|we had(?! \w+ed\b))\b")
 _NAMING = ("let", "define", "defined", "denote", "write", "put", "set", "abbreviate", "where", "defining", "denoting")
 
 
@@ -54,7 +56,7 @@ def _starts_second_part(premise: Premise, mention: Mention, block: Block) -> boo
 
 
 def _of_assumption(premise: Premise, mention: Mention, block: Block) -> Extent:
-    if mention.serves_reason:
+    if mention.serves_reason or _IMAGINED.search(mention.lead):
         return Extent.SENTENCE
     if premise.origin is not Origin.PROOF or _WITHOUT_LOSS.search(mention.lead):
         return Extent.REST

@@ -53,6 +53,7 @@ _NAMED_BEFORE = re.compile(
     r"|(we|us) (\w+ )?(need|require|want|would like)(?! to (show|prove|check|verify))|requires?|conjecture|equating"
     r"|solves?|solving(?! for)|(solutions?|roots?) (of|to)|not|cannot|violat\w+|contradict\w+|(probability|event) that"
     r"|(never|not) have|never|(false|impossible|wrong) that|(hope|wish|guess) that|tests|starting from"
+    r"|(compare|contrast) (this |it )?(with|to)"
     r"|convention|(suffices|enough) (that|to have)|the (equation|condition|constraint)(?! #| number))"
     r"( (?!gives|yields|have|get|obtain|since|because|so|hence|thus|then|find|shows?|but|estimate|inequality|bound|fact"
     r"|following)[\w#]+){0,3}( :)?$"
