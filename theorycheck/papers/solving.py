@@ -17,7 +17,7 @@ from theorycheck.constants.spelling import prettiest
 from theorycheck.constants.surveys import survey
 from theorycheck.constants.workable import best_formula
 from theorycheck.kernel.certificates import loads
-from theorycheck.kernel.goals import Lemma, Proof
+from theorycheck.kernel.goals import Lemma
 from theorycheck.papers import constant_records
 from theorycheck.search.limited import decide_one
 from theorycheck.search.result import OUT_OF_TIME, Result
@@ -165,13 +165,14 @@ def _from_lemmas(job: Job) -> Trial | None:
 
 def _decide_using(claim: Claim, lemmas: tuple[str, ...], seconds: float) -> Result:
     """The search, with the hint to use those lemmas that speak of the claim's own variables, one after another."""
+    from theorycheck.search import plans
     from theorycheck.search.decide import decide
 
     certificates, hint = [loads(lemma) for lemma in lemmas], None
     own = [each for each in certificates if set(each.claim.variables) <= set(claim.variables)]
     for number, each in reversed(list(enumerate(own, 1))):
-        values = tuple(map(var, each.claim.variables))
-        hint = Proof("use", (Lemma(f"step {number}", each.claim, each.proof), values), (hint,))
+        values = {name: var(name) for name in each.claim.variables}
+        hint = plans.use(Lemma(f"step {number}", each.claim, each.proof), values, then=hint)
     return decide(claim, seconds, certificates, hint=hint)
 
 
