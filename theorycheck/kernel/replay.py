@@ -16,6 +16,9 @@ from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.syntax.claim import ANY, POSITIVE, SIGNS, Claim, Fact
 from theorycheck.syntax.expr import ZERO, Expr
 
+# Each statement's certificate cites the lemmas of those before it, so a long paper needs room for all of its own.
+REMEMBERED_LEMMAS = 16_384
+
 
 def claim_goals(claim: Claim, rule: str) -> list[Goal]:
     """For the rule `claim`: each link has a value, and holds. For `contradiction`: no point meets the hypotheses."""
@@ -61,7 +64,7 @@ def _check_goals(goals: list[Goal], proofs: tuple[Proof | None, ...]) -> None:
             raise Rejected(f"not evident: {goal}")
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=REMEMBERED_LEMMAS)
 @at_kernel_precision
 def _check_alone(lemma: Lemma) -> None:
     """Raises `Rejected` unless the lemma is an axiom or an assumption, or follows from the lemmas that it cites."""
