@@ -12,6 +12,7 @@ from theorycheck.kernel.certificates import dumps, loads
 from theorycheck.kernel.verdicts import replay
 from theorycheck.reports.audit import meaning
 from theorycheck.reports.fields.of_audits import account_fields
+from theorycheck.syntax.expr import ZERO
 
 TAIL = "t = { given = 't > 0' }\nP = { opaque = ['t'], given = '0 <= P <= 1' }\n"
 
@@ -294,14 +295,69 @@ def test_the_range_of_an_opaque_helper_counts_only_where_it_is_not_empty(paper, 
         ("['n']", "['n', 'x']", "R <= x", "gap"),
         ("['n']", "['n']", "R <= x", "conditional"),
         ("['n']", "['n']", "x >= 10", "conditional"),
+        ("[]", "[]", "R <= 1/m", "gap"),
+        ("[]", "[]", "R*m <= 1", "gap"),
+        ("[]", "[]", "R*m >= 1", "gap"),
+        ("[]", "[]", "R <= u", "gap"),
+        ("[]", "[]", "log(R) <= x", "gap"),
+        ("['x']", "[]", "R <= x", "gap"),
+        ("['n']", "[]", "R <= 1", "gap"),
+        ("[]", "true", "R <= x", "gap"),
+        ("true", "true", "R <= x", "gap"),
+        ("[]", "[]", "R <= m", "conditional"),
+        ("[]", "[]", "R + n < m^2/3 - 5", "conditional"),
     ],
 )
 def test_prose_keeps_the_hypotheses_that_bear_on_it(paper, first, second, given, status):
     text = f"R = {{ opaque = {first} }}\nQ = {{ opaque = {second} }}\n"
+    text += "m = { integer = true, given = 'm >= 1' }\nu = { given = '0 < u < 1' }\n"
     text += f"[lemma.1]\ngiven = ['{given}']\nclaim = 'Q <= 3'\n"
     text += "steps = [{ id = 's', claim = 'Q <= 2', argued = 'So.' }]\n"
     text += "[lemma.2]\nclaim = 'Q <= 2'\nusing = ['lemma-1.s']"
     assert statuses(paper(text)) == ["conditional", status]
+
+
+INHERITING = """R = { opaque = [] }
+Q = { opaque = [] }
+[lemma.1]
+given = ['R <= 1/(1 + x^2)']
+claim = 'Q <= 3'
+steps = [{ id = 's', claim = 'Q <= 2', argued = 'So.' }]
+"""
+
+
+def test_the_kernel_checks_the_value_that_spares_a_hypothesis(paper, monkeypatch):
+    monkeypatch.setattr(deriving, "large_values", lambda *_: {"x": ZERO})
+    assert statuses(paper(f"{INHERITING}[lemma.2]\nclaim = 'Q <= 2'\nusing = ['lemma-1.s']"))[1] == "gap"
+
+
+def test_an_inherited_hypothesis_can_be_met_at_other_values(paper):
+    use = "using = [{ use = 'lemma-1.s', with = { x = '0' } }]"
+    assert statuses(paper(f"{INHERITING}[lemma.2]\ngiven = ['R <= 1']\nclaim = 'Q <= 2'\n{use}"))[1] == "conditional"
+
+
+def test_an_inherited_hypothesis_about_another_files_symbols_is_a_gap(write):
+    head = "theorycheck = 1\n[symbols]\n"
+    write("Q = { opaque = [] }", "paper.toml", head)
+    write(INHERITING.replace("Q = { opaque = [] }", "x = {}"), "a.toml", head)
+    file = write("[lemma.2]\nclaim = 'Q <= 2'\nusing = ['lemma-1.s']", "b.toml", head)
+    assert statuses(load_paper(file.parent)) == ["conditional", "gap"]
+
+
+def test_prose_keeps_the_range_of_a_symbol_of_its_statement(paper):
+    text = "k = { given = '1 <= k <= n/10' }\nQ = { opaque = ['n'] }\n[lemma.1]\nclaim = 'Q <= 2*k'\n"
+    text += "steps = [{ id = 's', claim = 'Q <= 2', argued = 'Since n >= 10.' }]\n"
+    assert statuses(paper(f"{text}[lemma.2]\nclaim = 'Q <= 2'\nusing = ['lemma-1.s']")) == ["conditional", "gap"]
+
+
+@pytest.mark.parametrize(
+    ("repair", "status"),
+    [("", "conditional"), ("steps = [{ id = 's', claim = 'Q <= 2', argued = 'Since R <= 1.' }]", "gap")],
+)
+def test_the_prose_of_a_repair_keeps_the_hypotheses_that_the_erratum_adds(paper, repair, status):
+    text = INHERITING.replace("given = ['R <= 1/(1 + x^2)']", "") + "[lemma.2]\nclaim = 'Q <= 2'\n"
+    text += f"using = ['lemma-1.s']\n[erratum.e]\nstatement = 'lemma-1'\namend = {{ given = ['R <= 1'] }}\n{repair}"
+    assert paper(text).audit().statements[1].mended == status
 
 
 def test_prose_keeps_the_ranges_that_tie_its_arguments_together(paper):

@@ -20,9 +20,11 @@ from theorycheck.audit.facts import (
     instantiate,
     instantiate_partly,
     unmet,
+    without_inherited,
 )
 from theorycheck.audit.model import CONCLUSION, Statement, Use, WrittenStep
 from theorycheck.audit.scope import Scope
+from theorycheck.audit.spare_hypotheses import large_values
 from theorycheck.audit.steps import Step
 from theorycheck.audit.terms import as_goals, evaluations, existence, is_integer, names_in, variables
 from theorycheck.audit.transitivity import outlines, route
@@ -58,7 +60,8 @@ class Derived:
     """The proof of one passage. Its claim follows by the `argument` or, if there are `cases`, by each of those.
 
     `hypotheses` are those that it takes from the statement and the symbols, and `relevant` those of them that share a
-    variable with a claim. `connections` has each claim that is needed on the way, at each of its uses.
+    variable with a claim. `connections` has each claim that is needed on the way, at each of its uses. Some helper
+    symbols meet their hypotheses by taking `large` values.
     """
 
     statement: Statement
@@ -69,6 +72,7 @@ class Derived:
     connections: list[Step] = field(default_factory=list)
     hypotheses: dict[Relation, None] = field(default_factory=dict)
     relevant: set[Relation] = field(default_factory=set)
+    large: dict[str, Expr] = field(default_factory=dict)
 
 
 class Derivation:
@@ -86,10 +90,6 @@ class Derivation:
         passage, argument = self.passage, self.derived.argument
         for use in passage.using:
             self._use(use, argument)
-        if passage.is_assumed and passage.claim:
-            self.derived.hypotheses |= dict.fromkeys(
-                self.scope.claim(passage.claim, self.statement.behind(passage)).given
-            )
         if passage.is_assumed:
             self._meet_lemmas(argument)
         if passage.cases:
@@ -98,7 +98,7 @@ class Derivation:
             self._own_claim(passage.id, passage.claim, argument)
         elif passage.claim is None and passage.basis != "claimed":
             self._add(self._step(passage.id, None))
-        return self._established()
+        return self._assumed(passage.claim) if passage.is_assumed and passage.claim else self._established()
 
     def join(self, links: Sequence[Established]) -> Established:
         """Make the steps that compose the links of a chain, and return what the chain establishes."""
@@ -114,6 +114,21 @@ class Derivation:
         self.assumes.update(*(link.assumes for link in links))
         return replace(self._established(), depends=frozenset().union(*(link.depends for link in links)))
 
+    def _assumed(self, claim: Relation) -> Established:
+        """What prose establishes. It rests on all that it inherits, but its users are spared what a helper can meet."""
+        derived, scope, inherited = self.derived, self.scope, self.statement.behind(self.passage)
+        written = [claim, *(self.statement.given if self.is_conclusion else self.passage.given)]
+        used = list(derived.hypotheses)
+        named = scope.in_force(variables(written), self.given)
+        derived.large = large_values(scope, [*written, *named], [*inherited, *(h for h in used if h in self.given)])
+        kept = [hypothesis for hypothesis in inherited if hypothesis.free.isdisjoint(derived.large)]
+        derived.hypotheses = dict.fromkeys(
+            h for h in (*used, *scope.claim(claim, kept).given) if h.free.isdisjoint(derived.large)
+        )
+        established = self._established()
+        derived.hypotheses |= dict.fromkeys((*used, *scope.claim(claim, inherited).given))
+        return established
+
     def _established(self) -> Established:
         passage = self.passage
         conditions = self.statement.given if self.is_conclusion else passage.given
@@ -127,18 +142,30 @@ class Derivation:
         tied = about | variables(h for h in requires if len(h.free) > 1 or h in self.given)
         elsewhere = set(self.scope.ranges(list(requires))).difference(moved, self.given)
         kept = tuple(h for h in requires if h.free <= tied and h not in elsewhere)
-        assumes = frozenset(self.assumes)
-        return Established(passage.id, passage.claim, kept, conditions, self.scope, assumes, passage.depends)
+        assumes, nearby = frozenset(self.assumes), variables(self.statement.limits)
+        return Established(passage.id, passage.claim, kept, conditions, self.scope, assumes, passage.depends, nearby)
 
     def _instance(self, use: Use) -> Instance:
         fact = self.find(use)
         self.assumes |= fact.assumes
         claim, stated = self.passage.claim, [*self.given, *filter(None, [self.statement.claim])]
         plain = variables([*filter(None, [claim])]).union(*(value.free for value in use.values.values()))
-        instance = instantiate(fact, use, self.scope, variables(stated) | (plain - self.scope.opaque(plain)))
+        present = variables(stated) | (plain - self.scope.opaque(plain))
+        try:
+            instance = instantiate(fact, use, self.scope, present)
+        except InputError as error:
+            # What prose inherits from its statement may have no reading here. That is a gap, and no fault of the file.
+            instance = instantiate(without_inherited(fact, use), use, self.scope, present)
+            self._add_gap(use, error)
         if (extra := sorted(instance.depends - self.passage.depends)) and claim and hides_constant(claim):
             raise use.place.error(f"the constant in '{use.target}' depends on '{extra[0]}'; list it under 'depends'")
         return instance
+
+    def _add_gap(self, use: Use, reason: InputError) -> None:
+        """A connection that nothing can prove."""
+        step = self._step(f"{self.passage.id}.needs.{use.target}", None)
+        where = f"{step.where}: hypothesis of {use.target}, inherited from its statement"
+        self.derived.steps[step.id] = replace(step, where=where, place=use.place, role="connection", note=str(reason))
 
     def _use(self, use: Use, argument: Argument) -> None:
         instance = self._instance(use)

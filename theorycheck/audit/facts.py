@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from theorycheck.audit.model import Use
 from theorycheck.audit.scope import Scope
@@ -22,7 +22,8 @@ class Established:
     """`claim` holds wherever `requires` do, with the symbols that `scope` declares as integers being integers.
 
     `conditions` are those of the requirements that were written beside the claim, which make it one case of several.
-    A hidden constant in the claim may depend on the symbols `depends`.
+    A hidden constant in the claim may depend on the symbols `depends`. A use may also give values to the `nearby`
+    symbols of its statement's hypotheses, which change nothing where the fact is not about them.
     """
 
     node: str
@@ -32,6 +33,7 @@ class Established:
     scope: Scope
     assumes: frozenset[str]
     depends: frozenset[str]
+    nearby: frozenset[str] = frozenset()
 
     @property
     def relations(self) -> list[Relation]:
@@ -62,6 +64,13 @@ def instantiate(fact: Established, use: Use, scope: Scope, present: frozenset[st
     values = {name: use.values.get(name) or _namesake(name, use, scope) for name in sorted(fact.free)}
     _check_opaque(fact, use, values, scope)
     return _instance(fact, values | _moved_quantities(fact, use, values, scope, present), fact.requires, scope)
+
+
+def without_inherited(fact: Established, use: Use) -> Established:
+    """The fact with only those requirements that share a symbol with what is written of it, directly or not."""
+    written = variables([*fact.conditions, *filter(None, [fact.claim])]).union(use.values)
+    tied = fact.scope.in_force(written, fact.requires)
+    return replace(fact, requires=tuple(need for need in fact.requires if need in tied))
 
 
 def instantiate_partly(fact: Established, use: Use, scope: Scope, present: frozenset[str]) -> Instance:
@@ -137,7 +146,7 @@ def allowing(goal: Relation, factor: Expr) -> Relation:
 
 def _check_names(fact: Established, use: Use) -> None:
     for name in (*use.values, *sorted(use.any_value)):
-        if name not in fact.free:
+        if name not in fact.free | fact.nearby:
             advice = suggestion(name, fact.free, f"its symbols are {', '.join(sorted(fact.free)) or 'none'}")
             raise use.place.error(f"'{use.target}' has no symbol '{name}'{advice}")
 

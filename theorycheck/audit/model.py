@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from theorycheck.audit.excerpts import Excerpt
 from theorycheck.audit.scope import Scope
+from theorycheck.audit.terms import variables
 from theorycheck.places import Place
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr
@@ -82,7 +83,7 @@ class WrittenStep:
 class Statement:
     """A result of the paper. `conclusion` derives its claim from its steps; a bare list of steps has none.
 
-    Of the hypotheses `given`, some may have been `added` by an erratum.
+    One that errata have changed keeps the version that is `printed`.
     """
 
     id: str
@@ -96,7 +97,7 @@ class Statement:
     steps: tuple[WrittenStep, ...]
     conclusion: WrittenStep | None
     beyond: bool = False
-    added: tuple[Relation, ...] = ()
+    printed: Statement | None = field(default=None, compare=False, repr=False)
 
     @property
     def claim(self) -> Relation | None:
@@ -109,15 +110,27 @@ class Statement:
         declared = self.scope.declared([*self.given, *filter(None, [self.claim])])
         return tuple(dict.fromkeys((*declared, *self.given)))
 
-    def behind(self, prose: WrittenStep) -> list[Relation]:
-        """The hypotheses on which a cited or argued claim may rest.
+    @property
+    def limits(self) -> tuple[Relation, ...]:
+        """Its own hypotheses, and the declared ones that tie one of its plain symbols to others."""
+        names = variables(self.hypotheses)
+        plain = (self.scope.symbols[name] for name in sorted(names - self.scope.opaque(names)))
+        return (*self.given, *(tie for symbol in plain for tie in symbol.given if len(tie.free) > 1))
 
-        Those are the printed ones that bear on it, and any added one that is tied to it through a shared symbol.
+    def behind(self, prose: WrittenStep) -> list[Relation]:
+        """The hypotheses on which a cited or argued claim may rest: its own, and the statement's that bear on it.
+
+        Prose that stands as printed was written without the added ones, and gets only those that share its symbols.
         """
         assert prose.claim
-        scope, given = self.scope, (*self.given, *prose.given)
-        printed = [hypothesis for hypothesis in given if hypothesis not in self.added]
-        found = {*scope.bearing_on(prose.claim, printed), *scope.in_force(prose.claim.free, given), *prose.given}
+        written_under = self.limits
+        if self.printed and any(
+            (old.place, old.claim) == (prose.place, prose.claim) for old in self.printed.passages()
+        ):
+            written_under = self.printed.limits
+        bearing = self.scope.bearing_on(prose.claim, (*written_under, *prose.given))
+        given = (*self.limits, *prose.given)
+        found = {*bearing, *self.scope.in_force(prose.claim.free, given), *prose.given}
         return [hypothesis for hypothesis in given if hypothesis in found]
 
     def passages(self) -> Iterator[WrittenStep]:

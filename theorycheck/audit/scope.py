@@ -82,38 +82,20 @@ class Scope:
         return [*symbol.given, *(tie for tie in ties if not self.opaque(tie.free))]
 
     def bearing_on(self, relation: Relation, hypotheses: Sequence[Relation]) -> list[Relation]:
-        """The hypotheses that share a cause with the relation, directly or through other hypotheses."""
-        ranges = [each for each in self.declared([relation, *hypotheses]) if SETTING.name not in self._causes(each)]
-        pool = [*ranges, *hypotheses]
-        causes = {each: self._causes(each) for each in pool if not self._only_names_a_bound(each, relation, pool)}
-        reach = self._causes(relation)
-        if self._is_about_opaque(relation):
-            reach |= {SETTING.name}
+        """The hypotheses that share a cause with the relation, directly or through others or through declared ranges.
+
+        The rest can be met whatever the relation's causes are, if they can be met at all.
+        """
+        causes = {each: self.causes(each) for each in (*self.declared([relation, *hypotheses]), *hypotheses)}
+        reach = self.causes(relation)
         while wider := frozenset().union(*(own for own in causes.values() if own & reach)) - reach:
             reach |= wider
-        return [hypothesis for hypothesis in hypotheses if not reach.isdisjoint(causes.get(hypothesis, ()))]
+        return [hypothesis for hypothesis in hypotheses if causes[hypothesis] & reach or not causes[hypothesis]]
 
-    def _causes(self, relation: Relation) -> frozenset[str]:
-        """The symbols on which the relation's truth depends. One about opaque constants alone is about the setting."""
+    def causes(self, relation: Relation) -> frozenset[str]:
+        """The symbols on which the relation's truth depends. All opaque symbols depend on the setting."""
         names = frozenset().union(*(self.spelt_out(side).free for side in relation.sides))
-        return names | {SETTING.name} if self._is_about_opaque(relation) and names == self.opaque(names) else names
-
-    def _is_about_opaque(self, relation: Relation) -> bool:
-        return bool(self.opaque(relation.free)) or not relation.is_scalar
-
-    def _only_names_a_bound(self, hypothesis: Relation, claim: Relation, pool: Sequence[Relation]) -> bool:
-        """Whether it is like `risk <= psi`, where nothing else keeps psi from being as large as that takes."""
-        bound = _upper_bound(hypothesis)
-        if bound is None or not self.opaque([bound[0].name]) or self.opaque([bound[1].name]):
-            return False
-        name = bound[1].name
-        others = [claim, *(each for each in pool if (_upper_bound(each) or (None, None))[1] is not bound[1])]
-        return name not in self._listed(variables(others) | bound[0].free)
-
-    def _listed(self, names: Iterable[str]) -> frozenset[str]:
-        """The names, and those that the opaque ones among them list, to any depth."""
-        symbols = (self.symbols[name] for name in self.opaque(names))
-        return frozenset(names).union(*(self._listed(each.arguments) for each in symbols if not each.depends_on_all))
+        return names | SETTING.free if self.opaque(relation.free) or not relation.is_scalar else names
 
     def in_force(self, names: Iterable[str], hypotheses: Sequence[Relation]) -> tuple[Relation, ...]:
         """The symbols' hypotheses, and those of the given ones that are tied to the names through shared variables.
@@ -215,11 +197,3 @@ class Scope:
         """How the paper prints each symbol and definition for which the file says so."""
         entries: list[Symbol | Definition] = [*self.symbols.values(), *self.definitions.values()]
         return {entry.name: entry.latex for entry in entries if entry.latex}
-
-
-def _upper_bound(relation: Relation) -> tuple[Expr, Expr] | None:
-    """(a, v) if the relation says that the variable v is above a, which does not hold v."""
-    if len(relation.symbols) != 1 or relation.symbols[0] not in ("<", "<=", ">", ">="):
-        return None
-    low, high = relation.sides if relation.symbols[0] in ("<", "<=") else relation.sides[::-1]
-    return (low, high) if high.op == "var" and high.name not in low.free else None

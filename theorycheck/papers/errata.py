@@ -63,6 +63,7 @@ def read_erratum(key: str, table: Table, statements: Mapping[str, Statement]) ->
 
 def apply_repair(statement: Statement, erratum: Erratum, table: Table) -> Statement:
     """The statement as the erratum's table leaves it."""
+    statement = replace(statement, printed=statement.printed or statement)
     if any(key in table for key in _STEP_REPAIRS):
         statement = _mend_step(statement, erratum, table)
     steps = {step.id: step for step in statement.steps}
@@ -150,12 +151,10 @@ def _amend(statement: Statement, table: Table) -> Statement:
         if conclusion is not None and not any(key in table for key in DERIVATION_KEYS if key != "claim"):
             new = replace(conclusion, place=new.place, claim=new.claim)
         conclusion = replace(new, claim=new.claim or statement.claim)
-    added = tuple(hypothesis for hypothesis in read_given(table, statement.scope) if hypothesis not in statement.given)
     return replace(
         statement,
         text=table.text("text", statement.text),
-        given=tuple(dict.fromkeys(statement.given + added)),
-        added=statement.added + added,
+        given=tuple(dict.fromkeys(statement.given + read_given(table, statement.scope))),
         assumes=statement.assumes + table.texts("assumes"),
         conclusion=conclusion,
     )

@@ -54,11 +54,20 @@ def _inside(symbol: Symbol) -> Expr:
 
 
 def close(
-    assembly: Assembly, lemma: Lemma, values: Mapping[str, Expr], offers: Sequence[Offer], example: Exemplar
+    assembly: Assembly,
+    lemma: Lemma,
+    values: Mapping[str, Expr],
+    offers: Sequence[Offer],
+    example: Exemplar,
+    last: Mapping[str, Expr] | None = None,
 ) -> None:
-    """Apply a lemma at these values, and at some values of its other variables that meet its hypotheses."""
-    reasons = []
-    for choice in choices(lemma.claim, values, example):
+    """Apply a lemma at these values, and at some values of its other variables that meet its hypotheses.
+
+    The `last` values are formulas in the lemma's own variables, and are put in once the others are chosen.
+    """
+    reasons, last = [], last or {}
+    for choice in choices(lemma.claim, {**values, **{name: var(name) for name in last}}, example):
+        choice |= {name: substitute(value, choice) for name, value in last.items()}
         trial = assembly.branch()
         trial.offers += [
             Offer(each, {name: substitute(own.get(name, var(name)), choice) for name in each.claim.variables})

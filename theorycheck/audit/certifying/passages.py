@@ -98,7 +98,8 @@ class PassageProof:
             return Piece(replace(inner, claim=outer), constants)
         closing = Assembly(Known.of(outer), self.stock.lemma)
         offers = declared(self.meaning, self.scope, self.relations) if self.has_functions else []
-        close(closing, inner, {name: var(name) for name in outer.variables}, offers, self.stock.example)
+        large = {name: self.term(value) for name, value in self.derived.large.items() if name not in outer.variables}
+        close(closing, inner, {name: var(name) for name in outer.variables}, offers, self.stock.example, large)
         return Piece(Lemma(self.passage.id, outer, closing.proof), constants)
 
     def _argue(self, assembly: Assembly, piece: Relation) -> Constants | None:
