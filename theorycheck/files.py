@@ -1,5 +1,6 @@
 """Reading and writing the user's files."""
 
+import contextlib
 import os
 from pathlib import Path
 
@@ -56,3 +57,16 @@ def user_cache() -> Path:
     """The folder in which this user's system lets theorycheck keep what it can make or fetch again."""
     base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
     return Path(base, "theorycheck")
+
+
+def cache_folder() -> Path:
+    """Where this user's evidence and the checksums of outputs are kept."""
+    return Path(os.environ.get("THEORYCHECK_CACHE") or user_cache())
+
+
+def keep_in_cache(path: Path, text: str) -> None:
+    """Write a file in the cache folder, if that can be done."""
+    with contextlib.suppress(InputError, OSError):
+        # The entries quote the paper, which may be confidential.
+        cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_whole(path, text)

@@ -82,14 +82,44 @@ def test_an_edited_output_is_kept(edit, tmp_path, capsys):
     assert "edited since" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("command", [command for command, name in WRITERS[:8] if "csv" not in command])
-def test_an_output_without_its_checksum_or_with_other_line_ends_is_still_ours(command, tmp_path):
+def with_remark(content):
+    """The output without its checksum line, and with a word added to its middle line."""
+    lines = [line for line in content.splitlines(keepends=True) if b"theorycheck checksum" not in line]
+    middle = len(lines) // 2
+    return b"".join([*lines[:middle], lines[middle].replace(b"\n", b"") + b" mine\n", *lines[middle + 1 :]])
+
+
+@pytest.mark.parametrize(("command", "name"), WRITERS)
+def test_no_edit_to_any_output_is_lost(command, name, tmp_path, monkeypatch, capsys):
+    file = tmp_path / name
+    assert main(command.split()) == 0
+    file.write_bytes(edited := with_remark(file.read_bytes()))
+    assert (main(command.split()), file.read_bytes()) == (2, edited)
+    # Another machine has no checksum, just as for an output of an earlier release.
+    monkeypatch.setenv("THEORYCHECK_CACHE", str(tmp_path / "elsewhere"))
+    main(command.split())
+    assert edited in [each.read_bytes() for each in tmp_path.glob(f"{name}*")]
+
+
+def test_an_output_that_may_have_been_edited_is_copied_once_and_over_no_other_copy(tmp_path, capsys):
+    command, old = (
+        ["table", "p.toml", "--format", "csv", "-o", "out"],
+        "paper,id,where,note,direction,printed,closed_form,\n",
+    )
+    (tmp_path / "out").write_text(old)
+    (tmp_path / "out.1.bak").write_text("mine")
+    assert (main(command), main(command)) == (0, 0)
+    assert {file.name: file.read_text() for file in tmp_path.glob("*.bak")} == {"out.1.bak": "mine", "out.2.bak": old}
+    assert "is now in out.2.bak" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", [command for command, name in WRITERS[:8]])
+def test_an_output_with_other_line_ends_is_still_ours(command, tmp_path):
     assert main(command.split()) == 0
     file = tmp_path / "out"
-    lines = file.read_bytes().splitlines(keepends=True)
-    for content in (b"".join(lines[:-1]), b"".join(lines).replace(b"\n", b"\r\n")):
-        file.write_bytes(content)
-        assert main(command.split()) == 0
+    file.write_bytes(file.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
+    assert main(command.split()) == 0
+    assert not list(tmp_path.glob("*.bak"))
 
 
 def test_a_draft_into_which_a_table_was_pasted_is_kept(tmp_path):

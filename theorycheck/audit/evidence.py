@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import json
-import os
 import re
 import time
 from collections.abc import Iterable, Mapping
@@ -15,7 +14,7 @@ from theorycheck.audit.paper import Paper
 from theorycheck.audit.steps import Step
 from theorycheck.constants.templates import hides_constant, is_instance
 from theorycheck.errors import InputError
-from theorycheck.files import read_text, user_cache, write_whole
+from theorycheck.files import cache_folder, keep_in_cache, read_text, write_whole
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.verdicts import Verdict, refute, replay
@@ -77,11 +76,6 @@ def _replayed(claim: Claim, stored: Mapping[str, dict[str, str]]) -> tuple[Verdi
     return replay(loads(certificate)), certificate
 
 
-def cache_folder() -> Path:
-    """Where this user's entries are kept, one a file."""
-    return Path(os.environ.get("THEORYCHECK_CACHE") or user_cache())
-
-
 def cached(digest: str) -> list[str]:
     """The user's entry for this key, if there is one that can be read."""
     try:
@@ -92,10 +86,7 @@ def cached(digest: str) -> list[str]:
 
 def keep(digest: str, line: str) -> None:
     """Keep the entry in the user's cache, if that can be written."""
-    with contextlib.suppress(InputError, OSError):
-        # The entries quote the paper, which may be confidential.
-        cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_whole(cache_folder() / f"{digest}.json", line)
+    keep_in_cache(cache_folder() / f"{digest}.json", line)
 
 
 def saved(paper: Paper) -> dict[str, str]:
