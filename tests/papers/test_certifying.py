@@ -5,7 +5,7 @@ import json
 import pytest
 
 from theorycheck import load_paper
-from theorycheck.audit import deriving
+from theorycheck.audit import deriving, spare_hypotheses
 from theorycheck.cli import main
 from theorycheck.errors import InputError
 from theorycheck.kernel.certificates import dumps, loads
@@ -327,8 +327,8 @@ steps = [{ id = 's', claim = 'Q <= 2', argued = 'So.' }]
 
 
 def test_the_kernel_checks_the_value_that_spares_a_hypothesis(paper, monkeypatch):
-    monkeypatch.setattr(deriving, "large_values", lambda *_: {"x": ZERO})
-    assert statuses(paper(f"{INHERITING}[lemma.2]\nclaim = 'Q <= 2'\nusing = ['lemma-1.s']"))[1] == "gap"
+    monkeypatch.setattr(spare_hypotheses, "_large_values", lambda *_: {"x": ZERO})
+    assert statuses(paper(f"{INHERITING}[lemma.2]\nclaim = 'Q <= 2'\nusing = ['lemma-1.s']")) == ["conditional", "gap"]
 
 
 def test_an_inherited_hypothesis_can_be_met_at_other_values(paper):

@@ -20,13 +20,12 @@ from theorycheck.audit.facts import (
     instantiate,
     instantiate_partly,
     unmet,
-    without_inherited,
 )
+from theorycheck.audit.hiding import evaluations, hiding
 from theorycheck.audit.model import CONCLUSION, Statement, Use, WrittenStep
-from theorycheck.audit.scope import Scope
-from theorycheck.audit.spare_hypotheses import large_values
+from theorycheck.audit.spare_hypotheses import spared, without_inherited
 from theorycheck.audit.steps import Step
-from theorycheck.audit.terms import as_goals, evaluations, existence, is_integer, names_in, variables
+from theorycheck.audit.terms import as_goals, existence, names_in, variables
 from theorycheck.audit.transitivity import outlines, route
 from theorycheck.constants.templates import hides_constant, template
 from theorycheck.errors import InputError
@@ -60,8 +59,7 @@ class Derived:
     """The proof of one passage. Its claim follows by the `argument` or, if there are `cases`, by each of those.
 
     `hypotheses` are those that it takes from the statement and the symbols, and `relevant` those of them that share a
-    variable with a claim. `connections` has each claim that is needed on the way, at each of its uses. Some helper
-    symbols meet their hypotheses by taking `large` values.
+    variable with a claim. `connections` has each claim that is needed on the way, at each of its uses.
     """
 
     statement: Statement
@@ -72,7 +70,6 @@ class Derived:
     connections: list[Step] = field(default_factory=list)
     hypotheses: dict[Relation, None] = field(default_factory=dict)
     relevant: set[Relation] = field(default_factory=set)
-    large: dict[str, Expr] = field(default_factory=dict)
 
 
 class Derivation:
@@ -90,6 +87,10 @@ class Derivation:
         passage, argument = self.passage, self.derived.argument
         for use in passage.using:
             self._use(use, argument)
+        if passage.is_assumed and passage.claim:
+            self.derived.hypotheses |= dict.fromkeys(
+                self.scope.claim(passage.claim, self.statement.behind(passage)).given
+            )
         if passage.is_assumed:
             self._meet_lemmas(argument)
         if passage.cases:
@@ -98,7 +99,7 @@ class Derivation:
             self._own_claim(passage.id, passage.claim, argument)
         elif passage.claim is None and passage.basis != "claimed":
             self._add(self._step(passage.id, None))
-        return self._assumed(passage.claim) if passage.is_assumed and passage.claim else self._established()
+        return self._established()
 
     def join(self, links: Sequence[Established]) -> Established:
         """Make the steps that compose the links of a chain, and return what the chain establishes."""
@@ -114,21 +115,6 @@ class Derivation:
         self.assumes.update(*(link.assumes for link in links))
         return replace(self._established(), depends=frozenset().union(*(link.depends for link in links)))
 
-    def _assumed(self, claim: Relation) -> Established:
-        """What prose establishes. It rests on all that it inherits, but its users are spared what a helper can meet."""
-        derived, scope, inherited = self.derived, self.scope, self.statement.behind(self.passage)
-        written = [claim, *(self.statement.given if self.is_conclusion else self.passage.given)]
-        used = list(derived.hypotheses)
-        named = scope.in_force(variables(written), self.given)
-        derived.large = large_values(scope, [*written, *named], [*inherited, *(h for h in used if h in self.given)])
-        kept = [hypothesis for hypothesis in inherited if hypothesis.free.isdisjoint(derived.large)]
-        derived.hypotheses = dict.fromkeys(
-            h for h in (*used, *scope.claim(claim, kept).given) if h.free.isdisjoint(derived.large)
-        )
-        established = self._established()
-        derived.hypotheses |= dict.fromkeys((*used, *scope.claim(claim, inherited).given))
-        return established
-
     def _established(self) -> Established:
         passage = self.passage
         conditions = self.statement.given if self.is_conclusion else passage.given
@@ -142,11 +128,16 @@ class Derivation:
         tied = about | variables(h for h in requires if len(h.free) > 1 or h in self.given)
         elsewhere = set(self.scope.ranges(list(requires))).difference(moved, self.given)
         kept = tuple(h for h in requires if h.free <= tied and h not in elsewhere)
-        assumes, nearby = frozenset(self.assumes), variables(self.statement.limits)
-        return Established(passage.id, passage.claim, kept, conditions, self.scope, assumes, passage.depends, nearby)
+        arguments = (self.derived.argument, *self.derived.cases)
+        used = (each.fact for argument in arguments for each in argument.instances if each.claim)
+        has_prose = passage.is_assumed or any(fact.has_prose for fact in used)
+        assumes = frozenset(self.assumes)
+        return Established(passage.id, passage.claim, kept, conditions, self.scope, assumes, passage.depends, has_prose)
 
     def _instance(self, use: Use) -> Instance:
         fact = self.find(use)
+        if fact.has_prose and fact.node.partition(".")[0] != self.statement.id:
+            fact = spared(fact, use)
         self.assumes |= fact.assumes
         claim, stated = self.passage.claim, [*self.given, *filter(None, [self.statement.claim])]
         plain = variables([*filter(None, [claim])]).union(*(value.free for value in use.values.values()))
@@ -333,7 +324,7 @@ class Derivation:
         if claim is None:
             return step
         hidden = self._names_for((*hide, *unknown_parts((claim.statement, *claim.given))), claim)
-        claim = _hiding(claim, hidden) if hidden else claim
+        claim = hiding(claim, hidden) if hidden else claim
         # A hypothesis in prose may exclude any witness.
         is_loose = bool(hidden or self.scope.opaque(claim.variables) or statement.assumes or passage.assumes)
         standing_for = {variable.name: formula for formula, variable in hidden.items()}
@@ -356,11 +347,3 @@ class Derivation:
 
 def _with_edge(comparison: Relation) -> Relation:
     return Relation(comparison.sides, ({"<": "<=", ">": ">="}.get(comparison.symbols[0], comparison.symbols[0]),))
-
-
-def _hiding(claim: Claim, parts: dict[Expr, Expr]) -> Claim:
-    """The claim with variables in place of these parts, and without the hypotheses that then have no bearing on it."""
-    goal, *given = (relation.replace_parts(parts) for relation in (claim.statement, *claim.given))
-    whole = {variable.name for formula, variable in parts.items() if is_integer(formula, claim.integers)}
-    kept = Scope().in_force(goal.free, given)
-    return Claim(goal, kept, (claim.integers | whole) & variables([goal, *kept]))

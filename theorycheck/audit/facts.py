@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 from theorycheck.audit.model import Use
 from theorycheck.audit.scope import Scope
@@ -22,8 +22,8 @@ class Established:
     """`claim` holds wherever `requires` do, with the symbols that `scope` declares as integers being integers.
 
     `conditions` are those of the requirements that were written beside the claim, which make it one case of several.
-    A hidden constant in the claim may depend on the symbols `depends`. A use may also give values to the `nearby`
-    symbols of its statement's hypotheses, which change nothing where the fact is not about them.
+    A hidden constant in the claim may depend on the symbols `depends`. One that `has_prose` rests on a cited or argued
+    claim. Some requirements may have been met by giving `large` values to helper symbols.
     """
 
     node: str
@@ -33,7 +33,8 @@ class Established:
     scope: Scope
     assumes: frozenset[str]
     depends: frozenset[str]
-    nearby: frozenset[str] = frozenset()
+    has_prose: bool = False
+    large: Mapping[str, Expr] = field(default_factory=dict)
 
     @property
     def relations(self) -> list[Relation]:
@@ -64,13 +65,6 @@ def instantiate(fact: Established, use: Use, scope: Scope, present: frozenset[st
     values = {name: use.values.get(name) or _namesake(name, use, scope) for name in sorted(fact.free)}
     _check_opaque(fact, use, values, scope)
     return _instance(fact, values | _moved_quantities(fact, use, values, scope, present), fact.requires, scope)
-
-
-def without_inherited(fact: Established, use: Use) -> Established:
-    """The fact with only those requirements that share a symbol with what is written of it, directly or not."""
-    written = variables([*fact.conditions, *filter(None, [fact.claim])]).union(use.values)
-    tied = fact.scope.in_force(written, fact.requires)
-    return replace(fact, requires=tuple(need for need in fact.requires if need in tied))
 
 
 def instantiate_partly(fact: Established, use: Use, scope: Scope, present: frozenset[str]) -> Instance:
@@ -146,7 +140,7 @@ def allowing(goal: Relation, factor: Expr) -> Relation:
 
 def _check_names(fact: Established, use: Use) -> None:
     for name in (*use.values, *sorted(use.any_value)):
-        if name not in fact.free | fact.nearby:
+        if name not in fact.free:
             advice = suggestion(name, fact.free, f"its symbols are {', '.join(sorted(fact.free)) or 'none'}")
             raise use.place.error(f"'{use.target}' has no symbol '{name}'{advice}")
 

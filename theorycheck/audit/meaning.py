@@ -7,7 +7,7 @@ stands for all that the file leaves fixed, such as the distribution.
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 
 from theorycheck.audit.model import Statement, WrittenStep
@@ -24,6 +24,23 @@ from theorycheck.syntax.traversal import rebuild, replace_parts, substitute
 WITNESS = var("_witness")
 
 
+@dataclass(frozen=True)
+class Certified:
+    """A statement's certificates, and the kernel's verdicts on them. Most statements have just one.
+
+    `assumes` names the hypotheses in prose under which their assumptions are made.
+    """
+
+    certificates: Sequence[Certificate]
+    verdicts: Sequence[Verdict]
+    assumes: frozenset[str] = frozenset()
+
+    @property
+    def assumptions(self) -> list[Lemma]:
+        """All that they take on trust."""
+        return list(dict.fromkeys(lemma for verdict in self.verdicts for lemma in verdict.assumptions))
+
+
 class Meaning:
     """Translates the statements of one paper, and keeps the assumptions that it has granted to their proofs."""
 
@@ -31,7 +48,7 @@ class Meaning:
         symbols = (symbol for scope in {each.scope for each in statements} for symbol in scope.symbols.values())
         self._taken = {*OPERATORS, *(symbol.name for symbol in symbols if not symbol.opaque)}
         self._functions: dict[Hashable, str] = {}
-        self._granted: set[Lemma] = set()
+        self._granted: dict[Lemma, frozenset[str]] = {}  # Each with the assumptions in prose that it rests on.
         self.term = cache(self._term)
 
     def _term(self, scope: Scope, tree: Expr) -> Expr:
@@ -63,11 +80,11 @@ class Meaning:
 
     def stated(self, statement: Statement, constants: Sequence[Constants]) -> list[Claim]:
         """The claims that make up the statement, with these constants for its pieces. The first is the main one."""
-        assert statement.conclusion and statement.claim
+        assert statement.claim
         scope, goals = statement.scope, []
         for piece, own in zip(pieces(statement.claim), constants, strict=True):
             goals.append(explicit(self.relation(scope, piece), own))
-        allowed = {self.term(scope, var(name)): ONE for name in statement.conclusion.depends}
+        allowed = {self.term(scope, var(name)): ONE for name in statement.depends}
         for constant in dict.fromkeys(constant for own in constants for constant in own):
             require(not replace_parts(constant, allowed).free, f"the constant {constant} depends on more than it may")
             if not (constant.rational or 0) > 0:
@@ -80,20 +97,21 @@ class Meaning:
         needs = as_goals(scope.domains(statement.claim))
         return claims + [self.claim(scope, self.relation(scope, need), given, [need]) for need in needs]
 
-    def verdicts(
+    def certified(
         self,
         statement: Statement,
         constants: Sequence[Constants],
         certificates: Sequence[Certificate],
         earlier: Sequence[Verdict],
-    ) -> list[Verdict]:
+    ) -> Certified:
         """The kernel's verdicts on the statement. Raises `Rejected` unless each is `proved` or `conditional`."""
         claims = self.stated(statement, constants)
         require([each.claim for each in certificates] == claims, "the certificates are about other claims")
         verdicts = [replay(certificate, earlier) for certificate in certificates]
         require(all(verdict.name != "vacuous" for verdict in verdicts), "its hypotheses contradict each other")
-        require(all(self._granted.issuperset(verdict.assumptions) for verdict in verdicts), "it assumes too much")
-        return verdicts
+        assumed = {lemma for verdict in verdicts for lemma in verdict.assumptions}
+        require(assumed <= self._granted.keys(), "it assumes too much")
+        return Certified(certificates, verdicts, frozenset().union(*map(self._granted.__getitem__, assumed)))
 
     def prose(
         self, statement: Statement, passage: WrittenStep, piece: Relation, facts: Sequence[Relation]
@@ -109,7 +127,8 @@ class Meaning:
             return None
         given = scope.claim(piece, statement.behind(passage)).given
         claim = _with_facts(self.claim(scope, goal, given, [piece]), facts, scope)
-        return self._grant(passage.id, claim, f"{passage.basis}: {passage.text}"), constants
+        assumes = (*statement.assumes, *passage.assumes)
+        return self._grant(passage.id, claim, f"{passage.basis}: {passage.text}", assumes), constants
 
     def declared(self, scope: Scope, name: str) -> list[Lemma]:
         """What the declaration of an opaque symbol says of its values, wherever some `WITNESS` shows that it can hold.
@@ -148,8 +167,9 @@ class Meaning:
             self._taken.add(self._functions[key])
         return node(self._functions[key] + CALL, *args)
 
-    def _grant(self, name: str, claim: Claim, reason: str) -> Lemma:
-        self._granted.add(lemma := Lemma(name, claim, Proof(ASSUMED, (reason,))))
+    def _grant(self, name: str, claim: Claim, reason: str, assumes: Iterable[str] = ()) -> Lemma:
+        lemma = Lemma(name, claim, Proof(ASSUMED, (reason,)))
+        self._granted[lemma] = frozenset(assumes)
         return lemma
 
 

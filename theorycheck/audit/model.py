@@ -11,13 +11,11 @@ from theorycheck.audit.terms import variables
 from theorycheck.places import Place
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr
-from theorycheck.toml_tables import Table
 
 CONCLUSION = "conclusion"
 # The bases of a step that is taken on trust.
 UNCHECKED = ("argued", "cited", "skipped")
 STATEMENT_KINDS = ("lemma", "proposition", "theorem", "corollary", "remark", "definition", "fact", "cited")
-ERRATUM_KINDS = ("error", "slip", "typo")  # The gravest first.
 
 
 @dataclass(frozen=True)
@@ -105,6 +103,11 @@ class Statement:
         return self.conclusion.claim if self.conclusion else None
 
     @property
+    def depends(self) -> frozenset[str]:
+        """The symbols on which its hidden constants may depend."""
+        return self.conclusion.depends if self.conclusion else frozenset()
+
+    @property
     def hypotheses(self) -> tuple[Relation, ...]:
         """Its own hypotheses, after those declared with its symbols."""
         declared = self.scope.declared([*self.given, *filter(None, [self.claim])])
@@ -154,35 +157,3 @@ class Counterexample:
     given: tuple[Relation, ...]
     at: Mapping[str, Expr]
     argued: str
-
-
-@dataclass(frozen=True)
-class Erratum:
-    """A fault in one statement and its repair. `kind` is `typo`, `slip` or `error`.
-
-    `faulty` names the steps that must be refuted, and `at` is a point to try first. The repair itself is applied in
-    `Paper.repaired`. It `touches` the steps that it rewrites, and `amends` the statement if it changes what that says.
-    """
-
-    id: str
-    kind: str
-    place: Place
-    statement: str
-    title: str
-    note: str
-    effect: str
-    faulty: tuple[str, ...]
-    at: Mapping[str, Expr]
-    counterexample: Counterexample | None
-    has_repair: bool
-    touches: tuple[str, ...]
-    amends: bool
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A [constant.ID] or [bound.ID] table as written, with the scope of its file."""
-
-    id: str
-    table: Table
-    scope: Scope

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from theorycheck.audit.model import UNCHECKED, Erratum
+from theorycheck.audit.model import UNCHECKED
+from theorycheck.audit.paper import Erratum
 from theorycheck.audit.steps import Step
 from theorycheck.search.result import Result
 from theorycheck.search.sides import Sides, sides_of

@@ -1,4 +1,4 @@
-"""A loaded paper."""
+"""A loaded paper, with its errata and the tables of its constants and bounds."""
 
 from __future__ import annotations
 
@@ -6,8 +6,45 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from theorycheck.audit.model import Entry, Erratum, Statement
+from theorycheck.audit.model import Counterexample, Statement
 from theorycheck.audit.scope import Scope
+from theorycheck.places import Place
+from theorycheck.syntax.expr import Expr
+from theorycheck.toml_tables import Table
+
+ERRATUM_KINDS = ("error", "slip", "typo")  # The gravest first.
+
+
+@dataclass(frozen=True)
+class Erratum:
+    """A fault in one statement and its repair. `kind` is `typo`, `slip` or `error`.
+
+    `faulty` names the steps that must be refuted, and `at` is a point to try first. The repair itself is applied in
+    `Paper.repaired`. It `touches` the steps that it rewrites, and `amends` the statement if it changes what that says.
+    """
+
+    id: str
+    kind: str
+    place: Place
+    statement: str
+    title: str
+    note: str
+    effect: str
+    faulty: tuple[str, ...]
+    at: Mapping[str, Expr]
+    counterexample: Counterexample | None
+    has_repair: bool
+    touches: tuple[str, ...]
+    amends: bool
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A [constant.ID] or [bound.ID] table as written, with the scope of its file."""
+
+    id: str
+    table: Table
+    scope: Scope
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -5,18 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from theorycheck.audit.facts import Established
-from theorycheck.audit.model import Counterexample, Erratum, Statement, WrittenStep
-from theorycheck.audit.paper import Paper
+from theorycheck.audit.counterexamples import instance_of, refutable
+from theorycheck.audit.model import Statement, WrittenStep
+from theorycheck.audit.paper import Erratum, Paper
 from theorycheck.audit.proofs import Proofs, connect
-from theorycheck.audit.scope import Scope
 from theorycheck.audit.steps import Step
-from theorycheck.audit.terms import is_integer
-from theorycheck.constants.templates import hides_constant
 from theorycheck.errors import InputError
 from theorycheck.places import suggestion
 from theorycheck.syntax.claim import Claim
-from theorycheck.syntax.expr import Expr
 
 REPAIRED = ".repaired"
 
@@ -89,12 +85,8 @@ def stated_claim(statement: Statement) -> Claim | None:
 def as_one_step(statement: Statement, name: str, why: str) -> Step:
     """The statement without its proof. The step has no claim if a witness would not show the statement to be false."""
     step = Step(name, statement.id, f"{statement.title}: {why}", statement.place, statement.scope, None, "probe")
-    claim = stated_claim(statement)
-    if not (statement.conclusion and claim) or statement.assumes:
-        return step
-    if statement.scope.opaque(claim.variables) or not claim.is_scalar:
-        return step
-    return replace(step, claim=claim, depends=statement.conclusion.depends)
+    claim = refutable(statement, statement.conclusion) if statement.conclusion else None
+    return replace(step, claim=claim, depends=statement.depends) if claim else step
 
 
 def _named(plan: Plan, only: str) -> list[Step]:
@@ -155,7 +147,7 @@ def _counterexample(erratum: Erratum, printed: Proofs, repaired: Proofs) -> Alle
     node, scope, step_name = example.target, statement.scope, example.target.partition(".")[2]
     if node not in printed.facts:
         raise erratum.place.error(f"no step '{node}'{suggestion(node, printed.facts)}")
-    claim, point = _instance(example, printed.facts[node], scope)
+    claim, point = instance_of(example, statement, printed.facts[node].claim, printed.facts[node].requires)
     where = f"{statement.title}, counterexample" + (f" to {step_name}" if step_name else "")
     name = f"{node}.counterexample.{erratum.id}"
     step = Step(name, statement.id, where, example.place, scope, claim, "counterexample", text=example.argued, at=point)
@@ -164,26 +156,3 @@ def _counterexample(erratum: Erratum, printed: Proofs, repaired: Proofs) -> Alle
         repaired.steps[node].append(step)
     printed.steps[node].append(step)
     return AllegedFault(erratum, step.id, (step,))
-
-
-def _instance(example: Counterexample, fact: Established, scope: Scope) -> tuple[Claim, dict[str, Expr]]:
-    """The claim that the counterexample refutes, and the point at which it does, if it names a whole one."""
-    goal = example.claim or fact.claim
-    if goal is None or hides_constant(goal) or not goal.is_scalar:
-        advice = "give the counterexample a 'claim' and 'argued'"
-        raise example.place.error(f"'{example.target}' has no explicit claim; {advice}")
-    claim = scope.claim(goal, example.given if example.claim else (*fact.requires, *example.given))
-    for name in sorted(scope.opaque(claim.variables).difference(example.at)):
-        raise example.place.error(f"give the opaque symbol '{name}' its value under 'at'")
-    for name in sorted(scope.integers(example.at)):
-        if not is_integer(example.at[name], claim.integers):
-            raise example.place.error(f"'{name}' is an integer, and {example.at[name]} is not plainly one")
-    claim = _substituted(claim, {name: example.at[name] for name in scope.opaque(example.at)}, scope)
-    point = {name: value for name, value in example.at.items() if name in claim.variables}
-    if len(point) < len(claim.variables) or any(value.free for value in point.values()):
-        return _substituted(claim, point, scope), {}
-    return claim, point
-
-
-def _substituted(claim: Claim, values: Mapping[str, Expr], scope: Scope) -> Claim:
-    return scope.claim(claim.statement.substitute(values), (given.substitute(values) for given in claim.given))

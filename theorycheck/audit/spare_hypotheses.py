@@ -1,13 +1,17 @@
-"""Hypotheses that a large enough value of some helper symbol always meets, such as `risk <= psi`.
+"""The hypotheses that prose inherits from its statement, where another statement uses it.
 
-Prose inherits them from its statement, but whoever uses the prose need not meet them. The kernel checks the value.
+That one is spared those that a large value of a helper symbol always meets, such as `risk <= psi`. The kernel checks
+the value.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial, reduce
 
+from theorycheck.audit.facts import Established
+from theorycheck.audit.model import Use
 from theorycheck.audit.scope import Scope
 from theorycheck.audit.terms import variables
 from theorycheck.constants.templates import is_positive
@@ -15,7 +19,25 @@ from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ONE, Expr, call, total, var
 
 
-def large_values(scope: Scope, fixed: Sequence[Relation], hypotheses: Sequence[Relation]) -> dict[str, Expr]:
+def without_inherited(fact: Established, use: Use) -> Established:
+    """The fact with only those requirements that share a symbol with what is written of it, directly or not."""
+    written = variables([*fact.conditions, *filter(None, [fact.claim])]).union(use.values)
+    tied = fact.scope.in_force(written, fact.requires)
+    return replace(fact, requires=tuple(need for need in fact.requires if need in tied))
+
+
+def spared(fact: Established, use: Use) -> Established:
+    """The fact without the inherited requirements that large values meet, nor the ranges that came with those."""
+    scope, written = fact.scope, without_inherited(fact, use).relations
+    large = _large_values(scope, written, fact.requires)
+    ranges = scope.standing(fact.free)
+    left = [each for each in fact.requires if each.free.isdisjoint(large) and each not in ranges]
+    needed = {*written, *left, *scope.declared([*written, *left])}
+    requires = tuple(each for each in fact.requires if each in needed)
+    return replace(fact, requires=requires, large=large) if large else fact
+
+
+def _large_values(scope: Scope, fixed: Sequence[Relation], hypotheses: Sequence[Relation]) -> dict[str, Expr]:
     """Values that meet all hypotheses about them, for plain symbols on which the fixed relations do not depend."""
     pool = list(dict.fromkeys((*scope.declared([*fixed, *hypotheses]), *hypotheses)))
     taken = frozenset().union(*map(scope.causes, fixed))

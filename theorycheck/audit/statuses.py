@@ -1,38 +1,25 @@
-"""The status of each statement, from the outcomes of all that it rests on."""
+"""The account of each statement: the status that `status_rules` gives it, and all that it rests on."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from enum import IntEnum
 from functools import cached_property, lru_cache, partial
 
-from theorycheck.audit.certifying.certifier import Certified
-from theorycheck.audit.model import CONCLUSION, Erratum, Statement
+from theorycheck.audit.meaning import Certified
+from theorycheck.audit.model import CONCLUSION, Statement
 from theorycheck.audit.outcomes import Outcome
-from theorycheck.audit.paper import Paper
-from theorycheck.audit.planning import REPAIRED, AllegedFault, Plan, as_one_step, select
+from theorycheck.audit.paper import Erratum, Paper
+from theorycheck.audit.planning import AllegedFault, Plan, as_one_step, select
 from theorycheck.audit.proofs import Proofs, Remark
 from theorycheck.audit.runner import Runner, Settings
+from theorycheck.audit.status_rules import Health, StatusRules
 from theorycheck.audit.steps import Step
 from theorycheck.audit.unused_hypotheses import needless
 from theorycheck.audit.verifying import Verification, Verifier
-from theorycheck.syntax.claim import Relation
 
 STATUSES = ("verified", "conditional", "repaired", "gap", "false")
-
-
-class _Health(IntEnum):
-    """The worst that a node rests on."""
-
-    PROVED = 0
-    ASSUMED = 1
-    UNKNOWN = 2
-    FAILED = 3
-
-
-_STATUS_OF = {_Health.PROVED: "verified", _Health.ASSUMED: "conditional"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -153,114 +140,52 @@ def _steps_beneath(plan: Plan, *names: str) -> set[Step]:
     return {step for proofs in plan.versions for node in proofs.beneath(*names) for step in proofs.steps[node]}
 
 
-def _given(step: Step) -> tuple[Relation, ...]:
-    return step.claim.given if step.claim else ()
-
-
-def _implies(statement: Step, step: Step) -> bool:
-    """Whether the step's claim is the statement's under more hypotheses, so that a witness against it refutes both."""
-    ours, theirs = statement.claim, step.claim
-    if not (ours and theirs) or step.depends != statement.depends:
-        return False
-    return (
-        ours.statement == theirs.statement and set(ours.given) <= set(theirs.given) and ours.integers <= theirs.integers
-    )
-
-
 class _Auditor:
     def __init__(self, verification: Verification) -> None:
         self.plan = plan = verification.plan
-        self.outcomes = {outcome.step: outcome for outcome in verification.steps}
         self.own: dict[str, list[Outcome]] = defaultdict(list)
         for outcome in verification.steps:
             self.own[outcome.step.statement].append(outcome)
         self.verification = verification
-        self.printed = self.health(plan.printed, verification.certified)
-        self.repaired = self.health(plan.repaired, verification.mended)
+        self.rules = StatusRules(verification)
+        self.outcomes = self.rules.outcomes
         self.position = {name: index for index, name in enumerate((*plan.paper.statements, *plan.steps))}
         self.beneath = lru_cache(maxsize=1)(self.outcomes_beneath)
         self.charges: dict[str, list[AllegedFault]] = defaultdict(list)
         for charge in plan.charges:
             self.charges[charge.erratum.id].append(charge)
-        self.amended = {erratum.statement for erratum in plan.paper.errata if erratum.amends}
-
-    def health(self, proofs: Proofs, certified: Mapping[str, Certified]) -> dict[str, _Health]:
-        """True steps are not enough: a statement with a claim is only as good as its certificate."""
-        health: dict[str, _Health] = {}
-        for node, supports in proofs.supports.items():
-            own = (
-                self.step_health(self.outcomes[step], proofs) for step in proofs.steps[node] if step in self.outcomes
-            )
-            health[node] = max([_Health.PROVED, *own, *(health[support] for support in supports)])
-            if node in certified:
-                health[node] = max(health[node], _Health.ASSUMED if certified[node].assumptions else _Health.PROVED)
-            elif node in proofs.statements and proofs.statements[node].claim:
-                health[node] = max(health[node], _Health.UNKNOWN)
-        return health
-
-    def step_health(self, outcome: Outcome, proofs: Proofs) -> _Health:
-        if outcome.step.role == "counterexample":
-            return {"refuted": _Health.FAILED, "unknown": _Health.UNKNOWN}.get(outcome.verdict, _Health.PROVED)
-        if outcome.fails:
-            return _Health.FAILED
-        erratum = outcome.erratum
-        # Prose that an erratum disputes is not to be relied on, although the kernel cannot refute it.
-        is_disputed = erratum and erratum.kind != "typo" and (proofs is self.plan.printed or not erratum.has_repair)
-        if outcome.step.is_assumed and not is_disputed:
-            return _Health.ASSUMED
-        return _Health.PROVED if outcome.is_proved else _Health.UNKNOWN
-
-    def is_false(self, name: str, probe: Outcome | None = None) -> bool:
-        statement = self.plan.paper.statements[name]
-        alone = as_one_step(statement, name, "")
-        for outcome in (*self.own[name], *filter(None, [probe])):
-            step = outcome.step
-            if step.role == "counterexample":
-                is_instance = step.text or not statement.assumes
-                if is_instance and step in self.plan.printed.steps[name] and outcome.verdict == "refuted":
-                    return True
-            elif outcome.verdict in ("refuted", "undefined") and not step.is_loose:
-                is_printed = step.is_stated and not step.is_repair and set(statement.given) <= set(_given(step))
-                if is_printed or _implies(alone, step):
-                    return True
-        return False
 
     def probe(self, names: list[str], verifier: Verifier) -> dict[str, Outcome]:
         """Each statement whose proof breaks for good, decided without that proof where it can be."""
+        amended = {erratum.statement for erratum in self.plan.paper.errata if erratum.amends}
         steps = [
             as_one_step(self.plan.paper.statements[name], f"{name}.{CONCLUSION}.alone", "without its proof")
             for name in names
-            if self.printed[name] is _Health.FAILED
-            and (self.repaired[name] > _Health.ASSUMED or name in self.amended)
-            and not self.is_false(name)
+            if self.rules.printed[name] is Health.FAILED
+            and (self.rules.repaired[name] > Health.ASSUMED or name in amended)
+            and not self.rules.is_false(name, self.own[name])
         ]
         outcomes = verifier.verify(steps).steps
         return {o.step.statement: replace(o, complaint="") for o in outcomes if o.verdict != "unknown"}
 
     def account(self, name: str, probe: Outcome | None, remarks: list[Remark]) -> StatementAudit:
-        plan, statement = self.plan, self.plan.paper.statements[name]
-        assumes = tuple(sorted(plan.repaired.facts[name].assumes))
-        is_changed = name in self.amended or set(assumes) != set(statement.assumes)
-        version = replace(plan.paper.repaired[name], assumes=assumes) if is_changed else None
-        status, mended = (_STATUS_OF.get(health[name], "gap") for health in (self.printed, self.repaired))
+        plan, rules = self.plan, self.rules
         proofs, certified = plan.printed, self.verification.certified
-        if status == "gap" and mended != "gap":
+        if rules.repaired[name] <= Health.ASSUMED < rules.printed[name]:
             proofs, certified = plan.repaired, self.verification.mended
-            if not is_changed:
-                status = mended if self.is_repaired_in_prose(name) else "repaired"
-        if self.is_false(name, probe):
-            status = "false"
-        steps, uses = (*self.own[name], *filter(None, [probe])), sorted(self.uses[name], key=self.position.__getitem__)
-        beneath, prose = partial(self.beneath, name), partial(self.prose, proofs, name)
+        steps = (*self.own[name], *filter(None, [probe]))
         return StatementAudit(
-            statement, status, version, mended, steps, tuple(uses), tuple(remarks), beneath, prose, certified.get(name)
+            plan.paper.statements[name],
+            rules.status(name, steps),
+            rules.amended(name),
+            rules.repaired[name].status,
+            steps,
+            tuple(sorted(self.uses[name], key=self.position.__getitem__)),
+            tuple(remarks),
+            partial(self.beneath, name),
+            partial(self.prose, proofs, name),
+            certified.get(name),
         )
-
-    def is_repaired_in_prose(self, name: str) -> bool:
-        """Whether nothing but prose takes the place of the false steps, which is no proved repair."""
-        repairs = [outcome for outcome in self.beneath(name) if outcome.step.is_repair and outcome.step.role == "step"]
-        mending = [outcome for outcome in repairs if outcome.step.id.removesuffix(REPAIRED) != f"{name}.{CONCLUSION}"]
-        return bool(repairs) and all(outcome.is_assumed for outcome in mending or repairs)
 
     def prose(self, proofs: Proofs, name: str) -> list[Outcome]:
         outcomes = (self.outcomes[step] for node in proofs.beneath(name) for step in proofs.steps[node])

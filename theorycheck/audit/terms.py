@@ -6,7 +6,6 @@ from theorycheck.kernel.deduction import Known
 from theorycheck.search.assembling import as_distance
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr, node
-from theorycheck.syntax.operators import BINDERS, Trait, operator
 from theorycheck.syntax.traversal import subtrees
 
 
@@ -37,18 +36,6 @@ def as_goals(relations: Iterable[Relation]) -> Iterator[Relation]:
             yield as_distance(part) if "!=" in part.symbols else part
 
 
-def evaluations(identities: Iterable[Relation]) -> Iterator[Expr]:
-    """The harder side of each identity about a sum, an integral, a derivative or a special function.
-
-    No point can be confirmed to meet such an identity, since intervals never show a tie. With that side hidden it
-    gives the value of a variable instead, and nothing is lost.
-    """
-    for identity in (link for chain in identities for link in chain.comparisons()):
-        side = max(identity.sides, key=lambda side: (_difficulty(side), side.size))
-        if identity.symbols == ("==",) and _difficulty(side) and all(other.op != "var" for other in identity.sides):
-            yield side
-
-
 def variables(relations: Iterable[Relation]) -> frozenset[str]:
     """The names that are free in any of the relations."""
     return frozenset().union(*(relation.free for relation in relations))
@@ -57,10 +44,3 @@ def variables(relations: Iterable[Relation]) -> frozenset[str]:
 def names_in(relations: Iterable[Relation]) -> set[str]:
     """The names of all variables and functions in the relations, bound or free."""
     return {part.name or part.op for relation in relations for side in relation.sides for part in subtrees(side)}
-
-
-def _difficulty(tree: Expr) -> int:
-    parts = list(subtrees(tree))
-    if any(part.op in BINDERS for part in parts):
-        return 2
-    return int(any(Trait.ELEMENTARY not in operator(part.op).traits for part in parts))

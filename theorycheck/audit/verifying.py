@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
 from theorycheck.audit import evidence
-from theorycheck.audit.certifying.certifier import Certified, Certifier
+from theorycheck.audit.certifying.certifier import Certifier
 from theorycheck.audit.certifying.stock import Stock
+from theorycheck.audit.meaning import Certified
 from theorycheck.audit.model import Statement
 from theorycheck.audit.outcomes import Outcome
 from theorycheck.audit.paper import Paper

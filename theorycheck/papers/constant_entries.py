@@ -9,8 +9,7 @@ from itertools import product
 from math import prod
 from pathlib import Path
 
-from theorycheck.audit.model import Entry
-from theorycheck.audit.paper import Paper
+from theorycheck.audit.paper import Entry, Paper
 from theorycheck.audit.scope import Scope
 from theorycheck.constants.question import LARGEST, SMALLEST, Question
 from theorycheck.errors import InputError

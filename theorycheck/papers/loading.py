@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from theorycheck.audit.model import STATEMENT_KINDS, Entry, Statement
-from theorycheck.audit.paper import Paper
+from theorycheck.audit.model import STATEMENT_KINDS, Statement
+from theorycheck.audit.paper import Entry, Paper
 from theorycheck.audit.scope import Scope
 from theorycheck.errors import InputError
 from theorycheck.papers.declarations import read_scope
 from theorycheck.papers.discovery import SHARED, VERSION_KEY, bundled, is_paper_file
-from theorycheck.papers.errata import apply_repair, read_erratum
+from theorycheck.papers.errata import read_erratum
+from theorycheck.papers.mending import apply_repair
 from theorycheck.papers.statements import read_statement
 from theorycheck.places import suggestion
 from theorycheck.toml_tables import Table, read_table

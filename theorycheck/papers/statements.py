@@ -10,19 +10,17 @@ from theorycheck.constants.templates import has_big_o
 from theorycheck.errors import InputError
 from theorycheck.papers.declarations import check_symbol, read_given
 from theorycheck.papers.formulas import Formulas
+from theorycheck.papers.guidance import check_id, read_hidden, read_seconds, read_uses
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import Expr, infinity
+from theorycheck.syntax.expr import Expr
 from theorycheck.toml_tables import Table
 
 _BASES = (*UNCHECKED, "open")
 DERIVATION_KEYS = ("claim", "using", "cases", "lemmas", "hide", "depends", "seconds", *_BASES)
 
-MAX_SECONDS = 600
-
 _STEP_KEYS = ("id", "where", "note", "given", "assumes", "start", "chain", "stated", *DERIVATION_KEYS)
 _LINK_KEYS = ("id", "is", "where", "note", "assumes", "using", "lemmas", "hide", "depends", "seconds", *_BASES)
 _STATEMENT_KEYS = ("title", "text", "given", "assumes", "beyond", "start", "steps", *DERIVATION_KEYS)
-_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
 _SIGN = re.compile(r"[<>=~!]+|[≤≥≲≳≍⩽⩾]|\\(?:[lg]eq?|[lg]eqslant|[lg]t|lesssim|gtrsim|asymp)(?![A-Za-z])")
 
 
@@ -109,36 +107,6 @@ def _bad_link(table: Table, key: str) -> InputError:
     return table.error(f"a link is one relation sign and a formula, such as {key} = '<= 2*x'", key)
 
 
-def read_values(table: Table, key: str, scope: Scope) -> dict[str, Expr]:
-    """The formulas that the table under a key gives to names."""
-    values = table.table(key)
-    formulas = {name: Formulas(scope).expr(values, name) for name in values}
-    for name, formula in formulas.items():
-        if infinity(formula):
-            raise values.error(f"'{name}' needs a real value, and infinity is none; state the limit as a step", name)
-    return formulas
-
-
-def read_uses(table: Table, key: str, scope: Scope) -> tuple[Use, ...]:
-    """The references listed under a key: each an id, or { use = ID, with = { x = FORMULA } }."""
-    uses = []
-    for index, item in enumerate(table.items(key)):
-        if type(item) in (str, int):
-            uses.append(Use(str(item).strip(), table.place(key, index)))
-        else:
-            use = table.table(key, index)
-            use.allow("use", "with", *(["any"] if key == "lemmas" else []))
-            uses.append(Use(use.text("use"), use.place(), read_values(use, "with", scope), frozenset(use.texts("any"))))
-    return tuple(uses)
-
-
-def check_id(name: str, table: Table) -> str:
-    """The name, if it can be an id."""
-    if not _ID.fullmatch(name) or name == CONCLUSION:
-        raise table.error(f"'{name}' cannot be an id: use letters, digits, - and _, and not '{CONCLUSION}'", "id")
-    return name
-
-
 def relinked(chain: WrittenStep, links: list[WrittenStep]) -> WrittenStep:
     """The chain with these links, each starting where the one before it ends, and with the relation of its ends."""
     claims = [link.claim for link in links if link.claim]
@@ -176,11 +144,6 @@ def _passage(name: str, table: Table, scope: Scope) -> WrittenStep:
         raise table.error("a step has only one of 'cited', 'argued', 'skipped', 'open' and 'cases'")
     if "cases" in table and "claim" not in table:
         raise table.error("'cases' needs the 'claim' that holds in each of them", "cases")
-    hidden = [Formulas(scope).read(text, table.place("hide", index)) for index, text in enumerate(table.texts("hide"))]
-    if any(isinstance(formula, Relation) for formula in hidden):
-        raise table.error("'hide' lists formulas, without relation signs", "hide")
-    if any(isinstance(formula, Expr) and infinity(formula) for formula in hidden):
-        raise table.error("infinity has no real value, so no variable can stand for it", "hide")
     depends = frozenset(check_symbol(symbol, table, "depends", scope) for symbol in table.texts("depends"))
     return WrittenStep(
         name,
@@ -191,20 +154,13 @@ def _passage(name: str, table: Table, scope: Scope) -> WrittenStep:
         read_uses(table, "using", scope),
         read_uses(table, "cases", scope),
         lemmas=read_uses(table, "lemmas", scope),
-        hide=tuple(formula for formula in hidden if isinstance(formula, Expr)),
+        hide=read_hidden(table, scope),
         assumes=table.texts("assumes"),
         depends=depends,
-        seconds=_seconds(table),
+        seconds=read_seconds(table),
         basis=bases[0] if bases else "claimed",
         text=table.text(bases[0]) if bases else "",
         where=table.text("where", ""),
         note=table.text("note", ""),
         is_stated=table.flag("stated"),
     )
-
-
-def _seconds(table: Table) -> int:
-    seconds = table.values.get("seconds", 0)
-    if type(seconds) is not int or not 0 <= seconds <= MAX_SECONDS:
-        raise table.error(f"'seconds' is a whole number up to {MAX_SECONDS}", "seconds")
-    return seconds

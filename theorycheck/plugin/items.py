@@ -9,8 +9,7 @@ from typing import Any
 
 import pytest
 
-from theorycheck.audit.model import Entry
-from theorycheck.audit.paper import Paper
+from theorycheck.audit.paper import Entry, Paper
 from theorycheck.audit.planning import plan
 from theorycheck.audit.runner import Runner, Settings
 from theorycheck.audit.steps import Step

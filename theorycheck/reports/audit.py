@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from textwrap import shorten
 
-from theorycheck.audit.model import ERRATUM_KINDS, UNCHECKED, Statement
+from theorycheck.audit.model import UNCHECKED, Statement
 from theorycheck.audit.outcomes import Outcome
-from theorycheck.audit.paper import Paper
+from theorycheck.audit.paper import ERRATUM_KINDS, Paper
 from theorycheck.audit.statuses import STATUSES, Audit, ErratumCheck, StatementAudit
 from theorycheck.reports.results import counted
 from theorycheck.reports.step_view import StepView

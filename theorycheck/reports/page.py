@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from theorycheck import __version__
 from theorycheck.audit.excerpts import Sourced
-from theorycheck.audit.model import ERRATUM_KINDS, Erratum, Statement
+from theorycheck.audit.model import Statement
 from theorycheck.audit.outcomes import Outcome
+from theorycheck.audit.paper import ERRATUM_KINDS, Erratum
 from theorycheck.audit.scope import Scope
 from theorycheck.audit.statuses import STATUSES, Audit, ErratumCheck, StatementAudit
 from theorycheck.audit.verifying import Verification

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from math import prod
 
-from theorycheck.audit.model import Entry
+from theorycheck.audit.paper import Entry
 from theorycheck.audit.scope import Definition, Scope
 from theorycheck.papers.formulas import Formulas
 from theorycheck.papers.statements import split_link

@@ -2,36 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 from theorycheck.audit.certifying.helpers import close, declared
 from theorycheck.audit.certifying.passages import PassageProof, Shown
 from theorycheck.audit.certifying.stock import Stock
-from theorycheck.audit.meaning import Meaning
+from theorycheck.audit.meaning import Certified, Meaning
 from theorycheck.audit.model import Statement
 from theorycheck.audit.proofs import Proofs
 from theorycheck.audit.terms import variables
 from theorycheck.audit.written_constants import Constants
 from theorycheck.kernel.deduction import Known
-from theorycheck.kernel.goals import Lemma, Rejected
-from theorycheck.kernel.verdicts import Certificate, Verdict
+from theorycheck.kernel.goals import Rejected
+from theorycheck.kernel.verdicts import Certificate
 from theorycheck.search.assembling import Assembly, Missing
 from theorycheck.syntax.expr import var
 from theorycheck.syntax.traversal import substitute
-
-
-@dataclass(frozen=True)
-class Certified:
-    """A statement's certificates, and the kernel's verdicts on them. Most statements have just one."""
-
-    certificates: Sequence[Certificate]
-    verdicts: Sequence[Verdict]
-
-    @property
-    def assumptions(self) -> list[Lemma]:
-        """All that they take on trust."""
-        return list(dict.fromkeys(lemma for verdict in self.verdicts for lemma in verdict.assumptions))
 
 
 class Certifier:
@@ -62,7 +46,7 @@ class Certifier:
                     close(assembly, found[index].lemma, own, offers, self.stock.example)
                 assembly.show(claim.statement)
                 certificates.append(Certificate(claim, self.stock.model(claim), assembly.proof))
-            return Certified(certificates, meaning.verdicts(statement, constants, certificates, self.stock.verdicts))
+            return meaning.certified(statement, constants, certificates, self.stock.verdicts)
         except Rejected as reason:
             raise Missing(str(reason)) from None
 

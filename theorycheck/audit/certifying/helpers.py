@@ -74,6 +74,8 @@ def close(
             for each, own in offers
         ]
         try:
+            if last:
+                _show_declared(trial, [hypothesis.substitute(choice) for hypothesis in lemma.claim.given])
             trial.apply(lemma, choice)
         except Missing as reason:
             reasons.append(reason)
@@ -84,6 +86,14 @@ def close(
         names = ", ".join(sorted(variables(tied) & helpers))
         raise Missing(f"the proof passes through {names}, and no value was found with {', '.join(map(str, tied))}")
     raise reasons[0]
+
+
+def _show_declared(assembly: Assembly, hypotheses: Sequence[Relation]) -> None:
+    """Show what is on offer, the simplest ranges first: the ends of the others may have values only within those."""
+    links = [link for hypothesis in hypotheses for link in hypothesis.comparisons()]
+    for offer in sorted(assembly.offers, key=lambda offer: sum(value.size for value in offer.values.values())):
+        for link in filter(offer.gives, links):
+            assembly.show(link)
 
 
 def choices(claim: Claim, values: Mapping[str, Expr], example: Exemplar) -> Iterator[dict[str, Expr]]:

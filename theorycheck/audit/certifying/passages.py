@@ -34,10 +34,14 @@ class Piece(NamedTuple):
 
 
 class Shown(NamedTuple):
-    """What a passage shows. If it `has_functions`, opaque symbols are their functions in it; if not, any numbers."""
+    """What a passage shows, where its `requires` hold.
+
+    If it `has_functions`, opaque symbols are their functions in it; if not, any numbers.
+    """
 
     pieces: Sequence[Piece | None]
     has_functions: bool
+    requires: Sequence[Relation]
 
 
 class PassageProof:
@@ -73,7 +77,8 @@ class PassageProof:
 
     def show(self) -> Shown:
         assert self.passage.claim
-        return Shown([self._piece(piece) for piece in pieces(self.passage.claim)], self.has_functions)
+        found = [self._piece(piece) for piece in pieces(self.passage.claim)]
+        return Shown(found, self.has_functions, self.fact.requires)
 
     def _piece(self, piece: Relation) -> Piece | None:
         goal = self.relation(piece)
@@ -98,8 +103,7 @@ class PassageProof:
             return Piece(replace(inner, claim=outer), constants)
         closing = Assembly(Known.of(outer), self.stock.lemma)
         offers = declared(self.meaning, self.scope, self.relations) if self.has_functions else []
-        large = {name: self.term(value) for name, value in self.derived.large.items() if name not in outer.variables}
-        close(closing, inner, {name: var(name) for name in outer.variables}, offers, self.stock.example, large)
+        close(closing, inner, {name: var(name) for name in outer.variables}, offers, self.stock.example)
         return Piece(Lemma(self.passage.id, outer, closing.proof), constants)
 
     def _argue(self, assembly: Assembly, piece: Relation) -> Constants | None:
@@ -123,10 +127,21 @@ class PassageProof:
                 shown = self.shown(instance.fact.node)
                 for piece, found in zip(pieces(self.relation(instance.claim)), shown.pieces, strict=True):
                     if found:
+                        found = self._spared(found, instance.fact, shown) if instance.fact.large else found
                         constants = self._use(assembly, instance, found, shown.has_functions)
                         facts |= dict.fromkeys(piece.comparisons(), constants)
         self._offer(assembly, argument, facts)
         return facts
+
+    def _spared(self, piece: Piece, fact: Established, shown: Shown) -> Piece:
+        """A piece of another statement's fact, under the requirements that its large values leave."""
+        assert fact.claim
+        scope, meaning, lemma = fact.scope, self.meaning, piece.lemma
+        claim = meaning.claim(scope, lemma.claim.statement, fact.requires, [fact.claim])
+        assembly, own = Assembly(Known.of(claim), self.stock.lemma), {name: var(name) for name in claim.variables}
+        large = {name: meaning.term(scope, value) for name, value in fact.large.items() if name not in own}
+        close(assembly, lemma, own, declared(meaning, scope, shown.requires), self.stock.example, large)
+        return piece._replace(lemma=Lemma(lemma.name, claim, assembly.proof))
 
     def _offer(self, assembly: Assembly, argument: Argument, facts: Mapping[Relation, Constants]) -> None:
         """Offer the passage's connections, with the constants that are known so far."""

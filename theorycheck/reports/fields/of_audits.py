@@ -12,8 +12,8 @@ from theorycheck.reports.fields.of_constants import checks_fields
 from theorycheck.reports.step_view import STEP_KINDS, StepView
 
 if TYPE_CHECKING:
-    from theorycheck.audit.certifying.certifier import Certified
     from theorycheck.audit.excerpts import Excerpt, Sourced
+    from theorycheck.audit.meaning import Certified
     from theorycheck.audit.model import Statement
     from theorycheck.audit.outcomes import Outcome
     from theorycheck.audit.statuses import Audit, ErratumCheck, StatementAudit
