@@ -116,7 +116,7 @@ def prove(
     'proved'
     """
     inputs = Inputs(latex)
-    read = inputs.any_claim(claim, given, integers, functions)
+    read = inputs.any_claim(claim, given, integers, functions=functions)
     check_integers(read)
     [result] = decide_all([read], seconds, search=decide_stated)
     return Answer(**vars(result), stated=read, symbols=inputs.symbols)

@@ -148,11 +148,11 @@ def test_a_batch_keeps_its_order_and_ids(batch, jobs):
     [
         ('{"id": "bad", "claim": "x <"}', "column 4"),
         ('{"id": "bad"}', '"claim" must be there'),
-        ('{"id": "bad", "claim": "x > 0", "given": [1]}', "lists of strings"),
+        ('{"id": "bad", "claim": "x > 0", "given": [1]}', "list of strings"),
         ('{"id": "bad", "claim": "x > 0", "Given": ["x > 1"]}', 'must be spelt "given"'),
         *(
             (json.dumps({"id": "bad", "claim": "x <~ x^2", field: ["x"]}), f'"{field}" is not supported')
-            for field in ("depends", "vectors", "random", "events", "uniform", "Vector")
+            for field in ("depends", "uniform")
         ),
         ('{"id": "bad", "claim": "\\theta > 0"}', "double each backslash"),
         ('{"claim": "x \\le 1"}', "backslash is doubled"),

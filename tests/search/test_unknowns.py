@@ -49,7 +49,11 @@ def test_a_witness_is_a_table_and_a_proof_can_be_checked(tmp_path, capsys):
 
 @pytest.mark.parametrize(
     ("claim", "functions", "message"),
-    [("x <= 1", ["f"], "not applied"), (r"f(x) \le 1", ["f"], "plain notation"), ("a[1] <~ 1", [], "constants")],
+    [
+        ("x <= 1", ["f"], "does not speak of it"),
+        (r"f(x) \le 1", ["f"], "plain notation"),
+        ("a[1] <~ 1", [], "constants"),
+    ],
 )
 def test_what_cannot_be_obeyed_is_refused(claim, functions, message):
     with pytest.raises(InputError, match=message):

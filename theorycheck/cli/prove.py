@@ -62,7 +62,7 @@ def run(options: Namespace) -> int:
 
 def _one(options: Namespace) -> int:
     file = output(options.certificate, options)
-    claim = Inputs(options.latex).any_claim(options.claim, options.given, options.integers, options.functions)
+    claim = Inputs(options.latex).any_claim(options.claim, options.given, options.integers, functions=options.functions)
     check_integers(claim)
     [result] = decide_all([claim], options.seconds, scheduler=options.scheduler, search=decide_stated)
     outline = results.proof_outline(result) if options.explain else []

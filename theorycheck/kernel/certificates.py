@@ -21,6 +21,8 @@ from theorycheck.kernel.replay import beneath, cited
 from theorycheck.kernel.verdicts import Certificate
 from theorycheck.syntax.claim import ANY, SIGNS, Claim, Fact, Relation
 from theorycheck.syntax.expr import ZERO, Expr, infinity
+from theorycheck.syntax.parser import Parser, parse_claim
+from theorycheck.syntax.sorts import Sorts
 from theorycheck.syntax.structured import StructuredParser, parse_structured
 
 FORMAT = "theorycheck certificate"
@@ -38,7 +40,7 @@ def dumps(certificate: Certificate) -> str:
     positions = {lemma: position for position, lemma in enumerate(lemmas)}
 
     openings = {proof.rule for proof in (certificate.proof, *(lemma.proof for lemma in lemmas)) if proof}
-    version = 2 if openings & {DEDUCE, ASSUMED} else 1
+    version = 1 if certificate.claim.is_scalar and not openings & {DEDUCE, ASSUMED} else 2
     functions = sorted({*certificate.claim.functions, *(name for lemma in lemmas for name in lemma.claim.functions)})
     head = {"format": FORMAT, "version": version, **certificate.claim.fields()}
     if functions:
@@ -130,7 +132,12 @@ class _Reader:
 
     def claim(self, entry: dict[str, Any]) -> Claim:
         given, integers = (self.read(entry[key], tuple[str, ...]) for key in ("given", "integers"))
-        return parse_structured(_typed(entry["claim"], str), given, integers, self.functions)
+        if self.data["version"] == 1:
+            return parse_claim(_typed(entry["claim"], str), given, integers)
+        declared = (
+            frozenset(self.read(entry.get(key, []), tuple[str, ...])) for key in ("random", "vectors", "events")
+        )
+        return parse_structured(_typed(entry["claim"], str), given, integers, self.functions, Sorts(*declared))
 
     def read(self, value: Any, kind: Any) -> Any:
         if get_origin(kind) is tuple:
@@ -139,15 +146,16 @@ class _Reader:
             return self.proof(value) if kind is Proof else self.lemma(value)
         if kind is Expr:
             parser = self.parser(value)
-            return parser.hypothesis() if value.startswith("All(") else parser.formula()
+            return parser.tree() if isinstance(parser, StructuredParser) else parser.formula()
         if kind is Relation:
             return self.parser(value).relation()
         if issubclass(kind, Flag):
             return _options(_typed(value, str), kind)
         return self.fact(_typed(value, str)) if kind is Fact else _typed(value, kind)
 
-    def parser(self, value: Any) -> StructuredParser:
-        return StructuredParser(_typed(value, str), self.functions)
+    def parser(self, value: Any) -> Parser:
+        text = _typed(value, str)
+        return Parser(text) if self.data["version"] == 1 else StructuredParser(text, self.functions)
 
     def proof(self, value: Any) -> Proof:
         rule, arguments = _typed(_typed(value, dict)["by"], str), _typed(value.get("with", []), list)

@@ -12,6 +12,7 @@ from theorycheck.kernel.signs import within
 from theorycheck.syntax.claim import ANY, NULL, SIGNS, Claim, Relation, mirror
 from theorycheck.syntax.expr import Expr, infinity, node
 from theorycheck.syntax.operators import INDEX, Sort, Trait, is_unknown, operator, unknown_name
+from theorycheck.syntax.sorts import NUMBERS
 from theorycheck.syntax.traversal import outer_subtrees, substitute
 
 
@@ -28,6 +29,7 @@ class Known:
     @classmethod
     def of(cls, claim: Claim) -> Known:
         """The claim's hypotheses."""
+        require(claim.sorts == NUMBERS, "a deduction knows only fixed numbers")
         names = {*claim.variables, *(unknown_name(tree.op) for tree in claim.applications)}
         known = cls(claim.integers & names)
         for relation in claim.given:

@@ -14,7 +14,7 @@ from theorycheck.kernel.numerics import points
 from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.syntax.claim import SIGNS, Relation
 from theorycheck.syntax.expr import ZERO, Expr, node, number
-from theorycheck.syntax.operators import BINDERS, INDEX, is_unknown, unknown_name
+from theorycheck.syntax.operators import BINDERS, CALL, INDEX, SCALAR, is_unknown, unknown_name
 from theorycheck.syntax.traversal import substitute
 
 MAX_TERMS = 2000
@@ -64,6 +64,7 @@ class Model:
         if tree.op == "Sum":
             return node("add", ZERO, ZERO, *map(self._expanded, self._terms(tree)))
         require(tree.op not in BINDERS, f"a few values of a function do not settle {tree}")
+        require(tree.op in SCALAR or tree.op.endswith((CALL, INDEX)), f"a point does not settle {tree}")
         args = [self._expanded(arg) for arg in tree.args]
         return self.applied(tree.op, args) if is_unknown(tree.op) else node(tree.op, *args)
 

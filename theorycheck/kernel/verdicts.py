@@ -15,6 +15,7 @@ from theorycheck.kernel.replay import check
 from theorycheck.kernel.signs import within
 from theorycheck.syntax.claim import ANY, NEGATIVE, NULL, POSITIVE, SIGNS, Claim, Fact
 from theorycheck.syntax.expr import Expr
+from theorycheck.syntax.sorts import NUMBERS
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ def _meets(model: Model, claim: Claim) -> bool:
     if any(symbol not in SIGNS for relation in (claim.statement, *claim.given) for symbol in relation.symbols):
         return False
     try:
+        require(claim.sorts == NUMBERS, "a point gives only fixed numbers")
         for name in claim.variables:
             model.read(name, name)
         hypotheses = [*map(model.relation, claim.given), *(r for c in claim.conditions for r in model.condition(c))]

@@ -8,19 +8,20 @@ from typing import Any
 
 from theorycheck.errors import InputError
 from theorycheck.files import read_text
-from theorycheck.notation.inputs import Inputs
+from theorycheck.notation.inputs import DECLARATIONS, Inputs
 from theorycheck.syntax.claim import Claim
 
 _MISSPELT = {
     **dict.fromkeys(("givens", "hypotheses", "assumptions"), "given"),
     "integer": "integers",
     "function": "functions",
+    "vector": "vectors",
+    "event": "events",
+    "randoms": "random",
 }
-_FIELDS = {name: name for name in ("claim", "given", "integers", "functions")} | _MISSPELT
+_FIELDS = {name: name for name in ("claim", "given", "integers", *DECLARATIONS)} | _MISSPELT
 # Fields that would change the meaning of a claim, and what is taken to hold in their place.
 _UNREAD = {
-    **dict.fromkeys(("vectors", "events"), "every variable is a real number"),
-    "random": "no variable is random",
     **dict.fromkeys(("depends", "uniform"), "a hidden constant depends on no variable"),
 }
 
@@ -91,7 +92,8 @@ def _claim(fields: dict[str, Any], latex: bool) -> Claim:
         _check_field(key, value)
     if not isinstance(fields.get("claim"), str):
         raise InputError('"claim" must be there, as a string')
-    lists = [fields.get(key) or [] for key in ("given", "integers", "functions")]
-    if not all(isinstance(x, str | list) and all(isinstance(part, str) for part in x) for x in lists):
-        raise InputError('"given", "integers" and "functions" must be lists of strings')
-    return Inputs(latex).any_claim(fields["claim"], *lists)
+    lists = {key: fields.get(key) or [] for key in ("given", "integers", *DECLARATIONS)}
+    for key, value in lists.items():
+        if not (isinstance(value, str | list) and all(isinstance(part, str) for part in value)):
+            raise InputError(f'"{key}" must be a list of strings')
+    return Inputs(latex).any_claim(fields["claim"], **lists)

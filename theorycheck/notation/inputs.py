@@ -14,8 +14,9 @@ from theorycheck.notation.known import NOTHING_KNOWN
 from theorycheck.notation.reading import is_plain, read_claim, read_expr, read_variable
 from theorycheck.syntax.claim import UP_TO_CONSTANT, Claim, Relation
 from theorycheck.syntax.expr import Expr
-from theorycheck.syntax.operators import unknown_name
-from theorycheck.syntax.structured import parse_structured
+from theorycheck.syntax.operators import OPERATORS, SPELLINGS, Trait, unknown_name
+from theorycheck.syntax.sorts import Sorts
+from theorycheck.syntax.structured import WORDS, parse_structured
 from theorycheck.syntax.traversal import subtrees
 
 if TYPE_CHECKING:
@@ -23,7 +24,11 @@ if TYPE_CHECKING:
 
 # What is left of \frac, \beta, \theta, \rho, \alpha, \varepsilon and \nu once Python or JSON has read the escape.
 _SWALLOWED_BACKSLASH = re.compile(r"[\a\b\f\v][a-z]|\t(?:heta|au|imes|ext|frac|ilde|an)|\r(?:ho|ight)|\n(?:u|eq?)\b")
-_STRUCTURE = re.compile(r"\w\s*\[|\bAll\s*\(")
+_STRUCTURE = re.compile(
+    rf"\w\s*\[|\b(?:or|not)\b|\b(?:{'|'.join(WORDS - SPELLINGS.keys())})\s*\(|\b(?:Max|Min)\s*\(.*,\s*\(\w+\s*,"
+)
+_INDEXED = {name for name, row in OPERATORS.items() if Trait.INDEXED in row.traits}
+DECLARATIONS = ("random", "vectors", "events", "functions")
 
 
 class Inputs:
@@ -80,20 +85,23 @@ class Inputs:
             self._check_assumed(claim)
         return claim
 
-    def any_claim(self, statement: Any, given: Any = (), integers: Any = (), functions: Any = ()) -> Claim:
-        """As `claim`, and in the plain notation it may have sequences, these functions and hypotheses over an index."""
-        given, functions = list(_several(given)), [self.name(name) for name in _several(functions)]
+    def any_claim(self, statement: Any, given: Any = (), integers: Any = (), **declared: Any) -> Claim:
+        """As `claim`, and it may be structured. The keywords are the `DECLARATIONS`, each with some names."""
+        given = list(_several(given))
+        names = {field: frozenset(map(self.name, _several(declared.get(field)))) for field in DECLARATIONS}
         texts = [part for part in (statement, *given) if isinstance(part, str) and is_plain(part, self.latex)]
-        if not functions and not any(_STRUCTURE.search(text) for text in texts):
+        if not any(names.values()) and not any(_STRUCTURE.search(text) for text in texts):
             return self.claim(statement, given, integers)
         if len(texts) <= len(given):
-            raise InputError("a claim with unknown functions or sequences must be all in the plain notation")
-        claim = parse_structured(texts[0], texts[1:], map(self.name, _several(integers)), functions)
-        if strays := sorted(set(functions).difference(claim.functions)):
-            raise InputError(f"the function {strays[0]} is not applied anywhere; write {strays[0]}(x)")
+            raise InputError("a structured claim must be all in the plain notation")
+        sorts = Sorts(names["random"], names["vectors"], names["events"])
+        claim = parse_structured(texts[0], texts[1:], map(self.name, _several(integers)), names["functions"], sorts)
+        for field in DECLARATIONS:
+            if strays := sorted(names[field] - claim.names):
+                raise InputError(f"{strays[0]} is declared in {field}, but the claim does not speak of it")
         signs = (symbol for relation in (claim.statement, *claim.given) for symbol in relation.symbols)
         if any(sign in UP_TO_CONSTANT for sign in signs) or any(p.op == "O" for t in claim.trees for p in subtrees(t)):
-            raise InputError("a claim with unknown functions or sequences needs its constants written in")
+            raise InputError("a structured claim needs its constants written in")
         return claim
 
     def _check_assumed(self, claim: Claim) -> None:
@@ -107,7 +115,7 @@ class Inputs:
 
 def check_integers(claim: Claim) -> None:
     """Refuse an integer that is no variable of the claim: a misspelt one would leave the real one real."""
-    indices = {part.args[1].name for tree in claim.trees for part in subtrees(tree) if part.op in ("Sum", "All")}
+    indices = {part.args[1].name for tree in claim.trees for part in subtrees(tree) if part.op in _INDEXED}
     unknowns = {unknown_name(tree.op) for tree in claim.applications}
     if strays := sorted(claim.integers - indices - unknowns - set(claim.variables)):
         variables = f"its variables are {', '.join(claim.variables)}" if claim.variables else "it has none"

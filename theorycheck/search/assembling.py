@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from theorycheck.kernel.deduction import Known
 from theorycheck.kernel.goals import DEDUCE, Lemma, Proof
 from theorycheck.search.abstraction import abstraction, connected
-from theorycheck.syntax.claim import SYMBOLS, Claim, Relation
+from theorycheck.syntax.claim import SYMBOLS, Claim, Relation, whole_relation
 from theorycheck.syntax.expr import ZERO, Expr, infinity, node, var
 from theorycheck.syntax.operators import BINDERS, INDEX, is_unknown
 
@@ -111,7 +111,7 @@ class Assembly:
     def show_whole(self, tree: Expr) -> None:
         """Make it known that the tree is an integer."""
         if not self.known.is_whole(tree):
-            self.show(Relation((node("floor", tree), tree), ("==",)))
+            self.show(whole_relation(tree))
 
     def derive(self, goal: Relation, premises: Sequence[Relation], parts: Iterable[Expr]) -> None:
         """Show a goal that should follow from known premises whatever the values of these parts."""

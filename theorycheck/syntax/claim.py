@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
-from theorycheck.syntax.expr import ZERO, Expr, infinity, node, number
-from theorycheck.syntax.operators import CALL, unknown_name
+from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node, number
+from theorycheck.syntax.operators import INDEX, unknown_name
 from theorycheck.syntax.printer import show
+from theorycheck.syntax.sorts import NUMBERS, Sorts
 from theorycheck.syntax.traversal import applications, replace_parts, substitute
 
 # A set of signs is a bit mask.
@@ -58,7 +60,21 @@ class Relation:
     symbols: tuple[str, ...]
 
     def __str__(self) -> str:
+        if self.indicated is not None and as_relation(self.indicated) == self:
+            return show(self.indicated)
         return " ".join([show(self.sides[0]), *(f"{symbol} {show(right)}" for _, symbol, right in self.links())])
+
+    @property
+    def indicated(self) -> Expr | None:
+        """The condition C, if this is `Ind(C) == 1`."""
+        first = self.sides[0]
+        return first.args[0] if first.op == "Ind" and (self.symbols, self.sides[1:]) == (("==",), (ONE,)) else None
+
+    @property
+    def condition(self) -> Expr:
+        """The relation as a tree."""
+        links = [node(symbol, left, right) for left, symbol, right in self.links()]
+        return self.indicated or (links[0] if len(links) == 1 else node("and", *links))
 
     @property
     def free(self) -> frozenset[str]:
@@ -95,22 +111,38 @@ class Relation:
         return Relation(tuple(replace_parts(side, parts) for side in self.sides), self.symbols)
 
 
+def as_relation(condition: Expr) -> Relation:
+    """A comparison or a chain as it is, and any other condition C as `Ind(C) == 1`."""
+    links = condition.args if condition.op == "and" else (condition,)
+    if all(link.op in SIGNS for link in links) and all(a.args[1] is b.args[0] for a, b in pairwise(links)):
+        return Relation((links[0].args[0], *(link.args[1] for link in links)), tuple(link.op for link in links))
+    return Relation((node("Ind", condition), ONE), ("==",))
+
+
+def whole_relation(tree: Expr) -> Relation:
+    """The relation which says that the tree is an integer."""
+    return Relation((node("floor", tree), tree), ("==",))
+
+
 @dataclass(frozen=True)
 class Claim:
     """The statement has a real value and holds at every point where the hypotheses have one and hold.
 
     The hypotheses are the relations `given` and the `conditions`, which are trees such as `All(a[i] > 0, (i, 1, n))`.
     `integers` names the variables that are whole, and the unknown sequences and functions whose values are.
-    A point gives a meaning to each variable and each unknown.
+    A point gives a meaning to each variable and each unknown. If a name is random, the point is a probability space,
+    each hypothesis and the statement hold almost surely, and each mean that is written is taken to exist.
     """
 
     statement: Relation
     given: tuple[Relation, ...] = ()
     integers: frozenset[str] = frozenset()
     conditions: tuple[Expr, ...] = ()
+    sorts: Sorts = NUMBERS
 
     def __str__(self) -> str:
         listed = [*map(str, (*self.given, *self.conditions)), *(f"integer {name}" for name in sorted(self.integers))]
+        listed += [f"{field} {', '.join(names)}" for field, names in self.sorts.fields().items()]
         return f"{self.statement}  given  {', '.join(listed)}" if listed else str(self.statement)
 
     @property
@@ -131,7 +163,12 @@ class Claim:
     @property
     def is_scalar(self) -> bool:
         """Whether it is about real variables alone."""
-        return all(tree.is_scalar for tree in self.trees)
+        return self.sorts == NUMBERS and all(tree.is_scalar for tree in self.trees)
+
+    @property
+    def names(self) -> frozenset[str]:
+        """The names of the free variables and of the unknown functions and sequences."""
+        return frozenset((*self.variables, *(unknown_name(tree.op) for tree in self.applications)))
 
     @property
     def applications(self) -> list[Expr]:
@@ -141,7 +178,7 @@ class Claim:
     @property
     def functions(self) -> list[str]:
         """The names of the unknown functions, in order."""
-        return sorted({unknown_name(tree.op) for tree in self.applications if tree.op.endswith(CALL)})
+        return sorted({unknown_name(tree.op) for tree in self.applications if not tree.op.endswith(INDEX)})
 
     def hypotheses(self) -> tuple[Fact, ...]:
         """The facts that the relations given state."""
@@ -150,5 +187,5 @@ class Claim:
     def fields(self) -> dict[str, str | list[str]]:
         """The claim as it stands in JSON, in the plain notation."""
         given = list(map(str, (*self.given, *self.conditions)))
-        declared = {"functions": self.functions} if self.functions else {}
+        declared = self.sorts.fields() | ({"functions": self.functions} if self.functions else {})
         return {"claim": str(self.statement), "given": given, "integers": sorted(self.integers), **declared}

@@ -1,6 +1,7 @@
 """The one table of operators: what each takes and gives, what it binds, how it is spelt, and its traits.
 
-An unknown function f is the operator `f()`, and an unknown sequence a is `a[]`. They have no rows of their own.
+An unknown function f is the operator `f()`, and an unknown sequence a is `a[]`. The function itself, as in `convex(f)`
+or `f[t](x)`, is `f{}`, whose arguments are its indices. These three have no rows of their own.
 """
 
 from __future__ import annotations
@@ -14,16 +15,23 @@ class Sort(Enum):
     """What a tree stands for. An integer is a number of which a claim says that it is whole."""
 
     NUMBER = "a number"
+    VECTOR = "a vector"
     CONDITION = "a condition"
+    PROPERTY = "a hypothesis on laws or functions"
+    FUNCTION = "a function"
+    FAMILY = "a family"
+    LAW = "a law"
 
 
 class Trait(Flag):
-    """What some operators have in common. The first three are trusted; the others only guide a search."""
+    """What some operators have in common. The first five are trusted; the others only guide a search."""
 
     NONE = 0
     TOTAL = auto()  # It has a value wherever its arguments do.
     KEEPS_WHOLE = auto()  # It takes integers to an integer.
     ROUNDS = auto()  # Its values are integers.
+    INDEXED = auto()  # It binds a variable that runs over integers.
+    AVERAGES = auto()  # It looks at all outcomes at once. Any arguments after the first are what it conditions on.
     KINK = auto()  # It has corners or jumps.
     WAVE = auto()
     ELEMENTARY = auto()
@@ -36,7 +44,8 @@ class Operator:
     """One row. The last of the `arguments` may be repeated if the operator `is_variadic`.
 
     In one that `binds`, the second argument is a variable, which is bound in the first and free in the others.
-    A function is written `name(...)`, or with one of its other `spellings`.
+    A function is written `name(...)`, or with one of its other `spellings`. `sorts.py` says where a vector may
+    stand in place of a number.
     """
 
     name: str
@@ -50,6 +59,8 @@ class Operator:
 
 
 _NUMBER, _CONDITION = (Sort.NUMBER,), (Sort.CONDITION,)
+_FUNCTION, _FAMILY = (Sort.FUNCTION,), (Sort.FAMILY,)
+_RANGE = _NUMBER * 3
 _PLAIN = Trait.TOTAL | Trait.ELEMENTARY
 _RING = _PLAIN | Trait.KEEPS_WHOLE
 _DISTRIBUTION = Trait.PROBABILITY | Trait.SLOW
@@ -59,7 +70,7 @@ def _function(name: str, arity: int = 1, traits: Trait = Trait.NONE, *spellings:
     return Operator(name, _NUMBER * arity, traits=traits, is_function=True, spellings=spellings)
 
 
-_ROWS = (
+_SCALAR_ROWS = (
     *(Operator(name, traits=_PLAIN) for name in ("num", "var", "pi", "E")),
     Operator("oo", traits=Trait.ELEMENTARY),
     Operator("add", _NUMBER * 2, traits=_RING, is_variadic=True),
@@ -92,26 +103,51 @@ _ROWS = (
     _function("ncx2_cdf", 3, _DISTRIBUTION),
     # The body, the bound variable, and the two ends of its range or the point at which a derivative is taken.
     Operator("Integral", _NUMBER * 4, traits=Trait.SLOW, binds=True),
-    Operator("Sum", _NUMBER * 4, traits=Trait.SLOW, binds=True),
+    Operator("Sum", _NUMBER * 4, traits=Trait.SLOW | Trait.INDEXED, binds=True),
     Operator("diff", _NUMBER * 3, binds=True),
-    *(Operator(sign, _NUMBER * 2, Sort.CONDITION) for sign in ("<", "<=", "==", "!=", ">=", ">")),
-    Operator("and", _CONDITION * 2, Sort.CONDITION, is_variadic=True),
-    Operator("All", _CONDITION + _NUMBER * 3, Sort.CONDITION, binds=True),
 )
+# The number of parameters of each named law, and of each class of functions.
+LAWS = {"Rademacher": 0, "Bernoulli": 1, "Binomial": 2, "Poisson": 1, "Exponential": 1, "Uniform": 2, "Normal": 2}
+CLASSES = dict.fromkeys(("convex", "concave", "increasing", "decreasing"), 0)
+CLASSES |= dict.fromkeys(("strongly_convex", "smooth", "lipschitz"), 1)
+COMPARISONS = ("<", "<=", "==", "!=", ">=", ">")
+_STRUCTURED_ROWS = (
+    *(Operator(sign, _NUMBER * 2, Sort.CONDITION, Trait.TOTAL) for sign in COMPARISONS),
+    *(Operator(word, _CONDITION * 2, Sort.CONDITION, Trait.TOTAL, is_variadic=True) for word in ("and", "or")),
+    Operator("not", _CONDITION, Sort.CONDITION, Trait.TOTAL),
+    *(Operator(name, _CONDITION + _RANGE, Sort.CONDITION, Trait.INDEXED, binds=True) for name in ("All", "Any")),
+    *(Operator(name, _NUMBER + _RANGE, traits=Trait.INDEXED, binds=True) for name in ("Product", "Max", "Min")),
+    Operator("Ind", _CONDITION, traits=Trait.TOTAL | Trait.ROUNDS),
+    *(Operator(name, _NUMBER + _FAMILY, traits=Trait.AVERAGES, is_variadic=True) for name in ("Expect", "Var")),
+    Operator("Prob", _CONDITION + _FAMILY, traits=Trait.AVERAGES, is_variadic=True),
+    # `X[i], (i, 1, n)` is a Family, and `[X, Y]` is a joint member.
+    Operator("Family", _FAMILY + _RANGE, Sort.FAMILY, Trait.INDEXED, binds=True),
+    Operator("joint", _FAMILY, Sort.FAMILY, Trait.TOTAL, is_variadic=True),
+    *(Operator(name, _FAMILY, Sort.PROPERTY, Trait.AVERAGES, is_variadic=True) for name in ("independent", "iid")),
+    Operator("law", (Sort.NUMBER, Sort.LAW), Sort.PROPERTY, Trait.AVERAGES),
+    *(Operator(name, _NUMBER * count, Sort.LAW, Trait.TOTAL) for name, count in LAWS.items()),
+    Operator("dot", _NUMBER * 2, traits=Trait.TOTAL),
+    Operator("norm", _NUMBER, traits=Trait.TOTAL),
+    # `f[t](x)` is `at` of the function and the point.
+    *(Operator(name, _FUNCTION + _NUMBER, traits=Trait.TOTAL) for name in ("at", "grad")),
+    *(Operator(name, _FUNCTION + _NUMBER * count, Sort.PROPERTY) for name, count in CLASSES.items()),
+)
+_ROWS = _SCALAR_ROWS + _STRUCTURED_ROWS
 OPERATORS = {row.name: row for row in _ROWS}
 ARITY = {row.name: len(row.arguments) for row in _ROWS if row.is_function}
 SPELLINGS = {spelling: row.name for row in _ROWS for spelling in row.spellings}
 BINDERS = frozenset(row.name for row in _ROWS if row.binds)
 # What a formula about real variables alone is made of. The rules of the scalar kernel know no other operator.
-SCALAR = frozenset(row.name for row in _ROWS if row.result is Sort.NUMBER)
+SCALAR = frozenset(row.name for row in _SCALAR_ROWS)
+MEANS = ("Expect", "Var", "Prob")
 
-CALL, INDEX = "()", "[]"
+CALL, INDEX, ITSELF = "()", "[]", "{}"
 _UNKNOWN = Operator("", _NUMBER, is_variadic=True)
 
 
 def is_unknown(op: str) -> bool:
-    """Whether the operator applies an unknown function or sequence."""
-    return op.endswith((CALL, INDEX))
+    """Whether the operator applies or names an unknown function or sequence."""
+    return op.endswith((CALL, INDEX, ITSELF))
 
 
 def unknown_name(op: str) -> str:
@@ -124,9 +160,10 @@ def operator(op: str) -> Operator:
     """The operator's row. An unknown function has a value everywhere; a sequence has one only at integers."""
     if op in OPERATORS:
         return OPERATORS[op]
-    return replace(_UNKNOWN, name=op, traits=Trait.TOTAL if op.endswith(CALL) else Trait.NONE)
+    result = Sort.FUNCTION if op.endswith(ITSELF) else Sort.NUMBER
+    return replace(_UNKNOWN, name=op, result=result, traits=Trait.TOTAL if op.endswith(CALL) else Trait.NONE)
 
 
 def having(trait: Trait) -> frozenset[str]:
-    """The names of the operators with this trait."""
-    return frozenset(row.name for row in _ROWS if trait in row.traits)
+    """The names of the scalar operators with this trait."""
+    return frozenset(row.name for row in _SCALAR_ROWS if trait in row.traits)

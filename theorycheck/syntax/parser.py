@@ -9,8 +9,8 @@ from flint import fmpq, fmpz
 
 from theorycheck.errors import InputError
 from theorycheck.syntax.claim import SIGNS, UP_TO_CONSTANT, Claim, Relation
-from theorycheck.syntax.expr import CONSTANTS, Expr, infinity, literal, node, var
-from theorycheck.syntax.operators import ARITY, BINDERS, SCALAR, SPELLINGS
+from theorycheck.syntax.expr import CONSTANTS, Expr, infinity, literal, node, number, var
+from theorycheck.syntax.operators import ARITY, BINDERS, OPERATORS, SCALAR, SPELLINGS, Trait
 
 MAX_LENGTH = 100_000
 MAX_DEPTH = 100
@@ -22,6 +22,7 @@ _TOKEN = re.compile(
     r"|(?P<sign>\*\*|[<>=!]=|[<>~]~|\S)"
 )
 _SYNONYMS = {"**": "^", "=": "=="}
+_LOGARITHMS = {"log2": 2, "log10": 10}
 _ACCUMULATING = sorted(BINDERS & SCALAR)
 
 
@@ -109,9 +110,7 @@ class Parser:
         if self.next.kind in ("name", "number") or self.next.text == "(":
             return self.error(f"expected {wanted} before '{self.next.text}'; multiplication is written with *")
         if self.next.text == "|":
-            return self.error("an absolute value is written abs(x)")
-        if self.next.text == "!":
-            return self.error("a factorial is written factorial(n)")
+            return self.error("this bar closes nothing; multiplication is written with *, and a condition with a comma")
         return self.error(f"expected {wanted}, found {repr(self.next.text) if self.next.text else 'the end'}")
 
     def whole(self) -> Expr | Relation:
@@ -168,6 +167,8 @@ class Parser:
             tree = node("neg", self.factor()) if sign == "-" else self.factor()
         else:
             tree = self.atom()
+            if self.accept("!"):
+                tree = node("factorial", tree)
             if self.accept("^"):
                 tree = node("pow", tree, self.factor())
         self.nesting -= 1
@@ -183,12 +184,26 @@ class Parser:
             raise self.error(f"a formula is limited to {MAX_DEPTH} levels of nesting")
         return tree
 
+    def inner(self) -> Expr:
+        """What may stand in brackets."""
+        return self.sum()
+
+    def size(self, tree: Expr) -> Expr:
+        """What bars around the tree mean."""
+        if tree.op == "abs":
+            raise self.error("double bars are the length of a vector; declare the vectors, or write single bars")
+        return node("abs", tree)
+
     def atom(self) -> Expr:
         token = self.next
         if self.accept("("):
-            tree = self.sum()
+            tree = self.inner()
             self.expect(")")
             return tree
+        if self.accept("|"):
+            tree = self.sum()
+            self.expect("|")
+            return self.size(tree)
         if token.kind not in ("number", "name"):
             raise self.unexpected("a number, a name or '('")
         self.position += 1
@@ -205,6 +220,9 @@ class Parser:
 
     def function(self, token: Token) -> Expr:
         name = SPELLINGS.get(token.text, token.text)
+        if name in _LOGARITHMS:
+            natural = self.function(token._replace(text="log"))
+            return node("div", natural, node("log", number(_LOGARITHMS[name])))
         if name not in ARITY:
             from difflib import get_close_matches
 
@@ -212,39 +230,43 @@ class Parser:
             raise self.error(f"'{name}' is not a known function;{guess} a product is written {name}*(...)", token)
         args = self.arguments(")")
         if name in ("min", "max") and len(args) > 1:
-            return reduce(lambda left, right: self.shallow(node(name, left, right)), args)
+            return self.extreme(name, args)
         if len(args) != ARITY[name]:
             raise self.error(f"{name} takes {ARITY[name]} argument{'s' * (ARITY[name] > 1)}, not {len(args)}", token)
         return node(name, *args)
 
+    def extreme(self, name: str, args: list[Expr]) -> Expr:
+        return reduce(lambda left, right: self.shallow(node(name, left, right)), args)
+
     def arguments(self, closing: str) -> list[Expr]:
-        args = [self.sum()]
+        args = [self.inner()]
         while self.accept(","):
-            args.append(self.sum())
+            args.append(self.inner())
         self.expect(closing)
         return args
 
     def binder(self, name: str) -> Expr:
-        body = self.sum()
+        body = self.inner()
         self.expect(",")
         if name == "diff" and self.next.text != "(":
             bound = self.variable()
             self.expect(")")
             return node(name, body, bound, bound)
-        return self.ranging(name, body)
+        tree = self.ranging(name, body)
+        self.expect(")")
+        return tree
 
     def ranging(self, name: str, body: Expr) -> Expr:
-        """The rest of a binder, from its variable and range on."""
+        """The binder with this body, whose variable and range come next."""
         self.expect("(")
         bound, ends = self.variable(), []
         for impossible in (0,) if name == "diff" else (1, -1):
             self.expect(",")
             token = self.next
             ends.append(self.sum() if name == "diff" else self.end())
-            if name in ("Sum", "All") and infinity(ends[-1]) == impossible:
+            if Trait.INDEXED in OPERATORS[name].traits and infinity(ends[-1]) == impossible:
                 what = "a sum" if name == "Sum" else "an index"
                 raise self.error(f"{what} runs from its lower end to its upper end", token)
-        self.expect(")")
         self.expect(")")
         return node(name, body, bound, *ends)
 

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpz
 
-from theorycheck.syntax.operators import BINDERS, OPERATORS, Sort, is_unknown
+from theorycheck.syntax.operators import BINDERS, COMPARISONS, ITSELF, LAWS, SCALAR, is_unknown, unknown_name
 
 if TYPE_CHECKING:
     from theorycheck.syntax.expr import Expr
 
-_SUM, _NEGATION, _PRODUCT, _POWER, _ATOM = range(5)
+_OR, _AND, _NOT, _COMPARISON, _SUM, _NEGATION, _PRODUCT, _POWER, _ATOM = range(9)
 _LEVELS = {"add": _SUM, "neg": _NEGATION, "mul": _PRODUCT, "div": _PRODUCT, "pow": _POWER}
+_LEVELS |= {"or": _OR, "and": _AND, "not": _NOT, **dict.fromkeys(COMPARISONS, _COMPARISON)}
 
 
 @lru_cache(maxsize=1 << 14)
@@ -23,8 +24,8 @@ def show(tree: Expr) -> str:
     if op == "num":
         assert tree.rational is not None
         return _decimal(tree.rational)
-    if is_unknown(op):
-        return op[:-1] + ", ".join(map(show, args)) + op[-1]
+    if op not in SCALAR and (text := _structured(tree)):
+        return text
     if not args:
         return tree.name or op
     if op == "add":
@@ -40,11 +41,30 @@ def show(tree: Expr) -> str:
         return f"diff({show(args[0])}, {show(args[1])})"
     if op in BINDERS:
         return f"{op}({show(args[0])}, ({', '.join(map(show, args[1:]))}))"
-    if op in OPERATORS and OPERATORS[op].result is Sort.CONDITION:
-        return f" {op} ".join(map(show, args))
     while op in ("min", "max") and args[0].op == op:
         args = (*args[0].args, *args[1:])
     return f"{op}({', '.join(map(show, args))})"
+
+
+def _structured(tree: Expr) -> str | None:
+    """The text of a tree that is written neither as a function nor as a binder."""
+    op, args = tree.op, tree.args
+    listed = ", ".join(map(show, args))
+    if op.endswith(ITSELF):
+        return unknown_name(op) + (f"[{listed}]" if args else "")
+    if is_unknown(op):
+        return op[:-1] + listed + op[-1]
+    if op == "not":
+        return f"not {_at(args[0], _SUM)}"
+    if op in _LEVELS:
+        return f" {op} ".join(_at(arg, _LEVELS[op] + 1) for arg in args)
+    if op == "Family":
+        return f"{show(args[0])}, ({', '.join(map(show, args[1:]))})"
+    if op == "at":
+        return f"{show(args[0])}({show(args[1])})"
+    if op == "joint":
+        return f"[{listed}]"
+    return f"{op}({listed})" if op in LAWS else None
 
 
 def _at(tree: Expr, level: int) -> str:

@@ -1,88 +1,248 @@
-"""The plain notation with unknown functions `f(x)`, unknown sequences `a[i]` and hypotheses over an index."""
+"""The plain notation with sequences, conditions, random variables, vectors and unknown functions.
 
-from collections.abc import Collection, Iterable
+Numbers, vectors and conditions share one grammar. `sorts.py` then says whether the parts fit together.
+"""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 
 from theorycheck.errors import InputError
-from theorycheck.syntax.claim import SIGNS, Claim, Relation
+from theorycheck.syntax.claim import SIGNS, UP_TO_CONSTANT, Claim, Relation, as_relation
 from theorycheck.syntax.expr import CONSTANTS, Expr, node
-from theorycheck.syntax.operators import ARITY, BINDERS, CALL, INDEX, SPELLINGS, unknown_name
-from theorycheck.syntax.parser import Parser, Token
+from theorycheck.syntax.operators import (
+    ARITY,
+    BINDERS,
+    CALL,
+    CLASSES,
+    INDEX,
+    ITSELF,
+    OPERATORS,
+    SCALAR,
+    SPELLINGS,
+    Sort,
+    unknown_name,
+)
+from theorycheck.syntax.parser import ParseError, Parser, Token
+from theorycheck.syntax.sorts import NUMBERS, SortError, Sorts, applied, is_application
+from theorycheck.syntax.traversal import subtrees
 
-_BUILT_IN = frozenset((*ARITY, *BINDERS, *SPELLINGS, *CONSTANTS))
+# The operators beyond the scalar ones that are written `name(...)`.
+WORDS = frozenset(filter(str.isidentifier, OPERATORS)) - SCALAR - {"and", "or", "not", "Family", "joint", "at"}
+_BUILT_IN = frozenset((*ARITY, *BINDERS, *SPELLINGS, *CONSTANTS, *WORDS))
 
 
 class StructuredParser(Parser):
     """Only the declared `functions` can be called, so that a misspelt name or a missing * is still an error."""
 
-    def __init__(self, text: str, functions: Collection[str] = ()) -> None:
+    def __init__(self, text: str, functions: Collection[str] = (), vectors: Collection[str] = ()) -> None:
         super().__init__(text)
-        self.functions = functions
+        self.functions, self.vectors = functions, frozenset(vectors)
+        self.columns: dict[Expr, int] = {}
 
-    def hypothesis(self) -> Relation | Expr:
-        """The whole text as a relation, or as a condition over an index."""
-        if self.next.text != "All":
-            return self.relation()
-        condition = self.condition()
+    def trees(self) -> list[Expr]:
+        """The whole text, as trees of any sort that commas separate."""
+        trees = self.family()
         self.finish()
-        return condition
+        return trees
 
-    def condition(self) -> Expr:
-        parts = self.conjuncts()
-        while self.accept("and"):
-            parts += self.conjuncts()
-        return parts[0] if len(parts) == 1 else node("and", *parts)
+    def tree(self) -> Expr:
+        """The whole text, as one tree of any sort."""
+        first, *others = self.trees()
+        if others:
+            raise ParseError("expected one formula, not a list", self.text, self.columns.get(others[0], 1))
+        return first
 
-    def conjuncts(self) -> list[Expr]:
-        if self.accept("All"):
-            self.expect("(")
+    def relation(self) -> Relation:
+        """The whole text, as the relation that states it."""
+        if any(token.text in UP_TO_CONSTANT for token in self.tokens):
+            return super().relation()
+        return as_relation(self.tree())
+
+    def inner(self) -> Expr:
+        # A bracket takes twice the stack here that it takes in a scalar formula, so it counts twice.
+        self.descend()
+        tree = self._joined("or", lambda: self._joined("and", self.negation))
+        self.nesting -= 1
+        return tree
+
+    def _joined(self, word: str, part: Callable[[], Expr]) -> Expr:
+        start, parts = self.next, list[Expr]()
+        while not parts or self.accept(word):
+            opening, tree = self.position, part()
+            # The links of a chain join the conditions beside them. A bracket of its own keeps a condition whole.
+            is_chain = tree.op == word and not self._is_one_bracket(opening)
+            parts += tree.args if is_chain else [tree]
+        return self._placed(parts[0] if len(parts) == 1 else node(word, *parts), start)
+
+    def _is_one_bracket(self, opening: int) -> bool:
+        """Whether the tokens from this position up to the next one are a single pair of brackets and its content."""
+        depth = 0
+        for token in self.tokens[opening : self.position - 1]:
+            depth += (token.text == "(") - (token.text == ")")
+            if depth <= 0:
+                return False
+        return True
+
+    def negation(self) -> Expr:
+        if self.accept("not"):
             self.descend()
-            body = self.condition()
+            tree = node("not", self.negation())
             self.nesting -= 1
-            self.expect(",")
-            return [self.ranging("All", body)]
-        left, links = self.end(), []
+            return tree
+        start, left, links = self.next, self.end(), []
         while sign := self.accept(*SIGNS):
-            links.append(node(sign, left, left := self.end()))
-        if not links:
-            raise self.unexpected("a relation sign such as <=")
-        return links
+            links.append(self._placed(node(sign, left, left := self.end()), start))
+        return node("and", *links) if len(links) > 1 else links[0] if links else left
+
+    def term(self) -> Expr:
+        start = self.next
+        return self._placed(super().term(), start)
+
+    def sum(self) -> Expr:
+        start = self.next
+        return self._placed(super().sum(), start)
+
+    def _placed(self, tree: Expr, start: Token) -> Expr:
+        self.columns.setdefault(tree, start.column)
+        return self.shallow(tree)
+
+    def size(self, tree: Expr) -> Expr:
+        """Single or double bars around a vector give its length."""
+        if tree.op == "norm":
+            return tree
+        try:
+            is_vector = Sorts(vectors=self.vectors).of(tree) is Sort.VECTOR
+        except SortError:
+            is_vector = True
+        return node("norm", tree) if is_vector else super().size(tree)
 
     def atom(self) -> Expr:
         token = self.next
-        if token.kind != "name" or token.text in CONSTANTS or self.tokens[self.position + 1].text != "[":
-            return super().atom()
-        self.position += 2
-        return node(token.text + INDEX, *self.arguments("]"))
+        if self.accept("["):
+            return node("joint", *self._closed(self.family(), "]"))
+        if token.kind != "name" or token.text in CONSTANTS:
+            return self._placed(super().atom(), token)
+        before = [earlier.text for earlier in self.tokens[max(0, self.position - 2) : self.position]]
+        is_named = len(before) == 2 and before[0] in (*CLASSES, "grad") and before[1] == "("
+        if not is_named and self.tokens[self.position + 1].text != "[":
+            return self._placed(super().atom(), token)
+        self.position += 1
+        indices = self.arguments("]") if self.accept("[") else []
+        if not is_named and not self.accept("("):
+            return self._placed(node(token.text + INDEX, *indices), token)
+        if token.text not in self.functions:
+            raise self.error(f"{token.text} is not declared among the functions", token)
+        function = node(token.text + ITSELF, *indices)
+        return function if is_named else self._placed(applied(function, *self._closed([self.inner()], ")")), token)
 
     def function(self, token: Token) -> Expr:
-        if token.text in self.functions:
-            return node(token.text + CALL, *self.arguments(")"))
-        return super().function(token)
+        name = token.text
+        if name in self.functions:
+            return node(name + CALL, *self.arguments(")"))
+        if name not in WORDS:
+            return super().function(token)
+        args = [] if self.next.text == ")" else self.family()
+        self.expect(")")
+        is_ranged = len(args) == 1 and args[0].op == "Family"
+        if name in BINDERS and is_ranged:
+            return node(name, *args[0].args)
+        if name in SPELLINGS and len(args) > 1:
+            return self.extreme(SPELLINGS[name], args)
+        if name in BINDERS:
+            raise self.error(f"{name} is written {name}(body, (i, lo, hi))", token)
+        if OPERATORS[name].is_variadic and not args:
+            raise self.error(f"{name} needs an argument", token)
+        return node(name, *args)
+
+    def family(self) -> list[Expr]:
+        """Arguments, where a range repeats the one before it."""
+        start, members = self.next, [self.inner()]
+        while self.accept(","):
+            following = [token.text for token in self.tokens[self.position : self.position + 3]]
+            if following[::2] == ["(", ","]:
+                members[-1] = self._placed(self.ranging("Family", members[-1]), start)
+            else:
+                members.append(self.inner())
+        return members
+
+    def _closed(self, trees: list[Expr], closing: str) -> list[Expr]:
+        self.expect(closing)
+        return trees
 
 
 def parse_structured(
-    statement: str, given: Iterable[str] = (), integers: Iterable[str] = (), functions: Collection[str] = ()
+    statement: str,
+    given: Iterable[str] = (),
+    integers: Iterable[str] = (),
+    functions: Collection[str] = (),
+    sorts: Sorts = NUMBERS,
 ) -> Claim:
-    """A claim in this notation."""
-    hypotheses = [StructuredParser(text, functions).hypothesis() for text in given]
-    claim = Claim(
-        StructuredParser(statement, functions).relation(),
-        tuple(hypothesis for hypothesis in hypotheses if isinstance(hypothesis, Relation)),
-        frozenset(integers),
-        tuple(hypothesis for hypothesis in hypotheses if isinstance(hypothesis, Expr)),
-    )
+    """A claim in this notation. One text may hold several hypotheses, with commas between."""
+    first, *others = parsers = [StructuredParser(text, functions, sorts.vectors) for text in (statement, *given)]
+    try:
+        hypotheses = [tree for parser in others for tree in parser.trees()]
+        return structured_claim(first.relation(), hypotheses, integers, sorts)
+    except SortError as error:
+        parser = next((parser for parser in parsers if error.tree in parser.columns), None)
+        if parser is None:
+            raise
+        raise ParseError(error.reason, parser.text, parser.columns[error.tree]) from None
+
+
+def structured_claim(
+    statement: Relation, hypotheses: Iterable[Expr], integers: Iterable[str] = (), sorts: Sorts = NUMBERS
+) -> Claim:
+    """The claim with these conditions for hypotheses. Raises `InputError` if its parts do not fit together."""
+    relations = {tree: as_relation(tree) for tree in hypotheses}
+    given = tuple(relation for tree, relation in relations.items() if relation.indicated is not tree)
+    conditions = tuple(tree for tree, relation in relations.items() if relation.indicated is tree)
+    claim = Claim(statement, given, frozenset(integers), conditions, sorts)
+    _check_names(claim)
+    parts = [part for tree in claim.trees for part in subtrees(tree)]
+    claim = replace(claim, sorts=sorts.with_domains(filter(is_application, parts)))
     check_sorts(claim)
     return claim
 
 
 def check_sorts(claim: Claim) -> None:
+    """Refuse a claim whose statement is no condition, or with a hypothesis that is neither that nor a property."""
+    for relation in (claim.statement, *claim.given):
+        if relation.indicated is not None:
+            _check_condition(claim.sorts, relation.indicated, (Sort.CONDITION,))
+        for left, symbol, right in relation.links():
+            claim.sorts.of(node(symbol if symbol in SIGNS else "<=", left, right))
+    for condition in claim.conditions:
+        _check_condition(claim.sorts, condition, (Sort.CONDITION, Sort.PROPERTY))
+
+
+def _check_condition(sorts: Sorts, tree: Expr, allowed: tuple[Sort, ...]) -> None:
+    if (sort := sorts.of(tree)) not in allowed:
+        wanted = "stands only among the hypotheses" if sort is Sort.PROPERTY else "needs a relation sign such as <="
+        raise SortError(tree, f"{tree} is {sort.value}, and {wanted}")
+
+
+def _check_names(claim: Claim) -> None:
     """Refuse a name that is used in two ways, such as a and a[i], or f(x) and f(x, y)."""
-    uses = dict.fromkeys(claim.variables, "a number")
+    sorts, uses = claim.sorts, dict.fromkeys(claim.variables, "written alone")
     for tree in claim.applications:
-        name, count = unknown_name(tree.op), len(tree.args)
-        if tree.op.endswith(CALL) and name in _BUILT_IN:
+        name, use = unknown_name(tree.op), _use(tree)
+        if not tree.op.endswith(INDEX) and name in _BUILT_IN:
             raise InputError(f"{name} is built in; give the unknown one another name")
-        kind = "a function" if tree.op.endswith(CALL) else "a sequence"
-        use = f"{kind} of {count} argument{'s' * (count > 1)}"
         if uses.setdefault(name, use) != use:
             raise InputError(f"{name} is {use} in {tree}, but {uses[name]} elsewhere")
+    kinds = {"an integer": claim.integers, "a vector": sorts.vectors, "an event": sorts.events}
+    for name in sorted(claim.names):
+        found = [kind for kind, names in kinds.items() if name in names]
+        if name in claim.functions and name in sorts.random | sorts.vectors | sorts.events:
+            raise InputError(f"the function {name} has real values, and is not random")
+        if len(found) > 1:
+            raise InputError(f"{name} cannot be both {found[0]} and {found[1]}")
+
+
+def _use(tree: Expr) -> str:
+    count = len(tree.args)
+    if tree.op.endswith(INDEX):
+        return f"a sequence of {count} argument{'s' * (count > 1)}"
+    if tree.op.endswith(ITSELF) and count:
+        return f"a sequence of functions with {count} ind{'ices' if count > 1 else 'ex'}"
+    return f"a function of {max(count, 1)} argument{'s' * (count > 1)}"
