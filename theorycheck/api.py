@@ -103,20 +103,20 @@ def prove(
     given: Formula | Iterable[Formula] = (),
     integers: Formula | Iterable[Formula] = (),
     *,
-    functions: str | Iterable[str] = (),
     seconds: float = DEFAULT_SECONDS,
     latex: bool = False,
+    **declared: Formula | Iterable[Formula],
 ) -> Answer:
     """Decide whether the claim holds wherever the hypotheses do. Raises `InputError` for a formula it cannot read.
 
-    The assumptions of sympy symbols are hypotheses too. `latex` reads all text as LaTeX. `functions` names
-    the unknown functions in it.
+    The assumptions of sympy symbols are hypotheses too. `latex` reads all text as LaTeX. The other keywords
+    declare names: `random`, `vectors`, `events`, `functions`, `uniform` and `depends`.
 
     >>> prove("log(1 + x) <= x", given=["x > -1"]).verdict
     'proved'
     """
     inputs = Inputs(latex)
-    read = inputs.any_claim(claim, given, integers, functions=functions)
+    read = inputs.any_claim(claim, given, integers, **declared)
     check_integers(read)
     [result] = decide_all([read], seconds, search=decide_stated)
     return Answer(**vars(result), stated=read, symbols=inputs.symbols)
@@ -132,17 +132,21 @@ def best_constant(
     digits: int = 6,
     seconds: float = 20,
     latex: bool = False,
+    **declared: Formula | Iterable[Formula],
 ) -> Constant:
     """The best value of one variable, between a proved and a refuted one. Raises `InputError` if it is not monotone.
+
+    The other keywords are those of `prove`. With `depends`, the value is a formula in those variables.
 
     >>> best_constant("x*exp(-x) <= c", smallest="c").closed_form
     '1/E'
     """
-    from theorycheck.constants.best import find_best
-    from theorycheck.constants.question import read_question
+    from theorycheck.constants.answers import answer
+    from theorycheck.constants.question import ask
 
-    question = read_question(Inputs(latex), claim, given, integers, largest, smallest)
-    return Constant(**vars(find_best(question, digits, seconds)))
+    inputs = Inputs(latex)
+    question = ask(inputs.any_claim(claim, given, integers, **declared), inputs, largest, smallest)
+    return Constant(**vars(answer(question, digits, seconds)))
 
 
 def evaluate(

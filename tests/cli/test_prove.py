@@ -150,10 +150,8 @@ def test_a_batch_keeps_its_order_and_ids(batch, jobs):
         ('{"id": "bad"}', '"claim" must be there'),
         ('{"id": "bad", "claim": "x > 0", "given": [1]}', "list of strings"),
         ('{"id": "bad", "claim": "x > 0", "Given": ["x > 1"]}', 'must be spelt "given"'),
-        *(
-            (json.dumps({"id": "bad", "claim": "x <~ x^2", field: ["x"]}), f'"{field}" is not supported')
-            for field in ("depends", "uniform")
-        ),
+        ('{"id": "bad", "claim": "x <~ x^2", "uniform": ["x"]}', "uniform needs"),
+        ('{"id": "bad", "claim": "x <~ x^2", "depends_on": ["x"]}', 'must be spelt "depends"'),
         ('{"id": "bad", "claim": "\\theta > 0"}', "double each backslash"),
         ('{"claim": "x \\le 1"}', "backslash is doubled"),
         ('{"claim": "x > 0", "given": ["x > 1"], "given": []}', "stated twice"),
@@ -216,7 +214,7 @@ def test_control_characters_of_a_batch_do_not_reach_the_terminal(run, tmp_path):
 
 
 def test_an_internal_error_is_one_line_and_no_refutation(run, monkeypatch):
-    monkeypatch.setattr("theorycheck.cli.parse.read", lambda *_: {}["two\nlines"])
+    monkeypatch.setattr("theorycheck.notation.inputs.read", lambda *_: {}["two\nlines"])
     status, output, messages = run("parse", "x")
     assert (status, output, messages.count("\n")) == (2, "", 1) and "internal error (KeyError" in messages
 

@@ -87,6 +87,7 @@ def add_hypotheses(parser: ArgumentParser) -> None:
     parser.add_argument("--given", action="append", default=[], metavar="H", help="a hypothesis; may be repeated")
     parser.add_argument(
         "--integer",
+        "--integers",
         dest="integers",
         action="extend",
         type=names,
@@ -94,6 +95,23 @@ def add_hypotheses(parser: ArgumentParser) -> None:
         metavar="V",
         help="a variable that ranges over the integers; may be repeated",
     )
+
+
+def add_declarations(parser: ArgumentParser) -> None:
+    """An option for each of the `DECLARATIONS`, for `declared`."""
+    from theorycheck.notation.inputs import DECLARATIONS
+
+    for field, meaning in DECLARATIONS.items():
+        spellings = dict.fromkeys((field if field == "depends" else field.removesuffix("s"), field))
+        flags = (f"--{spelling}" for spelling in spellings)
+        parser.add_argument(*flags, dest=field, action="extend", type=names, default=[], metavar="V", help=meaning)
+
+
+def declared(options: Namespace) -> dict[str, list[str]]:
+    """The declarations that were given, as keywords for `Inputs.any_claim`."""
+    from theorycheck.notation.inputs import DECLARATIONS
+
+    return {field: listed for field in DECLARATIONS if (listed := getattr(options, field))}
 
 
 def exit_status(verdicts: Iterable[str]) -> int:

@@ -8,14 +8,15 @@ from contextlib import closing
 
 from theorycheck.cli import printable
 from theorycheck.cli.options import (
+    add_declarations,
     add_force,
     add_hypotheses,
     add_jobs,
     add_json,
     add_latex,
     add_seconds,
+    declared,
     exit_status,
-    names,
     output,
 )
 from theorycheck.constants.stated import decide_stated, repairs_of
@@ -37,15 +38,7 @@ def configure(parser: ArgumentParser) -> None:
     source.add_argument("claim", nargs="?", metavar="CLAIM", help="a relation or a chain, plain or in LaTeX")
     source.add_argument("--batch", metavar="FILE", help="claims as JSON Lines; - is standard input")
     add_hypotheses(parser)
-    parser.add_argument(
-        "--function",
-        dest="functions",
-        action="extend",
-        type=names,
-        default=[],
-        metavar="F",
-        help="an unknown real function, written F(x); may be repeated",
-    )
+    add_declarations(parser)
     add_seconds(parser, DEFAULT_SECONDS)
     parser.add_argument("--explain", action="store_true", help="outline the proof; with --json, look for repairs too")
     parser.add_argument("--certificate", metavar="FILE", help="save the proof, for `theorycheck check`")
@@ -62,7 +55,7 @@ def run(options: Namespace) -> int:
 
 def _one(options: Namespace) -> int:
     file = output(options.certificate, options)
-    claim = Inputs(options.latex).any_claim(options.claim, options.given, options.integers, functions=options.functions)
+    claim = Inputs(options.latex).any_claim(options.claim, options.given, options.integers, **declared(options))
     check_integers(claim)
     [result] = decide_all([claim], options.seconds, scheduler=options.scheduler, search=decide_stated)
     outline = results.proof_outline(result) if options.explain else []
@@ -86,8 +79,8 @@ def _one(options: Namespace) -> int:
 
 
 def _batch(options: Namespace) -> int:
-    if options.given or options.integers or options.functions or options.certificate:
-        raise InputError("--given, --integer, --function and --certificate go with one claim, not with --batch")
+    if options.given or options.integers or declared(options) or options.certificate:
+        raise InputError("--given, --certificate and declarations of names go with one claim, not with --batch")
     lines = read_batch(options.batch, options.latex)
     source = "<stdin>" if options.batch == "-" else options.batch
     claims = [line.content for line in lines if isinstance(line.content, Claim)]

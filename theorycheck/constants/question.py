@@ -43,6 +43,10 @@ class Question:
             raise InputError(f"write the relation with <= or >= and the constant {name} in its place")
         if any(part.op == "O" for side in claim.statement.sides for part in subtrees(side)):
             raise InputError(f"write {name}*abs(e) in place of O(e)")
+        if not claim.is_scalar:
+            raise InputError("a best constant needs a claim about real variables alone")
+        if name in self.parameters:
+            raise InputError(f"the constant {name} cannot depend on itself")
         places = len(self.coupled) + (name in claim.statement.free)
         if not places:
             others = ", ".join(other for other in claim.variables if other != name) or "none"
@@ -104,13 +108,12 @@ class Question:
         return replace(self, claim=replace(self.claim, given=given))
 
 
-def read_question(inputs: Inputs, claim: Any, given: Any, integers: Any, largest: Any, smallest: Any) -> Question:
+def ask(claim: Claim, inputs: Inputs, largest: Any, smallest: Any) -> Question:
     """The question that a caller asks, naming the constant as either `largest` or `smallest`."""
     if (largest is None) == (smallest is None):
         raise InputError("name the constant as either the largest or the smallest")
-    read = inputs.claim(claim, given, integers)
-    check_integers(read)
+    check_integers(claim)
     name, side = (smallest, SMALLEST) if largest is None else (largest, LARGEST)
-    question = Question(read, inputs.name(name), side)
+    question = Question(replace(claim, depends=frozenset()), inputs.name(name), side, claim.depends)
     question.check()
     return question

@@ -5,6 +5,7 @@ The machinery for either is loaded only when it is needed, so that an ordinary p
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from theorycheck import parallel
 from theorycheck.constants.templates import hides_constant
 from theorycheck.search.decide import decide
 from theorycheck.search.limited import hard_limit
-from theorycheck.search.result import Result
+from theorycheck.search.result import Doubt, Result
 from theorycheck.syntax.claim import Claim
 
 if TYPE_CHECKING:
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
 
 def decide_stated(claim: Claim, seconds: float) -> Result:
     """As `decide`. If the claim hides an absolute constant, the result's claim has it written in."""
+    if claim.is_asymptotic and not (claim.is_scalar and claim.limit is None and hides_constant(claim.statement)):
+        return Result(claim, Doubt("no strategy applies"), 0.0)
+    depends, claim = claim.depends, replace(claim, depends=frozenset())
     if not claim.is_scalar:
         from theorycheck.search.unknowns import decide_unknowns
 
@@ -29,7 +33,7 @@ def decide_stated(claim: Claim, seconds: float) -> Result:
         return decide(claim, seconds)
     from theorycheck.constants.hidden import resolve
 
-    return resolve(claim, frozenset(), seconds)
+    return resolve(claim, depends, seconds)
 
 
 def repairs_of(result: Result, seconds: float) -> list[Repair]:

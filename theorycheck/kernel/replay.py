@@ -13,7 +13,7 @@ from theorycheck.kernel.deduction import check_deduction
 from theorycheck.kernel.goals import ASSUMED, DEDUCE, RULES, Goal, Lemma, Proof, Rejected, require
 from theorycheck.kernel.numerics.derivatives import NoDerivative
 from theorycheck.kernel.precision import at_kernel_precision
-from theorycheck.syntax.claim import ANY, POSITIVE, SIGNS, Claim, Fact
+from theorycheck.syntax.claim import ANY, POSITIVE, Claim, Fact
 from theorycheck.syntax.expr import ZERO, Expr
 
 # Each statement's certificate cites the lemmas of those before it, so a long paper needs room for all of its own.
@@ -33,8 +33,7 @@ def claim_goals(claim: Claim, rule: str) -> list[Goal]:
 
 
 def _require_explicit(claim: Claim) -> None:
-    symbols = {symbol for relation in (claim.statement, *claim.given) for symbol in relation.symbols}
-    require(symbols <= SIGNS.keys(), "a relation up to a constant is not a claim until the constant is named")
+    require(not claim.is_asymptotic, "a relation up to a constant is not a claim until the constant is named")
 
 
 def subgoals(goal: Goal, proof: Proof) -> list[Goal]:

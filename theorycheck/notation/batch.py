@@ -18,12 +18,10 @@ _MISSPELT = {
     "vector": "vectors",
     "event": "events",
     "randoms": "random",
+    **dict.fromkeys(("depend", "depends_on", "depend_on"), "depends"),
+    **dict.fromkeys(("uniforms", "uniform_on", "uniform_in"), "uniform"),
 }
 _FIELDS = {name: name for name in ("claim", "given", "integers", *DECLARATIONS)} | _MISSPELT
-# Fields that would change the meaning of a claim, and what is taken to hold in their place.
-_UNREAD = {
-    **dict.fromkeys(("depends", "uniform"), "a hidden constant depends on no variable"),
-}
 
 
 @dataclass(frozen=True)
@@ -77,19 +75,16 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def _check_field(key: str, value: Any) -> None:
+def _check_field(key: str) -> None:
     """Refuse a field that bears on the meaning and would not be obeyed. Other fields are passed over."""
     word = key.strip().lower()
     if (meant := _FIELDS.get(word, key)) != key:
         raise InputError(f'the field "{key}" must be spelt "{meant}"')
-    for name, instead in _UNREAD.items():
-        if word.removesuffix("_on").removesuffix("s") == name.removesuffix("s") and value not in (None, []):
-            raise InputError(f'the field "{key}" is not supported: {instead}')
 
 
 def _claim(fields: dict[str, Any], latex: bool) -> Claim:
-    for key, value in fields.items():
-        _check_field(key, value)
+    for key in fields:
+        _check_field(key)
     if not isinstance(fields.get("claim"), str):
         raise InputError('"claim" must be there, as a string')
     lists = {key: fields.get(key) or [] for key in ("given", "integers", *DECLARATIONS)}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from numbers import Real
@@ -11,12 +12,13 @@ from typing import TYPE_CHECKING, Any
 
 from theorycheck.errors import InputError
 from theorycheck.notation.known import NOTHING_KNOWN
-from theorycheck.notation.reading import is_plain, read_claim, read_expr, read_variable
-from theorycheck.syntax.claim import UP_TO_CONSTANT, Claim, Relation
+from theorycheck.notation.reading import is_plain, read, read_claim, read_expr, read_variable
+from theorycheck.syntax.asymptotic import check_asymptotic
+from theorycheck.syntax.claim import Claim, Relation, as_relation
 from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.operators import OPERATORS, SPELLINGS, Trait, unknown_name
 from theorycheck.syntax.sorts import Sorts
-from theorycheck.syntax.structured import WORDS, parse_structured
+from theorycheck.syntax.structured import WORDS, StructuredParser, parse_structured
 from theorycheck.syntax.traversal import subtrees
 
 if TYPE_CHECKING:
@@ -27,8 +29,17 @@ _SWALLOWED_BACKSLASH = re.compile(r"[\a\b\f\v][a-z]|\t(?:heta|au|imes|ext|frac|i
 _STRUCTURE = re.compile(
     rf"\w\s*\[|\b(?:or|not)\b|\b(?:{'|'.join(WORDS - SPELLINGS.keys())})\s*\(|\b(?:Max|Min)\s*\(.*,\s*\(\w+\s*,"
 )
-_INDEXED = {name for name, row in OPERATORS.items() if Trait.INDEXED in row.traits}
-DECLARATIONS = ("random", "vectors", "events", "functions")
+_INDEXED = {name for name, row in OPERATORS.items() if Trait.INDEXED in row.traits} | {"Limit"}
+_STRUCTURAL = ("random", "vectors", "events", "functions")
+# The lists of names that a claim may have beside its integers: fields of a batch, options, and keywords in Python.
+DECLARATIONS = {
+    "random": "a random variable, or a sequence of them",
+    "vectors": "a vector, or a sequence of them",
+    "events": "an event, or a sequence of them",
+    "functions": "an unknown real function",
+    "uniform": "with a limit: a variable on which no hidden constant or threshold depends",
+    "depends": "without a limit: a variable on which a constant may depend",
+}
 
 
 class Inputs:
@@ -80,27 +91,43 @@ class Inputs:
         hypotheses, whole = [*read.given, *(h for h in given if isinstance(h, Relation))], read.integers
         if self.symbols:
             hypotheses, whole = hypotheses + self._sympy.assumptions(), whole.union(self._sympy.integers())
-        claim = Claim(statement if isinstance(statement, Relation) else read.statement, tuple(hypotheses), whole)
+        claim = replace(read, given=tuple(hypotheses), integers=whole)
+        if isinstance(statement, Relation):
+            claim = replace(claim, statement=statement)
         if has_lost_hypothesis:
             self._check_assumed(claim)
         return claim
 
     def any_claim(self, statement: Any, given: Any = (), integers: Any = (), **declared: Any) -> Claim:
         """As `claim`, and it may be structured. The keywords are the `DECLARATIONS`, each with some names."""
-        given = list(_several(given))
+        if unknown := sorted(declared.keys() - DECLARATIONS.keys()):
+            raise InputError(f"{unknown[0]} is none of the declarations {', '.join(DECLARATIONS)}")
         names = {field: frozenset(map(self.name, _several(declared.get(field)))) for field in DECLARATIONS}
+        claim = self._structured(statement, list(_several(given)), integers, names)
+        claim = replace(claim, uniform=claim.uniform | names["uniform"], depends=claim.depends | names["depends"])
+        check_asymptotic(claim)
+        return claim
+
+    def reading(self, text: str, **declared: Any) -> str:
+        """A formula, a relation or a hypothesis, as it is read. It need not be a whole claim."""
+        names = {field: frozenset(map(self.name, _several(declared.get(field)))) for field in _STRUCTURAL}
+        if not is_plain(text, self.latex) or not (any(names.values()) or _STRUCTURE.search(text)):
+            return str(read(text, self.latex, names["functions"]))
+        trees = StructuredParser(text, names["functions"], names["vectors"]).trees()
+        return ", ".join(str(as_relation(tree)) if tree.op == "and" else str(tree) for tree in trees)
+
+    def _structured(self, statement: Any, given: list[Any], integers: Any, names: dict[str, frozenset[str]]) -> Claim:
         texts = [part for part in (statement, *given) if isinstance(part, str) and is_plain(part, self.latex)]
-        if not any(names.values()) and not any(_STRUCTURE.search(text) for text in texts):
+        if not any(map(names.get, _STRUCTURAL)) and not any(_STRUCTURE.search(text) for text in texts):
             return self.claim(statement, given, integers)
         if len(texts) <= len(given):
             raise InputError("a structured claim must be all in the plain notation")
         sorts = Sorts(names["random"], names["vectors"], names["events"])
         claim = parse_structured(texts[0], texts[1:], map(self.name, _several(integers)), names["functions"], sorts)
-        for field in DECLARATIONS:
+        for field in _STRUCTURAL:
             if strays := sorted(names[field] - claim.names):
                 raise InputError(f"{strays[0]} is declared in {field}, but the claim does not speak of it")
-        signs = (symbol for relation in (claim.statement, *claim.given) for symbol in relation.symbols)
-        if any(sign in UP_TO_CONSTANT for sign in signs) or any(p.op == "O" for t in claim.trees for p in subtrees(t)):
+        if claim.is_asymptotic:
             raise InputError("a structured claim needs its constants written in")
         return claim
 

@@ -48,6 +48,7 @@ def claim_rows(claim: Claim) -> Iterator[tuple[str, str]]:
         yield "for any", f"function {', '.join(claim.functions)}"
     if claim.integers:
         yield "integer", ", ".join(sorted(claim.integers))
+    yield from ((field, ", ".join(names)) for field, names in claim.declarations.items())
 
 
 def rows(result: Result, evidence: Sides | Expr | None = None) -> Iterator[tuple[str, str]]:

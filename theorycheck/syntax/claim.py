@@ -8,10 +8,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node, number
-from theorycheck.syntax.operators import INDEX, unknown_name
+from theorycheck.syntax.operators import ASYMPTOTIC, INDEX, unknown_name
 from theorycheck.syntax.printer import show
 from theorycheck.syntax.sorts import NUMBERS, Sorts
-from theorycheck.syntax.traversal import applications, replace_parts, substitute
+from theorycheck.syntax.traversal import applications, replace_parts, substitute, subtrees
 
 # A set of signs is a bit mask.
 NEGATIVE, NULL, POSITIVE = 1, 2, 4
@@ -20,6 +20,9 @@ SIGNS = {"<": NEGATIVE, "<=": NONPOSITIVE, "==": NULL, "!=": NONZERO, ">=": NONN
 SYMBOLS = {signs: symbol for symbol, signs in SIGNS.items()}
 # At most, at least, and equal up to a constant factor. These are resolved before a claim reaches the kernel.
 UP_TO_CONSTANT = ("<~", ">~", "~~")
+EQUIVALENT = "~"
+# In a hypothesis, a variable tends to a limit: from both sides or to an infinity, from above, or from below.
+TENDS = {"->": 0, "->+": 1, "->-": -1}
 
 
 def mirror(signs: int) -> int:
@@ -62,7 +65,14 @@ class Relation:
     def __str__(self) -> str:
         if self.indicated is not None and as_relation(self.indicated) == self:
             return show(self.indicated)
+        if self.is_limit:
+            return f"{show(self.sides[0])} -> {show(self.sides[1])}{self.symbols[0][2:]}"
         return " ".join([show(self.sides[0]), *(f"{symbol} {show(right)}" for _, symbol, right in self.links())])
+
+    @property
+    def is_limit(self) -> bool:
+        """Whether it says that its left side tends to its right side."""
+        return any(symbol in TENDS for symbol in self.symbols)
 
     @property
     def indicated(self) -> Expr | None:
@@ -132,6 +142,7 @@ class Claim:
     `integers` names the variables that are whole, and the unknown sequences and functions whose values are.
     A point gives a meaning to each variable and each unknown. If a name is random, the point is a probability space,
     each hypothesis and the statement hold almost surely, and each mean that is written is taken to exist.
+    `uniform` and `depends` say what the hidden constants of an asymptotic claim may depend on.
     """
 
     statement: Relation
@@ -139,11 +150,31 @@ class Claim:
     integers: frozenset[str] = frozenset()
     conditions: tuple[Expr, ...] = ()
     sorts: Sorts = NUMBERS
+    uniform: frozenset[str] = frozenset()
+    depends: frozenset[str] = frozenset()
 
     def __str__(self) -> str:
         listed = [*map(str, (*self.given, *self.conditions)), *(f"integer {name}" for name in sorted(self.integers))]
-        listed += [f"{field} {', '.join(names)}" for field, names in self.sorts.fields().items()]
+        listed += [f"{field} {', '.join(names)}" for field, names in self.declarations.items()]
         return f"{self.statement}  given  {', '.join(listed)}" if listed else str(self.statement)
+
+    @property
+    def declarations(self) -> dict[str, list[str]]:
+        """The lists of names that are not empty, apart from the integers and the functions."""
+        asymptotic = {"uniform": self.uniform, "depends": self.depends}
+        return self.sorts.fields() | {field: sorted(names) for field, names in asymptotic.items() if names}
+
+    @property
+    def limit(self) -> Relation | None:
+        """The hypothesis that a variable tends to a limit."""
+        return next((relation for relation in self.given if relation.is_limit), None)
+
+    @property
+    def is_asymptotic(self) -> bool:
+        """Whether it hides a constant or a threshold, or speaks of a limit, a supremum or an infimum."""
+        symbols = (symbol for relation in (self.statement, *self.given) for symbol in relation.symbols)
+        parts = (part for tree in self.trees for part in subtrees(tree))
+        return any(symbol not in SIGNS for symbol in symbols) or any(part.op in ASYMPTOTIC for part in parts)
 
     @property
     def given_comparisons(self) -> list[Relation]:
@@ -187,5 +218,5 @@ class Claim:
     def fields(self) -> dict[str, str | list[str]]:
         """The claim as it stands in JSON, in the plain notation."""
         given = list(map(str, (*self.given, *self.conditions)))
-        declared = self.sorts.fields() | ({"functions": self.functions} if self.functions else {})
+        declared = self.declarations | ({"functions": self.functions} if self.functions else {})
         return {"claim": str(self.statement), "given": given, "integers": sorted(self.integers), **declared}

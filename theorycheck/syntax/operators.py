@@ -132,7 +132,17 @@ _STRUCTURED_ROWS = (
     *(Operator(name, _FUNCTION + _NUMBER, traits=Trait.TOTAL) for name in ("at", "grad")),
     *(Operator(name, _FUNCTION + _NUMBER * count, Sort.PROPERTY) for name, count in CLASSES.items()),
 )
-_ROWS = _SCALAR_ROWS + _STRUCTURED_ROWS
+# Each occurrence stands for a function of its own, of that order.
+ORDERS = ("O", "o", "Omega", "Theta", "Otilde")
+EXTREMA = ("Sup", "Inf")
+_ASYMPTOTIC_ROWS = (
+    *(Operator(name, _NUMBER) for name in ORDERS if name != "O"),
+    # The body, the variable, what it tends to, and the side: 1 from above, -1 from below, 0 for both or an infinity.
+    Operator("Limit", _NUMBER * 4, binds=True),
+    *(Operator(name, _NUMBER * 4, binds=True) for name in EXTREMA),
+)
+ASYMPTOTIC = frozenset(("O", *(row.name for row in _ASYMPTOTIC_ROWS)))
+_ROWS = _SCALAR_ROWS + _STRUCTURED_ROWS + _ASYMPTOTIC_ROWS
 OPERATORS = {row.name: row for row in _ROWS}
 ARITY = {row.name: len(row.arguments) for row in _ROWS if row.is_function}
 SPELLINGS = {spelling: row.name for row in _ROWS for spelling in row.spellings}

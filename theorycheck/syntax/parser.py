@@ -8,9 +8,9 @@ from typing import NamedTuple
 from flint import fmpq, fmpz
 
 from theorycheck.errors import InputError
-from theorycheck.syntax.claim import SIGNS, UP_TO_CONSTANT, Claim, Relation
+from theorycheck.syntax.claim import EQUIVALENT, SIGNS, TENDS, UP_TO_CONSTANT, Claim, Relation
 from theorycheck.syntax.expr import CONSTANTS, Expr, infinity, literal, node, number, var
-from theorycheck.syntax.operators import ARITY, BINDERS, OPERATORS, SCALAR, SPELLINGS, Trait
+from theorycheck.syntax.operators import ARITY, BINDERS, EXTREMA, OPERATORS, ORDERS, SCALAR, SPELLINGS, Trait
 
 MAX_LENGTH = 100_000
 MAX_DEPTH = 100
@@ -19,11 +19,14 @@ MAX_EXPONENT = 100_000
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _TOKEN = re.compile(
     rf"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<name>{NAME.pattern})"
-    r"|(?P<sign>\*\*|[<>=!]=|[<>~]~|\S)"
+    r"|(?P<sign>\*\*|[<>=!]=|[<>~]~|->|\S)"
 )
 _SYNONYMS = {"**": "^", "=": "=="}
 _LOGARITHMS = {"log2": 2, "log10": 10}
 _ACCUMULATING = sorted(BINDERS & SCALAR)
+_LIMITING = {spelling: name for name in ("Limit", *EXTREMA) for spelling in (name, name.lower())}
+# The signs of the relations that are no plain comparison.
+ASYMPTOTIC_SIGNS = (*UP_TO_CONSTANT, EQUIVALENT, "->")
 
 
 class ParseError(InputError):
@@ -111,11 +114,17 @@ class Parser:
             return self.error(f"expected {wanted} before '{self.next.text}'; multiplication is written with *")
         if self.next.text == "|":
             return self.error("this bar closes nothing; multiplication is written with *, and a condition with a comma")
+        if self.next.text == "->":
+            return self.error("-> follows one variable, in a hypothesis; a limit is claimed as Limit(f, (x, a)) == b")
         return self.error(f"expected {wanted}, found {repr(self.next.text) if self.next.text else 'the end'}")
 
     def whole(self) -> Expr | Relation:
         sides, symbols = [self.end()], []
-        while symbol := self.accept(*SIGNS, *UP_TO_CONSTANT):
+        if sides[0].op == "var" and self.accept("->"):
+            anchor, mark = self.anchor()
+            self.finish()
+            return Relation((sides[0], anchor), ("->" + mark,))
+        while symbol := self.accept(*SIGNS, *UP_TO_CONSTANT, EQUIVALENT):
             symbols.append(symbol)
             sides.append(self.end())
         self.finish()
@@ -147,6 +156,18 @@ class Parser:
             return node("neg", node("oo")) if sign == "-" else node("oo")
         self.position = start
         return self.sum()
+
+    def anchor(self) -> tuple[Expr, str]:
+        """What a variable tends to, up to a closing bracket or the end, and the + or - after it that marks a side."""
+        last, depth = self.position, 0
+        while self.tokens[last].kind != "end" and (depth or self.tokens[last].text != ")"):
+            depth += (self.tokens[last].text == "(") - (self.tokens[last].text == ")")
+            last += 1
+        mark = self.tokens.pop(last - 1) if self.tokens[last - 1].text in ("+", "-") else None
+        anchor = self.end()
+        if mark and infinity(anchor):
+            raise self.error("an infinity has only one side", mark)
+        return anchor, mark.text if mark else ""
 
     def sum(self) -> Expr:
         terms = [self.term()]
@@ -223,6 +244,12 @@ class Parser:
         if name in _LOGARITHMS:
             natural = self.function(token._replace(text="log"))
             return node("div", natural, node("log", number(_LOGARITHMS[name])))
+        if name in _LIMITING:
+            return self.limiting(_LIMITING[name])
+        if name in ORDERS:
+            size = self.inner()
+            self.expect(")")
+            return node(name, size)
         if name not in ARITY:
             from difflib import get_close_matches
 
@@ -253,6 +280,22 @@ class Parser:
             self.expect(")")
             return node(name, body, bound, bound)
         tree = self.ranging(name, body)
+        self.expect(")")
+        return tree
+
+    def limiting(self, name: str) -> Expr:
+        """`Limit(f, (x, a))`, or `Limit(f, x, a)` as in sympy; or a `Sup` or `Inf` with its range."""
+        body = self.inner()
+        self.expect(",")
+        if name in EXTREMA:
+            tree = self.ranging(name, body)
+        else:
+            is_bracketed, bound = self.accept("("), self.variable()
+            self.expect(",")
+            anchor, mark = self.anchor()
+            tree = node(name, body, bound, anchor, number(TENDS["->" + mark]))
+            if is_bracketed:
+                self.expect(")")
         self.expect(")")
         return tree
 

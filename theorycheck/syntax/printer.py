@@ -16,6 +16,8 @@ _OR, _AND, _NOT, _COMPARISON, _SUM, _NEGATION, _PRODUCT, _POWER, _ATOM = range(9
 _LEVELS = {"add": _SUM, "neg": _NEGATION, "mul": _PRODUCT, "div": _PRODUCT, "pow": _POWER}
 _LEVELS |= {"or": _OR, "and": _AND, "not": _NOT, **dict.fromkeys(COMPARISONS, _COMPARISON)}
 
+_SIDE_MARKS = {"1": "+", "-1": "-", "0": ""}
+
 
 @lru_cache(maxsize=1 << 14)
 def show(tree: Expr) -> str:
@@ -60,6 +62,8 @@ def _structured(tree: Expr) -> str | None:
         return f" {op} ".join(_at(arg, _LEVELS[op] + 1) for arg in args)
     if op == "Family":
         return f"{show(args[0])}, ({', '.join(map(show, args[1:]))})"
+    if op == "Limit":
+        return f"Limit({show(args[0])}, ({show(args[1])}, {show(args[2])}{_SIDE_MARKS[show(args[3])]}))"
     if op == "at":
         return f"{show(args[0])}({show(args[1])})"
     if op == "joint":

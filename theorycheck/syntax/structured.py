@@ -7,10 +7,11 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
 from theorycheck.errors import InputError
-from theorycheck.syntax.claim import SIGNS, UP_TO_CONSTANT, Claim, Relation, as_relation
+from theorycheck.syntax.claim import SIGNS, Claim, Relation, as_relation
 from theorycheck.syntax.expr import CONSTANTS, Expr, node
 from theorycheck.syntax.operators import (
     ARITY,
+    ASYMPTOTIC,
     BINDERS,
     CALL,
     CLASSES,
@@ -22,13 +23,14 @@ from theorycheck.syntax.operators import (
     Sort,
     unknown_name,
 )
-from theorycheck.syntax.parser import ParseError, Parser, Token
+from theorycheck.syntax.parser import ASYMPTOTIC_SIGNS, ParseError, Parser, Token
 from theorycheck.syntax.sorts import NUMBERS, SortError, Sorts, applied, is_application
 from theorycheck.syntax.traversal import subtrees
 
 # The operators beyond the scalar ones that are written `name(...)`.
-WORDS = frozenset(filter(str.isidentifier, OPERATORS)) - SCALAR - {"and", "or", "not", "Family", "joint", "at"}
-_BUILT_IN = frozenset((*ARITY, *BINDERS, *SPELLINGS, *CONSTANTS, *WORDS))
+WORDS = frozenset(filter(str.isidentifier, OPERATORS)) - SCALAR - ASYMPTOTIC
+WORDS -= {"and", "or", "not", "Family", "joint", "at"}
+_BUILT_IN = frozenset((*ARITY, *(BINDERS - ASYMPTOTIC), *SPELLINGS, *CONSTANTS, *WORDS))
 
 
 class StructuredParser(Parser):
@@ -54,7 +56,7 @@ class StructuredParser(Parser):
 
     def relation(self) -> Relation:
         """The whole text, as the relation that states it."""
-        if any(token.text in UP_TO_CONSTANT for token in self.tokens):
+        if any(token.text in ASYMPTOTIC_SIGNS for token in self.tokens):
             return super().relation()
         return as_relation(self.tree())
 
