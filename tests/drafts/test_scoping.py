@@ -279,3 +279,9 @@ def test_what_is_only_imagined_is_no_hypothesis(kinds, opening):
 )
 def test_what_is_denied_or_limited_in_words_raises_no_alarm(kinds, proof):
     assert ALARMS.isdisjoint(kinds(proof))
+
+
+@pytest.mark.parametrize(("more", "is_proved"), [("", True), (r"One finds $R=x/n$ by counting.", False)])
+def test_equation_that_no_proof_derives_names_a_formula(kinds, more, is_proved):
+    statement = rf"{RANGES} Averaging gives $R=x/n$, and $R\le x$."
+    assert (kinds(rf"We have \[R\le2x.\] {more}", statement)[1] == "proved") is is_proved

@@ -153,11 +153,15 @@ class Block:
         self.scope, self.frames = outer, list(takewhile(lambda other: other is not frame, self.frames))
         return opening
 
-    def for_proof(self) -> PremiseScope:
-        """The scope in which this statement is proved: its hypotheses, and what all its conclusions suppose."""
+    def for_proof(self, namings: Container[Premise]) -> PremiseScope:
+        """The scope in which this statement is proved: its hypotheses, and what all its conclusions suppose.
+
+        The `namings` are worded as conclusions, but only give a formula a name.
+        """
         self.close_all()
         scope = self.scope.copy()
-        scope.fade([premise for premise in scope.firm if premise.is_claimed and premise.origin is Origin.STATEMENT])
+        claimed = (premise for premise in scope.firm if premise.is_claimed and premise.origin is Origin.STATEMENT)
+        scope.fade([premise for premise in claimed if premise not in namings])
         scope.faded += [premise for premise in scope.lapsed if premise.origin is Origin.STATEMENT]
         scope.lapsed = [premise for premise in scope.lapsed if premise.origin is not Origin.STATEMENT]
         for premise in self.conclusions[0] if self.conclusions else ():

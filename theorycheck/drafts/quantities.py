@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -63,6 +64,7 @@ class Quantities(Vocabulary):
         self.matrices: set[str] = set()
         self.shadowed: set[str] = set()
         self.iterates = Iterates()
+        self.equations = Counter[str]()  # How often each symbol is a whole side of an equation.
         for event in events:
             if isinstance(event, Sentence):
                 self._survey(event)
@@ -72,6 +74,8 @@ class Quantities(Vocabulary):
         statements = [part.statement for part in sentence.parts if isinstance(part, Formula) and not part.error]
         for statement in statements:
             self.everywhere.add(statement.tokens)
+            if has(statement.signs, ("=", ":=", "=:")):
+                self.equations.update(str(name) for name in map(_lone_name, statement.sides) if name)
         self.iterates.survey(sentence)
         text, written = sentence.text, " ".join(spell(statement.tokens) for statement in statements)
         self.matrices |= set(_TRANSPOSED.findall(written))
@@ -211,6 +215,13 @@ class _IterateReader(Reader):
 def sequence_key(name: Name) -> str:
     """The name under which the formula of a sequence is kept."""
     return f"{name._replace(subscript=())}[]"
+
+
+def _lone_name(side: Tokens) -> Name | None:
+    try:
+        return whole_name(side)
+    except Unreadable:
+        return None
 
 
 def _letters(latex: str) -> list[str]:

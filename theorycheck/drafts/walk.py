@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 
 from theorycheck.drafts.blocks import Block, Extent
@@ -192,7 +193,7 @@ class _Walk:
         if heading is None:
             self.latest = self.latest if block.is_aside else None
             return
-        heading.scope = block.for_proof()
+        heading.scope = block.for_proof(self._namings(block))
         if not re.match("Remark|Example", heading.title) and not block.assumes_all:
             self.latest = heading
         for premise in heading.scope.firm:
@@ -202,6 +203,12 @@ class _Walk:
                 self.block.assume(kept, Extent.REST)
         if block.assumes_all:
             self._keep_standing(heading)
+
+    def _namings(self, block: Block) -> list[Premise]:
+        """The equations that a statement goes on to use, each the only one that the draft has for its symbol."""
+        steps = takewhile(lambda step: step.statement == block.statement, reversed(self.reader.listing.steps))
+        used = (definition for step in steps if step.setting for definition in step.setting.definitions)
+        return [each for each in used if each.is_inferred and self.quantities.equations[each.subject] == 1]
 
     def _keep_standing(self, heading: Heading) -> None:
         """All that an assumption says holds after it, and so does what a definition defines."""
