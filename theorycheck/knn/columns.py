@@ -37,7 +37,7 @@ class Choices:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class TableColumn:
     """A column's place from 0, its name if there is a header, and a sample, in order, of its `rows` cells."""
 
     index: int
@@ -83,8 +83,8 @@ class Column:
 class Roles(NamedTuple):
     """The columns of labels and of features. The others are left out."""
 
-    label: Column
-    features: list[Column]
+    label: TableColumn
+    features: list[TableColumn]
 
 
 def is_telling_name(name: str) -> bool:
@@ -92,7 +92,7 @@ def is_telling_name(name: str) -> bool:
     return bool(_LABEL_NAME.fullmatch(name) or _ID_NAME.fullmatch(name))
 
 
-def assign_roles(path: Path, columns: Sequence[Column], choices: Choices) -> Roles:
+def assign_roles(path: Path, columns: Sequence[TableColumn], choices: Choices) -> Roles:
     """Follow the user's choices, and settle the rest where there is one reading."""
     label = None if choices.label is None else _find(path, columns, choices.label)
     dropped, kept = ([_find(path, columns, key) for key in keys] for keys in (choices.drop, choices.keep))
@@ -113,7 +113,7 @@ def assign_roles(path: Path, columns: Sequence[Column], choices: Choices) -> Rol
     return Roles(label, features)
 
 
-def _find(path: Path, columns: Sequence[Column], key: str) -> Column:
+def _find(path: Path, columns: Sequence[TableColumn], key: str) -> TableColumn:
     exact = [column for column in columns if column.name == key]
     found = exact or [column for column in columns if column.name and column.name.casefold() == key.casefold()]
     if len(found) > 1:
@@ -125,7 +125,7 @@ def _find(path: Path, columns: Sequence[Column], key: str) -> Column:
     raise InputError(f"{path}: no column '{key}'; give a name from the header or a number from 1 to {len(columns)}")
 
 
-def _row_names(columns: Sequence[Column]) -> set[Column]:
+def _row_names(columns: Sequence[TableColumn]) -> set[TableColumn]:
     """The first columns if the header has no name for them, and those named as ids whose cells all differ."""
     unnamed = takewhile(lambda column: column.name is not None and _UNNAMED.fullmatch(column.name), columns)
     ids = (column for column in columns if column.name and _ID_NAME.fullmatch(column.name))
@@ -133,7 +133,7 @@ def _row_names(columns: Sequence[Column]) -> set[Column]:
     return {*unnamed, *(column for column in unique if column.is_text or column.is_whole)}
 
 
-def _may_number_rows(column: Column) -> bool:
+def _may_number_rows(column: TableColumn) -> bool:
     """Whether it holds whole numbers under the name of an id, or ones that all differ and are sorted or dense."""
     if column.name and _ID_NAME.fullmatch(column.name):
         return column.is_whole
@@ -145,7 +145,7 @@ def _may_number_rows(column: Column) -> bool:
     return is_sorted or max(values) - min(values) < _DENSE * column.rows
 
 
-def _label_column(path: Path, columns: Sequence[Column]) -> Column:
+def _label_column(path: Path, columns: Sequence[TableColumn]) -> TableColumn:
     """The one column that is named as labels are, or else the only one that could hold classes, if it is at an end."""
     named = [column for column in columns if _LABEL_NAME.fullmatch(column.name or "")]
     if len(named) == 1:
@@ -162,7 +162,7 @@ def _label_column(path: Path, columns: Sequence[Column]) -> Column:
     raise InputError(f"{path}: {doubt}; give its name or number with --label")
 
 
-def _possible_classes(columns: Sequence[Column]) -> list[Column]:
+def _possible_classes(columns: Sequence[TableColumn]) -> list[TableColumn]:
     """Text that is not nearly unique, and whole numbers with few values or, at an end and if there is no text, many."""
     texts = {column for column in columns if column.is_text and not are_nearly_unique(column.sample)}
     ends = [] if texts else [*columns[:1], *columns[-1:]]

@@ -12,7 +12,7 @@ import numpy as np
 
 from theorycheck.errors import InputError
 from theorycheck.knn.cells import Sheet, is_numeral, number, read_sheet
-from theorycheck.knn.columns import Choices, Column, Roles, assign_roles
+from theorycheck.knn.columns import Choices, Roles, TableColumn, assign_roles
 from theorycheck.knn.grids import Array
 from theorycheck.knn.labels import check_spellings, classes_of
 from theorycheck.knn.table_head import TableHead, find_layout
@@ -30,13 +30,13 @@ class LabelledRows(NamedTuple):
 
     features: Array
     labels: Array
-    columns: list[Column]
+    columns: list[TableColumn]
     roles: Roles
     first_seen: dict[str, str]
     comments: int
 
     @property
-    def left_out(self) -> list[Column]:
+    def left_out(self) -> list[TableColumn]:
         """The columns that hold neither features nor labels."""
         used = {self.roles.label, *self.roles.features}
         return [column for column in self.columns if column not in used]
@@ -69,7 +69,7 @@ def read_like(path: Path, model: LabelledRows, choices: Choices) -> LabelledRows
     return table
 
 
-def _named(columns: Sequence[Column], left_out: Sequence[Column]) -> list[Column]:
+def _named(columns: Sequence[TableColumn], left_out: Sequence[TableColumn]) -> list[TableColumn]:
     """The columns that have a name, unless it is that of one left out."""
     names = {"", *(column.name for column in left_out)}
     return [column for column in columns if column.name not in names]
@@ -111,7 +111,7 @@ def _numbers(texts: list[str]) -> list[float]:
         return list(map(number, texts))
 
 
-def _has_decimal_commas(path: Path, features: Sequence[Column]) -> bool:
+def _has_decimal_commas(path: Path, features: Sequence[TableColumn]) -> bool:
     found = [(column, cell) for column in features for cell in column.numerals if "," in cell]
     if found and all(_GROUPED_BY_COMMA.fullmatch(cell) for _, cell in found):
         column, cell = found[0]
@@ -124,7 +124,7 @@ def _with_decimal_point(cell: str) -> str:
     return "" if _GROUPED_BY_POINT.fullmatch(cell) else cell.replace(",", ".")
 
 
-def _fault(column: Column, cell: str, label: Column) -> str:
+def _fault(column: TableColumn, cell: str, label: TableColumn) -> str:
     fault = f"column {column} holds '{cell}', not a number"
     if column.is_text or not column.numerals:
         return f"{fault}; leave it out with --drop {column}. The labels are taken from column {label}"

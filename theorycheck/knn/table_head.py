@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from theorycheck.errors import InputError
 from theorycheck.knn.cells import Sheet, SourceLine, is_numeral, is_word
-from theorycheck.knn.columns import Column, is_telling_name
+from theorycheck.knn.columns import TableColumn, is_telling_name
 from theorycheck.knn.labels import FEW_ROWS
 
 _SAMPLED_ROWS = 500
@@ -21,7 +21,7 @@ _SURELY_COUNTED = 5  # A first row that counts this many columns is no accident.
 class TableHead(NamedTuple):
     """The columns, and the lines that hold the examples."""
 
-    columns: list[Column]
+    columns: list[TableColumn]
     body: list[SourceLine]
 
 
@@ -63,7 +63,7 @@ def _below_title(sheet: Sheet) -> list[SourceLine]:
     raise InputError(f"{sheet.path}: no row holds both a feature and a label")
 
 
-def _columns(sheet: Sheet, lines: Sequence[SourceLine], names: Sequence[str], least: int) -> list[Column]:
+def _columns(sheet: Sheet, lines: Sequence[SourceLine], names: Sequence[str], least: int) -> list[TableColumn]:
     """Columns with the cells of some rows. Empty ones at the end are left out, down to `least`."""
     count = max(min(_SAMPLED_ROWS, _SAMPLED_CELLS // max(least, 1)), _LEAST_SAMPLED_ROWS)
     # Evenly spread rows could all be of one class, where the classes take turns.
@@ -72,10 +72,10 @@ def _columns(sheet: Sheet, lines: Sequence[SourceLine], names: Sequence[str], le
     width = max(mode(len(_filled(row)) for row in rows), min(least, mode(map(len, rows))))
     samples = zip(*(row[:width] for row in rows if len(row) >= width), strict=True)
     named = zip(names or repeat(None), samples, strict=False)
-    return [Column(i, name, sample, len(lines)) for i, (name, sample) in enumerate(named)]
+    return [TableColumn(i, name, sample, len(lines)) for i, (name, sample) in enumerate(named)]
 
 
-def _commented_header(sheet: Sheet, first: SourceLine, columns: Sequence[Column]) -> list[str]:
+def _commented_header(sheet: Sheet, first: SourceLine, columns: Sequence[TableColumn]) -> list[str]:
     """The names in the last comment above the table, where numpy's savetxt puts them, if each column has one."""
     above = [line for line in sheet.comments if line.number < first.number]
     if not above:
@@ -87,7 +87,7 @@ def _commented_header(sheet: Sheet, first: SourceLine, columns: Sequence[Column]
     return []
 
 
-def _looks_like_header(cells: Sequence[str], columns: Sequence[Column]) -> bool:
+def _looks_like_header(cells: Sequence[str], columns: Sequence[TableColumn]) -> bool:
     """Whether the row has words above numbers, other than one stray word, or a telling name that its column lacks."""
     pairs = list(zip(cells, columns, strict=False))
     words = [is_word(cell) for cell, column in pairs if not column.is_text]
@@ -95,7 +95,7 @@ def _looks_like_header(cells: Sequence[str], columns: Sequence[Column]) -> bool:
     return sum(words) > 1 or words == [True] or is_telling or all(map(is_word, cells))
 
 
-def _is_header(place: str, cells: Sequence[str], columns: Sequence[Column]) -> bool:
+def _is_header(place: str, cells: Sequence[str], columns: Sequence[TableColumn]) -> bool:
     """Whether the first row names the columns. One that could as well be an example is put to the user."""
     if _looks_like_header(cells, columns):
         return True
@@ -113,7 +113,7 @@ def _is_header(place: str, cells: Sequence[str], columns: Sequence[Column]) -> b
     return False
 
 
-def _is_out_of_place(cell: str, column: Column) -> bool:
+def _is_out_of_place(cell: str, column: TableColumn) -> bool:
     """Whether the cell is of another kind than its column, or lacking from a column whose cells recur."""
     if cell in column.sample:
         return False
