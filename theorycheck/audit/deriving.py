@@ -35,7 +35,7 @@ from theorycheck.syntax.expr import Expr, fresh
 from theorycheck.syntax.operators import is_unknown, unknown_name
 
 
-@dataclass
+@dataclass(eq=False)
 class Argument:
     """How a claim follows from some `instances`: by a `step` of its own, or else by putting their claims end to end.
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import NamedTuple
 
 from theorycheck.audit.certifying.composing import compose
@@ -56,6 +56,7 @@ class PassageProof:
         self.instances = [each for each in instances if each.claim]
         self.relations = [*derived.hypotheses, *filter(None, [self.passage.claim, *(i.claim for i in instances)])]
         self.relations += [need for instance in instances for need in instance.needs]
+        self.named = cache(lambda argument: named_constants(argument.facts, self.scope))
         self.has_functions = (
             self.passage.is_assumed
             or not all(relation.is_scalar for relation in self.relations)
@@ -153,7 +154,7 @@ class PassageProof:
         """What the variables of a step's claim stand for."""
         assert step.claim
         values = {name: self.term(step.standing_for.get(name, var(name))) for name in step.claim.variables}
-        for link, names in named_constants(argument.facts, self.scope).items():
+        for link, names in self.named(argument).items():
             if constants := facts.get(self.relation(link)):
                 values |= {name.name: constant for name, constant in zip(names, constants, strict=True)}
         return values
