@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import chain
 
+from theorycheck.kernel.algebra import Poly
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.projection import oriented
 from theorycheck.search.cones.conclusions import as_multiple, step_from
 from theorycheck.search.cones.products import ProductLimits, find_products
@@ -12,7 +14,7 @@ from theorycheck.search.cones.vectors import degree
 from theorycheck.search.problem import Problem, ProofStep
 from theorycheck.search.strategies.ordering import differences
 from theorycheck.search.strategies.surds import is_algebraic, raised
-from theorycheck.syntax.claim import ANY, NONNEGATIVE, POSITIVE, Fact
+from theorycheck.syntax.claim import ANY, NONNEGATIVE, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ZERO
 
 _PRODUCT_EFFORTS = (ProductLimits(1, 40, 4_000), ProductLimits(2, 150, 12_000), ProductLimits(3, 600, 60_000))
@@ -93,12 +95,25 @@ def directly(level: int, problem: Problem) -> Iterator[ProofStep]:
 
 
 def on_curved_sets(problem: Problem) -> Iterator[ProofStep]:
-    """Use a fact that is linear in no variable as it stands, before solving it brings in roots and cases."""
+    """Use a fact that is hard to solve as it stands, before solving it brings in roots, divisors and cases."""
     context = problem.context
     if problem.signs not in (NONNEGATIVE, POSITIVE) or not is_algebraic(problem):
         return
-    forms = (form for fact in context.facts if len(fact.expr.free) > 1 for form, _ in oriented(context, fact))
-    polynomials = (form for form in forms if len(form.free) > 1 and all(atom.op == "var" for atom in form.atoms))
-    is_curved = any(not any(map(form.linear_in, form.free)) and form.free & problem.poly.free for form in polynomials)
-    if is_curved and (step := _prepared(problem, 0)):
-        yield step
+    ties = (fact for fact in context.facts if len(fact.expr.free) > 1)
+    forms = [(form, fact.signs) for fact in ties for form, _ in oriented(context, fact) if _ties(form, problem)]
+    if any(not any(map(form.linear_in, form.free)) for form, _ in forms):
+        yield from filter(None, [_prepared(problem, 0)])
+    elif any(signs == NULL and _needs_cases(form, context) for form, signs in forms):
+        yield from filter(None, [_prepared(problem, 0) or _prepared(problem, 1)])
+
+
+def _ties(form: Poly, problem: Problem) -> bool:
+    """Whether it is a polynomial in several variables, some of them the goal's."""
+    is_polynomial = all(atom.op == "var" for atom in form.atoms)
+    return is_polynomial and len(form.free) > 1 and bool(form.free & problem.poly.free)
+
+
+def _needs_cases(equation: Poly, context: Context) -> bool:
+    """Whether each way to solve it for a variable divides by something that may be 0."""
+    lines = filter(None, map(equation.linear_in, equation.free))
+    return all(context.ranges.signs(slope) & NULL for slope, _ in lines)
