@@ -6,9 +6,10 @@ import pytest
 
 from theorycheck.errors import InputError
 from theorycheck.kernel.certificates import FORMAT, dumps, loads
-from theorycheck.kernel.deduction import Known, check_deduction, instance
+from theorycheck.kernel.deduction import Known, check_deduction
 from theorycheck.kernel.finite_models import MAX_TERMS, Model
 from theorycheck.kernel.goals import Proof, Rejected
+from theorycheck.kernel.moves.ranges import instance
 from theorycheck.kernel.verdicts import refute, replay, satisfies
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import ONE, OO, ZERO, node, var
@@ -120,8 +121,8 @@ def test_a_forged_deduction_is_rejected(text, moves, lemmas, example):
     [
         (move("apply", 0, ["x", "y"]), "has the variables"),
         (move("apply", 0, ["x"]) | {"then": {"0": move("apply", 0, ["x"])}}, "no move"),
-        (move("cases", "0 < x < 1", "x == x", [], []), "one comparison"),
-        (move("cases", "x <~ 1", "x == x", [], []), "one comparison"),
+        (move("cases", "0 < log(x) < 1", "x == x", [], []), "to have a value"),
+        (move("cases", "x <~ 1", "x == x", [], []), "up to a constant"),
         (move("exchange", "x == x", "oo", "x"), "infinity is no value"),
         (move("exchange", "x == x", "x", "oo"), "infinity is no value"),
     ],
@@ -151,7 +152,7 @@ def test_a_claim_that_no_reader_would_build_is_rejected(claim, moves, reason):
 def test_only_a_condition_on_all_indices_has_instances():
     known, some = Known(frozenset()), node("Exists", node(">", X, ZERO), INDEX, ONE, ONE)
     known.conditions.add(some)
-    with pytest.raises(Rejected, match="not known"):
+    with pytest.raises(Rejected, match="has no index"):
         instance(known, some, ONE)
 
 

@@ -16,7 +16,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 from theorycheck.errors import InputError
 from theorycheck.kernel.axioms import AXIOMS, axiom
 from theorycheck.kernel.deduction import MOVES
-from theorycheck.kernel.goals import ASSUMED, DEDUCE, RULES, Lemma, Proof
+from theorycheck.kernel.goals import ABSURD, ASSUMED, DEDUCE, RULES, Lemma, Proof
 from theorycheck.kernel.replay import beneath, cited
 from theorycheck.kernel.verdicts import Certificate
 from theorycheck.syntax.claim import ANY, SIGNS, Claim, Fact, Relation
@@ -31,7 +31,8 @@ MAX_CHARACTERS = 5_000_000
 MAX_SUBGOALS = 400
 
 
-_OPENINGS: dict[str, list[Any]] = {"claim": [], "contradiction": [], DEDUCE: [tuple[Proof, ...]], ASSUMED: [str]}
+_OPENINGS: dict[str, list[Any]] = {"claim": [], "contradiction": [], ASSUMED: [str]}
+_OPENINGS |= {opening: [tuple[Proof, ...]] for opening in (DEDUCE, ABSURD)}
 
 
 def dumps(certificate: Certificate) -> str:
@@ -40,7 +41,7 @@ def dumps(certificate: Certificate) -> str:
     positions = {lemma: position for position, lemma in enumerate(lemmas)}
 
     openings = {proof.rule for proof in (certificate.proof, *(lemma.proof for lemma in lemmas)) if proof}
-    version = 1 if certificate.claim.is_scalar and not openings & {DEDUCE, ASSUMED} else 2
+    version = 1 if certificate.claim.is_scalar and not openings & {DEDUCE, ABSURD, ASSUMED} else 2
     functions = sorted({*certificate.claim.functions, *(name for lemma in lemmas for name in lemma.claim.functions)})
     head = {"format": FORMAT, "version": version, **certificate.claim.fields()}
     if functions:

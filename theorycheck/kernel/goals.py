@@ -74,8 +74,9 @@ class Goal(NamedTuple):
         return fresh(stem, self.names.union(*(other.free for other in others)))
 
 
-# Beside `claim` and `contradiction`, a proof may be a list of moves, or only a reason for taking the claim on trust.
-DEDUCE, ASSUMED = "deduce", "assumed"
+# Beside `claim` and `contradiction`, a proof may be a list of moves to the statement or to a contradiction, or only a
+# reason for taking the claim on trust.
+DEDUCE, ABSURD, ASSUMED = "deduce", "absurd", "assumed"
 
 
 class Proof(NamedTuple):

@@ -5,12 +5,12 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import Any
 
-from theorycheck.kernel import accumulation, calculus, rules  # noqa: F401  (importing registers the rules)
+from theorycheck.kernel import accumulation, calculus, moves, rules  # noqa: F401  (importing registers them)
 from theorycheck.kernel.algebra import TooLarge
 from theorycheck.kernel.axioms import AXIOMS, axiom
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.deduction import check_deduction
-from theorycheck.kernel.goals import ASSUMED, DEDUCE, RULES, Goal, Lemma, Proof, Rejected, require
+from theorycheck.kernel.goals import ABSURD, ASSUMED, DEDUCE, RULES, Goal, Lemma, Proof, Rejected, require
 from theorycheck.kernel.numerics.derivatives import NoDerivative
 from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.syntax.claim import ANY, POSITIVE, Claim, Fact
@@ -70,8 +70,8 @@ def _check_alone(lemma: Lemma) -> None:
     _require_explicit(lemma.claim)
     if lemma.proof is None:
         require(lemma.name in AXIOMS and axiom(lemma.name) == lemma, f"{lemma.name} is not an axiom")
-    elif lemma.proof.rule == DEDUCE:
-        check_deduction(lemma.claim, *lemma.proof.arguments)
+    elif lemma.proof.rule in (DEDUCE, ABSURD):
+        check_deduction(lemma.claim, lemma.proof.arguments[0], is_vacuous=lemma.proof.rule == ABSURD)
     elif lemma.proof.rule != ASSUMED:
         _check_goals(claim_goals(lemma.claim, lemma.proof.rule), lemma.proof.children)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.finite_models import Model
-from theorycheck.kernel.goals import DEDUCE, Lemma, Proof, Rejected, require
+from theorycheck.kernel.goals import ABSURD, DEDUCE, Lemma, Proof, Rejected, require
 from theorycheck.kernel.numerics import points
 from theorycheck.kernel.numerics.functions import FUNCTIONS, whole
 from theorycheck.kernel.precision import PRECISION, at_kernel_precision
@@ -48,7 +48,8 @@ def replay(certificate: Certificate, earlier: Iterable[Verdict] = ()) -> Verdict
     """
     claim, example, proof = certificate.claim, certificate.example, certificate.proof
     require(
-        proof.rule in (("contradiction",) if example is None else ("claim", DEDUCE)), "the proof is of the wrong kind"
+        proof.rule in (("contradiction", ABSURD) if example is None else ("claim", DEDUCE)),
+        "the proof is of the wrong kind",
     )
     require(example is None or satisfies(claim, example), "the example does not satisfy the hypotheses")
     settled = {verdict.claim: verdict.axioms for verdict in earlier if verdict.name in ("proved", "vacuous")}

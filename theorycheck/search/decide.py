@@ -53,14 +53,40 @@ def decide(
     return Result(claim, outcome, round(clock() - start, 4), certificate)
 
 
+class ProofSearch:
+    """The search for a proof of one claim, which can be taken up again where it paused."""
+
+    def __init__(
+        self, claim: Claim, keep_going: Callable[[], bool], lemmas: Sequence[Lemma] = (), hint: Proof | None = None
+    ) -> None:
+        self.claim, self.hint, self.search = claim, hint, Search(lemmas, keep_going)
+        self.budgets = list(BUDGETS)
+
+    def nodes(self, rule: str) -> list[Node | None]:
+        """The goals with which a proof by this rule starts. None stands for an evident one."""
+        return [None if goal.is_evident else self.search.node(goal) for goal in claim_goals(self.claim, rule)]
+
+    def go_on(self, rule: str, pause: float) -> Proof | None:
+        """Go on with the search until it has taken this many steps in all."""
+        nodes, self.search.pause = self.nodes(rule), pause
+        for node in filter(None, nodes):
+            if self.hint and node.problem.signs != ANY and not node.options:
+                node.options.append(Option(costs.HINT, self.hint))
+        with suppress(Paused):
+            while self.budgets:
+                if all(node.is_plausible and self.search.solve(node, self.budgets[0]) for node in filter(None, nodes)):
+                    return Proof(rule, (), tuple(None if node is None else node.proof for node in nodes))
+                self.budgets.pop(0)
+        return None
+
+
 class _Searches:
     """The two searches on one claim."""
 
     def __init__(self, claim: Claim, lemmas: list[Lemma], hint: Proof | None, keep_going: Callable[[], bool]) -> None:
-        self.claim, self.hint = claim, hint
-        self.refuter, self.search = Refuter(claim, keep_going), Search(lemmas, keep_going)
+        self.claim = claim
+        self.refuter, self.prover = Refuter(claim, keep_going), ProofSearch(claim, keep_going, lemmas, hint)
         self.example: dict[str, Expr] | None = None
-        self.budgets = list(BUDGETS)
 
     def run(self) -> tuple[Verdict | Doubt, str | None]:
         doubt = Doubt("no strategy applies")
@@ -69,8 +95,8 @@ class _Searches:
                 if (verdict := self.refuter.search(effort)) is not None:
                     return verdict, None
                 if self.example is None and (example := find_example(self.claim)) is not None:
-                    self.example, self.budgets = example, list(BUDGETS)
-                if (proof := self._prove(pause)) is not None:
+                    self.example, self.prover.budgets = example, list(BUDGETS)
+                if (proof := self.prover.go_on(self._rule, pause)) is not None:
                     # The verdict is on the text, so that what is handed out is what was checked.
                     text = dumps(Certificate(self.claim, self.example, proof))
                     return replay(loads(text)), text
@@ -84,22 +110,6 @@ class _Searches:
     def _rule(self) -> str:
         return "contradiction" if self.example is None else "claim"
 
-    def _nodes(self) -> list[Node | None]:
-        return [None if goal.is_evident else self.search.node(goal) for goal in claim_goals(self.claim, self._rule)]
-
-    def _prove(self, pause: float) -> Proof | None:
-        """Go on with the search until it has taken this many steps in all."""
-        nodes, self.search.pause = self._nodes(), pause
-        for node in filter(None, nodes):
-            if self.hint and node.problem.signs != ANY and not node.options:
-                node.options.append(Option(costs.HINT, self.hint))
-        with suppress(Paused):
-            while self.budgets:
-                if all(node.is_plausible and self.search.solve(node, self.budgets[0]) for node in filter(None, nodes)):
-                    return Proof(self._rule, (), tuple(None if node is None else node.proof for node in nodes))
-                self.budgets.pop(0)
-        return None
-
     def _detailed(self, doubt: Doubt) -> Doubt:
         goal = None
         if self.example is None:
@@ -107,7 +117,9 @@ class _Searches:
                 doubt, reason="no point that meets the hypotheses was found, nor a proof that there is none"
             )
         else:
-            goal = next((str(stuck(node)) for node in filter(None, self._nodes()) if node.proof is None), None)
+            goal = next(
+                (str(stuck(node)) for node in filter(None, self.prover.nodes(self._rule)) if node.proof is None), None
+            )
         return replace(
             doubt, stuck=goal, points=self.refuter.points, margin=self.refuter.margin, where=self.refuter.where
         )

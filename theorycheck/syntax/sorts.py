@@ -9,6 +9,7 @@ from functools import lru_cache
 from theorycheck.errors import InputError
 from theorycheck.syntax.expr import ZERO, Expr, infinity, node
 from theorycheck.syntax.operators import BINDERS, CALL, INDEX, ITSELF, MEANS, Sort, operator, unknown_name
+from theorycheck.syntax.traversal import applications
 
 _MEMBERS = (Sort.NUMBER, Sort.VECTOR, Sort.FAMILY)
 _VECTOR_HINTS = {"mul": "; two vectors are multiplied by dot(x, y)", "abs": "; its length is norm(x)"}
@@ -105,6 +106,8 @@ def _is_random(sorts: Sorts, tree: Expr) -> bool:
 def _sort(sorts: Sorts, tree: Expr) -> Sort:
     if tree.is_scalar and tree.free.isdisjoint(sorts.vectors) and tree.free.isdisjoint(sorts.events):
         return Sort.NUMBER
+    if tree.op in BINDERS and any(unknown_name(part.op) == tree.args[1].name for part in applications(tree.args[0])):
+        raise SortError(tree, f"{tree.args[1]} cannot be both the index of {tree} and a sequence or a function in it")
     inner = sorts.without(tree.args[1].free) if tree.op in BINDERS else sorts
     found = [(inner if position < 2 else sorts).of(arg) for position, arg in enumerate(tree.args)]
     wanted, result = _signature(sorts, tree, found)
