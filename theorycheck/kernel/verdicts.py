@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from theorycheck.kernel.context import Context
-from theorycheck.kernel.finite_models import Model
+from theorycheck.kernel.finite_models.hypotheses import Hypotheses
+from theorycheck.kernel.finite_models.numbers import exact_signs
+from theorycheck.kernel.finite_models.values import Model
 from theorycheck.kernel.goals import ABSURD, DEDUCE, Lemma, Proof, Rejected, require
-from theorycheck.kernel.numerics import points
-from theorycheck.kernel.numerics.functions import FUNCTIONS, whole
-from theorycheck.kernel.precision import PRECISION, at_kernel_precision
+from theorycheck.kernel.numerics.functions import whole
 from theorycheck.kernel.replay import check
 from theorycheck.kernel.signs import within
-from theorycheck.syntax.claim import ANY, NEGATIVE, NULL, POSITIVE, SIGNS, Claim, Fact
-from theorycheck.syntax.expr import Expr
-from theorycheck.syntax.sorts import NUMBERS
+from theorycheck.syntax.claim import ANY, SIGNS, Claim, Fact
+from theorycheck.syntax.expr import ONE, Expr
 
 
 @dataclass(frozen=True)
@@ -64,16 +62,16 @@ def replay(certificate: Certificate, earlier: Iterable[Verdict] = ()) -> Verdict
 
 def refute(claim: Claim, point: Mapping[str, Expr]) -> Verdict | None:
     """The verdict `refuted` or `undefined`, if the point certainly meets the hypotheses and fails the claim."""
-    model = Model(point)
-    try:
-        statement = model.relation(claim.statement)
-    except Rejected:
+    if not claim.is_scalar:
+        try:
+            return _refute_in(Model(claim, point))
+        except Rejected:
+            return None
+    if not satisfies(claim, point):
         return None
-    if not _meets(model, claim):
-        return None
-    witness = {entry: value for entry, (_, value) in sorted(model.used.items())}
-    facts = statement.facts()
-    signs = [_exact_signs(fact.expr) for fact in facts]
+    witness = {name: point[name] for name in claim.variables}
+    facts = claim.statement.substitute(witness).facts()
+    signs = [exact_signs(fact.expr) for fact in facts]
     if 0 in signs:
         return Verdict("undefined", claim, witness)
     if None not in signs and any(found and not found & fact.signs for found, fact in zip(signs, facts, strict=True)):
@@ -82,43 +80,41 @@ def refute(claim: Claim, point: Mapping[str, Expr]) -> Verdict | None:
 
 
 def satisfies(claim: Claim, point: Mapping[str, Expr]) -> bool:
-    """Whether the point gives each variable a real number, and certainly meets the hypotheses."""
-    return _meets(Model(point), claim)
-
-
-def _meets(model: Model, claim: Claim) -> bool:
-    if any(symbol not in SIGNS for relation in (claim.statement, *claim.given) for symbol in relation.symbols):
+    """Whether the point gives each name a meaning, and certainly meets the hypotheses."""
+    if not _is_plain(claim):
         return False
-    try:
-        require(claim.sorts == NUMBERS, "a point gives only fixed numbers")
-        for name in claim.variables:
-            model.read(name, name)
-        hypotheses = [*map(model.relation, claim.given), *(r for c in claim.conditions for r in model.condition(c))]
-    except Rejected:
+    if not claim.is_scalar:
+        hypotheses = Hypotheses(Model(claim, point))
+        try:
+            return (
+                _are_met(hypotheses.on_values()) and _are_met(hypotheses.at_last()) and not hypotheses.model.lacks_value
+            )
+        except Rejected:
+            return False
+    values = {name: point[name] for name in claim.variables if name in point}
+    if len(values) < len(claim.variables) or any(value.free or not value.is_scalar for value in values.values()):
         return False
-    facts = [Fact(value, ANY) for _, value in model.used.values()]
-    facts += whole(*(value for name, value in model.used.values() if name in claim.integers))
-    facts += [fact for hypothesis in hypotheses for fact in hypothesis.facts()]
-    return all((signs := _exact_signs(fact.expr)) and within(signs, fact.signs) for fact in facts)
+    facts = [Fact(value, ANY) for value in values.values()]
+    facts += whole(*(value for name, value in values.items() if name in claim.integers))
+    facts += [fact for hypothesis in claim.given for fact in hypothesis.substitute(values).facts()]
+    return all((signs := exact_signs(fact.expr)) and within(signs, fact.signs) for fact in facts)
 
 
-@at_kernel_precision
-def _exact_signs(tree: Expr) -> int | None:
-    """The signs that a formula without variables may have; 0 if it has no value, and None if that is not known."""
-    try:
-        signs = points.sign(tree, {}, PRECISION)
-        if signs in (NEGATIVE, NULL, POSITIVE):
-            return signs
-        # A tie such as sqrt(2)^2 - 2 never shows in intervals.
-        nowhere = Context.of()
-        gap = nowhere.gap(tree)
-        if gap is None:
-            return signs & nowhere.signs(tree)
-        if gap.op in FUNCTIONS:
-            cases = FUNCTIONS[gap.op].domain(*gap.args) + FUNCTIONS[gap.op].doubtful(*gap.args)
-            if all(any(not nowhere.signs(fact.expr) & fact.signs for fact in case) for case in cases):
-                return 0
-        signs = points.sign(tree, {})
-    except points.Undefined:
-        return 0
-    return None if signs == ANY else signs
+def _is_plain(claim: Claim) -> bool:
+    """Whether no relation hides a constant."""
+    return all(symbol in SIGNS for relation in (claim.statement, *claim.given) for symbol in relation.symbols)
+
+
+def _are_met(demands: Iterable[Expr]) -> bool:
+    return all(demand is ONE for demand in demands)
+
+
+def _refute_in(model: Model) -> Verdict | None:
+    hypotheses = Hypotheses(model)
+    if not _is_plain(model.claim) or not _are_met(hypotheses.on_values()) or model.lacks_value:
+        return None
+    holds = model.holds(model.claim.statement.condition) is ONE
+    is_undefined, model.lacks_value = model.lacks_value, False
+    if (holds and not is_undefined) or not _are_met(hypotheses.at_last()) or model.lacks_value:
+        return None
+    return Verdict("undefined" if is_undefined else "refuted", model.claim, dict(sorted(model.used.items())))

@@ -60,7 +60,7 @@ class Result:
 
     def fields(self) -> dict[str, object]:
         """The result as it stands in JSON."""
-        witness = None if self.witness is None else point_fields(self.witness)
+        witness = None if self.witness is None else point_fields(self.witness, self.claim.sorts.events)
         return {"verdict": self.verdict, "witness": witness, "axioms": list(self.axioms), "seconds": self.seconds}
 
     def __bool__(self) -> NoReturn:

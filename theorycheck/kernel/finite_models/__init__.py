@@ -1,0 +1,1 @@
+"""A structured claim in one finite model, where each of its parts comes to a formula about numbers."""

@@ -1,0 +1,260 @@
+"""A claim written out over a model of one shape, with a variable for each number. The kernel's own code does it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import combinations, islice
+
+import numpy as np
+from flint import fmpq
+
+from theorycheck.kernel.finite_models.hypotheses import Hypotheses, masses
+from theorycheck.kernel.finite_models.numbers import Value, minus
+from theorycheck.kernel.finite_models.values import Function, Model
+from theorycheck.kernel.goals import require
+from theorycheck.search.models.equations import Equations
+from theorycheck.search.models.programs import Program
+from theorycheck.search.models.shapes import Shape
+from theorycheck.search.models.spaces import SHARE, Layout, Space
+from theorycheck.syntax.claim import Claim, Relation
+from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, infinity, node, number, var
+from theorycheck.syntax.operators import BINDERS, CLASSES, MEANS, OPERATORS, Trait
+from theorycheck.syntax.points import GRADIENT, Entry
+from theorycheck.syntax.traversal import subtrees
+
+_DIMENSIONS = (1, 2, 3, 4, 5, 6, 8)
+_LENGTHS = (1, 2, 0, 3, -1, 4, 5, 6, -2, 8, 12, 16, 24, 40)
+_FRACTIONS = (fmpq(1, 2), fmpq(1, 4), fmpq(3, 2), fmpq(-1, 2), fmpq(3, 4), fmpq(1, 10))
+_MAX_CONSTANT = 2000
+_MAX_PIVOTS = 3
+_SHORT_SUM = 64
+NO_CLAIM = Claim(Relation((ZERO, ZERO), ("==",)))
+
+
+class Sketch(Model):
+    """A condition that depends on the variables is `Ind` of a tree. Where a number is needed, variables are pinned.
+
+    The `demands` are what is left of the hypotheses, and the `risks` are the parts that may lack a value.
+    """
+
+    def __init__(self, claim: Claim, shape: Shape, space: Space | None, unlisted: frozenset[str] = frozenset()) -> None:
+        super().__init__(replace(claim, given=tuple(sorted(claim.given, key=lambda r: not r.is_scalar))), {})
+        self.shape, self.space, self.unlisted = shape, space, unlisted
+        self.dimension = shape.size("dimension", _DIMENSIONS) if claim.sorts.vectors else 1
+        self._parts = [part for tree in claim.trees for part in subtrees(tree)]
+        self._is_endless = any(p.op in ("All", "Sum") and p.args[3] is OO and not p.is_scalar for p in self._parts)
+        self.last_index = shape.size("listed", (0, 2, 1, 3)) if self._is_endless else 0
+        self.equations, self.hypotheses = Equations(), _ByConstruction(self)
+        self.entries: dict[Entry, Expr] = {}
+        self.variables: dict[str, Entry] = {}
+        self.demands: list[Expr] = []
+        self.risks: list[Expr] = []
+
+    @cached_property
+    def weights(self) -> list[Expr]:
+        return self.space.weights if self.space else [ONE]
+
+    def lists(self, entry: Entry) -> bool:
+        is_late = self._is_endless and max(entry.indices, default=0) > self.last_index
+        return not is_late and entry.name not in self.unlisted
+
+    def read(self, entry: Entry) -> Expr:
+        if entry not in self.entries:
+            source = self.space.source(entry) if self.space and entry.outcome else entry
+            self.entries[entry] = number(source) if isinstance(source, int) else self._variable(source)
+        return self.entries[entry]
+
+    def _variable(self, entry: Entry) -> Expr:
+        is_rest = self._is_endless and not entry.indices and entry.name not in self.claim.variables
+        if is_rest and not entry.label.endswith(")") and self.shape.variant(f"{entry.name} ends", (True, False)):
+            return ZERO
+        self.variables[str(entry)] = entry
+        return node("Ind", node(">", var(str(entry)), ZERO)) if entry.name in self.sorts.events else var(str(entry))
+
+    def is_whole(self, name: str) -> bool:
+        """Whether the variable must be an integer."""
+        return name in self.variables and self.variables[name].name in self.claim.integers
+
+    def _with_numbers(self, tree: Expr) -> Expr:
+        """The tree with a number chosen for each of its variables, other than those of ranges."""
+        if tree.free <= self.ranges.keys():
+            return tree
+        for name in sorted(self.equations.resolved(tree).free - self.ranges.keys()):
+            options = self._options(name)
+            require(options, f"no number suits {name}")
+            choose = self.shape.size if name in self.claim.variables else self.shape.variant
+            self.equations.assign(name, number(choose(name, options)))
+        return _folded(self.equations.resolved(tree))
+
+    def _options(self, name: str) -> list[fmpq]:
+        """Simple numbers that meet the demands on this variable alone."""
+        stated = [int(p.rational.ceil()) for p in self._parts if p.rational is not None]
+        near = sorted({x + step for x in stated for step in (0, 1) if max(_LENGTHS) < abs(x) <= _MAX_CONSTANT})
+        whole = [*map(fmpq, dict.fromkeys((*_LENGTHS, *near)))]
+        options = whole if self.is_whole(name) else [*whole[:5], *_FRACTIONS, *whole[5:]]
+        demands = [tree for tree in map(self.equations.resolved, self.demands) if tree.free == {name}]
+        demands += [node("<", ZERO, var(name)), node("<", var(name), ONE)] if name.startswith(SHARE) else []
+        are_met = (Program([name], {}, demands)(np.array([[*map(float, options)]])) > 0).all(axis=0)
+        return [option for option, is_met in zip(options, are_met, strict=True) if is_met]
+
+    def _is_open(self, *trees: Expr) -> bool:
+        """Whether the trees can stay as they are until their variables have values."""
+        free = frozenset[str]().union(*(tree.free for tree in trees))
+        return bool(free) and free.isdisjoint(self.ranges)
+
+    def checked(self, tree: Expr) -> Expr:
+        if tree.op in BINDERS or not self._is_open(tree):
+            return super().checked(self._with_numbers(tree))
+        power = tree.args[1].rational if tree.op == "pow" else None
+        if Trait.TOTAL not in OPERATORS[tree.op].traits and not (power is not None and power.q == 1 and power >= 0):
+            self.risks.append(tree)
+        return tree
+
+    def rational(self, tree: Expr) -> fmpq:
+        return super().rational(self._with_numbers(tree))
+
+    def index(self, tree: Expr) -> Expr:
+        return super().index(self._with_numbers(tree))
+
+    def truth(self, left: Expr, symbol: str, right: Expr) -> Expr:
+        if infinity(left) or infinity(right):
+            return self.compare(number(infinity(left)), symbol, number(infinity(right)))
+        if self._is_open(left, right):
+            return node("Ind", node(symbol, left, right))
+        return super().truth(self._with_numbers(left), symbol, self._with_numbers(right))
+
+    def every(self, conditions: Iterable[Expr]) -> Expr:
+        parts = [part for part in dict.fromkeys(conditions) if part is not ONE]
+        if ZERO in parts or len(parts) < 2:
+            return ZERO if ZERO in parts else parts[0] if parts else ONE
+        return node("Ind", node("and", *(part.args[0] for part in parts)))
+
+    def negation(self, condition: Expr) -> Expr:
+        if condition.op != "Ind":
+            return ONE - condition
+        [inner] = condition.args
+        return node("Ind", inner.args[0] if inner.op == "not" else node("not", inner))
+
+    def bound(self, tree: Expr, w: int) -> Value:
+        if tree.op == "Integral" and not tree.is_scalar:
+            ends = [end if infinity(end) else self._with_numbers(self.number(end, w)) for end in tree.args[2:]]
+            return (self.integral(tree, ends[0], ends[1], w),)
+        if tree.op == "Sum" and tree.is_scalar and not any(map(infinity, tree.args[2:])):
+            first, last = (self.index(self.number(end, w)).rational for end in tree.args[2:])
+            if first is not None and last is not None and last - first < _SHORT_SUM:
+                return self.written_out(tree, w)
+        return super().bound(tree, w)
+
+    def is_same_point(self, at: Value, other: Value) -> bool:
+        return all(map(self.equations.is_zero, minus(at, other)))
+
+    def new_place(self, function: Function, at: Value, is_vector: bool) -> str:
+        require(all(x.free.isdisjoint(self.ranges) for x in at), "a few values of a function do not settle a range")
+        return f"{function.label}(#{len(self.places[function])})"
+
+    def meet(self, demands: Iterable[Expr]) -> None:
+        """Take on the demands, and solve those that are equations."""
+        for demand in demands:
+            require(demand is not ZERO and not self.lacks_value, "a hypothesis fails in this shape")
+            if demand is not ONE:
+                self._meet(demand.args[0])
+
+    def _meet(self, condition: Expr) -> None:
+        branches = condition.args[0].args if condition.op == "not" and condition.args[0].op == "and" else ()
+        if condition.op == "and":
+            for part in condition.args:
+                self._meet(part)
+        elif any(part.op == "not" and part.args[0].op == "==" for part in branches):
+            # A disjunction with an equation in it would hardly ever hold by chance.
+            branch = self.shape.variant(f"case {len(self.demands)} {len(self.equations.solved)}", branches)
+            self._meet(self.negation(node("Ind", branch)).args[0])
+        elif condition.op != "==" or not self._solve(*map(self.equations.resolved, condition.args)):
+            self.demands.append(condition)
+
+    def _solve(self, left: Expr, right: Expr) -> bool:
+        """Whether the equation now holds wherever its sides have values."""
+        if self.equations.is_zero(left - right):
+            return True
+        order = {name: position for position, name in enumerate(self.variables)}
+        names = sorted(
+            left.free | right.free,
+            key=lambda x: (self.is_whole(x), x not in (left.name, right.name), -order.get(x, -1), x),
+        )
+        options = list(islice(self.equations.solutions(left, right, names), _MAX_PIVOTS))
+        if options:
+            name, value = self.shape.variant(f"equation {len(self.equations.solved)}", options)
+            self.equations.assign(name, value)
+            self.demands += [node("==", node("floor", value), value)] if self.is_whole(name) else []
+        return bool(options) and self.equations.is_zero(left - right)
+
+    def consistency(self) -> Iterator[Expr]:
+        """A function has one value and one gradient at a point."""
+        for function, places in self.places.items():
+            if all(kind != "smooth" for kind, _ in self.hypotheses.classes.get(function, ())):
+                for pair in combinations(places, 2):
+                    here, there = (self._listed(place) for place in pair)
+                    alike = self.every(self.compare(here[key], "==", there[key]) for key in here if key in there)
+                    apart = self.negation(self.equal(*(places[place] for place in pair)))
+                    yield self.some((apart, alike))
+
+    def _listed(self, place: str) -> dict[tuple[bool, int], Expr]:
+        labels = place, GRADIENT + place
+        return {(e.label == place, e.axis): tree for e, tree in self.entries.items() if e.label in labels}
+
+    def labels(self, member: Sequence[Expr]) -> list[str]:
+        """The random names and terms that a member of a family reads."""
+        free = frozenset[str]().union(*(x.free for x in self.joint(member)[0]))
+        return sorted({self.variables[name].label for name in free if self.variables[name].outcome})
+
+    def layout(self) -> Layout:
+        """What the hypotheses on laws ask of a space. The sketch must have none yet."""
+        found = Layout(has_conditioning=any(part.op in MEANS and len(part.args) > 1 for part in self._parts))
+        self.meet(self.holds(relation.condition) for relation in self.claim.given if relation.is_scalar)
+        for tree in self.hypotheses.properties():
+            if tree.op == "law" and not self.unlisted:
+                subject, law = tree.args
+                support = list(masses(self, law.op, [self.number(arg) for arg in law.args]))
+                if self.number(subject).op == "var":
+                    found.supports[self.labels([subject])[0]] = support
+            elif tree.op not in (*CLASSES, "law"):
+                members = [self.labels(member) for member in self.members(tree.args)]
+                found.families.append(members)
+                found.copies += [(members[0], member) for member in members[1:] if tree.op == "iid"]
+        return found
+
+
+class _ByConstruction(Hypotheses):
+    def family(self, tree: Expr) -> Iterator[Expr]:
+        """The space sees to independence, and the kernel will check it. The members only have to be listed."""
+        if self.drawn:
+            yield from super().family(tree)
+        else:
+            self.model.joint([part for member in self.model.members(tree.args) for part in member])
+
+
+def _folded(tree: Expr) -> Expr:
+    """The tree with each part that has no variable at its simplest."""
+    if tree.op in BINDERS or not tree.args:
+        return tree
+    return node(tree.op, *map(_folded, tree.args)) if tree.free else exactly(tree, {})
+
+
+def exactly(tree: Expr, values: Mapping[str, Expr]) -> Expr:
+    """The kernel's value of a tree of a sketch."""
+    return Model(NO_CLAIM, values).number(tree)
+
+
+def sketched(claim: Claim, shape: Shape, unlisted: frozenset[str] = frozenset()) -> Sketch:
+    """A sketch that has met the hypotheses on values. Raises `Rejected` if the shape will not do."""
+    space, pinned = None, {}
+    if claim.sorts.random or claim.sorts.events:
+        survey = Sketch(claim, shape, None, unlisted)
+        space = Space(shape, survey.layout())
+        pinned = {name: x for name, x in survey.equations.solved.items() if not x.free and name in claim.variables}
+    sketch = Sketch(claim, shape, space, unlisted)
+    for name, value in pinned.items():
+        sketch.entries[Entry(name)] = exactly(value, {})
+    sketch.meet(sketch.hypotheses.on_values())
+    return sketch
