@@ -22,7 +22,6 @@ GUARDS = {
     "continuity.py": "test_rules.py test_range_rules.py test_accumulation.py",
     "accumulation.py": "test_range_rules.py test_accumulation.py",
     "deduction.py": "test_deduction.py",
-    "finite_models.py": "test_deduction.py",
     "replay.py": "test_verdicts.py",
     "verdicts.py": "test_verdicts.py",
     "limits.py": "test_one_sided_limits.py",

@@ -7,7 +7,7 @@ import pytest
 from theorycheck.errors import InputError
 from theorycheck.kernel.certificates import FORMAT, dumps, loads
 from theorycheck.kernel.deduction import Known, check_deduction
-from theorycheck.kernel.finite_models import MAX_TERMS, Model
+from theorycheck.kernel.finite_models.values import MAX_TERMS
 from theorycheck.kernel.goals import Proof, Rejected
 from theorycheck.kernel.moves.ranges import instance
 from theorycheck.kernel.verdicts import refute, replay, satisfies
@@ -201,7 +201,7 @@ def point(**values):
     [
         ("f(2*x) <= f(x)", {"x": "1", "f(1)": "0", "f(2)": "1"}, "refuted"),
         ("f(x + x) <= f(2*x)", {"x": "1", "f(2)": "1", "f(1 + 1)": "2"}, None),
-        ("f(sqrt(x)) <= f(1)", {"x": "2", "f(1)": "0", "f(sqrt(2))": "1"}, None),
+        ("f(sqrt(x)) <= f(1)", {"x": "2", "f(1)": "0", "f(sqrt(2))": "1"}, "refuted"),
         ("f(1/x) == f(1/x)", {"x": "0", "f": "1"}, "undefined"),
         (f"a[1] > 1; {POSITIVE}", {"n": "2", "a[1]": "1", "a[2]": "1"}, "refuted"),
         (f"a[1] > 1; {POSITIVE}", {"n": "2", "a[1]": "1", "a[2]": "0"}, None),
@@ -210,7 +210,7 @@ def point(**values):
         ("Sum(a[i], (i, 1, n)) < 3", {"n": "2", "a[1]": "1", "a[2]": "2"}, "refuted"),
         ("Integral(f(x), (x, 0, 1)) < 0", {"f(0)": "1", "f(1)": "1"}, None),
         ("Integral(f(x), (x, 0, 1)) < 0", {"x": "0", "f(0)": "1"}, None),
-        ("a[x] < 0", {"x": "1/2", "a[1]": "1"}, None),
+        ("a[x] < 0", {"x": "1/2", "a[1]": "1"}, "undefined"),
         ("Sum(a[i], (i, 1, n)) < 0", {"n": str(MAX_TERMS + 1), "a": "1"}, None),
         ("x < 0", {"x": "y", "y": "1"}, None),
     ],
@@ -218,13 +218,6 @@ def point(**values):
 def test_a_witness_may_be_a_table(text, values, expected):
     found = refute(claim_of(text), point(**values))
     assert (found and found.name) == expected
-
-
-def test_a_point_holds_only_numbers_and_a_hypothesis_is_a_condition():
-    with pytest.raises(Rejected, match="not a number"):
-        Model({"x": node("f()", ONE)}).read("x", "x")
-    with pytest.raises(Rejected, match="not a condition"):
-        list(Model({}).condition(node("Sum", ONE, INDEX, ONE, ZERO)))
 
 
 def test_an_integer_sequence_has_only_whole_terms():

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from theorycheck.reports.models import model_rows, value_text
 from theorycheck.search.result import Doubt, Result
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import Expr
+from theorycheck.syntax.points import gathered
 
 if TYPE_CHECKING:
     from htpy import Renderable
@@ -26,7 +28,7 @@ def counted(number: int, noun: str) -> str:
 
 def point_text(point: Mapping[str, Expr]) -> str:
     """`d = 2, n = 3`."""
-    return ", ".join(f"{name} = {value}" for name, value in sorted(point.items()))
+    return ", ".join(f"{label} = {value_text(value)}" for label, value in sorted(gathered(point).items()))
 
 
 def headline(result: Result) -> str:
@@ -37,6 +39,8 @@ def headline(result: Result) -> str:
         return "vacuous: no point satisfies the hypotheses"
     if result.verdict == "conditional":
         return f"conditional: it follows from {counted(len(result.assumptions), 'assumption')}, which nothing checks"
+    if result.witness and not result.claim.is_scalar:
+        return f"{result.verdict} in a finite model"
     return f"{result.verdict} at {point_text(result.witness)}" if result.witness else result.verdict
 
 
@@ -55,10 +59,14 @@ def rows(result: Result, evidence: Sides | Expr | None = None) -> Iterator[tuple
     """(label, text) for the claim and for what supports the verdict. `evidence` comes from `search.sides.sides_of`."""
     claim, outcome = result.claim, result.outcome
     yield from claim_rows(claim)
+    if result.witness and not claim.is_scalar:
+        yield from model_rows(claim, result.witness)
     if isinstance(evidence, Expr):
         yield "no value", str(evidence)
     elif evidence:
-        if evidence.link != claim.statement:
+        if evidence.outcome:
+            yield "fails", f"{evidence.link}, at outcome {evidence.outcome}"
+        elif evidence.link != claim.statement:
             yield "fails", str(evidence.link)
         yield from (("left", evidence.left), ("right", evidence.right))
         if evidence.gap:
@@ -141,7 +149,7 @@ def claim_html(claim: Claim, table: Iterable[tuple[str, str]]) -> Renderable:
     """The claim for a notebook, whose MathJax typesets it, above a table of (label, text)."""
     import htpy
 
-    label_cell, text_cell = htpy.th(style=_LEFT), htpy.td(style=_LEFT)
+    label_cell, text_cell = htpy.th(style=_LEFT), htpy.td(style=f"{_LEFT}; white-space: pre-wrap")
     cells = [htpy.tr[label_cell[label], text_cell[htpy.code[text]]] for label, text in table]
     return htpy.fragment[htpy.p[rf"$\displaystyle {claim_latex(claim)}$"], htpy.table[cells]]
 

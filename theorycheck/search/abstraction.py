@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from theorycheck.kernel.finite_models import Model
+from theorycheck.kernel.finite_models.values import evaluated
 from theorycheck.kernel.goals import Rejected
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr, fresh, node, number, var
@@ -68,5 +68,7 @@ def concrete(point: Mapping[str, Expr], values: Mapping[str, Expr]) -> dict[str,
             found.setdefault(name, number(1))
     for tree in sorted({part for tree in applied for part in applications(tree)}, key=lambda tree: tree.key):
         with suppress(Rejected):
-            found.setdefault(str(node(tree.op, *map(Model(found).exact, tree.args))), applied.get(tree, number(1)))
+            found.setdefault(
+                str(node(tree.op, *(evaluated(arg, found) for arg in tree.args))), applied.get(tree, number(1))
+            )
     return found

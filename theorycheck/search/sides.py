@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from theorycheck import parallel
-from theorycheck.kernel.finite_models import Model
+from theorycheck.kernel.finite_models.hypotheses import Hypotheses
+from theorycheck.kernel.finite_models.numbers import Value
+from theorycheck.kernel.finite_models.values import Model
 from theorycheck.kernel.numerics.digits import guaranteed
 from theorycheck.kernel.numerics.points import Undefined, sign
 from theorycheck.search.result import Result
-from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import Expr, infinity, node
+from theorycheck.syntax.claim import SIGNS, Claim, Relation
+from theorycheck.syntax.expr import ZERO, Expr, infinity, node
 from theorycheck.syntax.traversal import substitute, subtrees
 
 SECONDS = 5
@@ -28,6 +30,7 @@ class Sides:
     left: str
     right: str
     gap: str | None = None
+    outcome: int | None = None  # Counted from 1, if the link is random.
 
 
 def sides_of(result: Result) -> Sides | Expr | None:
@@ -35,10 +38,8 @@ def sides_of(result: Result) -> Sides | Expr | None:
     if result.witness is None:
         return None
     find = failing_link if result.verdict == "refuted" else undefined_part
-    statement = result.claim.statement
-    if not statement.is_scalar:
-        statement = Model(result.witness).relation(statement)
-    [found] = parallel.attempt(partial(find, statement), [result.witness], seconds=SECONDS)
+    job = partial(find, result.claim.statement) if result.claim.is_scalar else partial(in_model, result.claim)
+    [found] = parallel.attempt(job, [result.witness], seconds=SECONDS)
     return None if isinstance(found, parallel.Stopped) else found
 
 
@@ -56,6 +57,40 @@ def failing_link(statement: Relation, witness: Mapping[str, Expr]) -> Sides | No
             gap = _decimal(node("add", there.sides[0], node("neg", there.sides[1])), 3)
             return Sides(link, left, right, gap)
     return None
+
+
+class _Watching(Model):
+    """Remembers the first part that has no value."""
+
+    culprit: Expr | None = None
+
+    def value(self, tree: Expr, w: int) -> Value:
+        found = super().value(tree, w)
+        if self.lacks_value and self.culprit is None:
+            self.culprit = tree
+        return found
+
+
+def in_model(claim: Claim, witness: Mapping[str, Expr]) -> Sides | Expr | None:
+    """The same for a structured claim. A condition is followed down to a comparison that alone makes it false."""
+    model, condition = _Watching(claim, witness), claim.statement.condition
+    list(Hypotheses(model).on_values())  # The first reading of a point gives its entry a name.
+    column = model.column(condition)
+    if model.culprit is not None:
+        return model.culprit
+    w = column.index((ZERO,))
+    while condition.op in ("and", "All"):
+        parts = condition.args if condition.op == "and" else model.terms(condition, w)
+        condition = next(part for part in parts if model.number(part, w) is ZERO)
+    if condition.op not in SIGNS or not condition.free.isdisjoint(model.ranges):
+        return None
+    link, outcome = Relation(condition.args, (condition.op,)), w + 1 if claim.sorts.is_random(condition) else None
+    left, right = (model.side(side, w) for side in link.sides)
+    if len(left + right) > 2 or all(x.rational is not None and len(str(x)) <= max(DIGITS) for x in left + right):
+        texts = (str(x[0]) if len(x) == 1 else f"({', '.join(map(str, x))})" for x in (left, right))
+        return Sides(link, next(texts), next(texts), None, outcome)
+    found = failing_link(Relation(left + right, link.symbols), {})
+    return found and replace(found, link=link, outcome=outcome)
 
 
 def undefined_part(statement: Relation, witness: Mapping[str, Expr]) -> Expr | None:

@@ -22,7 +22,7 @@ from theorycheck.kernel.finite_models.numbers import (
     times,
 )
 from theorycheck.kernel.goals import require
-from theorycheck.syntax.claim import SIGNS, Claim
+from theorycheck.syntax.claim import SIGNS, Claim, Relation
 from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, infinity, node, number, product, total, var
 from theorycheck.syntax.operators import BINDERS, CALL, INDEX, MEANS, SCALAR, unknown_name
 from theorycheck.syntax.points import GRADIENT, WEIGHT, Entry, applied_at, extent, indexed
@@ -127,9 +127,10 @@ class Model(Numbers):
             return self.gradient(function, place) if op == "grad" else (self.read(Entry(place)),)
         if op == "pow" and args[0].op == "norm" and args[1] is _TWO:
             return (dot(*[self.value(args[0].args[0], w)] * 2),)
-        return self._operation(op, [self._side(arg, w) if op in SIGNS else self.value(arg, w) for arg in args])
+        return self._operation(op, [self.side(arg, w) if op in SIGNS else self.value(arg, w) for arg in args])
 
-    def _side(self, tree: Expr, w: int) -> Value:
+    def side(self, tree: Expr, w: int) -> Value:
+        """The value of a side of a comparison or an end of an integral, which may be infinite."""
         return (tree,) if infinity(tree) else self.value(tree, w)
 
     def _operation(self, op: str, values: list[Value]) -> Value:
@@ -276,7 +277,7 @@ class Model(Numbers):
             values = {name: self.number(var(name), w) for name in sorted(tree.free)}
             return (self.checked(substitute(tree, values)),)
         if tree.op == "Integral":
-            return (self.integral(tree, self._side(tree.args[2], w)[0], self._side(tree.args[3], w)[0], w),)
+            return (self.integral(tree, self.side(tree.args[2], w)[0], self.side(tree.args[3], w)[0], w),)
         return self.written_out(tree, w)
 
     def written_out(self, tree: Expr, w: int) -> Value:
@@ -311,3 +312,14 @@ class Model(Numbers):
         require(self.compare(lower, "<", cut) is ONE and self.compare(cut, "<", upper) is ONE, "no cut is evident")
         self.number(substitute(body, {bound.name: cut}), w)
         return self.integral(tree, lower, cut, w) + self.integral(tree, cut, upper, w)
+
+
+NO_CLAIM = Claim(Relation((ZERO, ZERO), ("==",)))
+
+
+def evaluated(tree: Expr, point: Mapping[str, Expr]) -> Expr:
+    """The value of a formula about fixed numbers, at its simplest."""
+    model = Model(NO_CLAIM, point)
+    found = model.number(tree)
+    require(not model.lacks_value, "a formula has no value")
+    return found

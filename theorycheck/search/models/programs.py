@@ -51,7 +51,7 @@ def _relative(p: Array, q: Array) -> Array:
 def _margin(symbol: str, count: int, *terms: Array) -> Array:
     """The first `count` terms are those of the left side."""
     gap = reduce(np.add, terms[:count]) - reduce(np.add, terms[count:])
-    gap = gap / reduce(np.add, map(np.abs, terms), _FLOOR)
+    gap = gap / sum(map(np.abs, terms), _FLOOR)
     gap = gap if symbol in (">", ">=") else np.abs(gap) if symbol == "!=" else -np.abs(gap) if symbol == "==" else -gap
     margin: Array = gap + (TOLERANCE if symbol in ("<=", "==", ">=") else -TOLERANCE)
     return margin

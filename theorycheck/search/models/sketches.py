@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations, islice
@@ -12,13 +12,13 @@ from flint import fmpq
 
 from theorycheck.kernel.finite_models.hypotheses import Hypotheses, masses
 from theorycheck.kernel.finite_models.numbers import Value, minus
-from theorycheck.kernel.finite_models.values import Function, Model
+from theorycheck.kernel.finite_models.values import Function, Model, evaluated
 from theorycheck.kernel.goals import require
 from theorycheck.search.models.equations import Equations
 from theorycheck.search.models.programs import Program
 from theorycheck.search.models.shapes import Shape
 from theorycheck.search.models.spaces import SHARE, Layout, Space
-from theorycheck.syntax.claim import Claim, Relation
+from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, infinity, node, number, var
 from theorycheck.syntax.operators import BINDERS, CLASSES, MEANS, OPERATORS, Trait
 from theorycheck.syntax.points import GRADIENT, Entry
@@ -30,7 +30,6 @@ _FRACTIONS = (fmpq(1, 2), fmpq(1, 4), fmpq(3, 2), fmpq(-1, 2), fmpq(3, 4), fmpq(
 _MAX_CONSTANT = 2000
 _MAX_PIVOTS = 3
 _SHORT_SUM = 64
-NO_CLAIM = Claim(Relation((ZERO, ZERO), ("==",)))
 
 
 class Sketch(Model):
@@ -96,8 +95,8 @@ class Sketch(Model):
         options = whole if self.is_whole(name) else [*whole[:5], *_FRACTIONS, *whole[5:]]
         demands = [tree for tree in map(self.equations.resolved, self.demands) if tree.free == {name}]
         demands += [node("<", ZERO, var(name)), node("<", var(name), ONE)] if name.startswith(SHARE) else []
-        are_met = (Program([name], {}, demands)(np.array([[*map(float, options)]])) > 0).all(axis=0)
-        return [option for option, is_met in zip(options, are_met, strict=True) if is_met]
+        are_met = Program([name], {}, demands)(np.array([[*map(float, options)]])).T > 0
+        return [option for option, is_met in zip(options, are_met, strict=True) if is_met.all()]
 
     def _is_open(self, *trees: Expr) -> bool:
         """Whether the trees can stay as they are until their variables have values."""
@@ -238,12 +237,7 @@ def _folded(tree: Expr) -> Expr:
     """The tree with each part that has no variable at its simplest."""
     if tree.op in BINDERS or not tree.args:
         return tree
-    return node(tree.op, *map(_folded, tree.args)) if tree.free else exactly(tree, {})
-
-
-def exactly(tree: Expr, values: Mapping[str, Expr]) -> Expr:
-    """The kernel's value of a tree of a sketch."""
-    return Model(NO_CLAIM, values).number(tree)
+    return node(tree.op, *map(_folded, tree.args)) if tree.free else evaluated(tree, {})
 
 
 def sketched(claim: Claim, shape: Shape, unlisted: frozenset[str] = frozenset()) -> Sketch:
@@ -255,6 +249,6 @@ def sketched(claim: Claim, shape: Shape, unlisted: frozenset[str] = frozenset())
         pinned = {name: x for name, x in survey.equations.solved.items() if not x.free and name in claim.variables}
     sketch = Sketch(claim, shape, space, unlisted)
     for name, value in pinned.items():
-        sketch.entries[Entry(name)] = exactly(value, {})
+        sketch.entries[Entry(name)] = evaluated(value, {})
     sketch.meet(sketch.hypotheses.on_values())
     return sketch

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from theorycheck.kernel.finite_models.values import Model
+from theorycheck.kernel.finite_models.values import NO_CLAIM, Model
 from theorycheck.search.models.programs import Array, Program, approximate
-from theorycheck.search.models.sketches import NO_CLAIM, Sketch
+from theorycheck.search.models.sketches import Sketch
 from theorycheck.search.models.spaces import SHARE
 from theorycheck.syntax.expr import ONE, ZERO, Expr, call, node, total, var
 from theorycheck.syntax.points import GRADIENT, WEIGHT, Entry, applied_at
