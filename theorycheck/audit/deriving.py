@@ -16,23 +16,32 @@ from theorycheck.audit.facts import (
     Instance,
     allowance,
     allowing,
-    as_hypotheses,
     instantiate,
     instantiate_partly,
     unmet,
 )
-from theorycheck.audit.hiding import evaluations, hiding
+from theorycheck.audit.hiding import as_decided, evaluations, unseen, variables_for
 from theorycheck.audit.model import CONCLUSION, Statement, Use, WrittenStep
 from theorycheck.audit.spare_hypotheses import spared, without_inherited
 from theorycheck.audit.steps import Step
-from theorycheck.audit.terms import as_goals, existence, names_in, variables
+from theorycheck.audit.terms import (
+    as_goals,
+    existence,
+    hides_limit,
+    hypotheses_of,
+    is_asymptotic,
+    is_property,
+    is_vague,
+    means_in,
+    needs_limits,
+    variables,
+)
 from theorycheck.audit.transitivity import outlines, route
+from theorycheck.audit.written_constants import as_hypotheses
 from theorycheck.constants.templates import hides_constant, template
 from theorycheck.errors import InputError
-from theorycheck.search.abstraction import unknown_parts
-from theorycheck.syntax.claim import Claim, Relation
-from theorycheck.syntax.expr import Expr, fresh
-from theorycheck.syntax.operators import is_unknown, unknown_name
+from theorycheck.syntax.claim import EQUIVALENT, Claim, Relation
+from theorycheck.syntax.expr import Expr
 
 
 @dataclass(eq=False)
@@ -79,6 +88,7 @@ class Derivation:
         self.statement, self.passage, self.scope, self.find = statement, passage, passage.scope, find
         self.derived = Derived(statement, passage)
         self.given = (*statement.given, *passage.given)
+        self.limit = next((each for each in self.given if each.is_limit), None)
         self.is_conclusion = passage is statement.conclusion
         self.assumes = {*statement.assumes, *passage.assumes}
 
@@ -88,9 +98,8 @@ class Derivation:
         for use in passage.using:
             self._use(use, argument)
         if passage.is_assumed and passage.claim:
-            self.derived.hypotheses |= dict.fromkeys(
-                self.scope.claim(passage.claim, self.statement.behind(passage)).given
-            )
+            assumed = self._typed(self.scope.claim, passage.claim, self.statement.behind(passage))
+            self.derived.hypotheses |= dict.fromkeys(hypotheses_of(assumed))
         if passage.is_assumed:
             self._meet_lemmas(argument)
         if passage.cases:
@@ -105,7 +114,7 @@ class Derivation:
         """Make the steps that compose the links of a chain, and return what the chain establishes."""
         passage, symbols = self.passage, [link.claim.symbols[0] for link in links if link.claim]
         assert passage.claim
-        if len(symbols) > 1:
+        if len(symbols) > 1 and EQUIVALENT not in symbols:
             for claim in outlines(symbols, passage.claim.symbols[0]):
                 self._connect(f"{passage.id}.ends", claim, "the links compose", is_loose=True)
         self.derived.argument.instances = [
@@ -119,20 +128,38 @@ class Derivation:
         passage = self.passage
         conditions = self.statement.given if self.is_conclusion else passage.given
         own = [*conditions, *filter(None, [passage.claim])]
-        about, moved = variables(own), self.scope.ranges(own)
+        about, moved = self._about(own), self.scope.ranges(own)
         requires = dict.fromkeys(
             (*self.scope.in_force(about, self.given), *self.derived.hypotheses, *conditions, *moved)
         )
         self.derived.hypotheses = requires
         # The user need not supply a helper symbol whose declared range involves no other, nor an opaque value's range.
-        tied = about | variables(h for h in requires if len(h.free) > 1 or h in self.given)
+        names = self.scope.names
+        tied = about | names(h for h in requires if len(names([h])) > 1 or h in self.given)
         elsewhere = set(self.scope.ranges(list(requires))).difference(moved, self.given)
-        kept = tuple(h for h in requires if h.free <= tied and h not in elsewhere)
+        kept = tuple(h for h in requires if names([h]) <= tied and h not in elsewhere)
         arguments = (self.derived.argument, *self.derived.cases)
         used = (each.fact for argument in arguments for each in argument.instances if each.claim)
         has_prose = passage.is_assumed or any(fact.has_prose for fact in used)
-        assumes = frozenset(self.assumes)
-        return Established(passage.id, passage.claim, kept, conditions, self.scope, assumes, passage.depends, has_prose)
+        assumes, depends = frozenset(self.assumes), self._fixed(tied) if self.limit in kept else passage.depends
+        return Established(passage.id, passage.claim, kept, conditions, self.scope, assumes, depends, has_prose)
+
+    def _about(self, relations: Sequence[Relation]) -> frozenset[str]:
+        """Their names. A limit bears on every hidden constant, since it says what that may depend on."""
+        is_limited = self.limit and any(map(is_asymptotic, relations))
+        return self.scope.names([*relations, *([self.limit] if self.limit and is_limited else [])])
+
+    def _fixed(self, names: Iterable[str]) -> frozenset[str]:
+        """Those of the names on which a hidden constant or a threshold may depend here."""
+        if self.limit is None:
+            return self.passage.depends.intersection(names)
+        return frozenset(names) - self.scope.moving(self.limit, names)
+
+    def _typed(self, make: Callable[..., Claim], goal: Relation, given: Iterable[Relation]) -> Claim:
+        try:
+            return make(goal, given)
+        except InputError as error:
+            raise self.passage.place.error(str(error)) from None
 
     def _instance(self, use: Use) -> Instance:
         fact = self.find(use)
@@ -147,26 +174,41 @@ class Derivation:
         except InputError as error:
             # What prose inherits from its statement may have no reading here. That is a gap, and no fault of the file.
             instance = instantiate(without_inherited(fact, use), use, self.scope, present)
-            self._add_gap(use, error)
-        if (extra := sorted(instance.depends - self.passage.depends)) and claim and hides_constant(claim):
-            raise use.place.error(f"the constant in '{use.target}' depends on '{extra[0]}'; list it under 'depends'")
+            self._add_gap(use, str(error), ", inherited from its statement")
+        extra = sorted(instance.depends - self._fixed(instance.depends))
+        is_eventual = any(map(is_asymptotic, instance.needs))
+        if extra and (is_eventual or (claim and is_asymptotic(claim))):
+            advice = "which is not fixed here" if self.limit else "which is not listed under 'depends'"
+            hidden = "threshold" if is_eventual else "constant"
+            raise use.place.error(f"the {hidden} in '{use.target}' depends on '{extra[0]}', {advice}")
         return instance
 
-    def _add_gap(self, use: Use, reason: InputError) -> None:
+    def _add_gap(self, use: Use, reason: str, why: str = "") -> None:
         """A connection that nothing can prove."""
         step = self._step(f"{self.passage.id}.needs.{use.target}", None)
-        where = f"{step.where}: hypothesis of {use.target}, inherited from its statement"
-        self.derived.steps[step.id] = replace(step, where=where, place=use.place, role="connection", note=str(reason))
+        where = f"{step.where}: hypothesis of {use.target}{why}"
+        self.derived.steps[step.id] = replace(step, where=where, place=use.place, role="connection", note=reason)
 
     def _use(self, use: Use, argument: Argument) -> None:
         instance = self._instance(use)
         self._meet(use, instance, argument)
+        if self.statement.claim is None:
+            self._meet_without_certificate(use, instance, argument)
         argument.instances.append(instance)
+
+    def _meet_without_certificate(self, use: Use, instance: Instance, argument: Argument) -> None:
+        """What no step can claim is left to the statement's certificate. If there is none, it must be plain."""
+        given = [*self._ambient(self.scope.names(instance.needs), ()), *argument.facts]
+        for need in filter(is_property, unmet(instance.needs, given)):
+            self._add_gap(use, f"{need} is not among the hypotheses.")
+        written = [*self.statement.hypotheses, *self.given, *argument.facts, *filter(None, [self.passage.claim])]
+        for mean in means_in([*instance.needs, *filter(None, [instance.claim])]) - means_in(written):
+            self._add_gap(use, f"{mean} may not exist; list {mean} < oo under `given`.")
 
     def _meet_lemmas(self, argument: Argument) -> None:
         """Prose applies its lemmas to the symbols of its own statement, so their hypotheses on those must hold."""
         written = [*self.statement.hypotheses, *self.passage.given, *filter(None, [self.statement.claim])]
-        present = variables([*written, *filter(None, [self.passage.claim])])
+        present = self.scope.names([*written, *filter(None, [self.passage.claim])])
         quantities = [self.scope.symbols[name] for name in self.scope.opaque(present)]
         present = present.union(*(symbol.arguments for symbol in quantities if not symbol.depends_on_all))
         regimes: dict[frozenset[str], dict[tuple[Relation, ...], None]] = {}
@@ -197,11 +239,15 @@ class Derivation:
 
     def _meet(self, use: Use, instance: Instance, argument: Argument) -> None:
         """Make the steps that meet the needs of a use."""
-        ambient = self._ambient(variables(instance.needs), argument.conditions, instance.needs)
+        ambient = self._ambient(self._about(instance.needs), argument.conditions, instance.needs)
         known = [*ambient, *argument.conditions, *(fact for fact in argument.facts if not hides_constant(fact))]
         needs = unmet(instance.needs, known)
+        for need in filter(is_vague, needs):
+            self._add_gap(use, f"{need} is not among the hypotheses.")
+        needs = [need for need in needs if not (is_vague(need) or is_property(need))]
+        values = [value for value in instance.values.values() if not self.scope.is_structured(Relation((value,), ()))]
         name, why = f"{self.passage.id}.needs.{use.target}", f"hypothesis of {use.target}"
-        for need in (*existence(instance.values.values(), [*known, *needs]), *as_goals(needs)):
+        for need in (*existence(values, [*known, *needs]), *as_goals(needs)):
             self._connect(name, self._claim(need, argument.facts, argument.conditions), why, use)
 
     def _by_cases(self, shared: Argument) -> None:
@@ -209,6 +255,8 @@ class Derivation:
         assert passage.claim
         for use in passage.cases:
             conditions = self._instance(use).conditions
+            if any(is_asymptotic(each) or self.scope.is_random(each) for each in conditions):
+                raise use.place.error(f"a case cannot be random or asymptotic, as that of '{use.target}' is")
             links = (link for condition in conditions for link in condition.comparisons())
             case = unmet(links, self._ambient(variables(conditions), ()))
             self.derived.cases.append(argument := Argument(list(shared.instances), case))
@@ -232,11 +280,13 @@ class Derivation:
 
     def _outlined(self, name: str, goal: Relation, argument: Argument) -> bool:
         """Whether the goal is the facts put end to end; if so, make the steps that say that they compose."""
-        links = goal.comparisons()
-        paths = [path for link in links if (path := route(link, argument.facts))]
+        links, facts = goal.comparisons(), [fact for fact in argument.facts if not hides_limit(fact)]
+        if hides_limit(goal) and goal in argument.facts:
+            links = facts = [Relation(goal.sides[:1] * 2, ("==",))]
+        paths = [path for link in links if (path := route(link, facts))]
         if len(paths) < len(links) or self.passage.basis != "claimed":
             return False
-        self._ambient(variables([goal, *argument.facts]), ())
+        self._ambient(self._about([goal, *argument.facts]), ())
         for link, path in zip(links, paths, strict=True):
             for claim in outlines(path, link.symbols[0]):
                 self._connect(name, claim, "the claim follows", is_loose=True)
@@ -244,11 +294,12 @@ class Derivation:
 
     def _own_claim(self, name: str, goal: Relation, argument: Argument) -> None:
         passage, facts, case = self.passage, argument.facts, argument.conditions
-        if "!=" in goal.symbols:
+        if "!=" in goal.symbols and not self.scope.is_structured(goal):
             raise passage.place.error("a claim cannot use !=; write abs(a - b) > 0")
         stated = self.statement.given if self.is_conclusion else ()
         claim = self._claim(goal, facts, case, (*stated, *passage.given))
-        if hides_constant(goal) and passage.basis == "claimed":
+        is_plain = not needs_limits(goal, claim.given)
+        if hides_constant(goal) and is_plain and passage.basis == "claimed":
             try:
                 template(claim)
             except InputError as error:
@@ -256,6 +307,7 @@ class Derivation:
         for need in existence(passage.hide, claim.given):
             self._connect(f"{name}.defined", self._claim(need, facts, case), "a hidden formula has a value")
         identities = (fact for fact in facts if fact in claim.given and not self.scope.opaque(fact.free))
+        identities = (fact for fact in identities if not self.scope.is_structured(fact) and is_plain)
         step = self._step(name, claim, (*passage.hide, *evaluations(identities)))
         assert step.claim
         constants = frozenset(claim.variables).intersection(step.claim.variables) - self.scope.symbols.keys()
@@ -271,7 +323,7 @@ class Derivation:
         """The hypotheses in force that bear on the names, when the others are known too."""
         moved = self.scope.ranges([*self.given, *others, *about])
         found = self.scope.in_force(names, (*self.given, *moved, *others))
-        standing = self.scope.standing(variables(found))
+        standing = self.scope.standing(self.scope.names(found))
         ambient = tuple(h for h in found if h in self.given or h in standing or h in moved)
         self.derived.hypotheses |= dict.fromkeys(ambient)
         self.derived.relevant.update(ambient)
@@ -282,9 +334,9 @@ class Derivation:
     ) -> Claim:
         """The goal under the hypotheses that bear on it, and under the `stated` ones in any event."""
         known = [*case, *as_hypotheses(facts, self.scope)]
-        moved = [h for h in self._ambient(goal.free, known, [goal]) if not h.is_scalar]
-        given = self.scope.in_force(goal.free | variables(stated), (*self.given, *moved, *known))
-        return Claim(goal, given, self.scope.integers(goal.free | variables(given)))
+        moved = [h for h in self._ambient(self._about([goal]), known, [goal]) if not h.is_scalar]
+        given = self.scope.in_force(self._about([goal, *stated]), (*self.given, *moved, *known))
+        return Claim(goal, given, self.scope.integers(self.scope.names([goal, *given])))
 
     def _add(self, step: Step) -> Step:
         """List the step that is the passage's own."""
@@ -323,26 +375,15 @@ class Derivation:
         step = Step(name, statement.id, where, passage.place, self.scope, None)
         if claim is None:
             return step
-        hidden = self._names_for((*hide, *unknown_parts((claim.statement, *claim.given))), claim)
-        claim = hiding(claim, hidden) if hidden else claim
+        hidden = variables_for((*hide, *unseen(claim, self.scope)), claim, self.scope)
+        try:
+            claim = as_decided(claim, hidden, self.scope, passage.depends)
+        except InputError as error:
+            raise passage.place.error(str(error)) from None
         # A hypothesis in prose may exclude any witness.
-        is_loose = bool(hidden or self.scope.opaque(claim.variables) or statement.assumes or passage.assumes)
+        is_loose = bool(hidden or self.scope.opaque(claim.names) or statement.assumes or passage.assumes)
         standing_for = {variable.name: formula for formula, variable in hidden.items()}
         return replace(step, claim=claim, is_loose=is_loose, standing_for=standing_for)
-
-    def _names_for(self, formulas: Iterable[Expr], claim: Claim) -> dict[Expr, Expr]:
-        """A new variable for each formula, named after its definition or its function if it has one."""
-        parts: dict[Expr, Expr] = {}
-        for formula in dict.fromkeys(formulas):
-            taken = names_in((claim.statement, *claim.given)).union(self.scope.symbols, map(str, parts.values()))
-            spelling = self.scope.spellings.get(formula)
-            if spelling:
-                stem = spelling.name or spelling.op
-                parts[formula] = fresh(stem, taken.union(self.scope.definitions.keys() - {stem}))
-            else:
-                stem = unknown_name(formula.op) if is_unknown(formula.op) else "h"
-                parts[formula] = fresh(stem, taken.union(self.scope.definitions))
-        return parts
 
 
 def _with_edge(comparison: Relation) -> Relation:

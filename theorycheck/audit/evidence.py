@@ -12,6 +12,7 @@ from pathlib import Path
 
 from theorycheck.audit.paper import Paper
 from theorycheck.audit.steps import Step
+from theorycheck.audit.terms import needs_limits
 from theorycheck.constants.templates import hides_constant, is_instance
 from theorycheck.errors import InputError
 from theorycheck.files import cache_folder, keep_in_cache, read_text, write_whole
@@ -38,9 +39,9 @@ def entry(digest: str, claim: Claim, result: Result) -> str | None:
     """The line of JSON from which the result can be had again, if it is a verdict."""
     if result.certificate is not None:
         evidence = {"certificate": json.loads(result.certificate)}
-    elif result.witness is not None and not hides_constant(claim.statement):
+    elif result.witness is not None and not claim.is_asymptotic:
         # One witness defeats one constant, and so cannot stand for the refutation of a hidden one.
-        evidence = {"witness": result.fields()["witness"]}
+        evidence = {"witness": {entry: str(value) for entry, value in result.witness.items()}}
     else:
         return None
     return json.dumps({"key": digest, "version": VERSION, **evidence}, separators=(",", ":"))
@@ -64,7 +65,7 @@ def recall(job: tuple[Claim, frozenset[str], list[str]]) -> Result | None:
 
 
 def _settles(verdict: Verdict, claim: Claim, depends: frozenset[str]) -> bool:
-    if hides_constant(claim.statement):
+    if hides_constant(claim.statement) and not needs_limits(claim.statement, claim.given):
         return verdict.name == "proved" and is_instance(claim, verdict.claim, depends)
     return verdict.name != "conditional" and verdict.claim.fields() == claim.fields()
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 
 from theorycheck.audit.model import Use
 from theorycheck.audit.scope import Scope
-from theorycheck.audit.terms import is_integer, is_whole, variables
-from theorycheck.audit.written_constants import Constants, explicit
-from theorycheck.constants.templates import hides_constant
+from theorycheck.audit.terms import is_asymptotic, is_integer, is_whole, variables
+from theorycheck.errors import InputError
 from theorycheck.places import suggestion
-from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import ZERO, Expr, fresh, node, product, var
-from theorycheck.syntax.operators import unknown_name
-from theorycheck.syntax.traversal import applications, substitute
+from theorycheck.syntax.claim import SIGNS, Fact, Relation
+from theorycheck.syntax.expr import ZERO, Expr, node, product, var
+from theorycheck.syntax.operators import Trait, operator, unknown_name
+from theorycheck.syntax.sorts import is_application
+from theorycheck.syntax.traversal import applications, substitute, subtrees
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Established:
     @property
     def free(self) -> frozenset[str]:
         """The symbols that it is about."""
-        return variables(self.relations)
+        return self.scope.names(self.relations)
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,7 @@ def instantiate(fact: Established, use: Use, scope: Scope, present: frozenset[st
     _check_names(fact, use)
     values = {name: use.values.get(name) or _namesake(name, use, scope) for name in sorted(fact.free)}
     _check_opaque(fact, use, values, scope)
+    _check_sorts(fact, use, values, scope)
     return _instance(fact, values | _moved_quantities(fact, use, values, scope, present), fact.requires, scope)
 
 
@@ -75,7 +76,7 @@ def instantiate_partly(fact: Established, use: Use, scope: Scope, present: froze
     _check_names(fact, use)
     fixed = fact.free & (present - use.any_value).union(use.values)
     values = {name: use.values.get(name, var(name)) for name in sorted(fixed)}
-    return _instance(fact, values, [need for need in fact.requires if need.free <= values.keys()], scope)
+    return _instance(fact, values, [need for need in fact.requires if fact.scope.names([need]) <= values.keys()], scope)
 
 
 def _instance(fact: Established, values: Mapping[str, Expr], requires: Iterable[Relation], scope: Scope) -> Instance:
@@ -83,7 +84,11 @@ def _instance(fact: Established, values: Mapping[str, Expr], requires: Iterable[
         return Relation(tuple(scope.shortened(substitute(side, values)) for side in relation.sides), relation.symbols)
 
     integers = scope.integers(name for value in values.values() for name in value.free)
-    whole = [values[name] for name in sorted(fact.scope.integers(values)) if not is_integer(values[name], integers)]
+    whole = [
+        values[name]
+        for name in sorted(fact.scope.integers(values) & variables(fact.relations))
+        if not is_integer(values[name], integers)
+    ]
     return Instance(
         fact,
         fact.claim and here(fact.claim),
@@ -96,30 +101,12 @@ def _instance(fact: Established, values: Mapping[str, Expr], requires: Iterable[
 
 def unmet(needs: Iterable[Relation], known: Iterable[Relation]) -> list[Relation]:
     """The needs with a comparison that is not, word for word, among those known."""
-    facts = {fact for relation in known for fact in relation.facts()}
-    return [need for need in dict.fromkeys(needs) if not facts.issuperset(need.facts())]
+    facts = {fact for relation in known for fact in _facts(relation)}
+    return [need for need in dict.fromkeys(needs) if not facts.issuperset(_facts(need))]
 
 
-def named_constants(facts: Iterable[Relation], scope: Scope) -> dict[Relation, Constants]:
-    """New variables for the constants of each comparison that hides some."""
-    taken = {*scope.symbols, *scope.definitions}
-    named = {}
-    for link in (link for fact in facts for link in fact.comparisons() if hides_constant(link)):
-        if link not in named:
-            named[link] = Constants(*(fresh(stem, taken) for stem in ("c", "C", "K")))
-            taken.update(constant.name for constant in named[link])
-    return named
-
-
-def as_hypotheses(facts: Sequence[Relation], scope: Scope) -> list[Relation]:
-    """The facts, with a positive variable for each hidden constant. A comparison that has no reading is left out."""
-    hypotheses, named = [], named_constants(facts, scope)
-    for fact in facts:
-        for piece in fact.comparisons() if hides_constant(fact) else [fact]:
-            if written := explicit(piece, named.get(piece, Constants())):
-                hypotheses.append(written)
-                hypotheses += [Relation((c, ZERO), (">",)) for c in named.get(piece, ()) if c.name in written.free]
-    return hypotheses
+def _facts(relation: Relation) -> Sequence[Fact | Relation]:
+    return relation.facts() if set(relation.symbols) <= SIGNS.keys() else [relation]
 
 
 def allowance(goal: Relation, constants: Iterable[str]) -> Expr | None:
@@ -162,12 +149,39 @@ def _check_opaque(fact: Established, use: Use, values: Mapping[str, Expr], scope
             raise use.place.error(f"'{name}' is opaque in '{use.target}', so only an opaque symbol can stand for it")
     is_renaming = any(values[name] is not var(name) for name in theirs.opaque(values))
     sides = (side for relation in fact.relations for side in relation.sides)
-    for name in sorted({unknown_name(part.op) for side in sides for part in applications(side)}):
+    for name in sorted(
+        {unknown_name(part.op) for side in sides for part in applications(side) if theirs.is_quantity(part)}
+    ):
         if is_renaming or theirs.symbols[name] != scope.symbols.get(name):
             raise use.place.error(
                 f"'{use.target}' gives '{name}' arguments, so its opaque symbols cannot be renamed; "
                 "declare them once, in paper.toml"
             )
+
+
+def _check_sorts(fact: Established, use: Use, values: Mapping[str, Expr], scope: Scope) -> None:
+    """Each value is of the sort of its symbol. A fact with a mean does not hold outcome by outcome."""
+    theirs, unknowns = fact.scope.sorts(values), fact.free - variables(fact.relations)
+    for name, value in values.items():
+        if name in unknowns and value is not var(name):
+            raise use.place.error(f"'{name}' is a sequence or a function in '{use.target}', and keeps its name")
+        ours = scope.sorts(scope.names([Relation((value,), ())]))
+        try:
+            kind = ours.with_domains(filter(is_application, subtrees(value))).of(value)
+        except InputError as error:
+            raise use.place.error(str(error)) from None
+        if kind is not theirs.of(var(name)) and value is not ZERO:
+            raise use.place.error(f"'{name}' is {theirs.of(var(name)).value} in '{use.target}', unlike {value} here")
+        if ours.is_random(value) and not theirs.is_random(var(name)) and not is_pointwise(fact):
+            raise use.place.error(f"'{name}' is not random in '{use.target}', unlike {value} here")
+
+
+def is_pointwise(fact: Established) -> bool:
+    """Whether it holds at each outcome by itself, as a fact about numbers does."""
+    relations = fact.relations
+    parts = (part for relation in relations for side in relation.sides for part in subtrees(side))
+    has_mean = any(Trait.AVERAGES in operator(part.op).traits for part in parts)
+    return not has_mean and not any(is_asymptotic(each) or fact.scope.has_quantity(each) for each in relations)
 
 
 def _moved_quantities(

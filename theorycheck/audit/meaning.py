@@ -12,7 +12,7 @@ from functools import cache
 
 from theorycheck.audit.model import Statement, WrittenStep
 from theorycheck.audit.scope import SETTING, Scope
-from theorycheck.audit.terms import as_goals, is_whole, variables
+from theorycheck.audit.terms import as_goals, hypotheses_of, is_whole, variables
 from theorycheck.audit.written_constants import Constants, can_be_assumed, explicit, pieces
 from theorycheck.kernel.goals import ASSUMED, Lemma, Proof, require
 from theorycheck.kernel.verdicts import Certificate, Verdict, replay
@@ -28,17 +28,26 @@ WITNESS = var("_witness")
 class Certified:
     """A statement's certificates, and the kernel's verdicts on them. Most statements have just one.
 
-    `assumes` names the hypotheses in prose under which their assumptions are made.
+    `assumes` names the hypotheses in prose under which their assumptions are made. Some of those may be `granted`
+    outside any certificate.
     """
 
     certificates: Sequence[Certificate]
     verdicts: Sequence[Verdict]
     assumes: frozenset[str] = frozenset()
+    granted: Sequence[Lemma] = ()
+
+    @property
+    def claim(self) -> Claim:
+        """The main claim."""
+        return (self.verdicts[0] if self.verdicts else self.granted[0]).claim
 
     @property
     def assumptions(self) -> list[Lemma]:
         """All that they take on trust."""
-        return list(dict.fromkeys(lemma for verdict in self.verdicts for lemma in verdict.assumptions))
+        return list(
+            dict.fromkeys((*(each for verdict in self.verdicts for each in verdict.assumptions), *self.granted))
+        )
 
 
 class Meaning:
@@ -58,7 +67,8 @@ class Meaning:
             symbol = scope.symbols[name]
             return self._call((symbol.place, name, symbol.arguments), name, [*args, SETTING])
 
-        tree = rebuild(scope.spelt_out(tree), lambda p: applied(unknown_name(p.op), p.args) if is_unknown(p.op) else p)
+        tree = scope.spelt_out(tree)
+        tree = rebuild(tree, lambda p: applied(unknown_name(p.op), p.args) if scope.is_quantity(p) else p)
         return substitute(tree, {name: applied(name, ()) for name in sorted(scope.opaque(tree.free))})
 
     def relation(self, scope: Scope, relation: Relation) -> Relation:
@@ -75,8 +85,7 @@ class Meaning:
         names = variables([goal, *(self.relation(scope, relation) for relation in written)]) & scope.symbols.keys()
         given += [own for name in sorted(names) for own in scope.symbols[name].given if own.free == {name}]
         given += [is_whole(var(name)) for name in sorted(scope.integers(scope.opaque(variables(written))))]
-        claim = Claim(goal, tuple(dict.fromkeys(self.relation(scope, relation) for relation in given)))
-        return replace(claim, integers=scope.integers(claim.variables))
+        return scope.typed(goal, (self.relation(scope, relation) for relation in given))
 
     def stated(self, statement: Statement, constants: Sequence[Constants]) -> list[Claim]:
         """The claims that make up the statement, with these constants for its pieces. The first is the main one."""
@@ -125,7 +134,11 @@ class Meaning:
         goal = explicit(self.relation(scope, piece), constants)
         if goal is None or not can_be_assumed(piece):
             return None
-        given = scope.claim(piece, statement.behind(passage)).given
+        given = hypotheses_of(scope.claim(piece, statement.behind(passage)))
+        # An opaque symbol cannot move with a random variable or a function, so prose may not hold for all of those.
+        written = [piece, *given]
+        is_mixed = any(map(scope.is_structured, written)) and any(map(scope.has_quantity, written))
+        require(not is_mixed, "prose ties an opaque symbol to sequences, random variables, vectors or functions")
         claim = _with_facts(self.claim(scope, goal, given, [piece]), facts, scope)
         assumes = (*statement.assumes, *passage.assumes)
         return self._grant(passage.id, claim, f"{passage.basis}: {passage.text}", assumes), constants
@@ -174,5 +187,4 @@ class Meaning:
 
 
 def _with_facts(claim: Claim, facts: Iterable[Relation], scope: Scope) -> Claim:
-    claim = replace(claim, given=tuple(dict.fromkeys((*claim.given, *facts))))
-    return replace(claim, integers=scope.integers(claim.variables))
+    return scope.typed(claim.statement, (*hypotheses_of(claim), *facts))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from theorycheck.audit.excerpts import Excerpt
 from theorycheck.audit.scope import Scope
-from theorycheck.audit.terms import variables
+from theorycheck.audit.terms import is_asymptotic
 from theorycheck.places import Place
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr
@@ -116,9 +116,9 @@ class Statement:
     @property
     def limits(self) -> tuple[Relation, ...]:
         """Its own hypotheses, and the declared ones that tie one of its plain symbols to others."""
-        names = variables(self.hypotheses)
+        names = self.scope.names(self.hypotheses)
         plain = (self.scope.symbols[name] for name in sorted(names - self.scope.opaque(names)))
-        return (*self.given, *(tie for symbol in plain for tie in symbol.given if len(tie.free) > 1))
+        return (*self.given, *(tie for symbol in plain for tie in symbol.given if len(self.scope.names([tie])) > 1))
 
     def behind(self, prose: WrittenStep) -> list[Relation]:
         """The hypotheses on which a cited or argued claim may rest: its own, and the statement's that bear on it.
@@ -131,9 +131,10 @@ class Statement:
             (old.place, old.claim) == (prose.place, prose.claim) for old in self.printed.passages()
         ):
             written_under = self.printed.limits
-        bearing = self.scope.bearing_on(prose.claim, (*written_under, *prose.given))
+        bearing = prose.scope.bearing_on(prose.claim, (*written_under, *prose.given))
         given = (*self.limits, *prose.given)
-        found = {*bearing, *self.scope.in_force(prose.claim.free, given), *prose.given}
+        found = {*bearing, *prose.scope.in_force(prose.scope.names([prose.claim]), given), *prose.given}
+        found.update(filter(is_asymptotic, given))
         return [hypothesis for hypothesis in given if hypothesis in found]
 
     def passages(self) -> Iterator[WrittenStep]:

@@ -61,7 +61,13 @@ class Outcome:
 
         step, result = self.step, self.result
         is_false = self.verdict == "refuted" and not step.is_loose and step.role in ("step", "connection")
-        if result is None or not is_false or result.claim != step.claim:
+        if (
+            result is None
+            or not is_false
+            or result.claim != step.claim
+            or not result.claim.is_scalar
+            or result.claim.limit
+        ):
             return []
         return find_repairs(result, REPAIR_SECONDS)
 

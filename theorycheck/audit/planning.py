@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from theorycheck.audit.counterexamples import instance_of, refutable
+from theorycheck.audit.counterexamples import instance_of, refutable, whole_claim
 from theorycheck.audit.model import Statement, WrittenStep
 from theorycheck.audit.paper import Erratum, Paper
 from theorycheck.audit.proofs import Proofs, connect
@@ -79,7 +79,7 @@ def select(papers: Iterable[Paper], only: str | None) -> list[tuple[Plan, list[S
 
 def stated_claim(statement: Statement) -> Claim | None:
     """The statement as one claim, without its proof."""
-    return statement.scope.claim(statement.claim, statement.given) if statement.claim else None
+    return whole_claim(statement, statement.conclusion) if statement.conclusion and statement.claim else None
 
 
 def as_one_step(statement: Statement, name: str, why: str) -> Step:

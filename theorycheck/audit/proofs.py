@@ -8,9 +8,11 @@ from graphlib import CycleError, TopologicalSorter
 
 from theorycheck.audit.deriving import Derivation, Derived
 from theorycheck.audit.facts import Established
+from theorycheck.audit.hiding import as_decided, unseen, variables_for
 from theorycheck.audit.model import Statement, Use, WrittenStep
 from theorycheck.audit.steps import Step
-from theorycheck.audit.terms import variables
+from theorycheck.audit.terms import hypotheses_of, is_asymptotic
+from theorycheck.errors import InputError
 from theorycheck.places import Place, suggestion
 from theorycheck.search.abstraction import abstraction
 from theorycheck.syntax.claim import Claim, Relation
@@ -146,8 +148,8 @@ class _Connector:
         proofs.facts[statement.id] = replace(fact, assumes=assumes)
         proofs.steps[statement.id] = []
         claims = [step.claim for step in proofs.steps_of(statement.id) if step.claim and step.basis == "claimed"]
-        if stated and not any(set(claim.given).issuperset(stated) for claim in claims):
-            claim, _ = abstraction(Claim(Relation((ZERO, ZERO), ("<=",)), stated, scope.integers(variables(stated))))
+        if stated and not any(set(hypotheses_of(claim)).issuperset(stated) for claim in claims):
+            claim = _consistency(statement)
             where = f"{statement.title}: the hypotheses can be met"
             step = Step(f"{statement.id}.hypotheses.hold", statement.id, where, statement.place, scope, claim)
             proofs.steps[statement.id].append(replace(step, role="connection"))
@@ -162,6 +164,18 @@ class _Connector:
                 used = set[Relation]().union(*(self.proofs.derived[passage.id].relevant for passage in passages))
                 for hypothesis in (hypothesis for hypothesis in owner.given if hypothesis not in used):
                     yield Remark(statement.id, owner.place, f"unused hypothesis of {owner.id}: {hypothesis}")
+
+
+def _consistency(statement: Statement) -> Claim:
+    """The claim that is proved if the statement's hypotheses can be met, and vacuous if they cannot."""
+    scope, stated = statement.scope, statement.hypotheses
+    claim = Claim(Relation((ZERO, ZERO), ("<=",)), stated, scope.integers(scope.names(stated)))
+    if not any(is_asymptotic(each) or scope.is_structured(each) for each in stated):
+        return abstraction(claim)[0]
+    try:
+        return as_decided(claim, variables_for(unseen(claim, scope), claim, scope), scope, frozenset())
+    except InputError as error:
+        raise statement.place.error(str(error)) from None
 
 
 def _inheriting(statement: Statement) -> Iterator[WrittenStep]:

@@ -11,6 +11,7 @@ from theorycheck import parallel
 from theorycheck.audit import evidence
 from theorycheck.audit.paper import Paper
 from theorycheck.audit.steps import Step
+from theorycheck.audit.terms import needs_limits
 from theorycheck.constants.templates import hides_constant
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.verdicts import refute
@@ -159,6 +160,10 @@ def _search_all(searches: Mapping[str, _Search], settings: Settings) -> dict[str
 
 def _search(search: _Search) -> Result:
     start, claim = time.perf_counter(), search.claim
+    if not claim.is_scalar or needs_limits(claim.statement, claim.given):
+        from theorycheck.constants.stated import decide_stated
+
+        return decide_stated(claim, search.seconds)
     if hides_constant(claim.statement):
         from theorycheck.constants.hidden import resolve
 

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from theorycheck.audit.terms import existence, is_whole, names_in, variables
+from theorycheck.audit.terms import existence, is_asymptotic, is_whole, names_in, variables
 from theorycheck.places import Place
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr, node, var
-from theorycheck.syntax.operators import CALL, is_unknown, unknown_name
-from theorycheck.syntax.traversal import applications, outer_subtrees, replace_parts, substitute
+from theorycheck.syntax.operators import ASYMPTOTIC, CALL, OPERATORS, SCALAR, is_unknown, unknown_name
+from theorycheck.syntax.sorts import Sorts
+from theorycheck.syntax.structured import structured_claim
+from theorycheck.syntax.traversal import applications, outer_subtrees, replace_parts, substitute, subtrees
 
 SETTING = var("_setting")  # All that the file leaves fixed, such as the distribution.
+_STRUCTURED = OPERATORS.keys() - SCALAR - ASYMPTOTIC
+SORTS = ("random", "vectors", "events", "functions")
 
 
 @dataclass(frozen=True)
 class Symbol:
-    """A real or integer variable. An opaque one stands for a quantity without a formula, such as a probability.
+    """A name. It is `listed` under some of the `SORTS`, or as `uniform`; without a sort it is a real number.
 
+    An opaque one stands for a number without a formula, such as a probability.
     It is a function of its `arguments`: the symbols that the file lists or, if it `depends_on_all`, every plain one.
     In a formula its name alone means its value there, and a value elsewhere is an application, such as `P(2*t)`.
     """
@@ -33,6 +38,12 @@ class Symbol:
     opaque: bool = False
     arguments: tuple[str, ...] = ()
     depends_on_all: bool = False
+    listed: frozenset[str] = frozenset()
+
+    @property
+    def is_number(self) -> bool:
+        """Whether it has none of the sorts."""
+        return self.listed.isdisjoint(SORTS)
 
 
 @dataclass(frozen=True)
@@ -68,8 +79,8 @@ class Scope:
         for name in queue:
             for hypothesis in self._declared_with(name):
                 found.append(hypothesis)
-                queue += sorted(hypothesis.free - seen)
-                seen |= hypothesis.free
+                queue += (new := sorted(self.names([hypothesis]) - seen))
+                seen.update(new)
         return tuple(dict.fromkeys(found))
 
     def _declared_with(self, name: str) -> list[Relation]:
@@ -95,7 +106,8 @@ class Scope:
     def causes(self, relation: Relation) -> frozenset[str]:
         """The symbols on which the relation's truth depends. All opaque symbols depend on the setting."""
         names = frozenset().union(*(self.spelt_out(side).free for side in relation.sides))
-        return names | SETTING.free if self.opaque(relation.free) or not relation.is_scalar else names
+        is_plain = relation.is_scalar and not self.opaque(relation.free) and not self.is_structured(relation)
+        return names if is_plain else names | SETTING.free
 
     def in_force(self, names: Iterable[str], hypotheses: Sequence[Relation]) -> tuple[Relation, ...]:
         """The symbols' hypotheses, and those of the given ones that are tied to the names through shared variables.
@@ -105,16 +117,16 @@ class Scope:
         names = frozenset(names)
         while True:
             standing = self.standing(names)
-            reach = names | variables(standing)
-            tied = [hypothesis for hypothesis in hypotheses if not hypothesis.free or hypothesis.free & reach]
-            if variables(tied) <= reach:
+            reach = names | self.names(standing)
+            tied = [hypothesis for hypothesis in hypotheses if not (own := self.names([hypothesis])) or own & reach]
+            if self.names(tied) <= reach:
                 return tuple(dict.fromkeys((*standing, *tied)))
-            names = reach | variables(tied)
+            names = reach | self.names(tied)
 
     def declared(self, relations: Sequence[Relation]) -> tuple[Relation, ...]:
         """The hypotheses declared with the symbols in these relations, also for an opaque one at other arguments."""
         moved = self.ranges(relations)
-        return tuple(dict.fromkeys((*self.standing(variables([*relations, *moved])), *moved)))
+        return tuple(dict.fromkeys((*self.standing(self.names([*relations, *moved])), *moved)))
 
     def ranges(self, relations: Iterable[Relation]) -> list[Relation]:
         """What is declared of the values of opaque symbols at other arguments."""
@@ -139,7 +151,7 @@ class Scope:
     def moved(self, relations: Iterable[Relation]) -> Iterator[tuple[Symbol, dict[str, Expr]]]:
         """Each opaque symbol that stands outside binders at other arguments, with those."""
         sides = (side for relation in relations for side in relation.sides if not side.is_scalar)
-        for part in dict.fromkeys(part for side in sides for part in outer_subtrees(side) if is_unknown(part.op)):
+        for part in dict.fromkeys(part for side in sides for part in outer_subtrees(side) if self.is_quantity(part)):
             symbol = self.symbols[unknown_name(part.op)]
             yield symbol, dict(zip(symbol.arguments, part.args, strict=True))
 
@@ -165,8 +177,61 @@ class Scope:
     def claim(self, statement: Relation, given: Iterable[Relation] = ()) -> Claim:
         """The claim under these hypotheses and those declared with its symbols."""
         given = tuple(given)
-        claim = Claim(statement, tuple(dict.fromkeys((*self.declared([statement, *given]), *given))))
-        return replace(claim, integers=self.integers(claim.variables))
+        return self.typed(statement, (*self.declared([statement, *given]), *given))
+
+    def typed(self, statement: Relation, given: Iterable[Relation]) -> Claim:
+        """The claim under just these hypotheses, with what is declared of its names. Raises `InputError`."""
+        claim = Claim(statement, tuple(dict.fromkeys(given)))
+        names = self.names([statement, *claim.given])
+        claim = replace(claim, integers=self.integers(names))
+        if claim.limit:
+            claim = replace(claim, uniform=self.moving(claim.limit, claim.variables) - claim.limit.sides[0].free)
+        if not any(map(self.is_structured, (statement, *claim.given))):
+            return claim
+        plain = [relation for relation in claim.given if not is_asymptotic(relation)]
+        read = structured_claim(statement, (each.condition for each in plain), claim.integers, self.sorts(names))
+        given = tuple(relation for relation in claim.given if relation.indicated not in read.conditions)
+        return replace(claim, given=given, conditions=read.conditions, sorts=read.sorts)
+
+    def moving(self, limit: Relation, names: Iterable[str]) -> frozenset[str]:
+        """Those of the names that are not fixed: the limit's, the uniform ones, and whatever depends on those."""
+        moving = limit.sides[0].free | self.listed("uniform", self.symbols)
+        return frozenset(name for name in names if name in moving or self.spelt_out(var(name)).free & moving)
+
+    def is_random(self, relation: Relation) -> bool:
+        """Whether its truth may depend on the outcome."""
+        return any(map(self.sorts(self.names([relation])).is_random, relation.sides))
+
+    def names(self, relations: Iterable[Relation]) -> frozenset[str]:
+        """The free variables, and the sequences and functions that are not opaque."""
+        relations = list(relations)
+        parts = (part for relation in relations for side in relation.sides for part in applications(side))
+        return variables(relations).union(unknown_name(part.op) for part in parts if not self.is_quantity(part))
+
+    def is_quantity(self, tree: Expr) -> bool:
+        """Whether it is the value of an opaque symbol at some arguments."""
+        return is_unknown(tree.op) and bool(self.opaque([unknown_name(tree.op)]))
+
+    def has_quantity(self, relation: Relation) -> bool:
+        """Whether an opaque symbol occurs in it."""
+        parts = (part for side in relation.sides for part in applications(side))
+        return bool(self.opaque(relation.free)) or any(map(self.is_quantity, parts))
+
+    def is_structured(self, relation: Relation) -> bool:
+        """Whether it speaks of sequences, random variables, vectors, conditions or unknown functions."""
+        parts = (part for side in relation.sides if not side.is_scalar for part in subtrees(side))
+        has_operator = any(
+            part.op in _STRUCTURED or (is_unknown(part.op) and not self.is_quantity(part)) for part in parts
+        )
+        return has_operator or not all(self.symbols[name].is_number for name in relation.free & self.symbols.keys())
+
+    def listed(self, field: str, names: Iterable[str]) -> frozenset[str]:
+        """Those of the names that are listed under the field."""
+        return frozenset(name for name in names if name in self.symbols and field in self.symbols[name].listed)
+
+    def sorts(self, names: Collection[str]) -> Sorts:
+        """What is declared of these names."""
+        return Sorts(*(self.listed(field, names) for field in ("random", "vectors", "events")))
 
     def integers(self, names: Iterable[str]) -> frozenset[str]:
         """Those of the names that are declared as integers."""

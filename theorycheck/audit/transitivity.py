@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
 from theorycheck.constants.templates import has_big_o
-from theorycheck.syntax.claim import Claim, Relation
+from theorycheck.syntax.claim import EQUIVALENT, Claim, Relation
 from theorycheck.syntax.expr import ZERO, Expr, infinity, node, product, var
 
 Link = tuple[Expr, str, Expr]
@@ -23,6 +23,9 @@ _WEAKER["=="] = ("<=", ">=", "<~", ">~", "~~")
 
 def composition(symbols: Sequence[str]) -> str:
     """The sign that a chain of these signs claims between its ends. Whether it follows is for the kernel to say."""
+    if EQUIVALENT in symbols:
+        is_exact = set(symbols) <= {"==", EQUIVALENT}
+        return EQUIVALENT if is_exact else composition(["~~" if each == EQUIVALENT else each for each in symbols])
     turn = next((symbol for symbol in symbols if symbol not in ("==", "~~")), None)
     if turn is None:
         return "~~" if "~~" in symbols else "=="

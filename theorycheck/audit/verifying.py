@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from theorycheck.audit import evidence
 from theorycheck.audit.certifying.certifier import Certifier
-from theorycheck.audit.certifying.stock import Stock
+from theorycheck.audit.certifying.stock import JOINT_SECONDS, Stock
 from theorycheck.audit.meaning import Certified
 from theorycheck.audit.model import Statement
 from theorycheck.audit.outcomes import Outcome
@@ -23,8 +23,6 @@ from theorycheck.kernel.verdicts import Verdict
 from theorycheck.search.assembling import Missing
 from theorycheck.search.result import Doubt, Result
 from theorycheck.syntax.claim import Claim
-
-JOINT_SECONDS = 5
 
 
 @dataclass(frozen=True, repr=False)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from theorycheck.audit.scope import Scope
+from theorycheck.audit.terms import hides_limit, is_asymptotic
 from theorycheck.constants.templates import extreme, has_big_o, hides_constant, is_exact
 from theorycheck.errors import InputError
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import ONE, Expr, node
+from theorycheck.syntax.expr import ONE, ZERO, Expr, fresh, node
 
 _SIDES = {"==": (">=", "<="), "~~": (">~", "<~")}
 
@@ -76,6 +79,29 @@ def explicit(piece: Relation, constants: Constants) -> Relation | None:
 def can_be_assumed(piece: Relation) -> bool:
     """Whether the piece implies its explicit form, for some constants."""
     return is_exact(piece) or sum(map(_occurrences, piece.sides)) == 1
+
+
+def named_constants(facts: Iterable[Relation], scope: Scope) -> dict[Relation, Constants]:
+    """New variables for the constants of each comparison that hides some."""
+    taken = {*scope.symbols, *scope.definitions}
+    named = {}
+    for link in (link for fact in facts for link in fact.comparisons() if hides_constant(link)):
+        if link not in named:
+            named[link] = Constants(*(fresh(stem, taken) for stem in ("c", "C", "K")))
+            taken.update(constant.name for constant in named[link])
+    return named
+
+
+def as_hypotheses(facts: Sequence[Relation], scope: Scope) -> list[Relation]:
+    """The facts, with a positive variable for each hidden constant. A comparison that has no reading is left out."""
+    hypotheses, named = [], named_constants(facts, scope)
+    for fact in facts:
+        for piece in fact.comparisons() if is_asymptotic(fact) else [fact]:
+            written = explicit(piece, named.get(piece, Constants()))
+            if written and not hides_limit(written):
+                hypotheses.append(written)
+                hypotheses += [Relation((c, ZERO), (">",)) for c in named.get(piece, ()) if c.name in written.free]
+    return hypotheses
 
 
 def _occurrences(tree: Expr) -> int:

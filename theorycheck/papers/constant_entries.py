@@ -11,11 +11,12 @@ from pathlib import Path
 
 from theorycheck.audit.paper import Entry, Paper
 from theorycheck.audit.scope import Scope
+from theorycheck.audit.terms import hypotheses_of
 from theorycheck.constants.question import LARGEST, SMALLEST, Question
 from theorycheck.errors import InputError
 from theorycheck.kernel.verdicts import satisfies
 from theorycheck.papers.discovery import SHARED
-from theorycheck.papers.formulas import Formulas
+from theorycheck.papers.formulas import ScalarFormulas
 from theorycheck.papers.loading import load_paper
 from theorycheck.places import Place, suggestion
 from theorycheck.syntax.claim import Claim, Relation
@@ -114,7 +115,7 @@ class _Reader:
             yield self._row(dict(zip(grid, values, strict=True)), depends.difference(grid))
 
     def _values(self, over: Table, name: str) -> list[Expr]:
-        values = [Formulas(self.scope).read(text, over.place(name)) for text in over.texts(name)]
+        values = [ScalarFormulas(self.scope).read(text, over.place(name)) for text in over.texts(name)]
         if any(isinstance(value, Relation) or value.free for value in values):
             raise over.error(f"the values of {name} are numbers", name)
         return [value for value in values if isinstance(value, Expr)]
@@ -156,7 +157,7 @@ class _Reader:
     def _formula(self, key: str, at: Mapping[str, Expr], depends: frozenset[str]) -> Expr | None:
         if key not in self.table:
             return None
-        formula = substitute(Formulas(self.scope).expr(self.table, key), at)
+        formula = substitute(ScalarFormulas(self.scope).expr(self.table, key), at)
         for name in sorted(formula.free - depends - self.names):
             raise self.table.error(f"{name} has no value here; list it under 'depends' or 'over'", key)
         return formula
@@ -164,10 +165,12 @@ class _Reader:
     def _question(self, at: Mapping[str, Expr], depends: frozenset[str]) -> Question:
         table = self.table
         claim = self.scope.claim(
-            Formulas(self.scope).relation(table, "claim"), Formulas(self.scope).relations(table, "given")
+            ScalarFormulas(self.scope).relation(table, "claim"), ScalarFormulas(self.scope).relations(table, "given")
         )
         if opaque := sorted(self.scope.opaque(claim.variables)):
             raise table.error(f"'{opaque[0]}' is opaque, so no constant can be computed for it", "claim")
+        if any(map(self.scope.is_structured, hypotheses_of(claim))):
+            raise table.error("the range of one of its symbols is not about real numbers alone", "claim")
         settled = tuple(hypothesis for hypothesis in claim.given_comparisons if hypothesis.free <= at.keys())
         if not satisfies(Claim(Relation((ZERO, ZERO), ("==",)), settled, claim.integers.intersection(at)), at):
             raise table.error("a value under 'over' does not meet the hypotheses", "over")
@@ -180,7 +183,7 @@ class _Reader:
 
     def _comparison(self, formula: Expr, at: Mapping[str, Expr], depends: frozenset[str]) -> Question:
         c = fresh("c", [*self.scope.symbols, *self.names])
-        given = (*self.scope.standing(depends), *Formulas(self.scope).relations(self.table, "given"))
+        given = (*self.scope.standing(depends), *ScalarFormulas(self.scope).relations(self.table, "given"))
         claim = self.scope.claim(Relation((c, formula), (">=" if self.side == SMALLEST else "<=",)), given)
         return self._asking(claim, c.name, at, depends)
 

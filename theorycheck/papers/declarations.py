@@ -1,18 +1,23 @@
-"""The [symbols] and [definitions] of a file."""
+"""The [symbols] and [definitions] of a file, and the lists that say which names are random, vectors and the like."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from theorycheck.audit.scope import Definition, Scope, Symbol
+from theorycheck.audit.scope import SORTS, Definition, Scope, Symbol
+from theorycheck.audit.terms import is_asymptotic
 from theorycheck.papers.formulas import Formulas
 from theorycheck.places import suggestion
-from theorycheck.syntax.claim import UP_TO_CONSTANT, Relation
+from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import CONSTANTS
-from theorycheck.syntax.operators import OPERATORS
+from theorycheck.syntax.operators import OPERATORS, unknown_name
 from theorycheck.syntax.parser import NAME
+from theorycheck.syntax.traversal import applications
 from theorycheck.toml_tables import Table
 
+LISTS = (*SORTS, "uniform")
+# The key of a symbol that puts it on each list.
+_FLAGS = {"random": "random", "vector": "vectors", "event": "events", "function": "functions", "uniform": "uniform"}
 _NAME = NAME.pattern
 _HEAD = re.compile(rf"({_NAME})(?:\(\s*({_NAME}(?:\s*,\s*{_NAME})*)\s*\))?")
 
@@ -25,9 +30,13 @@ def read_scope(file: Table, shared: Scope) -> Scope:
     for name in declared:
         _check_new(name, declared, name, scope)
         symbols[name] = _symbol(name, declared.table(name))
+    symbols |= _listed(file, scope)
     for name in declared:
         for other in symbols[name].arguments:
-            check_symbol(other, declared.table(name), "opaque", scope)
+            if not symbols[check_symbol(other, declared.table(name), "opaque", scope)].is_number:
+                raise declared.error(
+                    f"an opaque symbol depends only on numbers that are not random, unlike {other}", name
+                )
     symbols |= {name: replace(symbols[name], arguments=_arguments(name, symbols)) for name in scope.opaque(symbols)}
     defined = file.table("definitions")
     for head in defined:
@@ -36,13 +45,46 @@ def read_scope(file: Table, shared: Scope) -> Scope:
     # Hypotheses come last, since they may mention definitions and symbols that are declared below them.
     for name in declared:
         symbols[name] = replace(symbols[name], given=read_given(declared.table(name), scope))
+        if any(map(is_asymptotic, symbols[name].given)):
+            advice = "declare a symbol C > 0 and use <=, or move it to the 'given' of a statement"
+            raise declared.error(f"the range of a symbol has no limit and needs its constant: {advice}", name)
     return scope
+
+
+def with_lists(table: Table, scope: Scope) -> Scope:
+    """The scope of a statement or a step, whose lists hold for it alone."""
+    listed = _listed(table, scope)
+    return replace(scope, symbols={**scope.symbols, **listed}) if listed else scope
+
+
+def _listed(table: Table, scope: Scope) -> dict[str, Symbol]:
+    """The symbols that the table lists. A sort also declares a name that is new."""
+    found: dict[str, Symbol] = {}
+    for key, name in [(field, each) for field in LISTS for each in table.texts(field)]:
+        symbol = found.get(name) or scope.symbols.get(name)
+        if symbol is None:
+            _check_new(check_symbol(name, table, key, scope) if key == "uniform" else name, table, key, scope)
+            symbol = Symbol(name, table.place(key))
+        found[name] = _checked(replace(symbol, listed=symbol.listed | {key}), table, key)
+    return found
+
+
+def _checked(symbol: Symbol, table: Table, *keys: str) -> Symbol:
+    """The symbol, if what is declared of it fits together."""
+    name, sorts = symbol.name, symbol.listed.intersection(SORTS)
+    if symbol.opaque and sorts:
+        raise table.error(f"'{name}' is opaque, so it is a number that is not random", *keys)
+    kinds = sorted(sorts - {"random"}) + ["integers"] * (symbol.integer and "functions" not in sorts)
+    if len(kinds) > 1 or sorts >= {"random", "functions"}:
+        first, second, *_ = *kinds, "random variables"
+        raise table.error(f"'{name}' cannot be among both the {first} and the {second}", *keys)
+    return symbol
 
 
 def _arguments(name: str, symbols: Mapping[str, Symbol]) -> tuple[str, ...]:
     """What an opaque symbol is a function of. Symbols that depend on each other depend on what any of them does."""
     if symbols[name].depends_on_all:
-        return tuple(sorted(other for other, symbol in symbols.items() if not symbol.opaque))
+        return tuple(sorted(other for other, symbol in symbols.items() if not symbol.opaque and symbol.is_number))
     arguments = []
     for other in symbols[name].arguments:
         reached = _reached(other, symbols)
@@ -59,11 +101,7 @@ def _reached(name: str, symbols: Mapping[str, Symbol]) -> list[str]:
 
 def read_given(table: Table, scope: Scope) -> tuple[Relation, ...]:
     """The hypotheses that a table lists."""
-    given = Formulas(scope).relations(table, "given")
-    for index, hypothesis in enumerate(given):
-        if any(symbol in UP_TO_CONSTANT for symbol in hypothesis.symbols):
-            raise table.error("a hypothesis needs its constant: declare a symbol C > 0 and use <=", "given", index)
-    return given
+    return Formulas(scope).relations(table, "given")
 
 
 def check_symbol(name: str, table: Table, key: str, scope: Scope) -> str:
@@ -81,11 +119,12 @@ def _check_new(name: str, table: Table, key: str, scope: Scope) -> None:
 
 
 def _symbol(name: str, table: Table) -> Symbol:
-    table.allow("latex", "meaning", "given", "integer", "opaque")
+    table.allow("latex", "meaning", "given", "integer", "opaque", *_FLAGS)
     symbol = Symbol(name, table.place(), table.text("latex", ""), table.text("meaning", ""), (), table.flag("integer"))
+    symbol = replace(symbol, listed=frozenset(field for key, field in _FLAGS.items() if table.flag(key)))
     if isinstance(table.values.get("opaque"), list):
-        return replace(symbol, opaque=True, arguments=table.texts("opaque"))
-    return replace(symbol, opaque=table.flag("opaque"), depends_on_all=table.flag("opaque"))
+        return _checked(replace(symbol, opaque=True, arguments=table.texts("opaque")), table)
+    return _checked(replace(symbol, opaque=table.flag("opaque"), depends_on_all=table.flag("opaque")), table)
 
 
 def _definition(head: str, defined: Table, scope: Scope) -> Definition:
@@ -98,9 +137,12 @@ def _definition(head: str, defined: Table, scope: Scope) -> Definition:
         raise defined.error(f"the parameters of '{name}' need different names", head)
     place = defined.place(head)
     inner = scope.declaring(parameters, place)
-    if not isinstance(defined.values[head], dict):
-        return Definition(name, place, parameters, Formulas(inner).expr(defined, head))
-    table = defined.table(head)
-    table.allow("is", "latex", "meaning")
-    body = Formulas(inner).expr(table, "is")
-    return Definition(name, place, parameters, body, table.text("latex", ""), table.text("meaning", ""))
+    if isinstance(defined.values[head], dict):
+        table = defined.table(head)
+        table.allow("is", "latex", "meaning")
+        body, latex, meaning = Formulas(inner).value(table, "is"), table.text("latex", ""), table.text("meaning", "")
+    else:
+        body, latex, meaning = Formulas(inner).value(defined, head), "", ""
+    for each in sorted({unknown_name(part.op) for part in applications(body)}.intersection(parameters)):
+        raise place.error(f"the parameter '{each}' stands for one value, so it takes no index")
+    return Definition(name, place, parameters, body, latex, meaning)

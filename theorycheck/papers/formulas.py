@@ -6,19 +6,21 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from theorycheck.audit.scope import Scope, Symbol
-from theorycheck.audit.terms import names_in
+from theorycheck.audit.scope import SORTS, Scope, Symbol
+from theorycheck.audit.terms import is_asymptotic, names_in, needs_limits
 from theorycheck.errors import InputError
-from theorycheck.notation.reading import is_latex, read, read_variable
+from theorycheck.notation.reading import is_latex, is_plain, read, read_variable
 from theorycheck.places import Place, suggestion
-from theorycheck.syntax.claim import Relation
+from theorycheck.syntax.claim import Relation, as_relation
 from theorycheck.syntax.expr import Expr, node, var
-from theorycheck.syntax.operators import BINDERS, CALL, OPERATORS
-from theorycheck.syntax.parser import MAX_DEPTH
+from theorycheck.syntax.operators import BINDERS, CALL, OPERATORS, Sort, is_unknown, operator, unknown_name
+from theorycheck.syntax.parser import ASYMPTOTIC_SIGNS, MAX_DEPTH, NAME, ParseError
+from theorycheck.syntax.structured import WORDS, StructuredParser
 from theorycheck.syntax.traversal import substitute
 from theorycheck.toml_tables import Table
 
 MAX_SIZE = 20_000
+_STRUCTURE = WORDS | {"and", "or", "not"}
 
 
 class Formulas:
@@ -34,10 +36,17 @@ class Formulas:
             sides = tuple(map(self._expand, written.sides if isinstance(written, Relation) else (written,)))
         except InputError as error:
             raise place.error(str(error)) from None
-        for name in sorted(name for side in sides for name in side.free if name not in self.scope.symbols):
+        for name in sorted(self.scope.names([Relation(sides, ())]) - self.scope.symbols.keys()):
             near = suggestion(name, [*self.scope.symbols, *self.scope.definitions])
             raise place.error(f"undeclared symbol '{name}'{near or '.'} Declare it under [symbols]: {name} = {{}}")
-        return Relation(sides, written.symbols) if isinstance(written, Relation) else sides[0]
+        if isinstance(written, Relation):
+            return Relation(sides, written.symbols)
+        return as_relation(sides[0]) if self._is_condition(sides[0]) else sides[0]
+
+    def _is_condition(self, tree: Expr) -> bool:
+        name = unknown_name(tree.op) if is_unknown(tree.op) else tree.name
+        is_event = bool(self.scope.listed("events", [name]))
+        return is_event or operator(tree.op).result in (Sort.CONDITION, Sort.PROPERTY)
 
     def expr(self, table: Table, key: str) -> Expr:
         """The formula under a key."""
@@ -45,6 +54,13 @@ class Formulas:
         if isinstance(formula, Relation):
             raise table.error(f"'{key}' is a formula, without a relation sign", key)
         return formula
+
+    def value(self, table: Table, key: str) -> Expr:
+        """The formula under a key, or the condition there if that is an event."""
+        formula = self.read(table.text(key), table.place(key))
+        if isinstance(formula, Relation) and self.scope.is_structured(formula) and not is_asymptotic(formula):
+            return formula.condition
+        return self.expr(table, key)
 
     def relation(self, table: Table, key: str) -> Relation:
         """The relation under a key."""
@@ -64,7 +80,7 @@ class Formulas:
         functions = {name for name, definition in self.scope.definitions.items() if definition.parameters}
         if text.isascii() and not is_latex(text):  # In LaTeX, P(1 - x) is a product.
             functions |= self.scope.opaque(self.scope.symbols) - OPERATORS.keys()
-        written = read(text, functions=functions)
+        written = self._read(text, functions)
         if is_latex(text):
             self._check_words(text, written if isinstance(written, Relation) else Relation((written,), ()))
         if strangers := written.free - self.scope.symbols.keys() - self.scope.definitions.keys():
@@ -78,6 +94,24 @@ class Formulas:
             values = {name: known[name] for name in strangers if name in known}
             return written.substitute(values) if isinstance(written, Relation) else substitute(written, values)
         return written
+
+    def _read(self, text: str, functions: set[str]) -> Expr | Relation:
+        """A text in the plain notation is read as one about real numbers if it can be."""
+        words = set(NAME.findall(text))
+        sorted_words = {word for field in SORTS for word in self.scope.listed(field, self._with_bodies(words))}
+        try:
+            if not (sorted_words and is_plain(text, latex=False)):
+                return read(text, functions=functions)
+        except ParseError:
+            if not is_plain(text, latex=False) or (words.isdisjoint(_STRUCTURE) and "[" not in text):
+                raise
+        scope = self.scope
+        parser = StructuredParser(text, functions | scope.listed("functions", words), scope.listed("vectors", words))
+        return parser.relation() if any(token.text in ASYMPTOTIC_SIGNS for token in parser.tokens) else parser.tree()
+
+    def _with_bodies(self, words: set[str]) -> frozenset[str]:
+        bodies = tuple(self.scope.definitions[word].body for word in words & self.scope.definitions.keys())
+        return self.scope.names([Relation(bodies, ())]).union(words)
 
     def _check_words(self, latex: str, reading: Relation) -> None:
         """Refuse a declared name that LaTeX makes into something else: a product of letters, or Euler's number."""
@@ -103,7 +137,9 @@ class Formulas:
                 _limited(node(tree.op, inner, variable, *(self._expand(end, bound) for end in ends)))
             )
         args = tuple(self._expand(arg, bound) for arg in tree.args)
-        name = tree.name if tree.op == "var" else tree.op
+        name = tree.name if tree.op == "var" else tree.op.removesuffix(CALL)
+        if is_unknown(tree.op) and name == tree.op and self.scope.opaque([unknown_name(name)]):
+            raise InputError(f"{unknown_name(name)} is opaque, so it takes its arguments in round brackets")
         if args and name not in OPERATORS and self.scope.opaque([name]):
             return self._applied(self.scope.symbols[name], args)
         if name in bound or name not in self.scope.definitions or not (args or tree.op == "var"):
@@ -131,6 +167,18 @@ class Formulas:
         if len(args) != len(symbol.arguments):
             raise InputError(f"{symbol.name} is declared as {symbol.name}({', '.join(symbol.arguments)})")
         return self.scope.shortened(_limited(node(symbol.name + CALL, *map(self.scope.spelt_out, args))))
+
+
+class ScalarFormulas(Formulas):
+    """Reads the formulas of constants and bounds, which are about real numbers alone."""
+
+    def read(self, text: str, place: Place) -> Expr | Relation:
+        """As for any formula."""
+        formula = super().read(text, place)
+        relation = formula if isinstance(formula, Relation) else Relation((formula,), ())
+        if self.scope.is_structured(relation) or needs_limits(relation, ()) or relation.is_limit:
+            raise place.error("only a statement can speak of sequences, random variables, vectors, functions or limits")
+        return formula
 
 
 def _spelt_by(latex: str) -> str | None:

@@ -16,7 +16,7 @@ _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
 def read_values(table: Table, key: str, scope: Scope) -> dict[str, Expr]:
     """The formulas that the table under a key gives to names."""
     values = table.table(key)
-    formulas = {name: Formulas(scope).expr(values, name) for name in values}
+    formulas = {name: Formulas(scope).value(values, name) for name in values}
     for name, formula in formulas.items():
         if infinity(formula):
             raise values.error(f"'{name}' needs a real value, and infinity is none; state the limit as a step", name)

@@ -9,7 +9,7 @@ from theorycheck.audit.model import STATEMENT_KINDS, Statement
 from theorycheck.audit.paper import Entry, Paper
 from theorycheck.audit.scope import Scope
 from theorycheck.errors import InputError
-from theorycheck.papers.declarations import read_scope
+from theorycheck.papers.declarations import LISTS, read_scope
 from theorycheck.papers.discovery import SHARED, VERSION_KEY, bundled, is_paper_file
 from theorycheck.papers.errata import read_erratum
 from theorycheck.papers.mending import apply_repair
@@ -75,7 +75,7 @@ def _load(path: Path) -> Paper:
     head, *rest = map(read_table, paths)
     for file in (head, *rest):
         _check_version(file)
-        file.allow(VERSION_KEY, *(_ABOUT if file is head else ()), *_SECTIONS)
+        file.allow(VERSION_KEY, *(_ABOUT if file is head else ()), *LISTS, *_SECTIONS)
     shared = read_scope(head, Scope())
     files = [(head, shared), *((file, read_scope(file, shared)) for file in _ordered(head, rest))]
     statements = _statements(files)

@@ -64,7 +64,8 @@ def read_counterexample(table: Table, statement: Statement, faulty: tuple[str, .
 
 
 def _mend_step(statement: Statement, erratum: Erratum, table: Table) -> Statement:
-    scope, old = statement.scope, _mended_step(statement, erratum, table)
+    old = _mended_step(statement, erratum, table)
+    scope = old.scope
     chain = next((step for step in statement.steps if any(link.id == old.id for link in step.links)), None)
     new = replace(old, place=table.place(), assumes=old.assumes + table.texts("assumes"))
     if "using" in table:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from theorycheck.audit.model import CONCLUSION, UNCHECKED, Statement, Use, WrittenStep
 from theorycheck.audit.scope import Scope
 from theorycheck.audit.transitivity import composition
-from theorycheck.constants.templates import has_big_o
 from theorycheck.errors import InputError
-from theorycheck.papers.declarations import check_symbol, read_given
+from theorycheck.papers.declarations import LISTS, check_symbol, read_given, with_lists
 from theorycheck.papers.formulas import Formulas
 from theorycheck.papers.guidance import check_id, read_hidden, read_seconds, read_uses
+from theorycheck.syntax.asymptotic import has_order
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr
 from theorycheck.toml_tables import Table
@@ -18,9 +18,9 @@ from theorycheck.toml_tables import Table
 _BASES = (*UNCHECKED, "open")
 DERIVATION_KEYS = ("claim", "using", "cases", "lemmas", "hide", "depends", "seconds", *_BASES)
 
-_STEP_KEYS = ("id", "where", "note", "given", "assumes", "start", "chain", "stated", *DERIVATION_KEYS)
+_STEP_KEYS = ("id", "where", "note", "given", "assumes", "start", "chain", "stated", *DERIVATION_KEYS, *LISTS)
 _LINK_KEYS = ("id", "is", "where", "note", "assumes", "using", "lemmas", "hide", "depends", "seconds", *_BASES)
-_STATEMENT_KEYS = ("title", "text", "given", "assumes", "beyond", "start", "steps", *DERIVATION_KEYS)
+_STATEMENT_KEYS = ("title", "text", "given", "assumes", "beyond", "start", "steps", *DERIVATION_KEYS, *LISTS)
 _SIGN = re.compile(r"[<>=~!]+|[≤≥≲≳≍⩽⩾]|\\(?:[lg]eq?|[lg]eqslant|[lg]t|lesssim|gtrsim|asymp)(?![A-Za-z])")
 
 
@@ -28,6 +28,7 @@ def read_statement(kind: str, key: str, table: Table, scope: Scope) -> Statement
     """The statement [kind.key]."""
     table.allow(*_STATEMENT_KEYS, *(["source"] if kind == "cited" else []))
     name = f"{kind}-{key}" if check_id(key, table)[0].isdigit() else key
+    scope = with_lists(table, scope)
     conclusion = read_conclusion(name, table, scope)
     if "start" in table:
         _refuse_on_chain(table, "cases", *_BASES)
@@ -73,7 +74,7 @@ def read_steps(statement: str, table: Table, scope: Scope) -> tuple[WrittenStep,
         if "is" in step:
             raise step.error("'is' continues a chain: list it under a step's 'chain', or give the statement a 'start'")
         step.allow(*_STEP_KEYS)
-        passage = _passage(f"{statement}.{check_id(step.text('id', str(number)), step)}", step, scope)
+        passage = _passage(f"{statement}.{check_id(step.text('id', str(number)), step)}", step, with_lists(step, scope))
         if "start" in step or "chain" in step:
             _refuse_on_chain(step, "claim", "cases", "stated", *_BASES)
             passage = _chain(passage, step, "chain")
@@ -87,7 +88,7 @@ def read_link(left: Expr, table: Table, key: str, scope: Scope) -> Relation:
     """The comparison of `left` with what follows the relation sign under the key."""
     dollars, sign, formula = split_link(table, key)
     link = Formulas(scope).read(f"{dollars}0 {sign}{formula}", table.place(key))
-    if not (isinstance(link, Relation) and len(link.symbols) == 1 and link.symbols != ("!=",)):
+    if not (isinstance(link, Relation) and len(link.symbols) == 1 and link.symbols != ("!=",) and not link.is_limit):
         raise _bad_link(table, key)
     return Relation((left, link.sides[1]), link.symbols)
 
@@ -131,7 +132,7 @@ def _chain(chain: WrittenStep, table: Table, key: str) -> WrittenStep:
         link.allow(*_LINK_KEYS)
         passage = _passage(f"{chain.id}.{check_id(link.text('id', str(number)), link)}", link, chain.scope)
         links.append(replace(passage, claim=read_link(start, link, "is", chain.scope)))
-    if any(map(has_big_o, [start, *(link.claim.sides[1] for link in links[:-1] if link.claim)])):
+    if any(map(has_order, [start, *(link.claim.sides[1] for link in links[:-1] if link.claim)])):
         raise table.error("O() can only end a chain, since no two of them are the same; use <~ before that", "start")
     if not links:
         raise table.error(f"a 'start' needs links under '{key}', such as {{ is = '<= 2*x' }}", "start")

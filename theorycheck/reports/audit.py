@@ -38,6 +38,8 @@ def meaning(account: StatementAudit) -> str:
         return f"{MEANINGS['false']} The kernel confirmed it."
     if account.status != "gap" and not account.certified:
         return _without_certificate(account)
+    if account.status == "verified" and account.certified and account.certified.claim.is_asymptotic:
+        return "The kernel has checked its claim, and in turn each fact from which that follows."
     if account.status == "conditional" and not account.unchecked:
         return "It follows, given what the file declares of its opaque symbols."
     if account.status == "conditional":

@@ -15,6 +15,7 @@ def lines(audit: DraftAudit) -> Iterator[str]:
             where = f" ({view.where})" if view.where else ""
             yield _printable(f"{view.step.place}: {kind}{where}: {view.saying}")
             yield from (_printable(f"    {label:<7} {text}") for label, text in view.rows())
+            yield from (f"{'':12}{line}" for line in view.model)
         if audit.counts[kind]:
             yield ""
     yield from summary(audit)

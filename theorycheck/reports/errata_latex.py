@@ -9,6 +9,7 @@ from theorycheck.audit.scope import Scope
 from theorycheck.audit.statuses import Audit, ErratumCheck
 from theorycheck.outputs import LATEX_COMMENT, sealed
 from theorycheck.reports.inline_math import prose_to_latex, sides_in_latex
+from theorycheck.reports.results import point_text
 from theorycheck.search.sides import Sides
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import var
@@ -100,14 +101,17 @@ def _failure(outcome: Outcome) -> Iterator[str]:
         yield prose_to_latex(step.text)
     yield "The statement would then give" if step.role == "counterexample" else "The proof needs"
     yield _display(result.claim.statement, step.scope)
-    point = [Relation((var(name), value), ("==",)) for name, value in (result.witness or {}).items()]
+    plain = result.witness if result.witness and result.claim.is_scalar else {}
+    point = [Relation((var(name), value), ("==",)) for name, value in plain.items()]
     fault = {"refuted": "which fails", "undefined": "which has no value", "vacuous": "under contradictory hypotheses"}
     sides = outcome.sides
     values = f": the left side is {sides.left} and the right side {sides.right}" if isinstance(sides, Sides) else ""
     at = f" at {_listed(point, step.scope.unabridged)}" if point else ""
+    if result.witness and not result.claim.is_scalar:
+        at = prose_to_latex(f" in the finite model with {point_text(result.witness)}")
     yield f"{fault[outcome.verdict]}{at}{prose_to_latex(values)}."
     yield prose_to_latex(step.note)
-    yield "Nothing that the step cites excludes those values." if step.is_loose and point else ""
+    yield "Nothing that the step cites excludes those values." if step.is_loose and at else ""
 
 
 def _listed(relations: Iterable[Relation], scope: Scope) -> str:

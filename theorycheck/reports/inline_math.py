@@ -36,15 +36,17 @@ def harmless_names(names: Mapping[str, str]) -> dict[str, str]:
 def sides_in_latex(relation: Relation, scope: Scope) -> list[str]:
     """The first side of the relation, then each further one after its sign, in the paper's symbols and definitions."""
     names, shown = _names(scope), scope.abridged(relation)
-    links = (
-        to_latex(Relation((ZERO, right), (symbol,)), names).removeprefix("0 ") for _, symbol, right in shown.links()
-    )
+    links = (Relation((ZERO, right), (symbol,)) for _, symbol, right in shown.links())
+    if relation.indicated is not None:
+        parts = [to_latex(shown.indicated or shown, names)]
+    else:
+        parts = [to_latex(shown.sides[0], names), *(to_latex(link, names).removeprefix("0 ") for link in links)]
 
     def head(call: re.Match[str]) -> str:
         name = call[1].replace(r"\_", "_")
         return (names.get(name) or name_to_latex(name)) if name in scope.definitions else call[0]
 
-    return [OPERATOR.sub(head, side) for side in (to_latex(shown.sides[0], names), *links)]
+    return [OPERATOR.sub(head, side) for side in parts]
 
 
 @lru_cache(maxsize=8)

@@ -12,6 +12,7 @@ from theorycheck.audit.outcomes import Outcome
 from theorycheck.audit.paper import ERRATUM_KINDS, Erratum
 from theorycheck.audit.scope import Scope
 from theorycheck.audit.statuses import STATUSES, Audit, ErratumCheck, StatementAudit
+from theorycheck.audit.terms import hypotheses_of
 from theorycheck.audit.verifying import Verification
 from theorycheck.outputs import HTML_COMMENT, sealed
 from theorycheck.reports.audit import MEANINGS, meaning, overview, tally, upshot
@@ -206,7 +207,9 @@ def _debts(debts: Sequence[Outcome]) -> Markup | None:
 def _notation(scope: Scope, claims: Sequence[Claim]) -> Markup | None:
     symbols = (scope.symbols.get(name) for name in sorted({name for claim in claims for name in claim.variables}))
     rows = [(formula(var(s.name), scope), prose(s.meaning)) for s in symbols if s and s.meaning]
-    for name, equation in scope.defining(part for claim in claims for part in (claim.statement, *claim.given)).items():
+    for name, equation in scope.defining(
+        part for claim in claims for part in (claim.statement, *hypotheses_of(claim))
+    ).items():
         rows.append((formula(equation, scope.unabridged), prose(scope.definitions[name].meaning)))
     return tag("details", tag("summary", "Notation"), table((), rows)) if rows else None
 
@@ -242,6 +245,8 @@ def _typeset(word: str, view: StepView, facts: Sequence[Sourced]) -> Markup | No
 
 def _finding(name: str, text: str, view: StepView) -> Markup:
     result, scope = view.outcome.result, view.step.scope
+    if name == "fails" and view.model:
+        return tag("div.witness", f"Fails {text}.", tag("pre.scroll", "\n".join(view.model)))
     if name == "fails" and result is not None:
         point = [formula(Relation((var(x), value), ("==",)), scope) for x, value in (result.witness or {}).items()]
         return tag(

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import groupby
 
 from theorycheck.audit.excerpts import Excerpt, Sourced
 from theorycheck.audit.outcomes import Outcome
+from theorycheck.audit.terms import hypotheses_of
 from theorycheck.places import Place
 from theorycheck.reports import results
+from theorycheck.reports.models import model_rows
 from theorycheck.search.result import Doubt, Result
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr, var
@@ -70,7 +73,10 @@ class StepView:
         claim = self.outcome.claim
         if self.excerpt or claim is None:
             return list(self.excerpt.hypotheses) if self.excerpt else []
-        return [*map(Sourced, claim.given), *(Sourced(f"integer {name}") for name in sorted(claim.integers))]
+        lists = claim.declarations | ({"functions": claim.functions} if claim.functions else {})
+        declared = [f"integer {name}" for name in sorted(claim.integers)]
+        declared += [f"{field} {', '.join(names)}" for field, names in lists.items()]
+        return [*map(Sourced, hypotheses_of(claim)), *map(Sourced, declared)]
 
     def rows(self) -> list[Row]:
         """All that there is to say below the claim."""
@@ -95,10 +101,26 @@ class StepView:
             yield "why", result.outcome.reason
         if self.excerpt and self.step.claim and result.claim.statement != self.step.claim.statement:
             yield "that is", self.text(self._as_written(result.claim.statement))
-        if result.witness is not None:
+        if self.model:
+            yield "fails", f"in this finite model, where {self.fault(result)}"
+        elif result.witness is not None:
             point = ", ".join(f"{self.text(var(name))} = {value}" for name, value in result.witness.items())
             yield "fails", f"at {point}, where {self.fault(result)}" if point else self.fault(result)
-        yield from (row for row in results.rows(result) if row[0] not in ("claim", "given", "integer"))
+        told = {*results.claim_rows(result.claim), *self._model_rows}
+        yield from (row for row in results.rows(result) if row not in told)
+
+    @cached_property
+    def _model_rows(self) -> list[Row]:
+        result = self.outcome.result
+        if result is None or not result.witness or result.claim.is_scalar or result.claim.is_asymptotic:
+            return []
+        return list(model_rows(result.claim, result.witness))
+
+    @property
+    def model(self) -> list[str]:
+        """The lines of the tables of its witness, if that is a finite model. They follow the `rows`."""
+        width = max((len(label) for label, _ in self._model_rows), default=0)
+        return [] if self.outcome.is_assumed else [f"{label:<{width}}  {text}" for label, text in self._model_rows]
 
     def fault(self, result: Result) -> str:
         """What is wrong at the witness."""
@@ -108,7 +130,11 @@ class StepView:
         if isinstance(sides, Expr):
             return f"{self.text(sides)} has no value"
         link = "" if sides.link == result.claim.statement else f" of {self.text(sides.link)}"
-        return f"the sides{link} are {sides.left} and {sides.right}" + (f", {sides.gap} apart" if sides.gap else "")
+        apart, where = (
+            f", {sides.gap} apart" if sides.gap else "",
+            f" at outcome {sides.outcome}" if sides.outcome else "",
+        )
+        return f"the sides{link} are {sides.left} and {sides.right}{apart}{where}"
 
     def _advice(self, excerpt: Excerpt) -> Iterator[Row]:
         for repair in excerpt.repairs:

@@ -84,11 +84,14 @@ def detail_lines(outcome: Outcome) -> Iterator[str]:
     view = StepView(outcome)
     for name, text in (("where", view.where), ("claim", view.saying if view.claim else ""), *view.rows()):
         yield from wrapped(text, f"    {name:<7} ")
+    yield from (f"{'':12}{line}" for line in view.model)
 
 
 def at_witness(outcome: Outcome) -> str:
-    """` at x = 1, y = 2`, or nothing."""
+    """` at x = 1, y = 2`, ` in a finite model`, or nothing."""
     witness = None if outcome.result is None else outcome.result.witness
+    if StepView(outcome).model:
+        return " in a finite model"
     return f" at {results.point_text(witness)}" if witness else ""
 
 

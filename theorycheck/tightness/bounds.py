@@ -9,7 +9,7 @@ from math import prod
 
 from theorycheck.audit.paper import Entry
 from theorycheck.audit.scope import Definition, Scope
-from theorycheck.papers.formulas import Formulas
+from theorycheck.papers.formulas import ScalarFormulas
 from theorycheck.papers.statements import split_link
 from theorycheck.places import Place
 from theorycheck.syntax.claim import Relation
@@ -177,7 +177,7 @@ class _BoundReader:
     def formula(self, written: object, place: Place) -> WrittenFormula:
         if type(written) not in (str, int, float):
             raise place.error("expected a number, or a formula in quotes")
-        tree = Formulas(self.scope).read(text := " ".join(str(written).split()), place)
+        tree = ScalarFormulas(self.scope).read(text := " ".join(str(written).split()), place)
         if isinstance(tree, Relation):
             raise place.error(f"expected a formula without a relation sign, not '{text}'")
         return WrittenFormula(text, self.checked(tree, place), place)
@@ -240,7 +240,7 @@ class _BoundReader:
     def link(self, table: Table, key: str) -> tuple[int, WrittenFormula]:
         """The direction of a link, and its formula. That is read alone, so it may be plain after a sign in LaTeX."""
         dollars, sign, formula = split_link(table, key)
-        relation = Formulas(self.scope).read(f"0 {sign} 0", table.place(key))
+        relation = ScalarFormulas(self.scope).read(f"0 {sign} 0", table.place(key))
         if not isinstance(relation, Relation) or relation.symbols[0] not in _DIRECTIONS:
             raise table.error(
                 f"a bound needs a relation sign such as <= or >=, not {sign}; a constant goes in `fit`", key
@@ -253,7 +253,7 @@ class _BoundReader:
         standing = [hypothesis for hypothesis in self.scope.standing(valued) if hypothesis.free <= valued]
         return tuple(
             Relation(tuple(self.checked(side, self.table.place("given")) for side in relation.sides), relation.symbols)
-            for relation in (*standing, *Formulas(self.scope).relations(self.table, "given"))
+            for relation in (*standing, *ScalarFormulas(self.scope).relations(self.table, "given"))
         )
 
 

@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from theorycheck.audit.certifying.helpers import close, declared
 from theorycheck.audit.certifying.passages import PassageProof, Shown
 from theorycheck.audit.certifying.stock import Stock
+from theorycheck.audit.certifying.turning import TurnFinder
+from theorycheck.audit.deriving import Derivation
+from theorycheck.audit.facts import Established
+from theorycheck.audit.in_turn import Turns
 from theorycheck.audit.meaning import Certified, Meaning
-from theorycheck.audit.model import Statement
+from theorycheck.audit.model import Statement, Use
 from theorycheck.audit.proofs import Proofs
-from theorycheck.audit.terms import variables
+from theorycheck.audit.terms import needs_limits, variables
 from theorycheck.audit.written_constants import Constants
+from theorycheck.errors import InputError
 from theorycheck.kernel.deduction import Known
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.verdicts import Certificate
@@ -28,27 +35,47 @@ class Certifier:
 
     def certify(self, statement: Statement) -> Certified:
         """The statement, from its conclusion. Raises `Missing`, with the reason."""
+        assert statement.conclusion and statement.claim
+        node, stock = statement.conclusion.id, self.stock
+        try:
+            if needs_limits(statement.claim, statement.given):
+                turns = Turns(statement, self.meaning, stock.verdicts)
+                TurnFinder(turns, self.proofs, stock, self._deduce).show(self.proofs.derived[node])
+                return turns.certified()
+            found = self._certificates(statement, self._show(node), self.proofs.facts[statement.id])
+            return self.meaning.certified(statement, *found, stock.verdicts)
+        except (Rejected, InputError) as reason:
+            raise Missing(str(reason)) from None
+
+    def _deduce(self, statement: Statement, use: Use, used: Established) -> tuple[list[Constants], list[Certificate]]:
+        """The certificates of a statement that is one use of a fact."""
         assert statement.conclusion
-        shown = self._show(statement.conclusion.id)
+        self._show(used.node)
+        statement = replace(statement, conclusion=(conclusion := replace(statement.conclusion, using=(use,))))
+        derivation = Derivation(statement, conclusion, lambda _: used)
+        fact = derivation.derive()
+        shown = PassageProof(derivation.derived, fact, self.result, self.meaning, self.stock).show()
+        return self._certificates(statement, shown, fact)
+
+    def _certificates(
+        self, statement: Statement, shown: Shown, fact: Established
+    ) -> tuple[list[Constants], list[Certificate]]:
         found = [piece for piece in shown.pieces if piece]
         if len(found) < len(shown.pieces):
             raise Missing("no constant could be written in")
         scope, meaning = statement.scope, self.meaning
         values = {} if shown.has_functions else {n: meaning.term(scope, var(n)) for n in _stated_opaque(statement)}
         constants = [Constants(*(substitute(c, values) for c in piece.constants)) for piece in found]
-        offers = declared(meaning, scope, self.proofs.facts[statement.id].requires) if shown.has_functions else []
-        try:
-            certificates = []
-            for index, claim in enumerate(meaning.stated(statement, constants)):
-                assembly = Assembly(Known.of(claim), self.stock.lemma)
-                if index < len(found):
-                    own = {name: var(name) for name in claim.variables} | values
-                    close(assembly, found[index].lemma, own, offers, self.stock.example)
-                assembly.show(claim.statement)
-                certificates.append(Certificate(claim, self.stock.model(claim), assembly.proof))
-            return meaning.certified(statement, constants, certificates, self.stock.verdicts)
-        except Rejected as reason:
-            raise Missing(str(reason)) from None
+        offers = declared(meaning, scope, fact.requires) if shown.has_functions else []
+        certificates = []
+        for index, claim in enumerate(meaning.stated(statement, constants)):
+            assembly = Assembly(Known.of(claim), self.stock.lemma)
+            if index < len(found):
+                own = {name: var(name) for name in claim.variables} | values
+                close(assembly, found[index].lemma, own, offers, self.stock.example)
+            assembly.show(claim.statement)
+            certificates.append(Certificate(claim, self.stock.model(claim), assembly.proof))
+        return constants, certificates
 
     def _show(self, node: str) -> Shown:
         """The passage's lemmas. What it uses is done first, so that a long proof needs no deep recursion."""

@@ -11,16 +11,16 @@ from theorycheck.audit.certifying.composing import compose
 from theorycheck.audit.certifying.helpers import choices, close, declared
 from theorycheck.audit.certifying.stock import Stock
 from theorycheck.audit.deriving import Argument, Derived
-from theorycheck.audit.facts import Established, Instance, named_constants
+from theorycheck.audit.facts import Established, Instance
 from theorycheck.audit.meaning import Meaning
 from theorycheck.audit.scope import SETTING
 from theorycheck.audit.steps import Step
-from theorycheck.audit.terms import variables
-from theorycheck.audit.written_constants import Constants, explicit, pieces
+from theorycheck.audit.terms import hypotheses_of, needs_limits, variables
+from theorycheck.audit.written_constants import Constants, explicit, named_constants, pieces
 from theorycheck.constants.templates import constants_in, has_big_o, hides_constant
 from theorycheck.kernel.deduction import Known
 from theorycheck.kernel.goals import Lemma
-from theorycheck.search.assembling import Assembly, Offer
+from theorycheck.search.assembling import Assembly, Missing, Offer
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ONE, Expr, call, var
 from theorycheck.syntax.traversal import replace_parts, substitute, subtrees
@@ -73,11 +73,12 @@ class PassageProof:
         """A translated goal under hypotheses. `about` are the relations as written that its proof speaks of."""
         if self.has_functions:
             return self.meaning.claim(self.scope, goal, given, about)
-        claim = Claim(goal, tuple(given))
-        return replace(claim, integers=self.scope.integers(claim.variables))
+        return self.scope.typed(goal, given)
 
     def show(self) -> Shown:
         assert self.passage.claim
+        if needs_limits(self.passage.claim, self.derived.hypotheses):
+            raise Missing("a step about a limit serves only a statement that is asymptotic itself")
         found = [self._piece(piece) for piece in pieces(self.passage.claim)]
         return Shown(found, self.has_functions, self.fact.requires)
 
@@ -100,7 +101,7 @@ class PassageProof:
         constants = Constants(*(constant if constant in parts else ONE for constant in constants))
         inner = Lemma(self.passage.id, replace(self.context, statement=written), assembly.proof)
         outer = self.claim(written, self.fact.requires, [piece])
-        if set(inner.claim.variables) == set(outer.variables) and all(map(Known.of(outer).holds, inner.claim.given)):
+        if inner.claim.names == outer.names and all(map(Known.of(outer).holds, hypotheses_of(inner.claim))):
             return Piece(replace(inner, claim=outer), constants)
         closing = Assembly(Known.of(outer), self.stock.lemma)
         offers = declared(self.meaning, self.scope, self.relations) if self.has_functions else []

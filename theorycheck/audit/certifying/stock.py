@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from time import monotonic
 
 from theorycheck.audit.steps import Step
 from theorycheck.kernel.certificates import loads
@@ -15,7 +16,9 @@ from theorycheck.search.result import Result
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ONE, ZERO, Expr
 from theorycheck.syntax.operators import is_unknown, unknown_name
+from theorycheck.syntax.sorts import NUMBERS
 
+JOINT_SECONDS = 5
 _TRUTH = Relation((ZERO, ZERO), ("<=",))
 
 
@@ -40,7 +43,9 @@ class Stock:
 
     def proof_of(self, step: Step) -> Lemma:
         """A step that has been proved, with any hidden constant written in."""
-        lemma = self._lemma(step.id, self._results[step.claim, step.depends])
+        assert step.claim
+        result = self._results.get((step.claim, step.depends))
+        lemma = self._lemma(step.id, self._result(step.claim) if result is None else result)
         if lemma is None:
             raise Missing(f"{step.id} is not proved")
         return lemma
@@ -49,13 +54,30 @@ class Stock:
         """A proof of a claim about real variables, if one is found."""
         return self._lemma("joint", self._result(claim))
 
+    def certificate(self, claim: Claim) -> Certificate | None:
+        """The certificate of any claim, if it is proved."""
+        result = self._result(claim)
+        return self._certificate(result) if result.verdict == "proved" else None
+
     def example(self, claim: Claim) -> dict[str, Expr] | None:
         """A point that meets the hypotheses of a claim about real variables, if one is found."""
         certificate = self._certificate(self._result(replace(claim, statement=_TRUTH)))
         return certificate.example if certificate else None
 
     def model(self, claim: Claim) -> dict[str, Expr]:
-        """A point that meets the hypotheses of any claim. Its functions are constant, if that will do."""
+        """A point or a finite model that meets the hypotheses of any claim."""
+        found = self._point(claim) if claim.sorts == NUMBERS and not claim.conditions else None
+        if found is None:
+            from theorycheck.search.models.finding import ModelSearch
+
+            deadline = monotonic() + JOINT_SECONDS
+            found = ModelSearch(claim, lambda: monotonic() < deadline).example()
+        if found is None:
+            raise Missing("no point was found that meets its hypotheses")
+        return found
+
+    def _point(self, claim: Claim) -> dict[str, Expr] | None:
+        """Its functions are constant, if that will do."""
         scalar, values = abstraction(replace(claim, statement=_TRUTH))
         point = self.example(scalar) if claim.given else {}
         if point is not None:
@@ -65,7 +87,7 @@ class Stock:
             for model in (constant, found):
                 if satisfies(claim, model):
                     return model
-        raise Missing("no point was found that meets its hypotheses")
+        return None
 
     def _result(self, claim: Claim) -> Result:
         if (claim, frozenset()) not in self._results:

@@ -136,7 +136,7 @@ def _statement_fields(statement: Statement) -> Fields:
 def _certified_fields(certified: Certified) -> Fields:
     assumed = list(dict.fromkeys(lemma.name for lemma in certified.assumptions))
     verdict = "conditional" if assumed else "proved"
-    return {"verdict": verdict, **certified.verdicts[0].claim.fields(), "assumptions": assumed}
+    return {"verdict": verdict, **certified.claim.fields(), "assumptions": assumed}
 
 
 def _erratum_fields(check: ErratumCheck) -> Fields:
