@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 from theorycheck.notation.known import NOTHING_KNOWN, rounded
 from theorycheck.notation.names import Name, mentions, read_name, read_scripts, upright_word, whole_name
 from theorycheck.notation.relations_and_brackets import RELATIONS
-from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, ambiguous, commands, has, spell, split
+from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, ambiguous, commands, has, spell, split, walk
 from theorycheck.syntax.expr import OO, Expr, infinity, node, number, var
 
 if TYPE_CHECKING:
     from theorycheck.notation.latex import Reader
 
 _UNREAD = commands("prod sup inf lim limsup liminf iint oint")
+BINDING = commands("sum prod max min sup inf lim bigcup bigcap")
 
 
 def read(reader: Reader, cursor: Cursor) -> Expr | None:
@@ -72,7 +73,47 @@ def _pass_reach(cursor: Cursor, bound: set[str], head: Token) -> None:
             cursor.position = ahead.position
 
 
-def _body(reader: Reader, tokens: Tokens, bound: str, head: Token) -> Expr:
+def covered(cursor: Cursor, bound: str, head: Token) -> Tokens:
+    """Pass the body of an operator: one term, and on to the last that holds its variable.
+
+    Another operator over the same variable ends it, also within a product.
+    """
+    start, letter = cursor.position, bound.partition("_")[0]
+    tokens = cursor.tokens
+    stop = next((index for index in range(start + 1, len(tokens)) if _rebinds(tokens[index:], letter)), len(tokens))
+    is_cut = stop < len(tokens) and tokens[stop - 1].text in (r"\cdot", "/", "*", "+", "-")
+    inside = Cursor(tokens[: stop - is_cut], start)
+    _pass_term(inside)
+    ahead = Cursor(inside.tokens, inside.position)
+    while ahead:
+        first = ahead.position
+        _pass_term(ahead)
+        if letter in free_letters(ahead.since(first)):
+            inside.position = ahead.position
+    cursor.position = inside.position
+    return cursor.since(start)
+
+
+def _rebinds(tokens: Tokens, letter: str) -> bool:
+    """Whether the tokens start with an operator whose variable is this letter."""
+    if tokens[0].text not in BINDING or spell(tokens[1:2]) not in ("_", "^"):
+        return False
+    sides = split(read_scripts(Cursor(tokens, 1), Name("")).subscript, RELATIONS | {":"})
+    is_between = len(sides) > 2 and spell(sides[0]) != letter
+    return any(
+        spell(part) == letter for side in (sides[1:-1] if is_between else sides[:1]) for part in split(side, ",")
+    )
+
+
+def free_letters(tokens: Tokens) -> set[str]:
+    """The letters in one term, but for those that an operator in it binds."""
+    starts = [group[index:] for group in (tokens, *(t.inner for t in walk(tokens))) for index in range(len(group))]
+    operators = [start for start in starts if start[0].text in BINDING]
+    return {letter for letter in mentions(tokens) if not any(_rebinds(start, letter) for start in operators)}
+
+
+def read_body(reader: Reader, tokens: Tokens, bound: str, head: Token) -> Expr:
+    """The meaning of the tokens, with this variable bound."""
     reader.bound.append(bound)
     try:
         body = reader.expression(tokens, head)
@@ -89,7 +130,7 @@ def _sum(reader: Reader, cursor: Cursor, start: int, limits: Name) -> Expr:
     bound, lower, upper = _range(reader, head, limits)
     _pass_term(cursor)
     end = cursor.position
-    body = _body(reader, cursor.since(middle), bound, head)
+    body = read_body(reader, cursor.since(middle), bound, head)
     ahead = Cursor(cursor.tokens, end)
     while ahead:
         first = ahead.position
@@ -124,22 +165,24 @@ def _ends(
     if above and signs == ("=",):
         return reader.side(parts[1], head), reader.side(above, head)
     if above and signs == (r"\ge",):
-        return _first_above(reader, reader.side(parts[1], head), signs[0]), reader.side(above, head)
+        return first_above(reader, reader.side(parts[1], head), signs[0]), reader.side(above, head)
     if not above and signs in ((r"\ge",), (">",)):
-        return _first_above(reader, reader.side(parts[1], head), signs[0]), OO
+        return first_above(reader, reader.side(parts[1], head), signs[0]), OO
     if not above and len(signs) == 2 and {*signs} <= {"<", r"\le"}:
-        lower = _first_above(reader, reader.side(parts[0], head), signs[0])
-        return lower, _last_below(reader, reader.side(parts[2], head), signs[1])
+        lower = first_above(reader, reader.side(parts[0], head), signs[0])
+        return lower, last_below(reader, reader.side(parts[2], head), signs[1])
     return None
 
 
-def _first_above(reader: Reader, end: Expr, sign: str) -> Expr:
+def first_above(reader: Reader, end: Expr, sign: str) -> Expr:
+    """The least integer that stands in this relation to the end."""
     if sign in ("<", ">"):
         return _next_to(rounded("floor", end, reader.known or NOTHING_KNOWN), 1)
     return rounded("ceil", end, reader.known)
 
 
-def _last_below(reader: Reader, end: Expr, sign: str) -> Expr:
+def last_below(reader: Reader, end: Expr, sign: str) -> Expr:
+    """The greatest integer that stands in this relation to the end."""
     if sign == "<":
         return _next_to(rounded("ceil", end, reader.known or NOTHING_KNOWN), -1)
     return rounded("floor", end, reader.known)
@@ -178,12 +221,12 @@ def _integral(reader: Reader, cursor: Cursor, head: Token, limits: Name) -> Expr
             numerator = cursor.peek().inner[: found[0]] or [token.said("1")]
             cursor.take()
             body = [*cursor.since(start)[:-1], token.holding("{", numerator), cursor.take()]
-            return node("Integral", _body(reader, body, found[1], head), var(found[1]), *ends)
+            return node("Integral", read_body(reader, body, found[1], head), var(found[1]), *ends)
         elif _is_d(token) and (name := _variable_of_integration(cursor)):
             if not inner:
                 body = list(cursor.since(start)[: name[0] - start - 1]) or [token.said("1")]
                 body = body[:-1] if body[-1].text == r"\cdot" else body
-                return node("Integral", _body(reader, body, name[1], head), var(name[1]), *ends)
+                return node("Integral", read_body(reader, body, name[1], head), var(name[1]), *ends)
             inner -= 1
     raise Unreadable("an integral ends with its variable, as in \\,dx", head)
 
@@ -225,7 +268,7 @@ def _derivative(reader: Reader, cursor: Cursor) -> Expr | None:
         cursor.take()
     else:
         _pass_term(cursor)
-    tree = _body(reader, cursor.since(middle), str(name), head)
+    tree = read_body(reader, cursor.since(middle), str(name), head)
     for _ in range(int(order)):
         tree = node("diff", tree, var(str(name)), var(str(name)))
     return tree

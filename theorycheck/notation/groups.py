@@ -23,6 +23,7 @@ _SYMBOLS = (
 )
 _TYPED_FUNCTION = re.compile(r"(log|ln|exp|sqrt|abs|floor|ceil|erfc?|(sin|cos|tan)h?)$")
 _LONGEST_TYPED_FUNCTION = 5
+_TAKE_EVENTS = frozenset((r"\Pr", r"\mathbb{P}", r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}"))
 
 
 def ungroup(tokens: Tokens) -> list[Token]:
@@ -55,7 +56,7 @@ def _content(group: Token) -> list[Token]:
 
 def _is_needless(inner: Tokens, before: Tokens, head: Token, after: Token) -> bool:
     outside = list(_outside_brackets(inner))
-    if has(outside, INFIXES):
+    if has(outside, INFIXES) or (inner and spell([head]) in _TAKE_EVENTS):
         return False
     if not inner or has(outside, RELATIONS) or (len(inner) == 1 and inner[0].text in _SIGNS | PRODUCTS):
         return True

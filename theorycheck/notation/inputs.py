@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any
 
 from theorycheck.errors import InputError
 from theorycheck.notation.known import NOTHING_KNOWN
-from theorycheck.notation.reading import is_plain, read, read_claim, read_expr, read_variable
+from theorycheck.notation.reading import is_plain, looks_structured, read, read_claim, read_expr, read_variable
 from theorycheck.syntax.asymptotic import check_asymptotic
 from theorycheck.syntax.claim import Claim, Relation, as_relation
 from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.operators import OPERATORS, SPELLINGS, Trait, unknown_name
+from theorycheck.syntax.parser import ParseError
 from theorycheck.syntax.sorts import Sorts
 from theorycheck.syntax.structured import WORDS, StructuredParser, parse_structured
 from theorycheck.syntax.traversal import subtrees
@@ -111,19 +112,38 @@ class Inputs:
     def reading(self, text: str, **declared: Any) -> str:
         """A formula, a relation or a hypothesis, as it is read. It need not be a whole claim."""
         names = {field: frozenset(map(self.name, _several(declared.get(field)))) for field in _STRUCTURAL}
-        if not is_plain(text, self.latex) or not (any(names.values()) or _STRUCTURE.search(text)):
-            return str(read(text, self.latex, names["functions"]))
-        trees = StructuredParser(text, names["functions"], names["vectors"]).trees()
-        return ", ".join(str(as_relation(tree)) if tree.op == "and" else str(tree) for tree in trees)
+        if not is_plain(text, self.latex):
+            from theorycheck.notation.structure.claims import read_formulas
+
+            try:
+                return str(read(text, self.latex)) if not any(names.values()) else _listed(read_formulas(text, names))
+            except ParseError:
+                if not looks_structured(text):
+                    raise
+                return _listed(read_formulas(text, names))
+        if not (any(names.values()) or _STRUCTURE.search(text)):
+            return str(read(text))
+        return _listed(StructuredParser(text, names["functions"], names["vectors"]).trees())
 
     def _structured(self, statement: Any, given: list[Any], integers: Any, names: dict[str, frozenset[str]]) -> Claim:
-        texts = [part for part in (statement, *given) if isinstance(part, str) and is_plain(part, self.latex)]
-        if not any(map(names.get, _STRUCTURAL)) and not any(_STRUCTURE.search(text) for text in texts):
-            return self.claim(statement, given, integers)
+        texts = [_text(part) for part in (statement, *given) if isinstance(part, str)]
+        plain = [text for text in texts if is_plain(text, self.latex)]
+        if not any(map(names.get, _STRUCTURAL)) and not any(map(_STRUCTURE.search, plain)):
+            try:
+                return self.claim(statement, given, integers)
+            except ParseError:
+                if not any(looks_structured(text) for text in texts if text not in plain):
+                    raise
         if len(texts) <= len(given):
-            raise InputError("a structured claim must be all in the plain notation")
-        sorts = Sorts(names["random"], names["vectors"], names["events"])
-        claim = parse_structured(texts[0], texts[1:], map(self.name, _several(integers)), names["functions"], sorts)
+            raise InputError("a structured claim must be all text")
+        whole = frozenset(map(self.name, _several(integers)))
+        if len(plain) == len(texts):
+            sorts = Sorts(names["random"], names["vectors"], names["events"])
+            claim = parse_structured(texts[0], texts[1:], whole, names["functions"], sorts)
+        else:
+            from theorycheck.notation.structure.claims import Reading
+
+            claim = Reading(texts, {"integers": whole, **{f: names[f] for f in _STRUCTURAL}}, self.latex).claim()
         for field in _STRUCTURAL:
             if strays := sorted(names[field] - claim.names):
                 raise InputError(f"{strays[0]} is declared in {field}, but the claim does not speak of it")
@@ -147,6 +167,10 @@ def check_integers(claim: Claim) -> None:
     if strays := sorted(claim.integers - indices - unknowns - set(claim.variables)):
         variables = f"its variables are {', '.join(claim.variables)}" if claim.variables else "it has none"
         raise InputError(f"the integer {strays[0]} is no variable of the claim; {variables}")
+
+
+def _listed(trees: list[Expr]) -> str:
+    return ", ".join(str(as_relation(tree)) if tree.op == "and" else str(tree) for tree in trees)
 
 
 def _is_sympy(thing: Any) -> bool:

@@ -151,12 +151,14 @@ class Reader:
         self.nesting += 1
         try:
             start = cursor.position
-            tree = (
-                binding_operators.read(self, cursor) or named_functions.read(self, cursor) or symbols.read(self, cursor)
-            )
-            return self._scripts(tree or self._primary(cursor), cursor, start)
+            return self._scripts(self.operand(cursor), cursor, start)
         finally:
             self.nesting -= 1
+
+    def operand(self, cursor: Cursor) -> Expr:
+        """Pass one factor, but for the scripts after its closing bracket."""
+        tree = binding_operators.read(self, cursor) or named_functions.read(self, cursor) or symbols.read(self, cursor)
+        return tree or self._primary(cursor)
 
     def _scripts(self, tree: Expr, cursor: Cursor, start: int) -> Expr:
         while sign := cursor.accept("^", "_", "!"):

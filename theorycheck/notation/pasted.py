@@ -8,7 +8,7 @@ def brace_scripts(tokens: Tokens) -> list[Token]:
     """The tokens with braces around each exponent and subscript that is longer than TeX would take."""
     cursor, result = Cursor(tokens), []
     while cursor:
-        token = cursor.take()
+        token = _operator(cursor) or cursor.take()
         if token.text == "*" and cursor.accept("*"):
             token = token.said("^")
         result.append(token)
@@ -26,6 +26,15 @@ def brace_scripts(tokens: Tokens) -> list[Token]:
         if script:
             result += [token.said("{"), *script, token.said("}")]
     return result
+
+
+def _operator(cursor: Cursor) -> Token | None:
+    """Pass a typed `max`, `lim` or the like that has a subscript, and give its command."""
+    head, word = cursor.peek(), spell(cursor.tokens[cursor.position : cursor.position + 4])
+    if word not in ("max_", "min_", "sup_", "inf_", "lim_"):
+        return None
+    cursor.position += 3
+    return head.said("\\" + word[:-1])
 
 
 def _refuse_unclear_exponent(before: Tokens, script: Tokens, cursor: Cursor) -> None:

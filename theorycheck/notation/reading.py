@@ -2,14 +2,22 @@
 
 import re
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from theorycheck.errors import InputError
 from theorycheck.notation.alphabet import GREEK
-from theorycheck.notation.calls import parse_with_calls
+from theorycheck.notation.calls import parse_hypotheses, parse_with_calls
 from theorycheck.notation.known import PlainFacts, known_from
-from theorycheck.syntax.claim import Claim, Relation
-from theorycheck.syntax.expr import Expr
+from theorycheck.syntax.claim import TENDS, Claim, Relation
+from theorycheck.syntax.expr import Expr, node, number
 from theorycheck.syntax.parser import NAME, ParseError
+
+_STRUCTURE = re.compile(
+    r"\\(?:sum|prod|(?:max|min|sup|inf)(?:\\limits)?\s*_|[lr]?Vert|\||langle|nabla|top|intercal|forall|exists|perp|sim\b"
+    r"|mathb[bf]|mathds|bm\b|bold|vec\b|(?:big)?c[au]p|implies|Rightarrow|EE?\b|PP?\b|Pr|Var|ind|norm|left\s*<)|cases|\|\|"
+    r"|\b(?:E|P|Pr|Var|Cov)\b\}?\s*(?:\\\w+\s*)?[\[(_]|\{E\}|\^\{?(?:T|\\math..\{T)|\\(?:text|mbox)|\w\[|m(?:ax|in)[_ᵢⱼₖₜ]"
+    r"|[∑∏‖∥⟨〈∇⊤ᵀ∀∃⊥⟂⫫∼𝔼ℙ𝟙𝟏∪∩⋃⋂⇒⟹𝐚-𝐳]"
+)
 
 
 def is_latex(text: str) -> bool:
@@ -20,6 +28,11 @@ def is_latex(text: str) -> bool:
 def is_plain(text: str, latex: bool) -> bool:
     """Whether the text is read in the plain notation."""
     return text.isascii() and not latex and not is_latex(text)
+
+
+def looks_structured(text: str) -> bool:
+    """Whether LaTeX or pasted text has a sign that a formula about real variables alone would not have."""
+    return bool(_STRUCTURE.search(text))
 
 
 def read(
@@ -43,7 +56,10 @@ def read_expr(text: str, latex: bool = False, known: PlainFacts | None = None) -
 
 def read_relation(text: str, latex: bool = False, known: PlainFacts | None = None) -> Relation:
     """A comparison or a chain of comparisons."""
-    parsed = read(text, latex, known=known)
+    return _as_relation(read(text, latex, known=known), text)
+
+
+def _as_relation(parsed: Expr | Relation, text: str) -> Relation:
     if isinstance(parsed, Expr):
         raise ParseError("expected a relation sign such as <=", text, len(text) + 1)
     return parsed
@@ -64,27 +80,46 @@ def read_claim(statement: str, given: Iterable[str] = (), integers: Iterable[str
 
     A hypothesis in LaTeX may also be a list (`a, b > 0`) or a membership (`p \\in (0, 1]`, `n \\in \\mathbb{N}`).
     """
-    whole = set(map(read_variable, integers))
-    hypotheses: list[Relation] = []
-    all_plain = is_plain(statement, latex)
+    whole, given = set(map(read_variable, integers)), list(given)
+    if all(is_plain(text, latex) for text in (statement, *given)):
+        listed = tuple(relation for text in given for relation in parse_hypotheses(text))
+        return Claim(read_relation(statement), listed, frozenset(whole))
+    from theorycheck.notation import written
+
+    hypotheses, notes = list[Relation](), written.Asymptotics()
     for text in given:
         if is_plain(text, latex):
-            hypotheses.append(read_relation(text))
+            hypotheses += parse_hypotheses(text)
             continue
-        from theorycheck.notation import written
-
-        all_plain = False
-        for conditions in written.read_hypotheses(text, known_from(hypotheses, whole)):
+        for conditions in written.read_hypotheses(text, known_from(hypotheses, whole), notes):
             hypotheses += conditions.relations
             whole |= conditions.integers
-    relation = read_relation(statement, latex, known_from(hypotheses, whole))
-    claim = Claim(relation, tuple(hypotheses), frozenset(whole))
-    if not all_plain:
-        _check_spelling(claim)
-    return claim
+    known = known_from(hypotheses, whole)
+    parsed = read(statement) if is_plain(statement, latex) else written.read(statement, (), known, notes)
+    claim = Claim(_as_relation(parsed, statement), (*hypotheses, *notes.limits), frozenset(whole))
+    check_spelling(claim)
+    return _with_dependence(_with_limit_bound(claim), frozenset[str]().union(*notes.dependences))
 
 
-def _check_spelling(claim: Claim) -> None:
+def _with_limit_bound(claim: Claim) -> Claim:
+    """`f \\to b` as `x \\to a` says what a `Limit` is."""
+    limit, (body, *values) = claim.limit, claim.statement.sides
+    if limit is None or claim.statement.symbols != ("->",):
+        return claim
+    statement = Relation((node("Limit", body, *limit.sides, number(TENDS[limit.symbols[0]])), *values), ("==",))
+    return replace(claim, statement=statement, given=tuple(h for h in claim.given if h is not limit))
+
+
+def _with_dependence(claim: Claim, names: frozenset[str]) -> Claim:
+    """The claim whose hidden constants depend on these variables alone, if any are named."""
+    if strays := sorted(names - set(claim.variables)):
+        raise InputError(f"a hidden constant is said to depend on {strays[0]}, which is no variable of the claim")
+    if claim.limit is None or not names:
+        return replace(claim, depends=names)
+    return replace(claim, uniform=frozenset(claim.variables) - names - claim.limit.free)
+
+
+def check_spelling(claim: Claim) -> None:
     """Refuse a hypothesis that misses its variable only since two notations spell it differently."""
     used = claim.statement.free
     for name in sorted(set(claim.variables) - used):

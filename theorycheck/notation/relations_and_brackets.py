@@ -11,7 +11,7 @@ COMPARISONS = {
 RELATIONS = frozenset(COMPARISONS) | commands(
     """in notin ni approx sim simeq cong equiv propto ll gg to mapsto gets subset subseteq supset supseteq subsetneq
     prec preceq succ succeq preccurlyeq succcurlyeq perp nleq ngeq nless ngtr lessapprox gtrapprox uparrow downarrow
-    xrightarrow rightsquigarrow"""
+    searrow nearrow xrightarrow rightsquigarrow"""
 )
 ROWS_AND_COLUMNS = frozenset(("\\\\", "&", r"\quad"))
 CLOSERS = {

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _SPECIAL = {"Gamma": "gamma", "Phi": "Phi", "phi": "phi", "varphi": "phi", "zeta": "zeta", "O": "O", "O_cal": "O"}
 _ORDERS = frozenset(("o", "Omega", "omega", "Theta"))
 # With these letters, `x^T y` is a transpose far more often than a power.
-_VECTORS = frozenset((*"guvwxyzABHMQUVWXYZ", "theta", "phi"))
+VECTOR_LETTERS = frozenset((*"guvwxyzABHMQUVWXYZ", "theta", "phi"))
 _BESSEL = {"I": "besseli", "K": "besselk"}
 _OPERATORS = frozenset((r"\mathbb", r"\Pr", r"\det", r"\dim", r"\deg"))
 _WORD = re.compile(r"eps|err|opt|OPT|Var|Cov|Pr|pi|(?=[A-Za-z]{4})[A-Z]?[a-z]*[a-z][aeiou][a-z]+|[A-Z]{4,}")
@@ -74,7 +74,7 @@ def _refuse_order_symbol(reader: Reader, cursor: Cursor, start: int, head: Token
     is_big_o = bracket is not None and _SPECIAL.get(str(name)) == "O" and _is_call(name)
     if not is_big_o and _is_order_symbol(name, bracket, reader.starts_factor(cursor)):
         written = [*cursor.since(start), *([bracket] if bracket else [])]
-        reason = f"{spell(written)} is an order of growth, and only O(...) is read: state the bound with its constant"
+        reason = f"{spell(written)} is an order of growth that is not read here: state the bound with its constant"
         raise Unreadable(reason, head)
 
 
@@ -122,9 +122,10 @@ def _variable(reader: Reader, name: Name, written: Tokens, cursor: Cursor) -> Ex
     if len(power) == 1 and power[0].text == "(" and not has(power[0].inner, ("/", r"\frac")):
         inner = spell(power[0].inner)
         return reader.opaque(written, ambiguous(written, f"a power ^{{{inner}}}", f"an index _{{{inner}}}"))
-    if len(power) == 1 and len(upright_word(power[0])) > 1:
+    is_italic_name = spell(power).startswith(r"\mathit") and r"\_" in spell(power)
+    if len(power) == 1 and len(upright_word(power[0])) > 1 and not is_italic_name:
         return reader.opaque(written, Unreadable(f"{spell(written)} is no power: name it with a subscript", written[0]))
-    is_product_of_vectors = spell(power) == "T" and name.stem in _VECTORS and _starts_operand(cursor)
+    is_product_of_vectors = spell(power) == "T" and name.stem in VECTOR_LETTERS and _starts_operand(cursor)
     if spell(power) == r"\top" or (len(power) == 1 and upright_word(power[0]) == "T") or is_product_of_vectors:
         return _inner_product(reader, name, written, cursor)
     value = reader.vocabulary.defined(name, (), reader)

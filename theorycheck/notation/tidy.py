@@ -303,8 +303,10 @@ def _annotated(command: Token, written: Tokens, base: list[Token]) -> list[Token
     note = re.sub(r"\\(text\w*|math\w+|rm|tiny|small|script\w+)|[{} .]", "", spell(written)).lower()
     if base[0].text == "=" and note in ("def", r"\triangle", r"\delta", r"\bigtriangleup"):
         return [base[0].said(":=")]
+    if base[0].text == r"\sim" and note == "iid":
+        return [base[0], command.holding(r"\text", [command.said(letter)._replace(gap=TIGHT) for letter in note])]
     is_another_sign = note in _MARKS_OF_OTHER_SIGNS or has(written, (r"\to", r"\rightarrow"))
-    return [base[0].said(r"\sim")] if is_another_sign or (base[0].text == "=" and note in ("d", "law")) else base
+    return [base[0].said(r"\simeq")] if is_another_sign or (base[0].text == "=" and note in ("d", "law")) else base
 
 
 def _fence(tokens: Tokens, depth: int) -> list[Token]:

@@ -10,7 +10,7 @@ from theorycheck.notation.characters import to_plain, translate
 from theorycheck.notation.conditions import Conditions, read_conditions
 from theorycheck.notation.displays import MathStatement, arrange
 from theorycheck.notation.known import PlainFacts
-from theorycheck.notation.latex import Reader
+from theorycheck.notation.limits import LimitReader
 from theorycheck.notation.macros import Expander
 from theorycheck.notation.pasted import brace_scripts
 from theorycheck.notation.tidy import TEXTS, tidy
@@ -26,43 +26,84 @@ _TYPED_TILDE = re.compile(r"(?<!~)[<>O]~")
 _QUALIFIES = re.compile(r"for|if|when|where|provided|prob|unless|upto|enough|sufficiently|eventually|asymptotically")
 
 
-def read(text: str, functions: Collection[str] = (), known: PlainFacts | None = None) -> Expr | Relation:
-    """The one expression or chain that the text holds."""
+class Asymptotics:
+    """What the parts of one claim say besides their relations: the limits in closing phrases, and the subscripts."""
+
+    def __init__(self) -> None:
+        self.limits: list[Relation] = []
+        self.dependences: set[frozenset[str]] = set()
+
+    def note(self, reader: LimitReader) -> None:
+        """Take over the subscripts that a reader has met. A claim has one list of them for all its constants."""
+        for names, symbol in reader.dependences.items():
+            self.dependences.add(names)
+            if len(self.dependences) > 1:
+                raise Unreadable("all hidden constants of a claim need the same subscript", symbol)
+
+
+def read(
+    text: str, functions: Collection[str] = (), known: PlainFacts | None = None, notes: Asymptotics | None = None
+) -> Expr | Relation:
+    """The one expression or chain that the text holds. Without `notes` it may say nothing that they would keep."""
     if plain := _as_plain(text, functions):
         return plain
-    with _placed_in(text):
-        tokens = _tidied(text)
+    with placed_in(text):
+        tokens: Tokens = tidied(text, is_pasted(text))
+        reader = LimitReader(Vocabulary(tokens, functions), known)
+        if notes is not None:
+            tokens, limit = reader.closing_limit(tokens)
+            notes.limits += [limit] if limit else []
         first, *others = _statements(tokens)
         if others:
             raise Unreadable(_ONE_ONLY, others[0].tokens[0])
-        reader = Reader(Vocabulary(tokens, functions), known)
-        if not first.signs:
-            return reader.side(first.tokens, first.tokens[0])
-        found = read_conditions(reader, first)
-        if len(found.relations) != 1 or found.integers:
-            raise Unreadable(_ONE_ONLY, first.signs[0])
-        return found.relations[0]
+        meaning = _meaning(reader, reader.without_dependences(first))
+        if notes is not None:
+            notes.note(reader)
+        elif symbol := next((symbol for names, symbol in reader.dependences.items() if names), None):
+            raise Unreadable("only a claim can say what the constant of an order of growth depends on", symbol)
+        return meaning
 
 
-def read_hypotheses(text: str, known: PlainFacts | None = None) -> list[Conditions]:
+def _meaning(reader: LimitReader, statement: MathStatement) -> Expr | Relation:
+    if not statement.signs:
+        return reader.side(statement.tokens, statement.tokens[0])
+    if relation := reader.asymptotic(statement, is_hypothesis=False):
+        return relation
+    found = read_conditions(reader, statement)
+    if len(found.relations) != 1 or found.integers:
+        raise Unreadable(_ONE_ONLY, statement.signs[0])
+    return found.relations[0]
+
+
+def read_hypotheses(text: str, known: PlainFacts | None = None, notes: Asymptotics | None = None) -> list[Conditions]:
     """What each statement in the text says."""
     if isinstance(plain := _as_plain(text), Relation):
         return [Conditions((plain,))]
-    with _placed_in(text):
-        tokens = _tidied(text)
-        found = _statements(tokens)
-        for statement in found:
-            if not statement.signs:
-                raise Unreadable("expected a relation sign such as \\le", statement.tokens[-1])
-        return [read_conditions(Reader(Vocabulary(tokens), known), statement) for statement in found]
+    with placed_in(text):
+        tokens = tidied(text, is_pasted(text))
+        reader = LimitReader(Vocabulary(tokens), known)
+        before, limit = reader.closing_limit(tokens)
+        found = [_hypothesis(reader, statement) for statement in (_statements(before) if before or not limit else ())]
+        (notes or Asymptotics()).note(reader)
+        return [*found, Conditions((limit,))] if limit else found
 
 
-def _is_pasted(text: str) -> bool:
+def _hypothesis(reader: LimitReader, statement: MathStatement) -> Conditions:
+    if not statement.signs:
+        raise Unreadable("expected a relation sign such as \\le", statement.tokens[-1])
+    statement = reader.without_dependences(statement)
+    relation = reader.asymptotic(statement, is_hypothesis=True)
+    return Conditions((relation,)) if relation else read_conditions(reader, statement)
+
+
+def is_pasted(text: str) -> bool:
+    """Whether the text has characters beyond ASCII, and no LaTeX."""
     return not text.isascii() and "\\" not in text and "$" not in text
 
 
-def _tidied(text: str) -> list[Token]:
-    if _is_pasted(text):
+def tidied(text: str, as_pasted: bool) -> list[Token]:
+    """The tokens of a formula in LaTeX or pasted text, with its macros expanded."""
+    if as_pasted:
         return tidy(brace_scripts(translate(_tokens(text))))
     return tidy(Expander().expand(_tokens(text)))
 
@@ -82,7 +123,7 @@ def _tokens(text: str) -> list[Token]:
 
 def _as_plain(text: str, functions: Collection[str] = ()) -> Expr | Relation | None:
     """The reading of text that is in the plain notation but for signs such as `≤` and Greek letters."""
-    if not _is_pasted(text):
+    if not is_pasted(text):
         return None
     with suppress(ParseError):
         parsed = parse_with_calls(to_plain(text), functions)
@@ -94,7 +135,7 @@ def _as_plain(text: str, functions: Collection[str] = ()) -> Expr | Relation | N
 
 
 @contextmanager
-def _placed_in(text: str) -> Iterator[None]:
+def placed_in(text: str) -> Iterator[None]:
     """Show a refusal under its place in the text."""
     try:
         yield

@@ -125,13 +125,9 @@ def proof_outline(result: Result) -> list[str]:
 
 def claim_latex(claim: Claim) -> str:
     """The claim and its hypotheses, for math mode."""
-    from theorycheck.notation.typeset import name_to_latex, to_latex
+    from theorycheck.notation.typeset import claim_to_latex
 
-    if not claim.is_scalar:
-        return rf"\verb|{claim}|"
-    integers = [rf"{name_to_latex(name)} \in \mathbb{{Z}}" for name in sorted(claim.integers)]
-    conditions = r",\; ".join([*map(to_latex, claim.given), *integers])
-    return to_latex(claim.statement) + (rf" \quad \text{{for }} {conditions}" if conditions else "")
+    return claim_to_latex(claim)
 
 
 def as_latex(result: Result) -> str:

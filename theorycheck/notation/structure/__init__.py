@@ -1,0 +1,1 @@
+"""LaTeX and pasted text with sequences, conditions, random variables, vectors and unknown functions."""

@@ -1,0 +1,188 @@
+"""A formula's tokens on one line, with words, transposes and bold letters made ready for the reader."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from theorycheck.notation.displays import MathStatement, arrange
+from theorycheck.notation.names import read_name, upright_word, whole_name
+from theorycheck.notation.relations_and_brackets import RELATIONS, ROWS_AND_COLUMNS
+from theorycheck.notation.symbols import VECTOR_LETTERS
+from theorycheck.notation.tidy import TEXTS, tidy
+from theorycheck.notation.tokens import SPACED, Cursor, Token, Tokens, Unreadable, has, spell, split, walk
+from theorycheck.notation.vocabulary import BRACKETS
+
+_PHRASES = {
+    "": r"is|are|holds|a\.s\.?|almost ?surely",
+    r"\and": "and",
+    r"\or": "or",
+    r"\neg": "not",
+    r"\exists": "for ?some|there ?(?:exists|is)",
+    r"\forall": "for ?(?:all|every|each|any)?",
+    ":": r"such ?that|s\.t\.?",
+    r"\if": "if|when(?:ever)?",
+    r"\otherwise": r"otherwise|else|o\.w\.?",
+    r"\iid": r"i\.?i\.?d\.?|independent ?and ?identically ?distributed",
+    r"\independent": "(?:mutually ?)?independent",
+    r"\perp": "independent ?of",
+    r"\strongly_convex": "-?strongly[- ]?convex",
+    r"\convex": "convex",
+    r"\concave": "concave",
+    r"\smooth": "-?smooth",
+    r"\lipschitz": "-?lipschitz",
+    r"\increasing": "(?:in|non-?de)creasing",
+    r"\decreasing": "(?:de|non-?in)creasing",
+    ",": "[,;]",
+}
+_PATTERNS = {word: re.compile(rf"(?:{pattern})(?![a-z])\.? ?") for word, pattern in _PHRASES.items()}
+_REMARK = re.compile(r"\(?(by|using|since|from)|\(.*\)$")
+_QUALIFIES = re.compile(r"\(?(for|if|when|where|provided|withprob|unless|upto)")
+_SYNONYMS = {r"\lnot": r"\neg", r"\backslash": r"\setminus", r"\subset": r"\subseteq", ";": ","}
+_NOT_VECTORS = ("E", "P", "I", "1", "Pr", "Var")
+
+
+def on_one_line(tokens: Tokens) -> list[Token]:
+    """The statements of a display with commas between them, and without its remarks."""
+    result: list[Token] = []
+    is_display = has(tokens, ROWS_AND_COLUMNS) or any(re.match(r"\\begin(?!.*cases)", token.text) for token in tokens)
+    parts = arrange(tokens) if is_display else tokens[: len(tokens) - (spell(tokens[-1:]) == ".")]
+    for index, part in enumerate(parts):
+        if isinstance(part, MathStatement):
+            is_second = index and isinstance(parts[index - 1], MathStatement)
+            result += [*([part.tokens[0].said(",")] if is_second else []), *part.tokens]
+        elif not (is_display and part.text in ("(", ")", ".")) and not _is_remark(part):
+            result.append(part)
+    while result and result[-1].text in (",", ";"):
+        result.pop()
+    return result
+
+
+def _is_remark(token: Token) -> bool:
+    words = spell(token.inner).lower()
+    return token.text in TEXTS and bool(_REMARK.match(words)) and not _QUALIFIES.match(words)
+
+
+def with_words(tokens: Tokens) -> list[Token]:
+    """The tokens with each text whose words are all known as tokens such as `\\forall` and `\\convex`."""
+    result: list[Token] = []
+    for token in tokens:
+        is_text = token.text in TEXTS or (token.text in (r"\mathrm", r"\operatorname") and len(token.inner) > 1)
+        words = _words(token) if is_text else None
+        if words is not None:
+            result += words
+        elif token.inner and token.text not in TEXTS:
+            result.append(token._replace(inner=tuple(with_words(token.inner))))
+        else:
+            result.append(token.said(_SYNONYMS[token.text]) if token.text in _SYNONYMS else token)
+    return result
+
+
+def _words(text: Token) -> list[Token] | None:
+    result: list[Token] = []
+    inner = text.inner[1:-1] if spell(text.inner[:1]) + spell(text.inner[-1:]) == "()" else text.inner
+    for index, piece in enumerate(split(inner, "$")):
+        if index % 2:
+            result += with_words(tidy(piece))
+            continue
+        rest = "".join(" " * bool(token.gap) + token.text for token in piece).lower()
+        rest = " ".join(re.sub(r"~|\\[ ,;]", " ", rest).split()).removeprefix(".")
+        while rest:
+            end, word = max((m.end() if (m := p.match(rest)) else 0, word) for word, p in _PATTERNS.items())
+            if not end:
+                return None
+            result += [text.said(word)._replace(gap=SPACED)] if word else []
+            rest = rest[end:]
+    return result
+
+
+def bold_letters(tokens: Tokens) -> set[str]:
+    """The letters that are set in bold, or under an arrow, as vectors are."""
+    return {name.stem for token in walk(tokens) if _is_bold(token) and (name := whole_name(token.inner))}
+
+
+def _is_bold(token: Token) -> bool:
+    return token.text == r"\mathbf" and spell(token.inner) not in _NOT_VECTORS
+
+
+def without_bold(tokens: Tokens, bold: Collection[str]) -> list[Token]:
+    """The tokens with braces for each bold font. A letter may not be bold in one place and light in another."""
+    result: list[Token] = []
+    for token in tokens:
+        if _is_bold(token):
+            result.append(token.inner[0] if len(token.inner) == 1 else token.holding("{", token.inner))
+        elif token.text.lstrip("\\") in bold:
+            raise Unreadable(f"{token.text} is written in bold and light, which may be two quantities", token)
+        elif token.text in TEXTS or upright_word(token):
+            result.append(token)
+        else:
+            result.append(token._replace(inner=tuple(without_bold(token.inner, bold))))
+    return result
+
+
+def with_scripts(tokens: Tokens, vectors: Collection[str]) -> list[Token]:
+    """The tokens with `\\top` between two factors for each transpose, and `x_{i}` for `x^{(i)}`."""
+    cursor, result = Cursor(tokens), list[Token]()
+    while cursor:
+        token = cursor.take()
+        if token.text != "^" or not cursor or not result:
+            result.append(
+                token if token.text in TEXTS else token._replace(inner=tuple(with_scripts(token.inner, vectors)))
+            )
+            continue
+        script = cursor.argument()
+        subscript = [cursor.take(), cursor.take()] if cursor.peek().text == "_" else []
+        result += with_scripts(subscript, vectors)
+        if _is_transpose(script, result, cursor, vectors):
+            marks = [token, token.holding("{", script[:-1])] if script[:-1] else []
+            result += [*marks, token.said(r"\top")]
+        elif _is_index(script, result, cursor):
+            earlier = [*Cursor(result[-1:]).argument(), token.said(",")] if spell(result[-2:-1]) == "_" else []
+            result[len(result) - 2 * bool(earlier) :] = [
+                token.said("_"),
+                token.holding("{", [*earlier, *script[0].inner]),
+            ]
+        else:
+            kept = cursor.tokens[cursor.position - len(subscript) - 1]
+            result += [token, kept._replace(inner=tuple(with_scripts(kept.inner, vectors)))]
+    return result
+
+
+def _base(before: Tokens) -> Token:
+    """The symbol or bracket that a script after these tokens stands on."""
+    while len(before) > 1 and (before[-1].text == "'" or before[-2].text in ("_", "^")):
+        before = before[:-1] if before[-1].text == "'" else before[:-2] or before[:1]
+    return before[-1]
+
+
+def _is_index(script: Tokens, before: Tokens, cursor: Cursor) -> bool:
+    is_bracket = len(script) == 1 and script[0].text == "(" and not has(script[0].inner, ("/", r"\frac"))
+    name = whole_name([_base(before)])
+    return is_bracket and name is not None and name.stem != "e" and cursor.peek().text != "("
+
+
+def _is_transpose(script: Tokens, before: Tokens, cursor: Cursor, vectors: Collection[str]) -> bool:
+    last = script[-1] if script else Token("")
+    if last.text == r"\top" or upright_word(last) == "T" or spell(last.inner) == r"\top":
+        return True
+    has_operand = cursor.peek().text not in RELATIONS | {"", "+", "-", "/", r"\cdot", ",", "|", r"\|"}
+    is_end_of_range = spell(before[-2:-1]) == "_" and has(before[-1].inner, RELATIONS)
+    if spell(script) not in ("T", "*T") or not has_operand or is_end_of_range:
+        return False
+    base = _base(before)
+    is_gradient = base.text == "(" and has(list(_last_factor(before[: before.index(base)])), (r"\nabla",))
+    stems = set(_stems(base.inner if base.text in BRACKETS else [base]))
+    return is_gradient or has(base.inner, (r"\nabla",)) or bool(stems & {*vectors}) or set() < stems <= VECTOR_LETTERS
+
+
+def _last_factor(tokens: Tokens) -> Iterator[Token]:
+    """The name of the function before a bracket, and the token before that."""
+    if tokens:
+        yield from tokens[max(0, tokens.index(_base(tokens)) - 1) :]
+
+
+def _stems(tokens: Tokens) -> Iterator[str]:
+    cursor = Cursor(tokens)
+    while cursor:
+        if name := read_name(cursor):
+            yield name.stem
+        else:
+            cursor.take()
