@@ -8,7 +8,7 @@ from theorycheck.notation.structure import cases, chance, indexed, vectors
 from theorycheck.notation.structure.lexicon import Lexicon
 from theorycheck.notation.structure.ranging import COUNTS
 from theorycheck.notation.tokens import Cursor, Token, Unreadable
-from theorycheck.syntax.expr import Expr, node
+from theorycheck.syntax.expr import Expr
 
 
 class StructureReader(LimitReader):
@@ -42,12 +42,7 @@ class StructureReader(LimitReader):
     def factor(self, cursor: Cursor) -> Expr:
         start = cursor.peek()
         tree = self.placed(super().factor(cursor), start)
-        if sign := cursor.accept(r"\top"):
-            cursor.accept(r"\cdot")
-            if not self.starts_factor(cursor):
-                raise Unreadable("a transpose needs a vector after it: matrices are not read", sign)
-            return self.placed(node("dot", tree, vectors.transposed_on(self, cursor)), start)
-        return tree
+        return self.placed(vectors.transposed(self, tree, cursor), start) if cursor.peek().text == r"\top" else tree
 
     def operand(self, cursor: Cursor) -> Expr:
         for read in (indexed.read, chance.read, vectors.read, cases.read):

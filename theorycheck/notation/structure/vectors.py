@@ -8,6 +8,7 @@ from theorycheck.notation.names import Name, read_name, read_scripts
 from theorycheck.notation.tokens import Cursor, Unreadable, spell, split
 from theorycheck.notation.vocabulary import bracket_at
 from theorycheck.syntax.expr import Expr, node
+from theorycheck.syntax.operators import INDEX
 
 if TYPE_CHECKING:
     from theorycheck.notation.structure.reader import StructureReader
@@ -42,11 +43,17 @@ def _gradient(reader: StructureReader, cursor: Cursor) -> Expr:
     return node("grad", function, reader.expression(bracket.inner, bracket))
 
 
-def transposed_on(reader: StructureReader, cursor: Cursor) -> Expr:
-    """Pass the vector after a transpose. A capital with a further factor after it is a matrix."""
+def transposed(reader: StructureReader, left: Expr, cursor: Cursor) -> Expr:
+    """Pass a transpose and the vector after it. A capital with a further factor after it is a matrix."""
+    sign = cursor.take()
+    cursor.accept(r"\cdot")
+    if not reader.starts_factor(cursor):
+        raise Unreadable("a transpose needs a vector after it: matrices are not read", sign)
     start = cursor.peek()
-    tree = reader.factor(cursor)
-    letter = (tree.name or tree.op)[0] if tree.op == "var" or tree.op.endswith("]") else ""
-    if letter.isupper() and reader.starts_factor(cursor):
-        raise Unreadable(f"{tree} stands between two vectors, and matrices are not read", start)
-    return tree
+    reader.nesting += 1
+    right = reader.factor(cursor)
+    reader.nesting -= 1
+    is_capital = (right.name or right.op)[0].isupper() and (right.op == "var" or right.op.endswith(INDEX))
+    if is_capital and reader.starts_factor(cursor):
+        raise Unreadable(f"{right} stands between two vectors, and matrices are not read", start)
+    return node("dot", left, right)
