@@ -10,28 +10,32 @@ from typing import Generic, TypeVar
 
 from flint import ctx
 
+from theorycheck.kernel.algebra import TooLarge
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.verdicts import Verdict, refute, satisfies
 from theorycheck.search.models.breeding import generations
+from theorycheck.search.models.budgets import Budget
+from theorycheck.search.models.programs import Array
 from theorycheck.search.models.rounding import exact, rounded, simplest
 from theorycheck.search.models.shapes import Shape
-from theorycheck.search.models.sketches import sketched
+from theorycheck.search.models.sketches import names_in, sketched
 from theorycheck.search.models.systems import System
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import Expr
-from theorycheck.syntax.operators import Sort, unknown_name
-from theorycheck.syntax.traversal import applications
+from theorycheck.syntax.operators import Sort
 
 Point = dict[str, Expr]
 Found = TypeVar("Found")
 
 # For each effort: its work, in about a microsecond each, and the generations that one shape may have.
-_ROUNDS = ((8_000, 3), (50_000, 15), (200_000, 40), (600_000, 100), (1_500_000, 300))
+_ROUNDS = ((8_000, 3), (50_000, 20), (200_000, 60), (600_000, 120), (1_500_000, 300))
 EFFORTS = range(len(_ROUNDS))
-_EXAMPLE_EFFORTS = range(3)
-_SHAPE_WORK, _SKETCH_FACTOR, _GENERATION_WORK, _ALARM_WORK = 1000, 12, 400, 5000
-_SHRINKING_GENERATIONS, _MAX_SHRINKINGS = 8, 12
+_EXAMPLE_EFFORTS = range(4)
+_SHAPE_WORK, _COMPILING_WORK, _STEP_WORK, _INPUT_WORK = 500, 4, 250, 15
+_LEAST_ATTEMPT, _MOST_SHRINKING, _SHRINKING_DEPTH = 15_000, 400_000, 40
+# Many shapes get a glance, and one in so many the full number of steps.
+_DEEP_TRIALS = 3
 
 
 class ModelSearch:
@@ -63,8 +67,7 @@ def _only_in_properties(claim: Claim) -> frozenset[str]:
     """The random names that an example may draw from their laws."""
     plain = [relation.condition for relation in claim.given]
     plain += [tree for tree in claim.conditions if claim.sorts.of(tree) is not Sort.PROPERTY]
-    names = {name for tree in plain for name in (*tree.free, *(unknown_name(part.op) for part in applications(tree)))}
-    return claim.sorts.random - names
+    return claim.sorts.random - names_in(plain)
 
 
 class _Hunt(Generic[Found]):
@@ -77,45 +80,50 @@ class _Hunt(Generic[Found]):
         confirm: Callable[[Point], Found | None],
         unlisted: frozenset[str] | None,
     ) -> None:
-        self.claim, self.keep_going, self.confirm, self.unlisted = claim, keep_going, confirm, unlisted
+        self.claim, self.budget, self.confirm, self.unlisted = claim, Budget(keep_going), confirm, unlisted
         self.is_refuting = unlisted is None
-        self.work = 0
         self._trials = count(0 if self.is_refuting else 1)
 
     def run(self, effort: int) -> Found | None:
         allowance, depth = _ROUNDS[effort]
-        limit = self.work + allowance
+        end = self.budget.spent + allowance
         with ctx.workprec(PRECISION):
-            while self.work < limit and self.keep_going():
+            while self.budget.spent < end and self.budget.keep_going():
                 shape = Shape(next(self._trials))
-                if (found := self._attempt(shape, depth, limit + allowance)) is not None:
+                steps = depth if shape.trial % _DEEP_TRIALS == 0 else max(_ROUNDS[0][1], depth // _DEEP_TRIALS)
+                if (found := self._attempt(shape, steps, max(allowance // 2, _LEAST_ATTEMPT))) is not None:
                     return self._shrunk(shape, found) if self.is_refuting else found
         return None
 
     def _shrunk(self, shape: Shape, found: Found) -> Found:
-        pending = shape.smaller()
-        for _ in range(_MAX_SHRINKINGS):
-            if (smaller := next(pending, None)) is None or not self.keep_going():
-                break
-            if (better := self._attempt(smaller, _SHRINKING_GENERATIONS, self.work + _ROUNDS[1][0])) is not None:
+        """The same in a smaller shape, if that takes no more work than it took to find."""
+        allowance = min(_LEAST_ATTEMPT + self.budget.spent, _MOST_SHRINKING)
+        pending, end = shape.smaller(), self.budget.spent + allowance
+        while self.budget.spent < end and (smaller := next(pending, None)) is not None:
+            if (better := self._attempt(smaller, _SHRINKING_DEPTH, allowance)) is not None:
                 found, pending = better, smaller.smaller()
         return found
 
-    def _attempt(self, shape: Shape, depth: int, limit: int) -> Found | None:
-        self.work += _SHAPE_WORK
-        with suppress(Rejected, RecursionError):
+    def _attempt(self, shape: Shape, depth: int, allowance: int) -> Found | None:
+        budget = self.budget
+        budget.limit = budget.spent + allowance
+        with suppress(Rejected, RecursionError, TooLarge):
+            budget.spend(_SHAPE_WORK)
             unlisted = shape.variant("drawn", (self.unlisted, None)) if self.unlisted else None
-            system = System(sketched(self.claim, shape, unlisted or frozenset()), self.is_refuting)
-            self.work += _SKETCH_FACTOR * system.program.price
-            for wanted in islice(generations(system, shape.trial), 0 if system.is_hopeless else depth):
-                self.work += _GENERATION_WORK + system.program.price
+            system = System(sketched(self.claim, shape, unlisted or frozenset(), budget), self.is_refuting)
+            work = _STEP_WORK + system.program.price + _INPUT_WORK * len(system.inputs)
+            budget.spend(_COMPILING_WORK * system.program.price)
+            steps = generations(system, shape.trial, depth > _ROUNDS[0][1])
+            for wanted in islice(steps, 0 if system.is_hopeless else depth):
                 if wanted.shape[1]:
-                    column = simplest(system, wanted)
-                    if column is None:
-                        return None
-                    self.work += _ALARM_WORK
-                    free = zip(system.inputs, map(exact, rounded(system, column)), strict=True)
-                    return self.confirm(system.point(dict(free)))
-                if self.work > limit or not self.keep_going():
-                    break
+                    return self._confirmed(system, wanted, work)
+                budget.spend(work)
         return None
+
+    def _confirmed(self, system: System, wanted: Array, work: int) -> Found | None:
+        column = simplest(system, wanted)
+        if column is None:
+            return None
+        self.budget.spent += work * (1 + len(column))
+        free = zip(system.inputs, map(exact, rounded(system, column, self.budget.keep_going)), strict=True)
+        return self.confirm(system.point(dict(free)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
@@ -40,7 +41,7 @@ def simplest(system: System, rows: Array) -> Array | None:
     return rows[:, np.argmin(ugliness(system.numbers(rows)))] if rows.shape[1] else None
 
 
-def rounded(system: System, column: Array) -> Array:
+def rounded(system: System, column: Array, keep_going: Callable[[], bool]) -> Array:
     """The column with one number after another made as simple as it can be."""
     enough = max(system.look(column[:, None]).margin[0] * _LOSS, -_PLAIN)
 
@@ -57,7 +58,7 @@ def rounded(system: System, column: Array) -> Array:
     for _ in range(_PASSES):
         before = column
         for row in range(len(column)):
-            if column[row] != 0:
+            if column[row] != 0 and keep_going():
                 options = _near(float(column[row]))
                 rows = np.repeat(column[:, None], len(options), axis=1)
                 rows[row] = options

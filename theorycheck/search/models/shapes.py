@@ -8,32 +8,36 @@ from typing import TypeVar
 
 Option = TypeVar("Option")
 
-# The chance of going on to the next option, and that of picking among all of them alike.
-_GROWTH, _LEAP = 0.55, 0.1
-_FIRST_LEAP = 12
+# The position of every size in the first trials. Later ones vary all choices.
+_FIRST_SIZES = (1, 0, 2)
+# The chance of going on to the next option, and in late trials that of picking among all of them alike.
+_GROWTH, _SLOW_GROWTH, _LEAP = 0.55, 0.35, 0.12
+_FIRST_LEAP = 10
 
 
 class Shape:
-    """Choices are made when they are first needed. Trial 0 has small sizes, trial 1 the least, and the rest vary."""
+    """Choices are made when they are first needed, and depend only on the number of the trial."""
 
     def __init__(self, trial: int, made: Mapping[str, int] | None = None) -> None:
         self.trial = trial
         self.made = dict(made or {})
         self._sizes: dict[str, int] = {}
 
-    def size(self, key: str, options: Sequence[Option]) -> Option:
+    def size(self, key: str, options: Sequence[Option], is_mostly_small: bool = False) -> Option:
         """One of the options, which come with the simplest first."""
-        self._sizes[key] = position = self._position(key, len(options), int(self.trial == 0))
-        return options[position]
+        if self.trial < len(_FIRST_SIZES):
+            self.made.setdefault(key, _FIRST_SIZES[self.trial])
+        self._sizes[key] = self._position(key, len(options), _SLOW_GROWTH if is_mostly_small else _GROWTH)
+        return options[self._sizes[key]]
 
     def variant(self, key: str, options: Sequence[Option]) -> Option:
         """One of the options, which come with the likeliest first."""
-        return options[self._position(key, len(options), 0)]
+        return options[self._position(key, len(options), _GROWTH)]
 
-    def _position(self, key: str, count: int, position: int) -> int:
+    def _position(self, key: str, count: int, growth: float) -> int:
         if key not in self.made:
-            random = Random(f"{self.trial} {key}")
-            while self.trial > 1 and random.random() < _GROWTH:
+            random, position = Random(f"{self.trial} {key}"), 0
+            while self.trial >= len(_FIRST_SIZES) and random.random() < growth:
                 position += 1
             if self.trial >= _FIRST_LEAP and random.random() < _LEAP:
                 position = random.randrange(count)

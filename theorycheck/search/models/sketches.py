@@ -12,17 +12,18 @@ from flint import fmpq
 
 from theorycheck.kernel.finite_models.hypotheses import Hypotheses, masses
 from theorycheck.kernel.finite_models.numbers import Value, minus
-from theorycheck.kernel.finite_models.values import Function, Model, evaluated
+from theorycheck.kernel.finite_models.values import Column, Function, Model, evaluated
 from theorycheck.kernel.goals import require
+from theorycheck.search.models.budgets import Budget
 from theorycheck.search.models.equations import Equations
 from theorycheck.search.models.programs import Program
 from theorycheck.search.models.shapes import Shape
 from theorycheck.search.models.spaces import SHARE, Layout, Space
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, infinity, node, number, var
-from theorycheck.syntax.operators import BINDERS, CLASSES, MEANS, OPERATORS, Trait
+from theorycheck.syntax.operators import BINDERS, CLASSES, MEANS, OPERATORS, Trait, unknown_name
 from theorycheck.syntax.points import GRADIENT, Entry
-from theorycheck.syntax.traversal import subtrees
+from theorycheck.syntax.traversal import applications, subtrees
 
 _DIMENSIONS = (1, 2, 3, 4, 5, 6, 8)
 _LENGTHS = (1, 2, 0, 3, -1, 4, 5, 6, -2, 8, 12, 16, 24, 40)
@@ -30,6 +31,8 @@ _FRACTIONS = (fmpq(1, 2), fmpq(1, 4), fmpq(3, 2), fmpq(-1, 2), fmpq(3, 4), fmpq(
 _MAX_CONSTANT = 2000
 _MAX_PIVOTS = 3
 _SHORT_SUM = 64
+_VALUE_WORK, _EQUATION_WORK = 4, 40
+_STEPS = ("Ind", "floor", "ceil", "min", "max")
 
 
 class Sketch(Model):
@@ -38,11 +41,17 @@ class Sketch(Model):
     The `demands` are what is left of the hypotheses, and the `risks` are the parts that may lack a value.
     """
 
-    def __init__(self, claim: Claim, shape: Shape, space: Space | None, unlisted: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self, claim: Claim, shape: Shape, space: Space | None, unlisted: frozenset[str], budget: Budget
+    ) -> None:
         super().__init__(replace(claim, given=tuple(sorted(claim.given, key=lambda r: not r.is_scalar))), {})
-        self.shape, self.space, self.unlisted = shape, space, unlisted
-        self.dimension = shape.size("dimension", _DIMENSIONS) if claim.sorts.vectors else 1
+        self.shape, self.space, self.unlisted, self.budget = shape, space, unlisted, budget
+        self.dimension = (
+            shape.size("dimension", _DIMENSIONS, is_mostly_small=bool(claim.functions)) if claim.sorts.vectors else 1
+        )
         self._parts = [part for tree in claim.trees for part in subtrees(tree)]
+        assumed = (*(relation.condition for relation in claim.given), *claim.conditions)
+        self._assumed_means = _conditional_means(part for tree in assumed for part in subtrees(tree))
         self._is_endless = any(p.op in ("All", "Sum") and p.args[3] is OO and not p.is_scalar for p in self._parts)
         self.last_index = shape.size("listed", (0, 2, 1, 3)) if self._is_endless else 0
         self.equations, self.hypotheses = Equations(), _ByConstruction(self)
@@ -50,10 +59,16 @@ class Sketch(Model):
         self.variables: dict[str, Entry] = {}
         self.demands: list[Expr] = []
         self.risks: list[Expr] = []
+        self._distinct: list[tuple[Value, Value]] = []
+        self._frame: dict[Entry, int] = {}
 
     @cached_property
     def weights(self) -> list[Expr]:
         return self.space.weights if self.space else [ONE]
+
+    def value(self, tree: Expr, w: int) -> Value:
+        self.budget.spend(_VALUE_WORK)
+        return super().value(tree, w)
 
     def lists(self, entry: Entry) -> bool:
         is_late = self._is_endless and max(entry.indices, default=0) > self.last_index
@@ -68,6 +83,10 @@ class Sketch(Model):
     def _variable(self, entry: Entry) -> Expr:
         is_rest = self._is_endless and not entry.indices and entry.name not in self.claim.variables
         if is_rest and not entry.label.endswith(")") and self.shape.variant(f"{entry.name} ends", (True, False)):
+            return ZERO
+        # After a rotation, the k-th vector lies in the span of the first k axes.
+        is_beyond = entry.axis and entry.axis > self._frame.setdefault(entry._replace(axis=0), len(self._frame) + 1)
+        if is_beyond and self.shape.variant("rotated", (True, False)):
             return ZERO
         self.variables[str(entry)] = entry
         return node("Ind", node(">", var(str(entry)), ZERO)) if entry.name in self.sorts.events else var(str(entry))
@@ -146,6 +165,22 @@ class Sketch(Model):
                 return self.written_out(tree, w)
         return super().bound(tree, w)
 
+    def restricted(self, column: Column, value: Value) -> list[Expr]:
+        """Where hypotheses must be solved, formulas that vary continuously differ unless they are the same."""
+        parts = (part for x in {x for other in column for x in other} for part in subtrees(x))
+        is_varying = self._assumed_means and any(x.free for x in value)
+        if not is_varying or any(part.op in _STEPS or self.is_whole(part.name) for part in parts):
+            return super().restricted(column, value)
+        is_there = {other: self.is_same_point(other, value) for other in dict.fromkeys(column)}
+        self._distinct += [(other, value) for other, is_same in is_there.items() if not is_same]
+        return [weight if is_there[other] else ZERO for weight, other in zip(self.weights, column, strict=True)]
+
+    def distinctions(self) -> list[Expr]:
+        """The conditions that those formulas do differ, unless an equation has made them the same."""
+        pairs = {frozenset(pair): pair for pair in self._distinct if not self.is_same_point(*pair)}
+        conditions = (self.negation(self.equal(*pair)) for pair in pairs.values())
+        return [condition.args[0] for condition in conditions if condition.op == "Ind"]
+
     def is_same_point(self, at: Value, other: Value) -> bool:
         return all(map(self.equations.is_zero, minus(at, other)))
 
@@ -176,6 +211,7 @@ class Sketch(Model):
         """Whether the equation now holds wherever its sides have values."""
         if self.equations.is_zero(left - right):
             return True
+        self.budget.spend(_EQUATION_WORK * (len(self.equations.solved) + len(left.free | right.free)))
         order = {name: position for position, name in enumerate(self.variables)}
         names = sorted(
             left.free | right.free,
@@ -209,7 +245,9 @@ class Sketch(Model):
 
     def layout(self) -> Layout:
         """What the hypotheses on laws ask of a space. The sketch must have none yet."""
-        found = Layout(has_conditioning=any(part.op in MEANS and len(part.args) > 1 for part in self._parts))
+        means, assumed = _conditional_means(self._parts), self._assumed_means
+        known = names_in(x for args in assumed for x in args[1:]) - names_in(args[0] for args in assumed)
+        found = Layout(conditioned_on=names_in(x for args in means for x in args[1:]), known=known)
         self.meet(self.holds(relation.condition) for relation in self.claim.given if relation.is_scalar)
         for tree in self.hypotheses.properties():
             if tree.op == "law" and not self.unlisted:
@@ -220,7 +258,9 @@ class Sketch(Model):
             elif tree.op not in (*CLASSES, "law"):
                 members = [self.labels(member) for member in self.members(tree.args)]
                 found.families.append(members)
-                found.copies += [(members[0], member) for member in members[1:] if tree.op == "iid"]
+                is_one_sequence = len(tree.args) == 1
+                if tree.op == "iid" or (is_one_sequence and self.shape.variant("one law", (False, True))):
+                    found.copies += [(members[0], member) for member in members[1:]]
         return found
 
 
@@ -240,14 +280,23 @@ def _folded(tree: Expr) -> Expr:
     return node(tree.op, *map(_folded, tree.args)) if tree.free else evaluated(tree, {})
 
 
-def sketched(claim: Claim, shape: Shape, unlisted: frozenset[str] = frozenset()) -> Sketch:
+def _conditional_means(parts: Iterable[Expr]) -> list[tuple[Expr, ...]]:
+    return [part.args for part in parts if part.op in MEANS and len(part.args) > 1]
+
+
+def names_in(trees: Iterable[Expr]) -> frozenset[str]:
+    """The names of the variables and the unknowns."""
+    return frozenset(name for tree in trees for name in (*tree.free, *(unknown_name(x.op) for x in applications(tree))))
+
+
+def sketched(claim: Claim, shape: Shape, unlisted: frozenset[str], budget: Budget) -> Sketch:
     """A sketch that has met the hypotheses on values. Raises `Rejected` if the shape will not do."""
     space, pinned = None, {}
     if claim.sorts.random or claim.sorts.events:
-        survey = Sketch(claim, shape, None, unlisted)
+        survey = Sketch(claim, shape, None, unlisted, budget)
         space = Space(shape, survey.layout())
         pinned = {name: x for name, x in survey.equations.solved.items() if not x.free and name in claim.variables}
-    sketch = Sketch(claim, shape, space, unlisted)
+    sketch = Sketch(claim, shape, space, unlisted, budget)
     for name, value in pinned.items():
         sketch.entries[Entry(name)] = evaluated(value, {})
     sketch.meet(sketch.hypotheses.on_values())

@@ -13,7 +13,9 @@ from theorycheck.syntax.expr import ONE, Expr, var
 from theorycheck.syntax.points import Entry
 
 MAX_OUTCOMES = 64
-_FACES = (1, 2, 3, 4, 5, 6, 8)
+_FACES = (1, 2, 3, 4, 6, 8)
+# A name that is conditioned on is sometimes constant on each of a few classes of outcomes, drawn at random.
+_SELDOM, _CLASSES = (False, False, True), 3
 # The names of the variables from which probabilities are made start so. Each lies strictly between 0 and 1.
 SHARE = "share "
 
@@ -25,7 +27,9 @@ class Layout:
     families: list[list[list[str]]] = field(default_factory=list)
     copies: list[tuple[list[str], list[str]]] = field(default_factory=list)
     supports: dict[str, list[int]] = field(default_factory=dict)
-    has_conditioning: bool = False
+    # The names that some mean conditions on, and those on which a hypothesis conditions without averaging them.
+    conditioned_on: frozenset[str] = frozenset()
+    known: frozenset[str] = frozenset()
 
 
 class Space:
@@ -36,7 +40,7 @@ class Space:
         self._coins = self._coloured()
         self._originals: dict[str, str] = {}
         named = len(set(self._coins.values()))
-        extra = (0, 1) if named else (2, 1, 3, 4) if layout.has_conditioning else (1,)
+        extra = (0, 1) if named else (2, 3, 1, 4) if layout.conditioned_on else (1,)
         kinds = list(range(named + shape.variant("coins", extra)))
         for original, copy in layout.copies:
             for first, second in zip(original, copy, strict=False):
@@ -89,16 +93,22 @@ class Space:
             if original in self._supports:
                 return self._supports[original][face % len(self._supports[original])]
             return Entry(original, face + 1, entry.axis)
+        if entry.name in self.layout.conditioned_on and self.shape.variant(f"{entry.name} is blurred", _SELDOM):
+            classes = [self.shape.variant(f"{label} at {w}", range(_CLASSES)) for w in range(len(self.outcomes))]
+            return entry._replace(outcome=1 + classes.index(classes[entry.outcome - 1]))
         seen = self._seen(entry)
         return entry._replace(outcome=1 + next(w for w, x in enumerate(self.outcomes) if x[seen] == outcome[seen]))
 
     def _seen(self, entry: Entry) -> slice:
         """The coins that a label looks at. A term may look at those up to its index, as in a filtration."""
-        if len(self.outcomes[0]) < 2 or not self.layout.has_conditioning:
+        if not self.layout.conditioned_on:
             return slice(None)
-        time = max(entry.indices[0], 0) if entry.indices else 1
-        options = [slice(time), slice(None), slice(max(time - 1, 0)), slice(max(time - 1, 1), time + 1)]
-        return self.shape.variant(f"{entry.name} sees", options if entry.indices else [options[i] for i in (1, 0, 3)])
+        time = max(entry.indices[0], 1) if entry.indices else 2
+        earlier, so_far, latest = slice(time - 1), slice(time), slice(time - 1, time)
+        options = [so_far, slice(None), earlier, latest] if entry.indices else [slice(None), earlier, latest]
+        return self.shape.variant(
+            f"{entry.name} sees", [earlier, *options] if entry.name in self.layout.known else options
+        )
 
 
 def _chances(kind: int, faces: int) -> list[Expr]:

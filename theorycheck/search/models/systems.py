@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.finite_models.values import NO_CLAIM, Model
 from theorycheck.search.models.programs import Array, Program, approximate
 from theorycheck.search.models.sketches import Sketch
@@ -20,15 +21,25 @@ Mask = NDArray[np.bool_]
 
 # How much a failing hypothesis weighs against the margin of the claim.
 _PENALTY = 4
+_LARGEST = 1e14
+_MAX_TIDIED = 60
 _ORDERS = ("<", "<=", ">=", ">")
 
 
 class Outlook(NamedTuple):
-    """For each of some models: how far it is from what is wanted, whether it is there, and the claim's margin."""
+    """For each of some models: how far it is from what is wanted, whether it is there, and its margins.
+
+    The first row of margins is the claim's, and the others are those of the hypotheses that are inequalities.
+    """
 
     score: Array
     is_wanted: Mask
-    margin: Array
+    margins: Array
+
+    @property
+    def margin(self) -> Array:
+        """The claim's margin."""
+        return self.margins[0, :]
 
 
 class System:
@@ -47,17 +58,28 @@ class System:
         if sketch.space:
             self.listed |= {Entry(WEIGHT, w + 1): weight for w, weight in enumerate(sketch.weights)}
         claim = holds.args[0] if holds.op == "Ind" else holds - ONE / 2
-        groups = [[claim], [*sketch.demands, *consistency], sketch.risks[:assumed], sketch.risks[assumed:]]
+        groups = [
+            [claim],
+            [*sketch.demands, *consistency, *sketch.distinctions()],
+            sketch.risks[:assumed],
+            sketch.risks[assumed:],
+        ]
         groups += [[*self.listed.values(), *sketch.equations.solved.values()]]
         [claim], demands, needed, risks, self._numbers = ([*dict.fromkeys(_resolved(sketch, g))] for g in groups)
         self.is_hopeless = holds is ONE and not risks and not self._is_undefined
         trees = [claim, *demands, *needed, *risks, *self._numbers]
         self.inputs = sorted(frozenset[str]().union(*(tree.free for tree in trees)))
         self.definitions: dict[str, Expr] = {}
+        # The terms of a sequence share a kin, and each has a rank among them.
+        entries = [sketch.variables.get(name, Entry(name.rpartition(" ")[2])) for name in self.inputs]
+        kin = [(entry.name, entry.outcome, entry.axis) for entry in entries]
+        self.kin = np.array([*map(kin.index, kin)], int)
+        self.rank = np.array([(0, *entry.indices)[-1] for entry in entries], float)[:, None]
         self.is_whole = np.array([*map(sketch.is_whole, self.inputs)], bool)[:, None]
         self.lower, self.upper = (np.full((len(self.inputs), 1), end) for end in (-np.inf, np.inf))
         self.is_open = np.zeros((2, len(self.inputs), 1), bool)
         demands = self._bounded(demands)
+        self._is_order = np.array([demand.op in _ORDERS for demand in demands], bool)
         needed += [tree for tree in self._numbers if tree.op != "var" and tree.free]
         self._cuts = np.cumsum([1, len(demands), len(needed)])
         self.program = Program(self.inputs, self.definitions, [claim, *demands, *needed, *risks])
@@ -117,7 +139,16 @@ class System:
             margin = np.where(np.isfinite(risks).all(axis=0) & (not self._is_undefined), margin, -1)
             score = margin + _PENALTY * np.where(demands > 0, 0, 1e-3 - demands).sum(axis=0)
             is_wanted = has_values & (demands > 0).all(axis=0) & (margin < 0)
-        return Outlook(np.where(has_values & np.isfinite(score), score, np.inf), is_wanted, margin)
+        margins = np.vstack([margin, demands[self._is_order]])
+        return Outlook(np.where(has_values & np.isfinite(score), score, np.inf), is_wanted, margins)
+
+    def inside(self, rows: Array, fallback: Array) -> Array:
+        """The columns moved into the boxes. A number that lands on an open end is taken from the fallback."""
+        rows = np.clip(np.where(self.is_whole, np.round(rows), rows), -_LARGEST, _LARGEST)
+        rows = np.clip(rows, self.lower, self.upper)
+        is_out = (self.is_open[0] & (rows <= self.lower)) | (self.is_open[1] & (rows >= self.upper))
+        rows = np.where(is_out, fallback, rows)
+        return np.where(self.is_whole, np.ceil(rows), rows)
 
     @cached_property
     def numbers(self) -> Program:
@@ -146,7 +177,10 @@ class _Exact(Model):
         self.definitions = definitions
 
     def read(self, entry: Entry) -> Expr:
-        return self.number(self.definitions[entry.label])
+        value = self.number(self.definitions[entry.label])
+        if value.rational is not None or value.size > _MAX_TIDIED:
+            return value
+        return min(value, Context.of().normal(value).expr, key=lambda tree: tree.size)
 
 
 def _resolved(sketch: Sketch, trees: list[Expr]) -> tuple[Expr, ...]:
