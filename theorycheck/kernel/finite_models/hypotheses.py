@@ -14,9 +14,12 @@ from theorycheck.kernel.goals import require
 from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, node, number, product, total
 from theorycheck.syntax.operators import CLASSES, INDEX, Sort, unknown_name
 from theorycheck.syntax.points import Entry
+from theorycheck.syntax.traversal import subtrees
 
 _HALF = ONE / 2
 _WHOLE_LAWS = ("Rademacher", "Bernoulli", "Binomial", "Poisson")
+_SUPPORTS = {"Rademacher": (number(-2), number(2)), "Bernoulli": (-ONE, number(2)), "Poisson": (-ONE, OO)}
+_SUPPORTS |= {"Exponential": (ZERO, OO), "Normal": (-OO, OO)}
 _SLOPES = ("lipschitz", "increasing", "decreasing")
 
 
@@ -24,8 +27,8 @@ class Hypotheses:
     """The demands of one claim on one model.
 
     A variable with a named law may be left out of the point. It is then *drawn*: the model is the product of the listed
-    one with an independent copy of that law. This is sound since such a variable is never read, and so stands only in
-    `law` and as a part of one member of a family.
+    one with an independent copy of that law. Only what is evident on its whole support is known of it. A random
+    variable that is left out may also be defined by an equation.
     """
 
     def __init__(self, model: Model) -> None:
@@ -34,39 +37,58 @@ class Hypotheses:
         self.classes: dict[Function, list[tuple[str, Expr]]] = defaultdict(list)
 
     def on_values(self) -> Iterator[Expr]:
-        """The demands that do not depend on where the functions are read."""
-        model, claim = self.model, self.model.claim
+        """The demands that do not depend on where the functions are read. Stop at the first that fails."""
+        model = self.model
         yield from (model.compare(weight, ">", ZERO) for weight in model.weights)
         yield model.compare(total(model.weights), "==", ONE)
-        trees = [*(relation.condition for relation in claim.given), *claim.conditions]
-        yield from (model.holds(tree) for tree in trees if claim.sorts.of(tree) is not Sort.PROPERTY)
-        for tree in self.properties():
+        yield from map(model.holds, self.conditions(are_random=False))
+        properties = self.properties()
+        for tree in properties:
             if tree.op in CLASSES:
                 parameter = model.number(tree.args[1]) if CLASSES[tree.op] else ZERO
                 self.classes[model.function(tree.args[0])].append((tree.op, parameter))
                 yield model.compare(parameter, ">=", ZERO)
-            else:
-                yield from self._law(*tree.args) if tree.op == "law" else self.family(tree)
+            elif tree.op == "law":
+                yield from self._law(*tree.args)
+        families = [tree for tree in properties if tree.op in ("iid", "independent")]
+        for tree in families:
+            self._share_law(tree)
+        for tree in self.conditions(are_random=True):
+            self._define(tree)
+            yield model.holds(tree)
+        for tree in families:
+            yield from self.family(tree)
 
     def at_last(self) -> Iterator[Expr]:
         """The other demands, once all else has been evaluated."""
-        model = self.model
-        names = {label.partition("[")[0] for label in self.drawn}
-        require(model.labels_read.isdisjoint({*self.drawn, *names}), "a variable that is drawn has no listed values")
         for function, classes in self.classes.items():
-            yield from _interpolation(model, function, classes)
+            yield from _interpolation(self.model, function, classes)
+
+    def conditions(self, are_random: bool) -> Iterator[Expr]:
+        """The random or the fixed hypotheses that are conditions."""
+        claim, sorts = self.model.claim, self.model.sorts
+        trees = (*(relation.condition for relation in claim.given), *claim.conditions)
+        return self._instances(
+            t for t in trees if sorts.of(t) is not Sort.PROPERTY and self._reads_random(t) == are_random
+        )
+
+    def _reads_random(self, tree: Expr) -> bool:
+        return any(map(self.model.sorts.is_random, subtrees(tree)))
 
     def properties(self) -> list[Expr]:
-        """The hypotheses on laws and functions, with each `All` written out. Those that name a law come first."""
+        """The hypotheses on laws and functions."""
         claim = self.model.claim
-        found = self._instances(tree for tree in claim.conditions if claim.sorts.of(tree) is Sort.PROPERTY)
-        return sorted(found, key=lambda tree: (tree.op != "law", tree.op != "iid"))
+        found = list(self._instances(tree for tree in claim.conditions if claim.sorts.of(tree) is Sort.PROPERTY))
+        require(all(tree.op != "All" for tree in found), "a point does not settle endless laws or functions")
+        return found
 
     def _instances(self, trees: Iterable[Expr]) -> Iterator[Expr]:
+        """The same with each `All` written out, if its ends are fixed and finite."""
         for tree in trees:
-            if tree.op == "All":
-                require(tree.args[3] is not OO, "a point does not settle endless hypotheses on laws or functions")
-            yield from self._instances(self.model.terms(tree, 0)) if tree.op == "All" else [tree]
+            is_fixed = tree.op == "All" and not any(
+                end is OO or self.model.sorts.is_random(end) for end in tree.args[2:]
+            )
+            yield from self._instances(self.model.terms(tree, 0)) if is_fixed else [tree]
 
     def _unlisted(self, tree: Expr) -> str | None:
         """The label of a random number that stands alone, at fixed indices, if the point does not list it."""
@@ -74,12 +96,31 @@ class Hypotheses:
         if name not in model.sorts.random - model.sorts.vectors or any(map(model.sorts.is_random, tree.args)):
             return None
         label = model.label(tree)
-        return None if model.lists(Entry(label, 1)) or model.lists(Entry(name, 1)) else label
+        return None if any(model.lists(Entry(x, w + 1)) for x in (label, name) for w in model.outcomes) else label
 
     def _draw(self, label: str, law: Expr) -> None:
+        model = self.model
         require(self.drawn.setdefault(label, law) is law, f"{label} has two laws")
-        is_integer = label.partition("[")[0] in self.model.claim.integers
-        require(law.op in _WHOLE_LAWS or not is_integer, f"{label} is an integer")
+        require(law.op in _WHOLE_LAWS or Entry(label).name not in model.claim.integers, f"{label} is an integer")
+        if label not in model.derived:
+            draw = model.anywhere(*_beyond_support(law), law.op in _WHOLE_LAWS)
+            model.draws.add(draw.name)
+            model.derived[label] = [(draw,)] * len(model.outcomes)
+
+    def _share_law(self, family: Expr) -> None:
+        """In `iid`, draw each unlisted member from the law of one that is drawn."""
+        if family.op == "iid" and self.drawn:
+            members = list(self.model.members(family.args))
+            labels = [self._unlisted(part) for member in members for part in member]
+            if law := next((self.drawn[label] for label in labels if label in self.drawn), None):
+                for label in filter(None, labels):
+                    self._draw(label, law)
+
+    def _define(self, tree: Expr) -> None:
+        model = self.model
+        label = self._unlisted(tree.args[0]) if tree.op == "==" and self.drawn else None
+        if label and label not in model.derived and Entry(label).name not in model.claim.integers:
+            model.derived[label] = [model.value(tree.args[1], w) for w in model.outcomes]
 
     def _law(self, subject: Expr, law: Expr) -> Iterator[Expr]:
         model = self.model
@@ -101,16 +142,12 @@ class Hypotheses:
     def family(self, tree: Expr) -> Iterator[Expr]:
         """Independence, and one law for `iid`. The masses of the listed values add to 1, so no others need a look."""
         model, members = self.model, list(self.model.members(tree.args))
-        labels = [[self._unlisted(part) for part in member] for member in members]
-        laws = [self.drawn[label] for member in labels for label in member if label in self.drawn]
-        if laws:
-            drawn = [label for member in labels for label in member if label is not None]
-            require(len(set(drawn)) == len(drawn), "a variable that is drawn is in a family twice")
-            if tree.op == "iid":
-                require(len(drawn) == len(members) and all(len(member) == 1 for member in members), "laws differ")
-                for label in drawn:
-                    self._draw(label, laws[0])
-            members = [[x for x in member if self._unlisted(x) not in self.drawn] for member in members]
+        drawn = [label for member in members for label in map(self._unlisted, member) if label in self.drawn]
+        require(len(set(drawn)) == len(drawn), "a draw is in a family twice")
+        if tree.op == "iid" and drawn:
+            require(len(drawn) == len(members) and all(len(member) == 1 for member in members), "the laws may differ")
+            require(len({self.drawn[label] for label in drawn}) == 1, "the laws differ")
+        members = [[part for part in member if self._unlisted(part) not in drawn] for member in members]
         columns = [model.joint(member) for member in members]
         joint = model.joint([part for member in members for part in member])
         own = [{value: total(model.restricted(column, value)) for value in dict.fromkeys(column)} for column in columns]
@@ -122,6 +159,13 @@ class Hypotheses:
             require(len(kinds) <= 1, "the members are of different sorts")
             for value, mass in (pair for law in own[1:] for pair in law.items()):
                 yield model.compare(total(model.restricted(columns[0], value)), "==", mass)
+
+
+def _beyond_support(law: Expr) -> tuple[Expr, Expr]:
+    """Two ends strictly between which the law lies almost surely."""
+    if law.op in ("Uniform", "Binomial"):
+        return (law.args[0], law.args[1]) if law.op == "Uniform" else (-ONE, law.args[0] + ONE)
+    return _SUPPORTS[law.op]
 
 
 def masses(model: Model, law: str, args: Sequence[Expr]) -> dict[int, Expr]:

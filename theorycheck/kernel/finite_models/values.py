@@ -56,7 +56,9 @@ class Model(Numbers):
         self.used: dict[str, Expr] = {}
         # For each function, the points at which it was read, by the entries that list its values there.
         self.places: dict[Function, dict[str, Value]] = defaultdict(dict)
-        self.labels_read: set[str] = set()
+        # The random numbers that the point leaves to the hypotheses, and the variables for those drawn from laws.
+        self.derived: dict[str, Column] = {}
+        self.draws: set[str] = set()
         self._terms = 0
         self._values: dict[tuple[Expr, int], Value] = {}
 
@@ -92,8 +94,10 @@ class Model(Numbers):
         return self.every(truth for (truth,) in self.column(condition))
 
     def column(self, tree: Expr) -> Column:
-        """The tree's value at each outcome."""
-        return [self.value(tree, w) for w in self.outcomes]
+        """The tree's value at each outcome, which must not depend on a draw."""
+        found = [self.value(tree, w) for w in self.outcomes]
+        require(all(x.free.isdisjoint(self.draws) for value in found for x in value), "a draw has no listed values")
+        return found
 
     def number(self, tree: Expr, w: int = 0) -> Expr:
         """The value of a number or a condition."""
@@ -175,7 +179,8 @@ class Model(Numbers):
 
     def _named(self, tree: Expr, w: int) -> Value:
         name, label = tree.name or unknown_name(tree.op), self.label(tree, w)
-        self.labels_read.add(label)
+        if label in self.derived:
+            return self.derived[label][w]
         outcome = w + 1 if name in self.sorts.random | self.sorts.events else 0
         entries = [Entry(label, outcome, axis) for axis in self._axes(name in self.sorts.vectors)]
         # The entry `a` stands for each term of a that is not listed.

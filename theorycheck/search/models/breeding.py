@@ -16,7 +16,7 @@ _SIMPLE = np.array([0, 0, 0, 1, 1, 1, -1, -1, -1, 2, 2, -2, -2, 3, -3, 4, 0.5, 0
 _SHARES = np.array([0, 0, 1, 1, 0.5, 0.5, 0.5, 0.5, 0.25, 0.75, 0.125, 0.875])
 # A run ends once so many generations have not lowered the score by this share.
 _PATIENCE, _PROGRESS = 10, 0.02
-_MAX_STEPS, _MAX_RANK = 25, 50
+_MAX_STEPS, _MAX_INPUTS, _MAX_RANK = 25, 100, 50
 
 
 def generations(system: System, seed: int, descends: bool) -> Iterator[Array]:
@@ -34,7 +34,12 @@ def generations(system: System, seed: int, descends: bool) -> Iterator[Array]:
         scores, parents = scores[:_PARENTS], np.hstack([rows, parents])[:, best[:_PARENTS]]
         is_better = scores[0] < record and (record == np.inf or record - scores[0] > _PROGRESS * abs(record) > 1e-9)
         record, idle = (scores[0], 0) if is_better else (record, idle + 1)
-        if descends and (generation == 1 or idle == _PATIENCE) and scores[0] < np.inf:
+        if (
+            descends
+            and len(system.inputs) <= _MAX_INPUTS
+            and (generation == 1 or idle == _PATIENCE)
+            and scores[0] < np.inf
+        ):
             yield from islice(descent(system, parents[:, 0]), _MAX_STEPS)
         if idle == _PATIENCE:
             return

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from math import prod
 from zlib import crc32
 
-from theorycheck.syntax.expr import ONE, ZERO, Expr, call, node, total
-from theorycheck.syntax.traversal import substitute
+from theorycheck.syntax.expr import ONE, ZERO, Expr, call, node, total, var
+from theorycheck.syntax.traversal import replace_parts, substitute, subtrees
 
 _PRIME = 2**61 - 1
 _MAX_DEGREE = 2
+_INVERTIBLE = ("div", "exp", "log", "sqrt", "pow")
+_PART = var("the part")
 
 
 class Equations:
@@ -40,19 +41,43 @@ class Equations:
         return self._prints[tree]
 
     def solutions(self, left: Expr, right: Expr, names: Sequence[str]) -> Iterator[tuple[str, Expr]]:
-        """Ways to make the sides equal by one of the variables: first linear ones, then roots of quadratics."""
+        """Ways to make the sides equal by one of the variables: linear ones, then by inverting, then quadratic."""
         left, right = _without_roots(left, right)
-        gap, quadratics = left - right, []
+        gap, quadratics, hard = left - right, [], []
         for name in names:
-            with suppress(_NotPolynomial):
+            try:
                 c, b, a = (*_coefficients(gap, name, {}), ZERO, ZERO)[:3]
-                if not self.is_zero(a):
-                    quadratics.append((name, a, b, c))
-                elif not self.is_zero(b):
-                    yield name, -c / b
+            except _NotPolynomial:
+                hard += [name] * (name != _PART.name)
+                continue
+            if not self.is_zero(a):
+                quadratics.append((name, a, b, c))
+            elif not self.is_zero(b):
+                yield name, -c / b
+        for name in hard:
+            yield from islice(self._by_inverting(gap, name), 1)
         for name, a, b, c in quadratics:
             root = call("sqrt", b * b - 4 * a * c)
             yield from ((name, (sign * root - b) / (2 * a)) for sign in (1, -1))
+
+    def _by_inverting(self, gap: Expr, name: str) -> Iterator[tuple[str, Expr]]:
+        """For a variable that stands in just one place under a function or a fraction bar, such as q in 1/p + 1/q."""
+        for part in (part for part in subtrees(gap) if name in part.free and part.op in _INVERTIBLE):
+            outer = replace_parts(gap, {part: _PART})
+            if name not in outer.free and (part.op != "div" or name not in part.args[0].free):
+                for _, value in islice(self.solutions(outer, ZERO, [_PART.name]), 1):
+                    left, right = _inverted(part, value, name)
+                    yield from self.solutions(left, right, [name]) if name not in right.free else ()
+
+
+def _inverted(part: Expr, value: Expr, name: str) -> tuple[Expr, Expr]:
+    """The argument that holds the variable, and what it must be for the part to have the value."""
+    first, last = part.args[0], part.args[-1]
+    if part.op == "div":
+        return last, first / value
+    if part.op == "pow":
+        return (first, value ** (ONE / last)) if name in first.free else (last, call("log", value) / call("log", first))
+    return first, value * value if part.op == "sqrt" else call("log" if part.op == "exp" else "exp", value)
 
 
 def _residue(tree: Expr, args: list[int]) -> int:
@@ -65,10 +90,6 @@ def _residue(tree: Expr, args: list[int]) -> int:
         return args[0] * pow(args[1], -1, _PRIME) if args[1] else 0
     if op == "pow" and tree.args[1].rational is not None and args[1] < _PRIME // 2**20:
         return pow(args[0], args[1], _PRIME)
-    if op in ("==", "Ind") and (op == "==" or args[0] in (0, 1)):
-        return int(args[0] == args[1]) if op == "==" else args[0]
-    if op == "and" and 0 in args:
-        return 0
     return pow(crc32(f"{op} {tree.name} {args}".encode()) + 2, 65537, _PRIME)
 
 

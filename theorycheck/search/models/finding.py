@@ -19,11 +19,11 @@ from theorycheck.search.models.budgets import Budget
 from theorycheck.search.models.programs import Array
 from theorycheck.search.models.rounding import exact, rounded, simplest
 from theorycheck.search.models.shapes import Shape
-from theorycheck.search.models.sketches import names_in, sketched
+from theorycheck.search.models.sketches import sketched
 from theorycheck.search.models.systems import System
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import Expr
-from theorycheck.syntax.operators import Sort
+from theorycheck.syntax.traversal import subtrees
 
 Point = dict[str, Expr]
 Found = TypeVar("Found")
@@ -43,8 +43,8 @@ class ModelSearch:
 
     def __init__(self, claim: Claim, keep_going: Callable[[], bool]) -> None:
         self.claim = claim
-        self._failures = _Hunt(claim, keep_going, partial(refute, claim), None)
-        self._examples = _Hunt(claim, keep_going, self._confirmed, _only_in_properties(claim))
+        self._failures = _Hunt(claim, keep_going, partial(refute, claim), is_refuting=True)
+        self._examples = _Hunt(claim, keep_going, self._confirmed, is_refuting=False)
         self._example: Point | None = None
         self._example_efforts = iter(_EXAMPLE_EFFORTS)
 
@@ -63,25 +63,19 @@ class ModelSearch:
         return point if satisfies(self.claim, point) else None
 
 
-def _only_in_properties(claim: Claim) -> frozenset[str]:
-    """The random names that an example may draw from their laws."""
-    plain = [relation.condition for relation in claim.given]
-    plain += [tree for tree in claim.conditions if claim.sorts.of(tree) is not Sort.PROPERTY]
-    return claim.sorts.random - names_in(plain)
-
-
 class _Hunt(Generic[Found]):
-    """The search for an example, which may leave some names `unlisted`, or if that is None for a witness."""
+    """The search for a witness, or for an example. An example may draw variables from their laws."""
 
     def __init__(
         self,
         claim: Claim,
         keep_going: Callable[[], bool],
         confirm: Callable[[Point], Found | None],
-        unlisted: frozenset[str] | None,
+        is_refuting: bool,
     ) -> None:
-        self.claim, self.budget, self.confirm, self.unlisted = claim, Budget(keep_going), confirm, unlisted
-        self.is_refuting = unlisted is None
+        self.claim, self.budget, self.confirm = claim, Budget(keep_going), confirm
+        self.is_refuting = is_refuting
+        self._has_law = any(part.op == "law" for tree in claim.conditions for part in subtrees(tree))
         self._trials = count(0 if self.is_refuting else 1)
 
     def run(self, effort: int) -> Found | None:
@@ -109,8 +103,8 @@ class _Hunt(Generic[Found]):
         budget.limit = budget.spent + allowance
         with suppress(Rejected, RecursionError, TooLarge):
             budget.spend(_SHAPE_WORK)
-            unlisted = shape.variant("drawn", (self.unlisted, None)) if self.unlisted else None
-            system = System(sketched(self.claim, shape, unlisted or frozenset(), budget), self.is_refuting)
+            may_draw = self._has_law and not self.is_refuting and shape.variant("drawn", (True, False))
+            system = System(sketched(self.claim, shape, may_draw, budget), self.is_refuting)
             work = _STEP_WORK + system.program.price + _INPUT_WORK * len(system.inputs)
             budget.spend(_COMPILING_WORK * system.program.price)
             steps = generations(system, shape.trial, depth > _ROUNDS[0][1])

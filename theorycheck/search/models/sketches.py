@@ -7,16 +7,15 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import combinations, islice
 
-import numpy as np
 from flint import fmpq
 
 from theorycheck.kernel.finite_models.hypotheses import Hypotheses, masses
-from theorycheck.kernel.finite_models.numbers import Value, minus
+from theorycheck.kernel.finite_models.numbers import Value, added, dot, minus, times
 from theorycheck.kernel.finite_models.values import Column, Function, Model, evaluated
 from theorycheck.kernel.goals import require
+from theorycheck.search.models import pinning
 from theorycheck.search.models.budgets import Budget
 from theorycheck.search.models.equations import Equations
-from theorycheck.search.models.programs import Program
 from theorycheck.search.models.shapes import Shape
 from theorycheck.search.models.spaces import SHARE, Layout, Space
 from theorycheck.syntax.claim import Claim
@@ -26,9 +25,6 @@ from theorycheck.syntax.points import GRADIENT, Entry
 from theorycheck.syntax.traversal import applications, subtrees
 
 _DIMENSIONS = (1, 2, 3, 4, 5, 6, 8)
-_LENGTHS = (1, 2, 0, 3, -1, 4, 5, 6, -2, 8, 12, 16, 24, 40)
-_FRACTIONS = (fmpq(1, 2), fmpq(1, 4), fmpq(3, 2), fmpq(-1, 2), fmpq(3, 4), fmpq(1, 10))
-_MAX_CONSTANT = 2000
 _MAX_PIVOTS = 3
 _SHORT_SUM = 64
 _VALUE_WORK, _EQUATION_WORK = 4, 40
@@ -41,11 +37,9 @@ class Sketch(Model):
     The `demands` are what is left of the hypotheses, and the `risks` are the parts that may lack a value.
     """
 
-    def __init__(
-        self, claim: Claim, shape: Shape, space: Space | None, unlisted: frozenset[str], budget: Budget
-    ) -> None:
+    def __init__(self, claim: Claim, shape: Shape, space: Space | None, may_draw: bool, budget: Budget) -> None:
         super().__init__(replace(claim, given=tuple(sorted(claim.given, key=lambda r: not r.is_scalar))), {})
-        self.shape, self.space, self.unlisted, self.budget = shape, space, unlisted, budget
+        self.shape, self.space, self.may_draw, self.budget = shape, space, may_draw, budget
         self.dimension = (
             shape.size("dimension", _DIMENSIONS, is_mostly_small=bool(claim.functions)) if claim.sorts.vectors else 1
         )
@@ -72,7 +66,7 @@ class Sketch(Model):
 
     def lists(self, entry: Entry) -> bool:
         is_late = self._is_endless and max(entry.indices, default=0) > self.last_index
-        return not is_late and entry.name not in self.unlisted
+        return entry in self.entries or not (is_late or (self.may_draw and entry.outcome))
 
     def read(self, entry: Entry) -> Expr:
         if entry not in self.entries:
@@ -107,15 +101,10 @@ class Sketch(Model):
         return _folded(self.equations.resolved(tree))
 
     def _options(self, name: str) -> list[fmpq]:
-        """Simple numbers that meet the demands on this variable alone."""
-        stated = [int(p.rational.ceil()) for p in self._parts if p.rational is not None]
-        near = sorted({x + step for x in stated for step in (0, 1) if max(_LENGTHS) < abs(x) <= _MAX_CONSTANT})
-        whole = [*map(fmpq, dict.fromkeys((*_LENGTHS, *near)))]
-        options = whole if self.is_whole(name) else [*whole[:5], *_FRACTIONS, *whole[5:]]
-        demands = [tree for tree in map(self.equations.resolved, self.demands) if tree.free == {name}]
+        demands = [*map(self.equations.resolved, self.demands)]
         demands += [node("<", ZERO, var(name)), node("<", var(name), ONE)] if name.startswith(SHARE) else []
-        are_met = Program([name], {}, demands)(np.array([[*map(float, options)]])).T > 0
-        return [option for option, is_met in zip(options, are_met, strict=True) if is_met.all()]
+        stated = (part.rational for part in self._parts if part.rational is not None)
+        return pinning.options(name, demands, filter(self.is_whole, self.variables), stated)
 
     def _is_open(self, *trees: Expr) -> bool:
         """Whether the trees can stay as they are until their variables have values."""
@@ -129,6 +118,9 @@ class Sketch(Model):
         if Trait.TOTAL not in OPERATORS[tree.op].traits and not (power is not None and power.q == 1 and power >= 0):
             self.risks.append(tree)
         return tree
+
+    def anywhere(self, lower: Expr, upper: Expr, is_whole: bool) -> Expr:
+        return super().anywhere(self._with_numbers(lower), self._with_numbers(upper), is_whole)
 
     def rational(self, tree: Expr) -> fmpq:
         return super().rational(self._with_numbers(tree))
@@ -157,7 +149,7 @@ class Sketch(Model):
 
     def bound(self, tree: Expr, w: int) -> Value:
         if tree.op == "Integral" and not tree.is_scalar:
-            ends = [end if infinity(end) else self._with_numbers(self.number(end, w)) for end in tree.args[2:]]
+            ends = [self._with_numbers(self.side(end, w)[0]) for end in tree.args[2:]]
             return (self.integral(tree, ends[0], ends[1], w),)
         if tree.op == "Sum" and tree.is_scalar and not any(map(infinity, tree.args[2:])):
             first, last = (self.index(self.number(end, w)).rational for end in tree.args[2:])
@@ -186,7 +178,15 @@ class Sketch(Model):
 
     def new_place(self, function: Function, at: Value, is_vector: bool) -> str:
         require(all(x.free.isdisjoint(self.ranges) for x in at), "a few values of a function do not settle a range")
-        return f"{function.label}(#{len(self.places[function])})"
+        place = f"{function.label}(#{len(self.places[function])})"
+        if function in self.hypotheses.classes and self.shape.variant("quadratic", (False, False, True)):
+            axes = range(1, len(at) + 1) if is_vector else [0]
+            slope = tuple(self._variable(Entry(f"slope of {function.label}()", 0, axis)) for axis in axes)
+            bend, height = (self._variable(Entry(f"{part} of {function.label}()")) for part in ("bend", "height"))
+            self.entries[Entry(place)] = height + dot(slope, at) + bend * dot(at, at) / 2
+            for axis, x in zip(axes, added((slope, times((bend,), at))), strict=True):
+                self.entries[Entry(GRADIENT + place, 0, axis)] = x
+        return place
 
     def meet(self, demands: Iterable[Expr]) -> None:
         """Take on the demands, and solve those that are equations."""
@@ -218,11 +218,14 @@ class Sketch(Model):
             key=lambda x: (self.is_whole(x), x not in (left.name, right.name), -order.get(x, -1), x),
         )
         options = list(islice(self.equations.solutions(left, right, names), _MAX_PIVOTS))
-        if options:
-            name, value = self.shape.variant(f"equation {len(self.equations.solved)}", options)
+        key = f"equation {len(self.equations.solved)} {len(self.demands)}"
+        # An equation between indicators often holds by chance, where solving it would divide by one of them.
+        has_steps = any(part.op == "Ind" for part in subtrees(left - right))
+        if options and not (has_steps and self.shape.variant(f"{key} is left", (False, True))):
+            name, value = self.shape.variant(key, options)
             self.equations.assign(name, value)
             self.demands += [node("==", node("floor", value), value)] if self.is_whole(name) else []
-        return bool(options) and self.equations.is_zero(left - right)
+        return self.equations.is_zero(left - right)
 
     def consistency(self) -> Iterator[Expr]:
         """A function has one value and one gradient at a point."""
@@ -246,11 +249,12 @@ class Sketch(Model):
     def layout(self) -> Layout:
         """What the hypotheses on laws ask of a space. The sketch must have none yet."""
         means, assumed = _conditional_means(self._parts), self._assumed_means
-        known = names_in(x for args in assumed for x in args[1:]) - names_in(args[0] for args in assumed)
-        found = Layout(conditioned_on=names_in(x for args in means for x in args[1:]), known=known)
-        self.meet(self.holds(relation.condition) for relation in self.claim.given if relation.is_scalar)
+        known = _names_in(x for args in assumed for x in args[1:]) - _names_in(args[0] for args in assumed)
+        found = Layout(conditioned_on=_names_in(x for args in means for x in args[1:]), known=known)
+        fixed = (relation for relation in self.claim.given if relation.is_scalar)
+        self.meet(self.holds(relation.condition) for relation in fixed)
         for tree in self.hypotheses.properties():
-            if tree.op == "law" and not self.unlisted:
+            if tree.op == "law" and not self.may_draw:
                 subject, law = tree.args
                 support = list(masses(self, law.op, [self.number(arg) for arg in law.args]))
                 if self.number(subject).op == "var":
@@ -275,7 +279,7 @@ class _ByConstruction(Hypotheses):
 
 def _folded(tree: Expr) -> Expr:
     """The tree with each part that has no variable at its simplest."""
-    if tree.op in BINDERS or not tree.args:
+    if tree.op in BINDERS or not tree.args or infinity(tree):
         return tree
     return node(tree.op, *map(_folded, tree.args)) if tree.free else evaluated(tree, {})
 
@@ -284,19 +288,19 @@ def _conditional_means(parts: Iterable[Expr]) -> list[tuple[Expr, ...]]:
     return [part.args for part in parts if part.op in MEANS and len(part.args) > 1]
 
 
-def names_in(trees: Iterable[Expr]) -> frozenset[str]:
+def _names_in(trees: Iterable[Expr]) -> frozenset[str]:
     """The names of the variables and the unknowns."""
     return frozenset(name for tree in trees for name in (*tree.free, *(unknown_name(x.op) for x in applications(tree))))
 
 
-def sketched(claim: Claim, shape: Shape, unlisted: frozenset[str], budget: Budget) -> Sketch:
+def sketched(claim: Claim, shape: Shape, may_draw: bool, budget: Budget) -> Sketch:
     """A sketch that has met the hypotheses on values. Raises `Rejected` if the shape will not do."""
     space, pinned = None, {}
     if claim.sorts.random or claim.sorts.events:
-        survey = Sketch(claim, shape, None, unlisted, budget)
+        survey = Sketch(claim, shape, None, may_draw, budget)
         space = Space(shape, survey.layout())
         pinned = {name: x for name, x in survey.equations.solved.items() if not x.free and name in claim.variables}
-    sketch = Sketch(claim, shape, space, unlisted, budget)
+    sketch = Sketch(claim, shape, space, may_draw, budget)
     for name, value in pinned.items():
         sketch.entries[Entry(name)] = evaluated(value, {})
     sketch.meet(sketch.hypotheses.on_values())

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.finite_models.values import NO_CLAIM, Model
-from theorycheck.search.models.programs import Array, Program, approximate
+from theorycheck.search.models.programs import TOLERANCE, Array, Program, approximate
 from theorycheck.search.models.sketches import Sketch
 from theorycheck.search.models.spaces import SHARE
 from theorycheck.syntax.expr import ONE, ZERO, Expr, call, node, total, var
@@ -133,8 +133,8 @@ class System:
         """The outlook for each column of free numbers."""
         [margin], demands, needed, risks = np.split(self.program(rows), self._cuts)
         with np.errstate(invalid="ignore"):
-            is_inside = np.where(self.is_open[0], rows > self.lower, rows >= self.lower)
-            is_inside &= np.where(self.is_open[1], rows < self.upper, rows <= self.upper)
+            is_inside = np.where(self.is_open[0], rows - self.lower > TOLERANCE * np.abs(rows), rows >= self.lower)
+            is_inside &= np.where(self.is_open[1], self.upper - rows > TOLERANCE * np.abs(rows), rows <= self.upper)
             has_values = is_inside.all(axis=0) & np.isfinite(needed).all(axis=0) & np.isfinite(demands).all(axis=0)
             margin = np.where(np.isfinite(risks).all(axis=0) & (not self._is_undefined), margin, -1)
             score = margin + _PENALTY * np.where(demands > 0, 0, 1e-3 - demands).sum(axis=0)
