@@ -51,7 +51,6 @@ def test_a_witness_is_a_table_and_a_proof_can_be_checked(tmp_path, capsys):
     ("claim", "functions", "message"),
     [
         ("x <= 1", ["f"], "does not speak of it"),
-        (r"f(x) \le 1", ["f"], "plain notation"),
         ("a[1] <~ 1", [], "constants"),
     ],
 )

@@ -26,9 +26,9 @@ def decide_stated(claim: Claim, seconds: float) -> Result:
         return Result(claim, Doubt("no strategy applies"), 0.0)
     depends, claim = claim.depends, replace(claim, depends=frozenset())
     if not claim.is_scalar:
-        from theorycheck.search.unknowns import decide_unknowns
+        from theorycheck.search.structured.deciding import decide_structured
 
-        return decide_unknowns(claim, seconds)
+        return decide_structured(claim, seconds)
     if not hides_constant(claim.statement):
         return decide(claim, seconds)
     from theorycheck.constants.hidden import resolve

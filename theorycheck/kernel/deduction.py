@@ -15,7 +15,7 @@ from theorycheck.kernel.goals import Proof, Rejected, require
 from theorycheck.kernel.signs import within
 from theorycheck.kernel.spelling import canonical, names_in
 from theorycheck.syntax.claim import ANY, NULL, SIGNS, Claim, Relation, mirror
-from theorycheck.syntax.expr import ONE, Expr, fresh, infinity, node, number, var
+from theorycheck.syntax.expr import ONE, ZERO, Expr, fresh, infinity, node, number, var
 from theorycheck.syntax.operators import INDEX, ITSELF, MEANS, Sort, Trait, is_unknown, operator, unknown_name
 from theorycheck.syntax.sorts import NUMBERS, SortError, Sorts
 from theorycheck.syntax.traversal import outer_subtrees, substitute, subtrees
@@ -125,6 +125,8 @@ class Known:
                 self.valued.add(part)
             if part.op == "Expect":
                 self.valued.add(node("Expect", part.args[0]))
+            elif part.op == "div":
+                self.valued.add(node("div", ONE, part.args[1]))
             elif part.op.endswith((INDEX, ITSELF)):
                 self.wholes.update(part.args)
             elif Trait.INDEXED in operator(part.op).traits:
@@ -188,7 +190,13 @@ class Known:
             return self._has_mean(tree)
         if Trait.INDEXED in operator(tree.op).traits:
             return self._holds_inside(tree, Known.has_value)
-        return _cannot_fail(tree) and all(map(self.has_value, tree.args))
+        return self._cannot_fail(tree) and all(map(self.has_value, tree.args))
+
+    def _cannot_fail(self, tree: Expr) -> bool:
+        if tree.op == "div":
+            below = tree.args[1]
+            return bool(below.rational) or node("div", ONE, below) in self.valued or not self._signs(below, ZERO) & NULL
+        return _is_natural_power(tree) or Trait.TOTAL in operator(tree.op).traits
 
     def _has_mean(self, mean: Expr) -> bool:
         if self.sure is not None:
@@ -230,7 +238,7 @@ class Known:
         if op in ("Sum", "Max", "Min"):
             return not any(map(self.sorts.is_random, args[2:])) and self._holds_inside(tree, Known.is_integrable)
         if op == "div" and not self.sorts.is_random(args[1]):
-            return self.is_integrable(args[0]) and (self.has_value(tree) or self.has_value(node(op, ONE, args[1])))
+            return self.is_integrable(args[0]) and self.has_value(tree)
         return self._is_bounded(tree)
 
     def _is_bounded(self, tree: Expr) -> bool:
@@ -297,11 +305,6 @@ def in_range(binder: Expr, index: Expr) -> list[Relation]:
     lower, upper = binder.args[2:]
     require(infinity(lower) <= 0 <= infinity(upper), "an infinite end is on the wrong side")
     return [Relation(sides, ("<=",)) for sides in ((lower, index), (index, upper)) if not any(map(infinity, sides))]
-
-
-def _cannot_fail(tree: Expr) -> bool:
-    is_share = tree.op == "div" and bool(tree.args[1].rational)
-    return is_share or _is_natural_power(tree) or Trait.TOTAL in operator(tree.op).traits
 
 
 def _is_natural_power(tree: Expr) -> bool:

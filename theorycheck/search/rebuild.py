@@ -11,6 +11,7 @@ from theorycheck.kernel.goals import Proof, Rejected
 from theorycheck.kernel.verdicts import replay
 from theorycheck.search import library, plans
 from theorycheck.search.decide import decide
+from theorycheck.search.structured import rebuild as structured
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.parser import parse_claim, parse_expr
 
@@ -53,5 +54,5 @@ def rebuild() -> list[str]:
 
 
 if __name__ == "__main__":
-    unproved = rebuild()
+    unproved = [*rebuild(), *structured.rebuild()]
     raise SystemExit(f"not proved: {', '.join(unproved)}" if unproved else 0)

@@ -91,7 +91,7 @@ class Adaptation:
 
     def _body(self, name: str, term: Expr) -> Expr:
         is_plain = all(len(tree.args) == 1 for tree in self.claim.applications if tree.op == name + INDEX)
-        require(term.op in ("Sum", "All") and is_plain, f"{term} does not give the terms of {name}")
+        require(term.op in BINDERS and is_plain, f"{term} does not give the terms of {name}")
         return self.known.term(term, fresh("i", self.known.names))
 
     def _check_kind(self, name: str, own: Expr, term: Expr) -> None:

@@ -117,3 +117,13 @@ def variance(known: Known, tree: Expr) -> None:
     known.learn(Relation((ZERO, tree, centred), ("<=", "==")))
     known.learn(Relation((tree, raw), ("==",)))
     known.learn_value(node("Expect", node("pow", body, two)))
+
+
+@move
+def vanishes(known: Known, mean: Expr) -> None:
+    """What is never negative and has mean 0 is 0 almost surely: it exceeds each 1/n with probability 0."""
+    require(mean.op == "Expect", f"{mean} is not a mean")
+    known.require_sure()
+    known.require_true(node(">=", mean.args[0], ZERO))
+    known.require_true(node("<=", mean, ZERO))
+    known.learn_condition(node("==", mean.args[0], ZERO))

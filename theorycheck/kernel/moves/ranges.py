@@ -101,7 +101,7 @@ def short(known: Known, binder: Expr) -> None:
 
 
 @move
-def cut(known: Known, binder: Expr, last: Expr) -> None:
+def divide(known: Known, binder: Expr, last: Expr) -> None:
     """A sum or a product is made of that up to an integer `last` and that of the rest. Either part may be empty."""
     require(binder.op in _JOINED_BY, f"{binder} is neither a sum nor a product")
     require(known.has_range(binder) and known.is_whole(last), "an end is not known to be an integer")
@@ -115,7 +115,7 @@ def cut(known: Known, binder: Expr, last: Expr) -> None:
 
 
 @move
-def shift(known: Known, binder: Expr, offset: Expr, is_reversed: bool) -> None:
+def renumber(known: Known, binder: Expr, offset: Expr, is_reversed: bool) -> None:
     """A sum or a product has the same terms if its index i is written j + offset, or offset - j."""
     require(binder.op in _JOINED_BY, f"{binder} is neither a sum nor a product")
     require(known.is_whole(offset) and not known.sorts.is_random(offset), f"{offset} is not a fixed integer")

@@ -52,6 +52,10 @@ class ModelSearch:
         """The kernel's verdict `refuted` or `undefined`, if this round finds a witness. Each round tries new models."""
         return self._failures.run(effort)
 
+    def has_witness(self) -> bool:
+        """Whether a glance finds a witness."""
+        return self._failures.run(0, shrinks=False) is not None
+
     def example(self) -> Point | None:
         """A point that the kernel confirms to meet the hypotheses. Asking again costs nothing."""
         if self._example is None:
@@ -78,7 +82,7 @@ class _Hunt(Generic[Found]):
         self._has_law = any(part.op == "law" for tree in claim.conditions for part in subtrees(tree))
         self._trials = count(0 if self.is_refuting else 1)
 
-    def run(self, effort: int) -> Found | None:
+    def run(self, effort: int, shrinks: bool = True) -> Found | None:
         allowance, depth = _ROUNDS[effort]
         end = self.budget.spent + allowance
         with ctx.workprec(PRECISION):
@@ -86,7 +90,7 @@ class _Hunt(Generic[Found]):
                 shape = Shape(next(self._trials))
                 steps = depth if shape.trial % _DEEP_TRIALS == 0 else max(_ROUNDS[0][1], depth // _DEEP_TRIALS)
                 if (found := self._attempt(shape, steps, max(allowance // 2, _LEAST_ATTEMPT))) is not None:
-                    return self._shrunk(shape, found) if self.is_refuting else found
+                    return self._shrunk(shape, found) if self.is_refuting and shrinks else found
         return None
 
     def _shrunk(self, shape: Shape, found: Found) -> Found:

@@ -1,0 +1,109 @@
+"""Showing a goal by cases."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+
+from theorycheck.kernel.context import Context
+from theorycheck.kernel.deduction import is_mean
+from theorycheck.search.structured import closing
+from theorycheck.search.structured.atoms import AVERAGED, atoms_of
+from theorycheck.search.structured.grounding import undecided
+from theorycheck.search.structured.scene import Scene
+from theorycheck.syntax.expr import ZERO, Expr, infinity, node
+from theorycheck.syntax.traversal import substitute
+
+_MAX_CONDITIONS = 7
+
+
+def on_indicators(scene: Scene, goal: Expr, effort: int) -> None:
+    """Settle the conditions of the goal's indicators."""
+    _on_first(scene, goal, effort, (atom.args[0] for atom in atoms_of(goal) if atom.op == "Ind"))
+
+
+def on_alternatives(scene: Scene, goal: Expr, effort: int) -> None:
+    """Settle the parts of a known disjunction, or else the conditions of the indicators in the facts."""
+    either = [each for each in scene.conditions() if each.op == "or" or (each.op == "not" and each.args[0].op == "and")]
+    parts = [part for each in either if not _is_met(scene, each) for part in _alternatives(each)]
+    hypotheses = scene.hypotheses(goal)
+    conditions = [atom.args[0] for fact in hypotheses for atom in fact.atoms if atom.op == "Ind"]
+    _on_first(scene, goal, effort, (*parts, *conditions))
+
+
+def _alternatives(disjunction: Expr) -> list[Expr]:
+    return (
+        list(disjunction.args) if disjunction.op == "or" else [node("not", part) for part in disjunction.args[0].args]
+    )
+
+
+def _is_met(scene: Scene, disjunction: Expr) -> bool:
+    return any(map(scene.holds, _alternatives(disjunction)))
+
+
+def _on_first(scene: Scene, goal: Expr, effort: int, conditions: Iterable[Expr]) -> None:
+    is_about_means = not scene.is_random(goal) and any(is_mean(a) and a not in scene.frozen for a in atoms_of(goal))
+    found = dict.fromkeys(filter(None, (undecided(scene, condition) for condition in conditions)))
+    usable = [condition for condition in found if not (is_about_means and scene.is_random(condition))]
+    if 0 < len(usable) <= _MAX_CONDITIONS and scene.is_due("cases", goal, usable[0], effort):
+        scene.show_by_cases(usable[0], goal, effort)
+
+
+def on_emptiness(scene: Scene, goal: Expr, effort: int) -> None:
+    """Settle whether a range of the goal has any term."""
+    for atom in atoms_of(goal):
+        if atom.op in ("Sum", "Product") and atom not in scene.frozen and not infinity(atom.args[3]):
+            some = node("<=", *atom.args[2:])
+            if not scene.can_show(some) and not scene.can_show(node("not", some)):
+                if scene.is_due("cases", goal, some):
+                    scene.show_by_cases(some, goal, effort)
+                return
+
+
+def on_degeneracy(scene: Scene, goal: Expr, effort: int) -> None:
+    """Settle whether a sum or a mean under a root or a power is 0, where it has no tangent."""
+    if not closing.is_comparison(scene, goal):
+        return
+    poly = scene.statement(goal).poly
+    for mean in (a for a in atoms_of(goal) if a.op in AVERAGED and a not in scene.frozen and not scene.is_random(a)):
+        is_curved = poly.linear_in(scene.atoms.hide(mean).name) is None
+        positive = node(">", mean, ZERO)
+        if is_curved and scene.holds(node(">=", mean, ZERO)) and undecided(scene, positive):
+            if scene.is_due("cases", goal, positive):
+                scene.split(positive, goal, lambda yes: yes.show(goal, effort), partial(_at_zero, mean, goal, effort))
+            return
+
+
+def _at_zero(mean: Expr, goal: Expr, effort: int, scene: Scene) -> None:
+    """A sum or a mean of terms that are not negative is 0 only if each of them is. The goal then loses that atom."""
+    if mean.op == "Expect":
+        scene.show(node(">=", mean.args[0], ZERO), 1)
+        scene.make("vanishes", mean)
+    else:
+        scene.show(node("All", node("<=", mean.args[0], ZERO), *mean.args[1:]), 2)
+    scene.show(node("==", mean, ZERO), 0)
+    hidden = {scene.atoms.hide(mean).name: ZERO}
+    sides = [Context.of().normal(substitute(scene.atoms.hide(side), hidden)).expr for side in goal.args]
+    scene.show(plainer := node(goal.op, *map(scene.atoms.reveal, sides)), effort)
+    closing.conclude(scene, goal, [plainer, node("==", mean, ZERO)])
+
+
+def both_ways(scene: Scene, goal: Expr, effort: int) -> None:
+    """An equation as two inequalities, and a bound on an absolute value as two bounds."""
+    if not closing.is_comparison(scene, goal) or not any(atom not in scene.frozen for atom in atoms_of(goal)):
+        return
+    small, large = goal.args if goal.op in ("<", "<=") else goal.args[::-1]
+    if goal.op == "==":
+        parts = [node("<=", *goal.args), node(">=", *goal.args)]
+    elif goal.op == "!=":
+        return
+    elif small.op in ("abs", "max") or large.op == "min":
+        symbol = "<" if goal.op in ("<", ">") else "<="
+        lows = (small.args[0], -small.args[0]) if small.op == "abs" else small.args if small.op == "max" else (small,)
+        parts = [node(symbol, low, high) for low in lows for high in (large.args if large.op == "min" else (large,))]
+    else:
+        return
+    if scene.is_due("both ways", goal, effort):
+        for part in parts:
+            scene.show(part, effort)
+        closing.conclude(scene, goal, parts)

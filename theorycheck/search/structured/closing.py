@@ -1,0 +1,193 @@
+"""Closing a goal by a lemma about real variables, which is proved on the spot from the facts that it needs."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from theorycheck.kernel.algebra import Poly
+from theorycheck.kernel.context import Context
+from theorycheck.search.assembling import Missing
+from theorycheck.search.structured.atoms import Statement, atoms_of
+from theorycheck.search.structured.linear import needed
+from theorycheck.search.structured.scene import Scene
+from theorycheck.syntax.claim import NULL, SIGNS, Claim, Fact, Relation
+from theorycheck.syntax.expr import Expr, node, var
+from theorycheck.syntax.operators import BINDERS, Trait, operator
+from theorycheck.syntax.traversal import outer_subtrees, substitute, subtrees
+
+# The steps of the scalar search for a lemma that is known to be a sum of its premises, and for a plain side condition.
+_FOR_LINEAR, _FOR_PLAIN = 60, 6
+_MAX_PREMISES = 24
+
+
+def is_comparison(scene: Scene, goal: Expr) -> bool:
+    """Whether the goal compares two numbers."""
+    return goal.op in SIGNS and all(map(scene.is_number, goal.args))
+
+
+def linearly(scene: Scene, goal: Expr, _effort: int = 0) -> None:
+    """The goal as a sum of facts: as they stand, between integers, or with each atom in its plainer form."""
+    if not is_comparison(scene, goal):
+        return
+    wanted, facts = scene.statement(goal), scene.facts()
+    pairs = [(fact.poly, fact.signs) for fact in facts]
+    used = needed((wanted.poly, wanted.signs), pairs)
+    is_plain = used is not None
+    if used is None and scene.known.integers:
+        used = needed((wanted.poly, wanted.signs), pairs, lambda poly: _is_whole(scene, poly))
+    premises = [facts[position] for position in sorted(used or ())]
+    if used is None and scene.forms:
+        used = needed((formed(scene, wanted), wanted.signs), [(formed(scene, fact), fact.signs) for fact in facts])
+        premises = [facts[position] for position in sorted(used or ())]
+        premises += definitions(scene, [wanted, *premises])
+    if used is None:
+        return
+    was_known = (wanted.left, wanted.right) in scene.known.signs
+    is_shown = by_lemma(scene, goal, premises, _FOR_LINEAR, with_integers=not is_plain)
+    # A bound on one variable helps the scalar search even where it follows from the others.
+    if is_shown and not was_known and not wanted.atoms and len(wanted.poly.free) != 1:
+        scene.note_idle(wanted.left, wanted.right)
+
+
+def _is_whole(scene: Scene, poly: Poly) -> bool:
+    has_whole_terms = all(scale.q == 1 and all(p == 1 for _, p in powers) for powers, scale in poly.terms.items())
+    return has_whole_terms and all(scene.known.is_whole(scene.atoms.reveal(atom.expr)) for atom in poly.atoms)
+
+
+def in_forms(scene: Scene, tree: Expr) -> Expr:
+    """The formula with each atom in the plainest form that is known so far."""
+    hidden = scene.atoms.hide(tree)
+    meanings = {name: scene.atoms.meaning(name) for name in hidden.free}
+    forms = {name: scene.forms.get(atom, atom) for name, atom in meanings.items()}
+    if forms == meanings:
+        return tree
+    return substitute(hidden, {x: form if form is meanings[x] else in_forms(scene, form) for x, form in forms.items()})
+
+
+def formed(scene: Scene, fact: Statement) -> Poly:
+    """The fact's formula, with each atom in its plainest form."""
+    return scene.atoms.statement(in_forms(scene, fact.left), in_forms(scene, fact.right), fact.signs).poly
+
+
+def definitions(scene: Scene, facts: Iterable[Statement]) -> list[Statement]:
+    """The equations that take the atoms of the facts to their plainest forms."""
+    pending, found = [atom for fact in facts for atom in fact.atoms], {}
+    while pending:
+        atom = pending.pop(0)
+        if atom not in found and (form := scene.forms.get(atom, atom)) is not atom:
+            found[atom] = scene.atoms.statement(atom, form, NULL)
+            pending += atoms_of(form)
+    return list(found.values())
+
+
+def plainly(scene: Scene, goal: Expr, _effort: int = 0) -> None:
+    """A few steps of the scalar search, from the facts that speak only of what the goal does."""
+    if is_comparison(scene, goal):
+        by_lemma(scene, goal, _near(scene, scene.statement(goal).hidden.free), _FOR_PLAIN)
+
+
+def fully(scene: Scene, goal: Expr, _effort: int = 0) -> None:
+    """The scalar search: from the facts that speak only of what the goal does, and then from all that may matter."""
+    if not is_comparison(scene, goal):
+        return
+    wanted, steps = scene.statement(goal), scene.work.steps
+    wide = relevant(scene, wanted.hidden.free)
+    near = [fact for fact in wide if fact.hidden.free <= wanted.hidden.free]
+    if not by_lemma(scene, goal, near, steps) and len(near) < len(wide) <= _MAX_PREMISES:
+        by_lemma(scene, goal, wide, steps)
+
+
+def conclude(scene: Scene, goal: Expr, reasons: Iterable[Expr]) -> None:
+    """Show a goal that follows from these known comparisons, with what is known of their variables."""
+    if scene.holds(goal):
+        return
+    scene.show_value(goal)
+    premises = [scene.statement(scene.known.read(reason)) for reason in reasons]
+    wanted = scene.statement(goal := scene.known.read(goal))
+    names = wanted.hidden.free.union(*(fact.hidden.free for fact in premises))
+    sides = [fact for fact in _near(scene, names) if len(fact.hidden.free) == 1 or not fact.atoms]
+    steps = max(scene.work.steps, _FOR_LINEAR)
+    if not any(by_lemma(scene, goal, [*premises, *others], steps) for others in (sides, _near(scene, names))):
+        raise Missing(f"{goal} could not be shown")
+
+
+def conclude_value(scene: Scene, tree: Expr, reasons: Iterable[Expr]) -> None:
+    """Show that a function has a value, from known comparisons that put its arguments in its domain."""
+    premises = [scene.statement(scene.known.read(reason)) for reason in reasons]
+    by_lemma(scene, node("==", tree, tree), premises, _FOR_LINEAR)
+
+
+def _near(scene: Scene, names: frozenset[str]) -> list[Statement]:
+    return [fact for fact in scene.facts() if fact.hidden.free <= names]
+
+
+def relevant(scene: Scene, names: frozenset[str]) -> list[Statement]:
+    """The facts that are tied to these variables, less those that another variable could meet by itself."""
+    facts = scene.facts()
+    while idle := _met_alone(facts, names):
+        facts = [fact for fact in facts if fact not in idle]
+    reach = set(names)
+    while reach and (more := [f for f in facts if f.hidden.free & reach and not f.hidden.free <= reach]):
+        reach.update(*(fact.hidden.free for fact in more))
+    return [fact for fact in facts if not reach or fact.hidden.free <= reach]
+
+
+def _met_alone(facts: Sequence[Statement], kept: frozenset[str]) -> set[Statement]:
+    """The facts of any variable that all of them push the same way, or that only one equation holds."""
+    directions: dict[str, set[int]] = {}
+    counts = Counter(name for fact in facts for name in fact.hidden.free)
+    for fact in facts:
+        for name in fact.hidden.free - kept:
+            line = fact.poly.linear_in(name)
+            slope = line[0].rational if line else None
+            if slope is None:
+                direction = 0
+            elif fact.signs in (NULL, SIGNS["!="]):
+                direction = int(counts[name] == 1)
+            else:
+                direction = 1 if (slope > 0) == bool(fact.signs & SIGNS[">"]) else -1
+            directions.setdefault(name, set()).add(direction)
+    loose = {name for name, found in directions.items() if found in ({1}, {-1})}
+    return {fact for fact in facts if fact.hidden.free & loose}
+
+
+def signs_context(scene: Scene, names: frozenset[str]) -> Context:
+    """The context of what is known of each of these variables by itself."""
+    facts = [fact for fact in _near(scene, names) if len(fact.hidden.free) == 1]
+    return Context.of(tuple(Fact(fact.poly.expr, fact.signs) for fact in facts))
+
+
+def by_lemma(scene: Scene, goal: Expr, premises: Sequence[Statement], steps: int, with_integers: bool = True) -> bool:
+    """Whether the goal was shown from these facts. The lemma's variables are numbered, so that its proof is reused."""
+    wanted = scene.statement(goal)
+    given = [*(fact.hidden for fact in dict.fromkeys(premises)), *_values(scene, wanted)]
+    # The scalar search knows sums of explicit terms.
+    names = wanted.hidden.free.union(*(relation.free for relation in given))
+    explicit = {name: tree for name in names if (tree := scene.atoms.meaning(name)).is_scalar and tree.args}
+    attempts = [[wanted.hidden, *given]]
+    if explicit and with_integers:
+        known = _near(scene, frozenset[str]().union(*(tree.free for tree in explicit.values())))
+        attempts.append([each.substitute(explicit) for each in (*attempts[0], *(fact.hidden for fact in known))])
+    return any(_apply(scene, relations, steps, with_integers) for relations in attempts)
+
+
+def _values(scene: Scene, wanted: Statement) -> list[Relation]:
+    """That those parts of the goal have a value which might lack one, as far as it is known."""
+    parts = dict.fromkeys(part for side in wanted.hidden.sides for part in outer_subtrees(side) if part.free)
+    doubtful = [part for part in parts if Trait.TOTAL not in operator(part.op).traits]
+    unclear = [part for part in doubtful if part.op in BINDERS or not Context.of().is_defined(part)]
+    return [Relation((part, part), ("==",)) for part in unclear if scene.known.has_value(scene.atoms.reveal(part))]
+
+
+def _apply(scene: Scene, relations: Sequence[Relation], steps: int, with_integers: bool) -> bool:
+    sides = node("add", *(side for relation in relations for side in relation.sides))
+    order = [part.name for part in subtrees(sides) if part.op == "var" and part.name in sides.free]
+    numbered = {name: var(f"x{position}") for position, name in enumerate(order)}
+    values = {numbered[name].name: scene.atoms.meaning(name) for name in order}
+    statement, *given = (relation.substitute(numbered) for relation in relations)
+    integers = frozenset(name for name, value in values.items() if with_integers and scene.known.is_whole(value))
+    lemma = scene.work.lemma(Claim(statement, tuple(dict.fromkeys(given)), integers), steps)
+    if lemma is not None:
+        scene.make("apply", lemma, tuple(values[name] for name in lemma.claim.variables))
+    return lemma is not None

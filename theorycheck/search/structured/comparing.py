@@ -1,0 +1,123 @@
+"""Facts about sums and means that come from comparing their terms: signs, order, and the hypotheses added up."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from itertools import combinations
+
+from theorycheck.kernel.algebra import monomial_expr
+from theorycheck.kernel.moves.means import measure
+from theorycheck.search.structured import closing
+from theorycheck.search.structured.atoms import Statement, atoms_of
+from theorycheck.search.structured.averaging import Averaging, by_measure
+from theorycheck.search.structured.forms import plainest
+from theorycheck.search.structured.instances import EXTREMES
+from theorycheck.search.structured.scene import SETBACKS, Scene
+from theorycheck.syntax.claim import NEGATIVE, NONZERO, NULL, POSITIVE, SYMBOLS
+from theorycheck.syntax.expr import ONE, ZERO, Expr, node, total
+
+_MAX_COMPARED = 7
+_MAX_SUMMED = 12
+
+
+def signs(scene: Scene, goal: Expr, effort: int) -> None:
+    """The sign of each sum or mean whose terms have one, and that a probability is at most 1."""
+    for group in by_measure(scene.focus(goal)):
+        means = [mean for mean in group if scene.is_number(mean) and scene.is_due("sign", mean)]
+        means = [mean for mean in means if not scene.holds(node(">", mean, ZERO))]
+        if means:
+            with suppress(*SETBACKS):
+                _signs(scene, means, max(effort - 1, 1))
+
+
+def _signs(scene: Scene, means: list[Expr], effort: int) -> None:
+    averaging = Averaging(scene, means[0])
+    bodies = {mean: averaging.body(mean) for mean in means}
+    screen = averaging.screen(bodies.values())
+    for mean, body in bodies.items():
+        seen = screen.signs(scene.atoms.poly(body))
+        is_nested = any(atom.op not in ("Ind", "dot") and not atom.op.endswith(("[]", "()")) for atom in atoms_of(body))
+        symbols = (
+            [] if seen & NEGATIVE and not is_nested else [">="] if seen & NULL or body.op == "Ind" else [">", ">="]
+        )
+        for symbol in (*symbols, *(["<="] if not seen & POSITIVE else [])):
+            if note(averaging, mean, symbol, ZERO, effort):
+                break
+        if mean.op == "Expect" and body.op == "Ind":
+            note(averaging, mean, "<=", ONE, 1)
+
+
+def note(averaging: Averaging, left: Expr, symbol: str, right: Expr, effort: int) -> bool:
+    """Try to show a comparison term by term, as a derived fact."""
+    is_new = (left, right) not in averaging.outer.known.signs
+    with suppress(*SETBACKS):
+        fact = averaging.compare(left, symbol, right, effort)
+        if is_new:
+            averaging.outer.note_derived(*fact.args)
+        return True
+    return False
+
+
+def order(scene: Scene, goal: Expr, effort: int) -> None:
+    """The order of two sums or means whose terms are in order. One of the two is in the goal."""
+    own = set(atoms_of(goal)) | set(atoms_of(closing.in_forms(scene, total(goal.args))))
+    for group in by_measure(scene.focus(goal)):
+        means = [mean for mean in group if scene.is_number(mean)][:_MAX_COMPARED]
+        pairs = [pair for pair in combinations(means, 2) if own & set(pair) and scene.is_due("order", *pair)]
+        if pairs:
+            with suppress(*SETBACKS):
+                _order(scene, means, pairs, max(effort - 1, 1))
+
+
+def _order(scene: Scene, means: list[Expr], pairs: list[tuple[Expr, Expr]], effort: int) -> None:
+    averaging = Averaging(scene, means[0])
+    screen = averaging.screen(map(averaging.body, means))
+    for first, second in pairs:
+        gap = scene.atoms.poly(averaging.body(first)) - scene.atoms.poly(averaging.body(second))
+        for symbol in ("==", ">=", "<="):
+            is_plausible = screen.allows(gap, symbol) or (not screen.is_strict and symbol != "==")
+            if is_plausible and note(averaging, first, symbol, second, effort):
+                break
+
+
+def summed(scene: Scene, goal: Expr, _effort: int) -> None:
+    """The hypotheses on each index or outcome, added up."""
+    focus = scene.focus(goal)
+    ranges = [atom for atom in focus if atom.op in EXTREMES]
+    ranges += [each for each in scene.conditions() if each.op == "All" and each.args[3].free & goal.free]
+    samples = [*focus, *(node("Sum", ZERO, *binder.args[1:]) for binder in ranges)]
+    for group in by_measure(samples):
+        if scene.is_due("summed", group[0].op, measure(group[0])):
+            with suppress(*SETBACKS):
+                _sum_up(scene, group)
+
+
+def _sum_up(scene: Scene, means: list[Expr]) -> None:
+    averaging = Averaging(scene, means[0])
+    inner = averaging.inner
+    bodies = [averaging.body(mean) for mean in means if scene.is_number(mean)]
+    averaging.hold(*(atom for body in bodies for atom in atoms_of(body)))
+    inner.ground(*bodies, *inner.indices)
+    facts = [fact for fact in inner.facts() if _is_worth_summing(averaging, fact)]
+    for fact in facts[:_MAX_SUMMED]:
+        with suppress(*SETBACKS):
+            _sum_one(averaging, fact)
+
+
+def _is_worth_summing(averaging: Averaging, fact: Statement) -> bool:
+    inner = averaging.inner
+    is_about_index = averaging.index is not None and not fact.atoms
+    is_definition = inner.forms.get(fact.left) is fact.right or inner.forms.get(fact.right) is fact.left
+    return fact.signs != NONZERO and averaging.moves(fact.condition) and not is_about_index and not is_definition
+
+
+def _sum_one(averaging: Averaging, fact: Statement) -> None:
+    scene, atoms = averaging.outer, averaging.outer.atoms
+    plainest(averaging.inner, total((fact.left, fact.right)))
+    parts = averaging.parts(closing.formed(averaging.inner, fact))
+    constant = parts.pop((), None)
+    terms = [atoms.reveal(factor.expr) * averaging.mean(atoms.reveal(monomial_expr(m))) for m, factor in parts.items()]
+    if terms:
+        rest = ZERO if constant is None else -averaging.count * atoms.reveal(constant.expr)
+        scene.show_value(*terms)
+        averaging.compare(total(terms), SYMBOLS[fact.signs | NULL], rest, 1)

@@ -1,0 +1,95 @@
+"""What is known of single atoms: indicators, variances, and applications at equal arguments."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from itertools import combinations
+
+from theorycheck.search.structured import closing
+from theorycheck.search.structured.atoms import atoms_of
+from theorycheck.search.structured.scene import SETBACKS, Scene
+from theorycheck.syntax.claim import SIGNS
+from theorycheck.syntax.expr import ONE, ZERO, Expr, node
+from theorycheck.syntax.operators import is_unknown
+
+
+def indicators(scene: Scene, goal: Expr, _effort: int) -> None:
+    """The bounds of each indicator, and its value once its condition is settled. Inner ones come first."""
+    for atom in scene.focus(goal):
+        _indicate(scene, atom)
+
+
+def _indicate(scene: Scene, atom: Expr) -> None:
+    if atom.op != "Ind":
+        return
+    condition = atom.args[0]
+    for inner in atoms_of(condition):
+        _indicate(scene, inner)
+    value = ONE if scene.holds(condition) else ZERO if scene.holds(node("not", condition)) else None
+    if scene.is_new("indicator", atom, value):
+        scene.make("indicator", condition)
+        scene.note_derived(ZERO, atom, ONE)
+        if value is not None:
+            scene.define(atom, value)
+
+
+def variances(scene: Scene, goal: Expr, _effort: int) -> None:
+    """Each variance as a mean square."""
+    for atom in scene.focus(goal):
+        if atom.op == "Var":
+            variance(scene, atom)
+
+
+def variance(scene: Scene, atom: Expr) -> Expr | None:
+    """A variance as the mean square about the mean."""
+    if atom.op != "Var":
+        return None
+    body, *given = atom.args
+    centred = scene.known.read(node("Expect", node("add", body, node("neg", node("Expect", *atom.args))) ** 2, *given))
+    if scene.is_new("variance", atom):
+        before = set(scene.known.signs)
+        scene.make("variance", atom)
+        scene.derived.update(scene.known.signs.keys() - before)
+        scene.define(atom, centred)
+    return centred
+
+
+def equal_arguments(scene: Scene, goal: Expr, _effort: int) -> None:
+    """Applications of one sequence or function are equal if their arguments are."""
+    atoms = [atom for atom in scene.focus(goal) if is_unknown(atom.op) or atom.op == "at"]
+    for first, second in combinations(atoms, 2):
+        if (first.op, len(first.args)) == (second.op, len(second.args)) and not scene.holds(node("==", first, second)):
+            with suppress(*SETBACKS):
+                equate(scene, first, second)
+
+
+def equate(scene: Scene, first: Expr, second: Expr) -> None:
+    """Make it known that two applications are equal, if each pair of their arguments can be shown to be."""
+    pairs = [pair for pair in zip(first.args, second.args, strict=True) if pair[0] is not pair[1]]
+    if not all(_are_equal(scene, *pair) for pair in pairs):
+        return
+    reached, steps = first, []
+    for old, new in pairs:
+        steps.append(node("==", reached, reached := scene.replace(reached, old, new)))
+    if reached is not second:
+        steps.append(node("==", second, scene.replace(second, *pairs[0])))
+    closing.linearly(scene, node("==", first, second))
+
+
+def _are_equal(scene: Scene, left: Expr, right: Expr) -> bool:
+    equation = node("==", left, right)
+    if scene.holds(equation) or not closing.is_comparison(scene, equation):
+        return scene.holds(equation)
+    if not scene.statement(equation).poly.rational and scene.is_new("equal", equation, len(scene.known.signs) // 8):
+        closing.linearly(scene, equation)
+    return scene.holds(equation)
+
+
+def undecided(scene: Scene, condition: Expr) -> Expr | None:
+    """A comparison, an event or a condition over a range that is part of this one, and is not settled."""
+    if scene.holds(condition) or scene.holds(node("not", condition)):
+        return None
+    if condition.op in ("and", "or", "not"):
+        return next(filter(None, (undecided(scene, part) for part in condition.args)), None)
+    inner = [atom.args[0] for atom in atoms_of(condition) if atom.op == "Ind"] if condition.op in SIGNS else []
+    return next(filter(None, (undecided(scene, each) for each in inner)), condition)

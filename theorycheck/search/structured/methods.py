@@ -1,0 +1,72 @@
+"""What the search tries on a comparison, in order. A method proposes moves; it decides nothing."""
+
+from theorycheck.search.structured import (
+    cases,
+    closing,
+    comparing,
+    extremes,
+    forms,
+    grounding,
+    instances,
+    products,
+    ranges,
+    recasting,
+    showing,
+    sizes,
+    tangents,
+    values,
+)
+from theorycheck.search.structured.work import Method, Methods
+
+GROUNDING: list[Method] = [
+    instances.instances,
+    grounding.variances,
+    grounding.indicators,
+    grounding.equal_arguments,
+]
+
+_NORMALISING: list[Method] = [forms.normalise, ranges.align, *GROUNDING, closing.linearly]
+_QUICK: list[Method] = [
+    *GROUNDING,
+    closing.linearly,
+    cases.on_indicators,
+    tangents.termwise,
+    comparing.signs,
+    extremes.product_signs,
+    closing.fully,
+    cases.on_alternatives,
+]
+_BROAD: list[Method] = [
+    *_NORMALISING,
+    cases.on_indicators,
+    tangents.termwise,
+    extremes.terms_below_sums,
+    comparing.summed,
+    *_NORMALISING,
+    comparing.signs,
+    comparing.order,
+    extremes.product_order,
+    closing.fully,
+    products.cauchy_schwarz,
+    tangents.termwise_in_forms,
+    recasting.lifted,
+    recasting.monotonely,
+    extremes.bounded_extremes,
+    cases.both_ways,
+    ranges.induction,
+    cases.on_alternatives,
+]
+_THOROUGH: list[Method] = [
+    cases.on_emptiness,
+    cases.on_degeneracy,
+    *_BROAD,
+]
+
+METHODS = Methods(
+    show=showing.show,
+    show_value=values.show_value,
+    by_effort=[_QUICK, _BROAD, _THOROUGH],
+    grounding=GROUNDING,
+    rewrites=[grounding.variance, forms.unrolled, forms.expanded, forms.reordered, extremes.as_exponential],
+    existence=[sizes.by_domination],
+)

@@ -1,0 +1,173 @@
+"""Relating sums and products over different ranges: shifting, cutting, and induction on an end."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations, permutations
+
+from theorycheck.kernel.moves.ranges import shifted
+from theorycheck.kernel.spelling import canonical, names_in, place
+from theorycheck.search.assembling import Missing
+from theorycheck.search.structured import closing
+from theorycheck.search.structured.atoms import atoms_of
+from theorycheck.search.structured.forms import JOINED_BY, cut, peel
+from theorycheck.search.structured.instances import matches, slots, take
+from theorycheck.search.structured.scene import SETBACKS, Scene
+from theorycheck.syntax.claim import NEGATIVE, NULL
+from theorycheck.syntax.expr import Expr, fresh, infinity, node, number
+from theorycheck.syntax.operators import BINDERS
+from theorycheck.syntax.traversal import substitute, subtrees
+
+_MAX_PEELED = 3
+_SHIFTS = (1, -1)
+
+
+def align(scene: Scene, goal: Expr, _effort: int) -> None:
+    """Relate sums or products of the same terms, up to a shift of the index, over ranges that differ."""
+    for _ in range(2 * _MAX_PEELED):
+        binders = [a for a in scene.focus(goal) if a.op in JOINED_BY and a not in scene.forms and scene.is_number(a)]
+        pairs = (pair for pair in combinations(binders, 2) if pair[0].op == pair[1].op)
+        if not any(scene.is_due("align", *pair) and _aligned(scene, *pair) for pair in pairs):
+            return
+
+
+def _aligned(scene: Scene, first: Expr, second: Expr) -> bool:
+    """Whether one of the two was given a form that is nearer to the other."""
+    for own, other in permutations((first, second)):
+        with suppress(*SETBACKS):
+            if (form := _nearer(scene, own, other)) is not None and own not in atoms_of(closing.in_forms(scene, form)):
+                scene.define(own, form)
+                return True
+    return False
+
+
+def _nearer(scene: Scene, own: Expr, other: Expr) -> Expr | None:
+    index = fresh("j", names_in(own) | names_in(other) | scene.known.names)
+    wanted = scene.term(other, index)
+    if _is_same(scene, scene.term(own, index), wanted):
+        return _trimmed(scene, own, other)
+    for is_reversed in (False, True):
+        for offset in _offsets(own, wanted, index, is_reversed, other):
+            moved = canonical(shifted(own, offset, is_reversed))
+            if _is_same(scene, scene.term(moved, index), wanted):
+                scene.make("renumber", own, offset, is_reversed)
+                return moved
+    return None
+
+
+def _offsets(own: Expr, wanted: Expr, index: Expr, is_reversed: bool, other: Expr) -> Iterator[Expr]:
+    if is_reversed:
+        found = [] if infinity(own.args[3]) else [place(own.args[3] + other.args[2])]
+    else:
+        found = [place(match - index) for match in matches(own, slots(wanted))] or list(map(number, _SHIFTS))
+    return (offset for offset in dict.fromkeys(found) if index.name not in offset.free)
+
+
+def _is_same(scene: Scene, left: Expr, right: Expr) -> bool:
+    return not scene.atoms.poly(left) - scene.atoms.poly(right)
+
+
+def _trimmed(scene: Scene, own: Expr, other: Expr) -> Expr | None:
+    """A form for a binder whose range reaches beyond that of another with the same terms."""
+    for position in (3, 2):
+        ours, theirs = own.args[position], other.args[position]
+        if place(ours) is place(theirs) or infinity(theirs):
+            continue
+        excess = None if infinity(ours) else place(ours - theirs if position == 3 else theirs - ours).rational
+        with suppress(*SETBACKS):
+            if excess is None or excess > _MAX_PEELED:
+                return node(JOINED_BY[own.op], *cut(scene, own, theirs if position == 3 else place(theirs - 1)))
+            if excess > 0:
+                return peel(scene, own, is_first=position == 2)
+    return None
+
+
+def induction(scene: Scene, goal: Expr, effort: int) -> None:
+    """Show the goal for each value of an upper end or an index, from a known lower bound up to the value it has."""
+    if not closing.is_comparison(scene, goal):
+        return
+    for n in _ends(scene, goal):
+        for start in _starts(scene, n)[:1]:
+            if not scene.holds(goal) and scene.is_due("induction", goal, n, effort):
+                with suppress(*SETBACKS):
+                    induct(scene, goal, n, start, effort)
+
+
+def _ends(scene: Scene, goal: Expr) -> list[Expr]:
+    parts = [part for atom in atoms_of(goal) if atom not in scene.frozen for part in subtrees(atom)]
+    recursive = _recursive(scene)
+    places = [part.args[3] for part in parts if part.op in JOINED_BY]
+    places += [index for op, position, index in slots(goal) if (op, position) in recursive]
+    variables = (part for each in places for part in subtrees(each) if part.op == "var" and part.name in goal.free)
+    usable = [n for n in dict.fromkeys(variables) if scene.known.is_whole(n) and not scene.is_random(n)]
+    return [n for n in usable if n not in scene.frozen]
+
+
+def _recursive(scene: Scene) -> set[tuple[str, int]]:
+    """The sequences, each with the position of an index, that a hypothesis ties to their earlier terms."""
+    found = set()
+    for condition in (each for each in scene.conditions() if each.op == "All"):
+        bound = condition.args[1].name
+        moving = [slot[:2] for slot in slots(condition.args[0]) if bound in slot[2].free]
+        is_summed = any(part.op in JOINED_BY and bound in part.args[3].free for part in subtrees(condition))
+        found |= {slot for slot in moving if is_summed or moving.count(slot) > 1}
+    return found
+
+
+def _starts(scene: Scene, n: Expr) -> list[Expr]:
+    """The integers that are known to be at most n, the latest found first."""
+    found = []
+    for (left, right), signs in scene.known.signs.items():
+        if left is n and n.name not in right.free and not signs & NEGATIVE and scene.known.is_whole(right):
+            found.append(right if signs & NULL else place(right + 1))
+    return sorted(found, key=lambda start: (start.rational is not None, -(start.rational or 0)))
+
+
+def induct(scene: Scene, goal: Expr, n: Expr, start: Expr, effort: int) -> None:
+    """Show the goal by induction on n."""
+    m = fresh("m", scene.known.names)
+    claim = canonical(node("All", substitute(goal, {n.name: m}), m, start, n))
+    if scene.is_refuted(claim):
+        raise Missing(f"{goal} fails for a lower value of {n}")
+    scope = scene.branch()
+    scope.show(node("<=", start, n), 0)
+    inner, index, earlier = scope.induction(claim)
+    inner.frozen.update((n, index, *(atom for atom in scene.focus(goal) if atom.op in BINDERS)))
+    wanted = inner.term(claim, index)
+    inner.split(
+        node("<=", index, start),
+        wanted,
+        lambda first: _first_case(first, wanted, index, start, effort),
+        lambda later: _later_case(later, wanted, index, earlier, effort),
+    )
+    scope.keep_every(claim, index, inner)
+    if not take(scope, claim, n):
+        raise Missing(f"{n} is not in the range of the induction")
+    scope.show(goal, 0)
+    scene.keep(goal, scope)
+
+
+def _first_case(scene: Scene, goal: Expr, index: Expr, start: Expr, effort: int) -> None:
+    scene.show(node("==", index, start), 0)
+    scene.indices.remove(index)
+    first = canonical(substitute(goal, {index.name: start}))
+    scene.frozen.difference_update(atoms_of(first))
+    scene.show_value(goal)
+    equations = [node("==", side, scene.replace(side, index, start)) for side in goal.args]
+    for equation in equations:
+        scene.note_idle(*equation.args)
+    scene.show(first, effort)
+    closing.conclude(scene, goal, [first, *equations])
+
+
+def _later_case(scene: Scene, goal: Expr, index: Expr, earlier: Expr, effort: int) -> None:
+    take(scene, earlier, place(index - 1))
+    scene.is_new("instance", earlier, place(index - 1))
+    scene.show_value(goal)
+    pending = list(atoms_of(goal))
+    while pending:
+        atom = pending.pop()
+        if atom.op in JOINED_BY and index.name in atom.args[3].free and atom not in scene.forms:
+            scene.define(atom, peel(scene, atom))
+    scene.show(goal, effort)

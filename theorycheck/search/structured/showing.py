@@ -1,0 +1,71 @@
+"""Showing a goal: a compound condition is taken apart, and a comparison is given to the methods in turn."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from theorycheck.search.assembling import Missing
+from theorycheck.search.structured import closing
+from theorycheck.search.structured.scene import ABSURDITY, SETBACKS, Scene
+from theorycheck.syntax.claim import ANY, SIGNS, SYMBOLS
+from theorycheck.syntax.expr import Expr, node
+
+# From this effort on, a goal is first tried on small models.
+_SCREENED = 2
+
+
+def show(scene: Scene, goal: Expr, effort: int) -> None:
+    """Make the goal known, or raise `Missing`."""
+    if scene.holds(goal):
+        return
+    if goal.op == "All":
+        _every(scene, goal, effort)
+    elif goal.op == "and":
+        for part in goal.args:
+            scene.show(part, effort)
+    elif goal.op in SIGNS:
+        scene.show_value(goal)
+        with scene.work.deeper():
+            _compare(scene, goal, effort)
+    else:
+        scene.show_value(goal)
+        _compound(scene, goal, effort)
+    if not scene.holds(goal):
+        raise Missing(f"{goal} could not be shown")
+
+
+def _compare(scene: Scene, goal: Expr, effort: int) -> None:
+    levels = (
+        [(closing.linearly,), *scene.work.methods.by_effort[:effort]]
+        if effort
+        else [(closing.linearly, closing.plainly)]
+    )
+    for level, methods in enumerate(levels):
+        if level == _SCREENED and not scene.holds(goal) and scene.is_refuted(goal):
+            return
+        for method in methods:
+            if scene.holds(goal):
+                return
+            scene.work.tick()
+            with suppress(*SETBACKS):
+                method(scene, goal, level)
+
+
+def _every(scene: Scene, goal: Expr, effort: int) -> None:
+    inner, index = scene.inside(goal)
+    inner.show(inner.term(goal, index), effort)
+    scene.keep_every(goal, index, inner)
+
+
+def _compound(scene: Scene, goal: Expr, effort: int) -> None:
+    inner = goal.args[0] if goal.op == "not" else None
+    if inner is not None and inner.op in SIGNS:
+        scene.show(node(SYMBOLS[ANY ^ SIGNS[inner.op]], *inner.args), effort)
+    elif inner is not None and inner.op == "or":
+        scene.show(node("and", *(node("not", part) for part in inner.args)), effort)
+    elif goal.op == "or" and len(goal.args) > 1:
+        first, *others = goal.args
+        rest = others[0] if len(others) == 1 else node("or", *others)
+        scene.split(first, goal, lambda _: None, lambda no: no.show(rest, effort))
+    else:
+        scene.split(goal, goal, lambda _: None, lambda no: no.show(ABSURDITY, effort))

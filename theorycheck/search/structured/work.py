@@ -1,0 +1,105 @@
+"""What all scenes of one search share: the clock, the methods, and the claims about real variables tried so far."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from theorycheck.kernel.deduction import Known
+from theorycheck.kernel.goals import Lemma
+from theorycheck.kernel.spelling import canonical
+from theorycheck.search.assembling import Missing
+from theorycheck.search.decide import ProofSearch
+from theorycheck.search.engine import OutOfTime
+from theorycheck.search.models.finding import ModelSearch
+from theorycheck.search.structured.atoms import Atoms
+from theorycheck.search.witnesses import Refuter
+from theorycheck.syntax.claim import Claim, as_relation
+from theorycheck.syntax.expr import Expr, fresh, node
+from theorycheck.syntax.traversal import subtrees
+
+if TYPE_CHECKING:
+    from theorycheck.search.structured.scene import Scene
+
+# A method adds facts that bear on the goal, and perhaps the goal. It is given the effort, and may raise `Missing`.
+Method = Callable[["Scene", Expr, int], None]
+# A rewrite makes it known that an atom equals a plainer formula and returns that, or returns None.
+Rewrite = Callable[["Scene", Expr], Expr | None]
+# A search that is given more steps than this is first preceded by a search for a witness.
+_WORTH_SCREENING = 30
+_MAX_DEPTH = 16
+
+
+class Methods(NamedTuple):
+    """What the search can do. `methods.py` lists it."""
+
+    show: Method
+    show_value: Callable[[Scene, Expr], None]
+    by_effort: Sequence[Sequence[Method]]
+    grounding: Sequence[Method]  # These add what is known of the terms at one index or outcome.
+    rewrites: Sequence[Rewrite]
+    existence: Sequence[Callable[[Scene, Expr], None]]  # These try to show that a mean has a value.
+
+
+class Work:
+    """The state of the search for one claim. It goes in rounds, each of which gives the scalar search more `steps`."""
+
+    def __init__(self, claim: Claim, methods: Methods, keep_going: Callable[[], bool]) -> None:
+        self.claim, self.methods, self.keep_going = claim, methods, keep_going
+        self._refuted: dict[tuple[Expr, ...], bool] = {(canonical(claim.statement.condition),): False}
+        self.taken = {*claim.names, *(part.name for tree in claim.trees for part in subtrees(tree))}
+        self.atoms = Atoms(self.taken)
+        self.effort, self.steps, self._depth = 1, 0, 0
+        self._lemmas: dict[Claim, Lemma | None] = {}
+        self._searches: dict[Claim, ProofSearch] = {}
+
+    def tick(self) -> None:
+        """Raises `OutOfTime` once the time is up."""
+        if not self.keep_going():
+            raise OutOfTime
+
+    @contextmanager
+    def deeper(self) -> Iterator[None]:
+        """One more goal within the others. Raises `Missing` if there are too many."""
+        if self._depth >= _MAX_DEPTH:
+            raise Missing("the goals are nested too deeply")
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1
+
+    def new_name(self, stem: str) -> str:
+        """A name that no scene has used."""
+        name = fresh(stem, self.taken).name
+        self.taken.add(name)
+        return name
+
+    def is_refuted(self, goal: Expr, assumed: tuple[Expr, ...], known: Known) -> bool:
+        """Whether a glance at small models finds one where the assumptions hold and the goal fails."""
+        if (goal, *assumed) not in self._refuted:
+            fixed = [each for each in assumed if known.sure is None or not known.sorts.is_random(each)]
+            cases = [node("not", each) for each in assumed if each not in fixed]
+            statement = as_relation(node("or", *cases, goal) if cases else goal)
+            claim = Claim(statement, self.claim.given, known.integers, (*self.claim.conditions, *fixed), known.sorts)
+            self._refuted[goal, *assumed] = ModelSearch(claim, self.keep_going).has_witness()
+        return self._refuted[goal, *assumed]
+
+    def lemma(self, claim: Claim, steps: int) -> Lemma | None:
+        """A proof of a claim about real variables, if so many steps in all find one."""
+        if claim in self._lemmas:
+            return self._lemmas[claim]
+        self.tick()
+        prover = self._searches.get(claim) or self._searches.setdefault(claim, ProofSearch(claim, self.keep_going))
+        if prover.search.steps >= steps:
+            return None
+        proof = prover.go_on("claim", min(steps, _WORTH_SCREENING))
+        if proof is None and steps > _WORTH_SCREENING and prover.budgets:
+            if Refuter(claim, self.keep_going).search(0):
+                prover.budgets.clear()
+            proof = prover.go_on("claim", steps)
+        if proof or not prover.budgets:
+            self._lemmas[claim] = proof and Lemma("step", claim, proof)
+            del self._searches[claim]
+        return self._lemmas.get(claim)
