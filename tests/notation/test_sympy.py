@@ -6,6 +6,7 @@ import sympy as sp
 
 from benchmarks.oracle import value
 from theorycheck.errors import InputError
+from theorycheck.notation.inputs import Inputs
 from theorycheck.notation.sympy_in import SympyReader, from_sympy
 from theorycheck.notation.sympy_out import to_sympy
 from theorycheck.syntax.operators import ARITY
@@ -161,3 +162,24 @@ def test_text_goes_to_sympy_too():
 def test_what_has_no_meaning_in_sympy_is_refused(formula):
     with pytest.raises(InputError):
         to_sympy(formula)
+
+
+def test_sequences_products_and_unknown_functions_go_in_and_out():
+    n, i = sp.Symbol("n", integer=True, positive=True), sp.Symbol("i", integer=True)
+    a, f = sp.IndexedBase("a"), sp.Function("f")
+    claim = Inputs().any_claim(sp.Le(sp.Product(a[i], (i, 1, n)), f(n)), "All(a[i] <= 1, (i, 1, n))")
+    assert str(claim) == "Product(a[i], (i, 1, n)) <= f(n)  given  n > 0, All(a[i] <= 1, (i, 1, n)), integer n"
+    assert to_sympy(claim.statement, {"n": n}).subs(n, 2).doit() == sp.Le(a[1] * a[2], f(2))
+
+
+def test_limit_keeps_its_side():
+    limit = sp.Limit(1 / sp.Symbol("t"), sp.Symbol("t"), 0, "-")
+    assert str(from_sympy(limit)) == "Limit(1/t, (t, 0-))"
+    assert to_sympy(from_sympy(limit)).doit() == -sp.oo
+
+
+def test_what_would_change_its_meaning_in_sympy_is_refused():
+    with pytest.raises(InputError, match="assumptions on"):
+        from_sympy(sp.IndexedBase("a", positive=True)[1])
+    with pytest.raises(InputError, match="nothing that means"):
+        to_sympy(Inputs().any_claim("Expect(X) > 0", random="X").statement)

@@ -126,17 +126,20 @@ class Inputs:
         return _listed(StructuredParser(text, names["functions"], names["vectors"]).trees())
 
     def _structured(self, statement: Any, given: list[Any], integers: Any, names: dict[str, frozenset[str]]) -> Claim:
-        texts = [_text(part) for part in (statement, *given) if isinstance(part, str)]
+        texts = [text for count, part in enumerate((statement, *given)) for text in self._texts(part, count == 0)]
         plain = [text for text in texts if is_plain(text, self.latex)]
-        if not any(map(names.get, _STRUCTURAL)) and not any(map(_STRUCTURE.search, plain)):
+        is_declared = any(map(names.get, _STRUCTURAL)) or bool(self.symbols and self._sympy.functions)
+        if not is_declared and not any(map(_STRUCTURE.search, plain)):
             try:
                 return self.claim(statement, given, integers)
             except ParseError:
                 if not any(looks_structured(text) for text in texts if text not in plain):
                     raise
-        if len(texts) <= len(given):
-            raise InputError("a structured claim must be all text")
         whole = frozenset(map(self.name, _several(integers)))
+        if self.symbols:
+            assumed = list(map(str, self._sympy.assumptions()))
+            texts, plain, whole = texts + assumed, plain + assumed, whole.union(self._sympy.integers())
+            names = names | {"functions": names["functions"] | self._sympy.functions}
         if len(plain) == len(texts):
             sorts = Sorts(names["random"], names["vectors"], names["events"])
             claim = parse_structured(texts[0], texts[1:], whole, names["functions"], sorts)
@@ -148,8 +151,16 @@ class Inputs:
             if strays := sorted(names[field] - claim.names):
                 raise InputError(f"{strays[0]} is declared in {field}, but the claim does not speak of it")
         if claim.is_asymptotic:
-            raise InputError("a structured claim needs its constants written in")
+            raise InputError("a structured claim needs its constants written in, and has no limit or supremum")
+        if any(_is_sympy(h) and not self._sympy.relations(h) for h in given):
+            self._check_assumed(claim)
         return claim
+
+    def _texts(self, part: Any, is_statement: bool) -> list[str]:
+        """A part of a claim as text. One from sympy is in the plain notation."""
+        if _is_sympy(part):
+            return list(map(str, [self._sympy.chain(part)] if is_statement else self._sympy.relations(part)))
+        return [str(part) if isinstance(part, Relation) else _text(part)]
 
     def _check_assumed(self, claim: Claim) -> None:
         """Refuse a hypothesis that sympy has turned into True, unless the claim carries the assumptions behind that."""

@@ -62,7 +62,7 @@ class Reader:
             if len(parts := split(tokens, (infix,))) == 2:
                 return node(op, *(self.expression(part, tokens[len(parts[0])]) for part in parts))
         tokens = pair_bars(tokens)
-        tree = self._lattice(tokens) if has(tokens, _LATTICE) else self._sum(Cursor(tokens))
+        tree = self._lattice(tokens) if has(tokens, _LATTICE) else self.sum(Cursor(tokens))
         if tree.depth > MAX_DEPTH:
             raise Unreadable(f"a formula is limited to {MAX_DEPTH} levels of nesting", tokens[0])
         return tree
@@ -82,7 +82,8 @@ class Reader:
                 raise ambiguous(tokens, tight, sign.text.join(f"({spell(operand)})" for operand in parts))
         return reduce(lambda a, b: node(_LATTICE[sign.text], a, b), (self.expression(part, sign) for part in parts))
 
-    def _sum(self, cursor: Cursor) -> Expr:
+    def sum(self, cursor: Cursor) -> Expr:
+        """Pass all the terms."""
         terms: list[Expr] = []
         while cursor:
             sign = cursor.accept("+", "-")

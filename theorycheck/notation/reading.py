@@ -14,7 +14,7 @@ from theorycheck.syntax.parser import NAME, ParseError
 
 _STRUCTURE = re.compile(
     r"\\(?:sum|prod|(?:max|min|sup|inf)(?:\\limits)?\s*_|[lr]?Vert|\||langle|nabla|top|intercal|forall|exists|perp|sim\b"
-    r"|mathb[bf]|mathds|bm\b|bold|vec\b|(?:big)?c[au]p|implies|Rightarrow|EE?\b|PP?\b|Pr|Var|ind|norm|left\s*<)|cases|\|\|"
+    r"|mathb[bf]|mathds|bm\b|bold|vec\b|(?:big)?c[au]p|implies|Rightarrow|EE?\b|PP?\b|Pr|Var|ind|norm|left\s*<)|cases|_.*\\[cl]?dots|\|\|"
     r"|\b(?:E|P|Pr|Var|Cov)\b\}?\s*(?:\\\w+\s*)?[\[(_]|\{E\}|\^\{?(?:T|\\math..\{T)|\\(?:text|mbox)|\w\[|m(?:ax|in)[_ᵢⱼₖₜ]"
     r"|[∑∏‖∥⟨〈∇⊤ᵀ∀∃⊥⟂⫫∼𝔼ℙ𝟙𝟏∪∩⋃⋂⇒⟹𝐚-𝐳]"
 )

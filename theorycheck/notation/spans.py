@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from theorycheck.notation.names import whole_name
+from theorycheck.notation.names import mentions, whole_name
 from theorycheck.notation.relations_and_brackets import RELATIONS
 from theorycheck.notation.tokens import Token, Tokens, Unreadable, has, spell, split
 
@@ -71,9 +71,9 @@ def _spans(sides: list[list[Token]], signs: list[str], has_upper: bool) -> list[
         return []
     if len(signs) == 1:
         is_open = signs[0] == "<"
-        return _named(sides[0], Span("", upper=End(sides[1], is_open))) or _named(
-            sides[1], Span("", lower=End(sides[0], is_open))
-        )
+        if mentions(sides[0]):
+            return _named(sides[0], Span("", upper=End(sides[1], is_open)))
+        return _named(sides[1], Span("", lower=End(sides[0], is_open)))
     upper = End(sides[-1], signs[-1] == "<")
     links = zip(sides[:-2], signs, sides[1:-1], strict=False)
     found = [_named(names, Span("", End(lower, sign == "<"), upper)) for lower, sign, names in links]

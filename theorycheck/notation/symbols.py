@@ -190,7 +190,7 @@ def _applied(reader: Reader, cursor: Cursor, start: int, name: Name) -> Expr:
     written, argument = cursor.since(start), spell([bracket])
     reason = (
         f"{spell(written)} is ambiguous: {head} may be a function or a factor. "
-        f"Write {head}\\cdot{argument} for the product, or the function's formula in its place"
+        f"Write {head}\\cdot{argument} for the product; for a function, declare it or write its formula"
     )
     return reader.opaque(written, Unreadable(reason, written[0]))
 

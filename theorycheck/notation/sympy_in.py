@@ -14,13 +14,15 @@ from typing import Any
 import sympy
 from flint import fmpq
 from mpmath.libmp import from_str, prec_to_dps, round_nearest, to_str
+from sympy.core.function import AppliedUndef
 
 from theorycheck.errors import InputError
 from theorycheck.notation.reading import read_expr
 from theorycheck.syntax.claim import ANY, NEGATIVE, NULL, POSITIVE, SIGNS, SYMBOLS, Relation, mirror
 from theorycheck.syntax.expr import CONSTANTS, ONE, OO, PI, E, Expr, fresh, infinity, node, number, var
-from theorycheck.syntax.operators import ARITY
+from theorycheck.syntax.operators import ARITY, CALL, INDEX
 from theorycheck.syntax.parser import NAME, ParseError, parse, parse_decimal, parse_expr, parse_relation
+from theorycheck.syntax.structured import StructuredParser
 from theorycheck.syntax.traversal import substitute
 
 SYMPY_NAMES = {"abs": "Abs", "min": "Min", "max": "Max", "ceil": "ceiling", "lambertw": "LambertW"}
@@ -55,12 +57,14 @@ class SympyReader:
 
     def __init__(self) -> None:
         self.symbols: dict[str, Any] = {}
+        self.functions: set[str] = set()
 
     def expr(self, formula: Any) -> Expr:
         """The tree of an expression."""
         try:
             tree = self._tree(formula, {})
-            parse(str(tree))  # The parser knows the limits on size and where infinity may stand.
+            # The parser knows the limits on size and where infinity may stand.
+            parse(str(tree)) if tree.is_scalar else StructuredParser(str(tree), self.functions).tree()
         except RecursionError:
             raise InputError("the sympy expression is nested too deeply") from None
         except ParseError as error:
@@ -129,8 +133,12 @@ class SympyReader:
             return node("neg", size) if formula < 0 else size
         if formula in _CONSTANTS:
             return _CONSTANTS[formula]
-        if isinstance(formula, sympy.Integral | sympy.Sum):
+        if isinstance(formula, sympy.Integral | sympy.Sum | sympy.Product):
             return self._ranged(type(formula).__name__, formula.function, formula.limits, bound)
+        if isinstance(formula, sympy.Indexed | AppliedUndef) and formula.name not in ARITY:
+            return self._unknown(formula, bound)
+        if isinstance(formula, sympy.Limit):
+            return self._limit(formula, bound)
         if isinstance(formula, sympy.Derivative):
             return self._derivative(formula, bound)
         if isinstance(formula, sympy.Subs):
@@ -144,6 +152,22 @@ class SympyReader:
         if isinstance(formula, sympy.Mul | sympy.Pow):
             return self._product(sympy.Mul.make_args(formula), bound)
         return self._function(formula, bound)
+
+    def _unknown(self, formula: Any, bound: Mapping[Any, Expr]) -> Expr:
+        if _signs(formula) != ANY or formula.is_integer is not None or _unstatable(formula):
+            raise InputError(f"the assumptions on {formula} are not read: state them as hypotheses")
+        if isinstance(formula, sympy.Indexed):
+            return node(_name(formula.base.name) + INDEX, *(self._tree(index, bound) for index in formula.indices))
+        self.functions.add(name := _name(formula.name))
+        return node(name + CALL, *(self._tree(arg, bound) for arg in formula.args))
+
+    def _limit(self, formula: Any, bound: Mapping[Any, Expr]) -> Expr:
+        body, symbol, point, direction = formula.args
+        if symbol.is_integer:
+            raise InputError(f"write the limit over the integer {symbol} as text, and declare it")
+        moving, anchor = self._fresh(symbol, body, bound), self._tree(point, bound)
+        side = 0 if infinity(anchor) else {"+": 1, "-": -1, "+-": 0}[str(direction)]
+        return node("Limit", self._tree(body, {**bound, symbol: moving}), moving, anchor, number(side))
 
     def _function(self, formula: Any, bound: Mapping[Any, Expr]) -> Expr:
         op, spelling = _OPERATORS.get(formula.func), _SPELT_OUT.get((formula.func, len(formula.args)))
@@ -197,10 +221,10 @@ class SympyReader:
         if op == "Integral" or infinity(upper) == 1 or infinity(lower) == -1 or (ends[1] - ends[0] + 1).is_nonnegative:
             return whole
         if infinity(lower) or infinity(upper):
-            raise InputError(f"the Sum over {symbol} runs backwards from or to infinity")
+            raise InputError(f"the {op} over {symbol} runs backwards from or to infinity")
         # sympy takes a sum whose ends are in reverse order for minus the sum of the terms between them.
-        between = (self._tree(end, bound) for end in (ends[1] + 1, ends[0] - 1))
-        return node("add", whole, node("neg", node(op, tree, index, *between)))
+        between = node(op, tree, index, *(self._tree(end, bound) for end in (ends[1] + 1, ends[0] - 1)))
+        return node("div", whole, between) if op == "Product" else node("add", whole, node("neg", between))
 
     def _derivative(self, formula: Any, bound: Mapping[Any, Expr]) -> Expr:
         tree = self._tree(formula.expr, bound)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from types import MappingProxyType
 from typing import Any
 
@@ -14,7 +15,7 @@ from theorycheck.notation.reading import read
 from theorycheck.notation.sympy_in import SYMPY_NAMES
 from theorycheck.syntax.claim import SIGNS, Relation
 from theorycheck.syntax.expr import CONSTANTS, Expr, infinity
-from theorycheck.syntax.operators import BINDERS
+from theorycheck.syntax.operators import BINDERS, CALL, INDEX, SCALAR, is_unknown, unknown_name
 
 
 def to_sympy(formula: Expr | Relation | str, symbols: Mapping[str, Any] = MappingProxyType({})) -> Any:
@@ -37,8 +38,13 @@ def to_sympy(formula: Expr | Relation | str, symbols: Mapping[str, Any] = Mappin
         return getattr(sympy, formula.op)
     if formula.op == "O":
         raise InputError("sympy's O holds only near a point, so it has nothing for O(...)")
+    if formula.op not in SCALAR | _BUILDERS.keys() | {"Product", "Limit"} and not formula.op.endswith((CALL, INDEX)):
+        raise InputError(f"sympy has nothing that means just what {formula} does")
     if formula.op in BINDERS:
         return _binder(formula, symbols)
+    if is_unknown(formula.op):
+        name, args = unknown_name(formula.op), tuple(to_sympy(arg, symbols) for arg in formula.args)
+        return sympy.IndexedBase(name)[args] if formula.op.endswith(INDEX) else sympy.Function(name)(*args)
     build = _BUILDERS.get(formula.op) or getattr(sympy, SYMPY_NAMES.get(formula.op, formula.op))
     return build(*(to_sympy(arg, symbols) for arg in formula.args))
 
@@ -48,11 +54,14 @@ def _binder(tree: Expr, symbols: Mapping[str, Any]) -> Any:
     places = [to_sympy(end, symbols) for end in ends]
     if tree.op == "diff" and bound is ends[0] and places[0].is_Symbol:
         return sympy.Derivative(to_sympy(body, symbols), places[0])
-    index = sympy.Dummy(bound.name, **{"integer" if tree.op == "Sum" else "real": True})
+    is_indexed = tree.op in ("Sum", "Product")
+    index = sympy.Dummy(bound.name, **{"integer" if is_indexed else "real": True})
     inside = to_sympy(body, {**symbols, bound.name: index})
     if tree.op == "diff":
         return sympy.Subs(sympy.Derivative(inside, index), index, places[0])
-    if tree.op == "Sum" and not any(map(infinity, ends)) and not (places[1] - places[0] + 1).is_nonnegative:
+    if tree.op == "Limit":
+        return sympy.Limit(inside, index, places[0], {1: "+", -1: "-", 0: "+-"}[int(places[1])])
+    if is_indexed and not any(map(infinity, ends)) and not (places[1] - places[0] + 1).is_nonnegative:
         # With its ends in reverse order the sum is empty, while sympy would negate the terms between them.
         places[1] = sympy.Max(places[1], places[0] - 1)
     return getattr(sympy, tree.op)(inside, (index, *places))
@@ -96,6 +105,11 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "pow": sympy.Pow,
     "neg": lambda a: -a,
     "div": lambda a, b: a / b,
+    **{sign: partial(sympy.Rel, rop=sign, evaluate=False) for sign in SIGNS},
+    "and": sympy.And,
+    "or": sympy.Or,
+    "not": sympy.Not,
+    "Ind": lambda condition: _zero_unless(condition, 1),
     "Phi": lambda x: (1 + sympy.erf(x / sympy.sqrt(2))) / 2,
     "phi": lambda x: sympy.exp(-(x**2) / 2) / sympy.sqrt(2 * sympy.pi),
     "kl": _kl,

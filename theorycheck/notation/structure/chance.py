@@ -45,10 +45,8 @@ def read(reader: StructureReader, cursor: Cursor) -> Expr | None:
         raise Unreadable(f"{spell(cursor.since(start))} may be under another law, and a claim has only one", head)
     if op == "Ind":
         return node("Ind", read_condition(reader, scripts.subscript or _bracketed(cursor, head), head))
-    if op == "Expect" and not _is_bracketed(cursor, start):
-        tree = node(op, _factors(reader, cursor))
-    else:
-        tree = _mean(reader, op, _bracketed(cursor, head), head)
+    is_bare = not _is_bracketed(cursor, start) if op == "Expect" else op == "Var" and not _opens(cursor)
+    tree = node(op, _factors(reader, cursor)) if is_bare else _mean(reader, op, _bracketed(cursor, head), head)
     reader.means.append(Mean(tree, scripts.subscript, head))
     return node("pow", tree, reader.expression(scripts.power, head)) if scripts.power else tree
 
@@ -59,6 +57,8 @@ def _operator(reader: StructureReader, cursor: Cursor) -> tuple[str, int]:
     while token.text in _FONTS and len(token.inner) == 1:
         token, is_styled = token.inner[0], is_styled or token.text != "{"
     word = spell(token.inner) if token.text in _FONTS else upright_word(token) or token.text.lstrip("\\")
+    if word == "V" and upright_word(cursor.peek(1)) == "ar":
+        return "Var", 2
     if is_styled or token.text.startswith("\\"):
         return _WORDS.get(_MACROS.get(word, word), ""), 1
     typed = re.match("Var|Cov|Pr|[EPI1]", spell([cursor.peek(ahead) for ahead in range(3)]))
@@ -75,11 +75,15 @@ def _operator(reader: StructureReader, cursor: Cursor) -> tuple[str, int]:
 
 
 def _bracketed(cursor: Cursor, head: Token) -> Tokens:
-    bracket = bracket_at(cursor) or cursor.peek()
-    if bracket.text not in ("(", "[", r"\{", "{"):
+    if not _opens(cursor):
         raise Unreadable(f"{spell([head])} needs its argument in brackets", head)
+    bracket = bracket_at(cursor) or cursor.peek()
     cursor.take()
     return bracket.inner
+
+
+def _opens(cursor: Cursor) -> bool:
+    return bracket_at(cursor) is not None or cursor.peek().text == "{"
 
 
 def _is_bracketed(cursor: Cursor, start: int) -> bool:

@@ -14,11 +14,19 @@ from theorycheck.notation.reading import check_spelling, is_plain
 from theorycheck.notation.spans import read_spans
 from theorycheck.notation.structure import preparing
 from theorycheck.notation.structure.closing import Hypotheses, close, index_letters
-from theorycheck.notation.structure.lexicon import Declared, Lexicon
+from theorycheck.notation.structure.lexicon import Declared, Lexicon, spans_in
 from theorycheck.notation.structure.logic import is_condition, is_over_index, quantifier, read_list
 from theorycheck.notation.structure.properties import PROPERTY_SIGNS
 from theorycheck.notation.structure.reader import StructureReader
-from theorycheck.notation.structure.sorting import Vectors, check_subscripts, find_events, find_random, name_of
+from theorycheck.notation.structure.sorting import (
+    Vectors,
+    check_subscripts,
+    find_events,
+    find_random,
+    name_of,
+    named_in_subscripts,
+    with_indicators,
+)
 from theorycheck.notation.tokens import Tokens, Unreadable, has, spell, split
 from theorycheck.notation.written import is_pasted, placed_in, tidied
 from theorycheck.syntax.claim import Claim, as_relation
@@ -32,6 +40,8 @@ from theorycheck.syntax.traversal import rebuild, subtrees
 _PLAIN_STRUCTURE = re.compile(rf"\b(?:{'|'.join(WORDS - {'Var'})})\(|\b(?![EP]\b|Pr\b|Var\b)[A-Za-z]\w*\[|\bSum\(")
 # Text without a backslash that is meant as LaTeX all the same: `a_i > 0`, `E[X] = 0`.
 _BARE_LATEX = re.compile(r"\b[A-Za-z]+_[a-zA-Z0-9]\b|\b(?:E|P|Pr)[\[(]|\bVar\[")
+_SIGNATURE = re.compile(r"\\mathbb\{R\}(\^\{?\w\}?)?\\to\\mathbb\{R\}(?![_^])")
+_TYPED_LAW = re.compile(r"(?<=\w )~(?= [A-Z]\w*[(\[])")
 _SPACE = re.compile(r"\\mathbb\{R\}\^(?!\{?\+)")
 
 
@@ -58,6 +68,7 @@ class Reading:
         self._declare(
             "functions", re.findall(r"\b(?:\w*convex|concave|smooth|lipschitz|..creasing|grad)\((\w+)", plain)
         )
+        self.parts = self._with_indices_below()
         self.lexicon = Lexicon([part.tokens for part in self.parts if part.tokens], self.declared)
         self.reader = StructureReader(self.lexicon)
         self.places: dict[Expr, tuple[str, int]] = {}
@@ -75,12 +86,24 @@ class Reading:
         with placed_in(part.text):
             tokens = preparing.without_bold(part.tokens, self.bold)
             tokens = preparing.with_scripts(tokens, self.vectors | self.bold)
-            if len(sides := split(tokens, ":")) == 2 and spell(sides[1]).startswith(r"\mathbb{R}"):
-                names = [str(whole_name(name)) for name in split(sides[0], ",")]
-                self._declare("functions", names)
-                self.on_vectors |= set(names if _SPACE.match(spell(sides[1])) else ())
-                return _Part(part.text, ())
+        name, *rest = split(tokens, ":")
+        if len(rest) != 1 or not (signature := _SIGNATURE.match(spell(rest[0]))):
             return _Part(part.text, tokens)
+        names = [str(whole_name(piece)) for piece in split(name, ",")]
+        self._declare("functions", names)
+        self.on_vectors |= set(names if signature[1] else ())
+        words = split(rest[0], (r"\to",))[1][1:]
+        return _Part(part.text, [*name, *words] if words else ())
+
+    def _with_indices_below(self) -> list[_Part]:
+        """The parts with `p_i` for `p(i)`, if i runs and p is neither a function nor ever a number."""
+        formulas = [part.tokens for part in self.parts if part.tokens]
+        lexicon = Lexicon(formulas, self.declared)
+        indices = {span.name for span in spans_in(formulas) if span.is_whole is not False} | self._names("integers")
+        found = set[str]().union(*(preparing.applied_to_indices(tokens, indices) for tokens in formulas))
+        found -= lexicon.usage.alone | {name.partition("_")[0] for name in lexicon.functions} | {*lexicon.functions}
+        self._declare("sequences", sorted(found))
+        return [_Part(text, tokens and preparing.with_subscripts(tokens, found)) for text, tokens in self.parts]
 
     def trees(self, part: _Part, tokens: Tokens | None = None) -> list[Expr]:
         """The conditions that a part lists, or these of its tokens; or its one number or vector."""
@@ -175,10 +198,14 @@ class Reading:
 
         bold = {name for name in names if name.partition("_")[0] in self.bold}
         vectors = Vectors(trees, present(self.vectors) | bold, self.on_vectors)
-        vectors.check(trees, self._names("vectors"))
+        vectors.check(trees, self._names("vectors"), self._names("random"))
+        for name in self.lexicon.only_as_vectors.keys() - vectors.names:
+            raise InputError(self.lexicon.only_as_vectors[name].reason)
         trees = list(map(vectors.with_products, trees))
         events = present(self._names("events")) | find_events(trees)
-        sorts = find_random(trees, Sorts(present(self._names("random")), frozenset(vectors.names), events), integers)
+        trees = [with_indicators(tree, events) for tree in trees]
+        random = present(self._names("random")) or named_in_subscripts(self.reader.means, names)
+        sorts = find_random(trees, Sorts(random, frozenset(vectors.names), events), integers, self._names("events"))
         for text, count in self.subscripted:
             with placed_in(text):
                 check_subscripts(self.reader.means[:count], sorts, self.lexicon.indices)
@@ -217,6 +244,7 @@ def _declared_whole(tree: Expr) -> str:
 
 
 def _tokenized(text: str, latex: bool) -> _Part:
+    text = _TYPED_LAW.sub("∼", text) if is_plain(text, False) else text
     plain = to_plain(text) if is_pasted(text) else text
     if is_plain(plain, False) and (
         _PLAIN_STRUCTURE.search(plain) or is_plain(text, latex) and not _BARE_LATEX.search(text)

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from theorycheck.notation.names import Name, read_scripts, whole_name
 from theorycheck.notation.spans import read_spans
 from theorycheck.notation.structure.ranging import binding, ranged
+from theorycheck.notation.structure.runs import with_run
 from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, has, spell, split
 from theorycheck.notation.vocabulary import BRACKETS
-from theorycheck.syntax.expr import ONE, Expr, fresh, node, total
-from theorycheck.syntax.operators import INDEX
+from theorycheck.syntax.expr import Expr, node
 
 if TYPE_CHECKING:
     from theorycheck.notation.structure.reader import StructureReader
@@ -24,29 +24,10 @@ def read_family(reader: StructureReader, tokens: Tokens, near: Token) -> list[Ex
         if spell(part) != r"\dots":
             members.append(_member(reader, part, near))
         elif members and parts:
-            last = _member(reader, parts.pop(0), near)
-            while len(members) > 1 and _is_before(*members[-2:]):
-                members.pop()
-            members.append(_run(members.pop(), last, part[0]))
+            members = with_run("Family", members, _member(reader, parts.pop(0), near), part[0])
         else:
             raise Unreadable("a list needs its first and last member, as in X_1, \\dots, X_n", part[0])
     return members
-
-
-def _is_before(first: Expr, second: Expr) -> bool:
-    is_same_sequence = first.op.endswith(INDEX) and first.op == second.op and first.args[:-1] == second.args[:-1]
-    return is_same_sequence and total((first.args[-1], ONE)) is second.args[-1]
-
-
-def _run(first: Expr, last: Expr, dots: Token) -> Expr:
-    """The terms from the first to the last, which differ in one index."""
-    pairs = list(zip(first.args, last.args, strict=False))
-    moving = [position for position, (low, high) in enumerate(pairs) if low is not high]
-    if not first.op.endswith(INDEX) or first.op != last.op or len(first.args) != len(last.args) or len(moving) != 1:
-        raise Unreadable(f"it is not clear what lies between {first} and {last}", dots)
-    index = fresh("i", first.free | last.free)
-    term = node(first.op, *(low if low is high else index for low, high in pairs))
-    return node("Family", term, index, *pairs[moving[0]])
 
 
 def _member(reader: StructureReader, tokens: Tokens, near: Token) -> Expr:
@@ -59,7 +40,7 @@ def _member(reader: StructureReader, tokens: Tokens, near: Token) -> Expr:
     if name and len(ends := split(name.subscript, ":")) == 2:
         first, last = (reader.vocabulary.defined(name._replace(subscript=tuple(end)), (), reader) for end in ends)
         if first and last:
-            return _run(first, last, tokens[0])
+            return with_run("Family", [first], last, tokens[0])[0]
     if not tokens or tokens[0].text not in BRACKETS:
         return reader.expression(tokens, near)
     cursor, group = Cursor(tokens, 1), tokens[0]

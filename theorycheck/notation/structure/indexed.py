@@ -10,6 +10,7 @@ from theorycheck.notation.names import Name, mentions, read_scripts
 from theorycheck.notation.spans import End, Span, read_spans
 from theorycheck.notation.structure.cases import where
 from theorycheck.notation.structure.logic import read_condition
+from theorycheck.notation.structure.preparing import letters_in_subscripts
 from theorycheck.notation.structure.ranging import binding, ranged
 from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, ambiguous, has, spell, split, walk
 from theorycheck.syntax.expr import Expr
@@ -28,7 +29,7 @@ def read(reader: StructureReader, cursor: Cursor) -> Expr | None:
         return None
     cursor.take()
     limits = read_scripts(cursor, Name(""))
-    spans, condition = read_spans(limits.subscript or _only_index(reader, cursor, head), limits.power, head)
+    spans, condition = read_spans(limits.subscript, limits.power, head)
     spans = _with_pairs(reader, spans, limits.subscript, head)
     if op in ("Max", "Min") and not all(_is_index(reader, span, cursor) for span in spans):
         cursor.position = start
@@ -43,20 +44,8 @@ def read(reader: StructureReader, cursor: Cursor) -> Expr | None:
     return ranged(reader, op, body, spans, head)
 
 
-def _only_index(reader: StructureReader, cursor: Cursor, head: Token) -> Tokens:
-    """The index of a bare `\\sum`: the one letter in the subscripts of its first term that is not bound yet."""
-    term = split(cursor.tokens[cursor.position :], "+-")[0]
-    letters = _in_subscripts(term) - set(reader.bound)
-    return [head.said(letters.pop())] if len(letters) == 1 else ()
-
-
-def _in_subscripts(tokens: Tokens) -> set[str]:
-    rows = (tokens, *(token.inner for token in walk(tokens)))
-    return mentions([after for row in rows for sign, after in zip(row, row[1:], strict=False) if sign.text == "_"])
-
-
 def _is_index(reader: StructureReader, span: Span, cursor: Cursor) -> bool:
-    in_subscript = span.is_whole is None and span.name in _in_subscripts(cursor.tokens[cursor.position :])
+    in_subscript = span.is_whole is None and span.name in letters_in_subscripts(cursor.tokens[cursor.position :])
     return in_subscript or runs_over_integers(span)
 
 
@@ -75,7 +64,7 @@ def _body(reader: StructureReader, cursor: Cursor, start: int, spans: list[Span]
     """Pass the body. It takes in later terms that hold the index, which could mean nothing else there."""
     head, middle = cursor.tokens[start], cursor.position
     readings = [covered(Cursor(cursor.tokens, middle), span.name, head) for span in spans]
-    tokens = _before_other_operator(max(readings, key=len), spans) if head.text != r"\sum" else max(readings, key=len)
+    tokens = _before_other_operator(max(readings, key=len), spans)
     cursor.position = middle + len(tokens)
     sign, inside = spell(cursor.tokens[start:middle]), spell(tokens)
     if _has_several_terms(tokens):
@@ -103,8 +92,12 @@ def _has_several_terms(tokens: Tokens) -> bool:
 
 
 def _before_other_operator(tokens: Tokens, spans: list[Span]) -> Tokens:
-    """A product or a maximum ends before an operator that has nothing to do with its index."""
+    """A body that has had its index ends before an operator that has nothing to do with it."""
+    names = {span.name for span in spans}
     for index, token in enumerate(tokens):
-        if index and token.text in BINDING and not any(span.name in free_letters(tokens[index:]) for span in spans):
+        is_apart = (
+            token.text in BINDING and names & mentions(tokens[:index]) and not names & free_letters(tokens[index:])
+        )
+        if is_apart and not tokens[index - 1].text.startswith((r"\mathbb", r"\log", r"\ln", r"\exp")):
             return tokens[: index - (tokens[index - 1].text in (r"\cdot", "/"))]
     return tokens

@@ -32,8 +32,10 @@ class Lexicon(Vocabulary):
         rows = [row for tokens in formulas for row in _rows(tokens)]
         super().__init__([token for tokens in formulas for token in (*tokens, Token(","))])
         self.declared = defaultdict(frozenset, declared)
+        # Names such as x^+, each with the refusal that is due if it is a number.
+        self.only_as_vectors: dict[str, Unreadable] = {}
         self.ranges: defaultdict[str, dict[str, Span]] = defaultdict(dict)
-        for span in (span for row in rows for span in _spans(row)):
+        for span in spans_in(formulas):
             ends = [f"{spell(end.tokens)}{end.is_open}" for end in (span.lower, span.upper) if end]
             self.ranges[span.name] |= {" ".join(ends): span} if len(ends) == 2 else {}
         uses = [use for row in rows for use in _uses(row)]
@@ -100,8 +102,19 @@ class Lexicon(Vocabulary):
             return applied(function, points[0]) if function else node("grad", *filter(None, [slope]), points[0])
         return node(str(name) + CALL, *points)
 
+    def variable(self, name: Name, written: Tokens, reader: Reader) -> Expr:
+        try:
+            return super().variable(name, written, reader)
+        except Unreadable as doubt:
+            if not name.marks:
+                raise
+            self.only_as_vectors[self.named(name).name] = doubt
+            return self.named(name)
+
     def is_factor(self, name: Name, bracket: Token, after: Token) -> bool:
         is_sum = has(bracket.inner[1:], "+-") and not has(bracket.inner, RELATIONS | {",", r"\mid"})
+        if after.text == "_" and not has(bracket.inner, ","):
+            return True
         is_known = self.is_term(name) or str(name) in self.indices | self.named_whole
         return (is_sum and is_known and not self.is_function(name)) or super().is_factor(name, bracket, after)
 
@@ -141,14 +154,18 @@ def _uses(row: Tokens) -> Iterator[tuple[Name, str, Tokens]]:
 
 
 def _listed(row: Tokens) -> Iterator[Name]:
-    """The first symbol of each list such as `X_1, \\dots, X_n`."""
-    for name, _, after in _uses(row):
-        if name.subscript and spell(after[:2]) == r",\dots":
-            yield name
+    """The symbols in the term before each run of dots, as in `X_1, \\dots, X_n`."""
+    for part in split(row, (r"\dots",))[:-1]:
+        term = split(part[:-1], RELATIONS | {",", "+"})[-1]
+        yield from (name for inner in _rows(term) for name, _, _ in _uses(inner) if name.subscript)
+
+
+def spans_in(formulas: Sequence[Tokens]) -> list[Span]:
+    """The ranges of all operators and quantifiers."""
+    return [span for tokens in formulas for row in _rows(tokens) for span in _spans(row)]
 
 
 def _spans(row: Tokens) -> Iterator[Span]:
-    """The ranges of the operators and quantifiers in the row."""
     for index, token in enumerate(row):
         with suppress(Unreadable):
             if token.text in BINDING or (bracket_at(Cursor(row, index)) and spell(row[index + 1 : index + 2]) == "_"):

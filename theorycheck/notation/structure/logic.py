@@ -10,12 +10,14 @@ from theorycheck.notation.displays import MathStatement
 from theorycheck.notation.names import Name, read_scripts, whole_name
 from theorycheck.notation.relations_and_brackets import RELATIONS
 from theorycheck.notation.spans import Span, read_spans
+from theorycheck.notation.structure.families import read_family
 from theorycheck.notation.structure.lexicon import QUANTIFIERS, quantified
 from theorycheck.notation.structure.properties import PROPERTY_SIGNS, read_properties
 from theorycheck.notation.structure.ranging import binding, ranged
 from theorycheck.notation.tokens import MAX_NESTING, Cursor, Token, Tokens, Unreadable, has, spell, split
 from theorycheck.syntax.claim import SIGNS, whole_relation
-from theorycheck.syntax.expr import Expr, node, var
+from theorycheck.syntax.expr import Expr, fresh, node, var
+from theorycheck.syntax.traversal import substitute
 
 if TYPE_CHECKING:
     from theorycheck.notation.structure.reader import StructureReader
@@ -25,6 +27,7 @@ _BIG = {r"\bigcup": "Any", r"\bigcap": "All", r"\cup": "Any", r"\cap": "All"}
 _CONNECTIVES = ((r"\or", r"\vee", "or"), (r"\and", r"\wedge", "and"))
 _SET_SIGNS = frozenset((*_BIG, r"\setminus", r"\neg"))
 _MARKS = RELATIONS | _SET_SIGNS | {r"\or", r"\and", r"\implies", *QUANTIFIERS}
+_MEMBER = "member"
 _GROUPS = ("(", "[", r"\{", "{")
 _COMPLEMENTS = ("c", "C", r"\complement", r"\mathsf{c}", r"\mathrm{c}", r"\mathsf{C}", r"\mathrm{C}")
 
@@ -132,6 +135,8 @@ def _clause(reader: StructureReader, tokens: Tokens, near: Token) -> list[Expr]:
         is_logical = all(map(is_condition, split(tokens, (word, symbol)))) or not has(tokens, RELATIONS)
         if len(parts := split(tokens, (word, symbol) if is_logical else (word,))) > 1:
             return [node(op, *(tree for part in parts for tree in _links(reader, op, part, near)))]
+    if spell(tokens[-2:]) in (r"=\emptyset", r"=\varnothing"):
+        return [node("not", read_condition(reader, tokens[:-2], near))]
     if has(tokens, RELATIONS) and tokens[0].text != r"\neg":
         return _comparisons(reader, tokens)
     return [_event(reader, tokens, near)]
@@ -148,6 +153,9 @@ def _comparisons(reader: StructureReader, tokens: Tokens) -> list[Expr]:
     if statement.signs[-1].text == r"\notin":
         inside = [token.said(r"\in") if token is statement.signs[-1] else token for token in tokens]
         return [node("not", _joined("and", _comparisons(reader, inside)))]
+    for side in statement.sides[: -1 if statement.signs[-1].text == "=" else None]:
+        if has(side, (r"\dots",)):
+            return _for_each(reader, tokens, side)
     if pair := _two_values(reader, statement):
         return pair
     found = read_conditions(reader, statement)
@@ -157,6 +165,22 @@ def _comparisons(reader: StructureReader, tokens: Tokens) -> list[Expr]:
     if not found.relations and not wholes:
         raise Unreadable(f"{spell(tokens)} declares a name, and stands only alone among the hypotheses", tokens[0])
     return [*(relation.condition for relation in found.relations), *wholes]
+
+
+def _for_each(reader: StructureReader, tokens: Tokens, listed: Tokens) -> list[Expr]:
+    """A comparison in which one side is a list such as `a_1, \\dots, a_n`."""
+    start = tokens.index(listed[0])
+    blank = listed[0].holding(r"\mathit", [Token(letter) for letter in _MEMBER])
+    condition = _joined("and", _comparisons(reader, [*tokens[:start], blank, *tokens[start + len(listed) :]]))
+
+    def at(member: Expr) -> Expr:
+        if member.op != "Family":
+            return substitute(condition, {_MEMBER: member})
+        term, bound, *ends = member.args
+        index = fresh(bound.name, condition.free | member.free)
+        return node("All", at(substitute(term, {bound.name: index})), index, *ends)
+
+    return list(map(at, read_family(reader, listed, listed[0])))
 
 
 def _two_values(reader: StructureReader, statement: MathStatement) -> list[Expr]:

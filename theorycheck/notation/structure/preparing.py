@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import pairwise
 
+from theorycheck.notation import named_functions
 from theorycheck.notation.displays import MathStatement, arrange
-from theorycheck.notation.names import read_name, upright_word, whole_name
+from theorycheck.notation.names import mentions, read_name, upright_word, whole_name
 from theorycheck.notation.relations_and_brackets import RELATIONS, ROWS_AND_COLUMNS
 from theorycheck.notation.symbols import VECTOR_LETTERS
 from theorycheck.notation.tidy import TEXTS, tidy
@@ -37,6 +40,8 @@ _PATTERNS = {word: re.compile(rf"(?:{pattern})(?![a-z])\.? ?") for word, pattern
 _REMARK = re.compile(r"\(?(by|using|since|from)|\(.*\)$")
 _QUALIFIES = re.compile(r"\(?(for|if|when|where|provided|withprob|unless|upto)")
 _SYNONYMS = {r"\lnot": r"\neg", r"\backslash": r"\setminus", r"\subset": r"\subseteq", ";": ","}
+_NO_SEQUENCES = frozenset((*"fghFEIOoP", "ell", "phi", "varphi", "psi", "zeta", "Omega", "Theta", "Var", "Pr"))
+_FENCES = {r"\norm": "Vert", r"\abs": "vert"}
 _NOT_VECTORS = ("E", "P", "I", "1", "Pr", "Var")
 
 
@@ -64,16 +69,38 @@ def _is_remark(token: Token) -> bool:
 def with_words(tokens: Tokens) -> list[Token]:
     """The tokens with each text whose words are all known as tokens such as `\\forall` and `\\convex`."""
     result: list[Token] = []
-    for token in tokens:
+    for token in _with_usual_macros(tokens):
         is_text = token.text in TEXTS or (token.text in (r"\mathrm", r"\operatorname") and len(token.inner) > 1)
         words = _words(token) if is_text else None
-        if words is not None:
+        if upright_word(token) in ("max", "min", "sup", "inf"):
+            result.append(token.said("\\" + upright_word(token)))
+        elif words is not None:
             result += words
         elif token.inner and token.text not in TEXTS:
             result.append(token._replace(inner=tuple(with_words(token.inner))))
         else:
             result.append(token.said(_SYNONYMS[token.text]) if token.text in _SYNONYMS else token)
     return result
+
+
+def _with_usual_macros(tokens: Tokens) -> Iterator[Token]:
+    """The tokens with `\\norm`, `\\abs` and `\\R` as papers define them, and with the index of a bare `\\sum`."""
+    cursor = Cursor(tokens)
+    while cursor:
+        token = cursor.take()
+        if token.text in _FENCES and cursor:
+            yield token.holding(rf"\l{_FENCES[token.text]}", cursor.argument(), rf"\r{_FENCES[token.text]}")
+        else:
+            yield token.holding(r"\mathbb", [Token(token.text[1])]) if token.text in (r"\R", r"\N", r"\Z") else token
+        if token.text in (r"\sum", r"\prod") and cursor.peek().text not in ("_", "^"):
+            letters = letters_in_subscripts(split(tokens[cursor.position :], RELATIONS | {"+", "-"})[0])
+            yield from (token.said("_"), token.said(letters.pop())) if len(letters) == 1 else ()
+
+
+def letters_in_subscripts(tokens: Tokens) -> set[str]:
+    """Those at any depth."""
+    rows = (tokens, *(token.inner for token in walk(tokens)))
+    return mentions([after for row in rows for sign, after in pairwise(row) if sign.text == "_"])
 
 
 def _words(text: Token) -> list[Token] | None:
@@ -135,11 +162,7 @@ def with_scripts(tokens: Tokens, vectors: Collection[str]) -> list[Token]:
             marks = [token, token.holding("{", script[:-1])] if script[:-1] else []
             result += [*marks, token.said(r"\top")]
         elif _is_index(script, result, cursor):
-            earlier = [*Cursor(result[-1:]).argument(), token.said(",")] if spell(result[-2:-1]) == "_" else []
-            result[len(result) - 2 * bool(earlier) :] = [
-                token.said("_"),
-                token.holding("{", [*earlier, *script[0].inner]),
-            ]
+            result = _subscripted(result, script[0])
         else:
             kept = cursor.tokens[cursor.position - len(subscript) - 1]
             result += [token, kept._replace(inner=tuple(with_scripts(kept.inner, vectors)))]
@@ -186,3 +209,40 @@ def _stems(tokens: Tokens) -> Iterator[str]:
             yield name.stem
         else:
             cursor.take()
+
+
+def applied_to_indices(tokens: Tokens, indices: Collection[str]) -> set[str]:
+    """The symbols that stand before a lone index in brackets, as p does in `p(i)`."""
+    rows = (tokens, *(token.inner for token in walk(tokens) if token.text not in TEXTS))
+    calls = (call for row in rows for call in _calls(row))
+    return {
+        name for _, name, bracket in calls if str(whole_name(bracket.inner)) in indices or spell(bracket.inner) == "0"
+    }
+
+
+def _calls(tokens: Tokens) -> Iterator[tuple[int, str, Token]]:
+    """Each round bracket after a symbol, with its position and the symbol's name without its subscript."""
+    cursor = Cursor(tokens)
+    with suppress(Unreadable):
+        while cursor:
+            if named_functions.starts(cursor) or not (name := read_name(cursor)):
+                while cursor.take().is_letter and cursor.peek().is_letter:
+                    pass
+            elif cursor.peek().text == "(" and not name.power and not name.marks and name.stem not in _NO_SEQUENCES:
+                yield cursor.position, str(name._replace(subscript=())), cursor.peek()
+
+
+def with_subscripts(tokens: Tokens, sequences: Collection[str]) -> list[Token]:
+    """The tokens with `p_{i}` for `p(i)`, and `w_{r,t}` for `w_r(t)`, for each of these sequences."""
+    result = [t if t.text in TEXTS else t._replace(inner=tuple(with_subscripts(t.inner, sequences))) for t in tokens]
+    for position, name, _ in reversed(list(_calls(tokens))):
+        if name in sequences:
+            result[: position + 1] = _subscripted(result[:position], result[position])
+    return result
+
+
+def _subscripted(before: Tokens, bracket: Token) -> list[Token]:
+    """The tokens, whose last symbol has what the bracket holds as a further index."""
+    if spell(before[-2:-1]) != "_":
+        return [*before, bracket.said("_"), bracket.holding("{", bracket.inner)]
+    return [*before[:-1], bracket.holding("{", [*Cursor(before[-1:]).argument(), bracket.said(","), *bracket.inner])]

@@ -7,8 +7,9 @@ from theorycheck.notation.limits import LimitReader
 from theorycheck.notation.structure import cases, chance, indexed, vectors
 from theorycheck.notation.structure.lexicon import Lexicon
 from theorycheck.notation.structure.ranging import COUNTS
-from theorycheck.notation.tokens import Cursor, Token, Unreadable
-from theorycheck.syntax.expr import Expr
+from theorycheck.notation.structure.runs import with_run
+from theorycheck.notation.tokens import Cursor, Token, Unreadable, spell, split
+from theorycheck.syntax.expr import Expr, node
 
 
 class StructureReader(LimitReader):
@@ -35,6 +36,15 @@ class StructureReader(LimitReader):
         self.places.setdefault(tree, token)
         return tree
 
+    def sum(self, cursor: Cursor) -> Expr:
+        before, *after = split(cursor.tokens, (r"\dots",))
+        if len(after) != 1 or spell([*before[-1:], *after[0][:1]]) != "++":
+            return super().sum(cursor)
+        dots = cursor.tokens[len(before)]
+        first, (last, *rest) = (_terms(self.expression(part, dots)) for part in (before[:-1], after[0][1:]))
+        terms = [*with_run("Sum", first, last, dots), *rest]
+        return node("add", *terms) if terms[1:] else terms[0]
+
     def term(self, cursor: Cursor) -> Expr:
         start = cursor.peek()
         return self.placed(super().term(cursor), start)
@@ -49,3 +59,7 @@ class StructureReader(LimitReader):
             if tree := read(self, cursor):
                 return tree
         return super().operand(cursor)
+
+
+def _terms(tree: Expr) -> tuple[Expr, ...]:
+    return tree.args if tree.op == "add" else (tree,)

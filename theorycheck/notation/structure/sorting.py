@@ -8,6 +8,7 @@ from dataclasses import replace
 from theorycheck.errors import InputError
 from theorycheck.notation.names import mentions
 from theorycheck.notation.structure.chance import Mean
+from theorycheck.notation.structure.closing import index_letters
 from theorycheck.notation.tokens import Unreadable, spell, split
 from theorycheck.syntax.expr import ZERO, Expr, node
 from theorycheck.syntax.operators import BINDERS, INDEX, MEANS, Sort, operator, unknown_name
@@ -17,6 +18,7 @@ from theorycheck.syntax.traversal import rebuild, subtrees
 _RANDOM_LETTERS = frozenset(("X", "Y", "Z", "xi"))
 _PARAMETERS = frozenset((*"abcdkmnpqrstBCDKLMNT", "alpha", "beta", "gamma", "delta", "eta", "lambda", "mu", "tau"))
 _PARAMETERS |= {"epsilon", "varepsilon"}
+_SAMPLES = frozenset(("x", "y", "z", "sigma", "epsilon", "varepsilon"))
 _MATRICES = frozenset((*"AHMPQUVW", "Sigma", "Lambda"))
 
 
@@ -52,6 +54,17 @@ def find_events(trees: Sequence[Expr]) -> frozenset[str]:
     return frozenset(found - {""})
 
 
+def with_indicators(tree: Expr, events: Collection[str]) -> Expr:
+    """The tree with the indicator of each event that is listed among random variables."""
+
+    def change(part: Expr) -> Expr:
+        members = set(_members(part))
+        args = (node("Ind", arg) if arg in members and name_of(arg) in events else arg for arg in part.args)
+        return node(part.op, *args) if part.op in ("independent", "iid", "joint", "Family") else part
+
+    return rebuild(tree, change)
+
+
 class Vectors:
     """Finds the vectors: what stands in a norm, an inner product or a gradient, or is added or equal to one.
 
@@ -61,6 +74,7 @@ class Vectors:
     def __init__(self, trees: Sequence[Expr], known: Collection[str], on_vectors: Collection[str]) -> None:
         self.names, self.functions = set(known), set(on_vectors)
         parts = _parts(trees)
+        self.numbers = {part.args[1].name for part in parts if part.op in BINDERS}.union(*map(index_letters, trees))
         for self.may_guess in (False, True):
             size = -1
             while size < (size := len(self.names) + len(self.functions)):
@@ -85,16 +99,25 @@ class Vectors:
 
     def _force(self, tree: Expr) -> None:
         if name_of(tree):
-            self.names.add(name_of(tree))
+            self.names |= {name_of(tree)} - self.numbers
         elif tree.op == "grad":
             self.functions.add(_function_name(tree))
+        elif tree.op == "pow" and name_of(tree.args[0]) and tree.args[1].free:
+            raise InputError(f"{tree} stands for a vector: write its index as a subscript")
         elif tree.op == "mul":
             known = [arg for arg in tree.args if self.has(arg)]
-            for arg in known or [arg for arg in tree.args if self.may_guess and _may_be_vector(arg)][-1:]:
+            for arg in known or [arg for arg in tree.args if self.may_guess and self._may_be_vector(arg)][-1:]:
                 self._force(arg)
         elif tree.op in ("add", "neg", "div", "Sum", "Expect") and tree is not ZERO:
             for arg in tree.args if tree.op == "add" else tree.args[:1]:
                 self._force(arg)
+
+    def _may_be_vector(self, tree: Expr) -> bool:
+        operands = tree.args if tree.op in ("add", "mul") else tree.args[:1]
+        if tree.op in ("add", "neg", "div", "Sum", "Expect"):
+            return all(map(self._may_be_vector, operands))
+        is_name = name_of(tree) not in ("", *self.numbers)
+        return is_name or tree.op == "grad" or (tree.op == "mul" and any(map(self._may_be_vector, operands)))
 
     def with_products(self, tree: Expr) -> Expr:
         """The tree with `dot` for each product of two vectors, and `norm` for bars around one."""
@@ -105,11 +128,16 @@ class Vectors:
 
         return rebuild(tree, change)
 
-    def check(self, trees: Sequence[Expr], declared: Collection[str]) -> None:
-        """Refuse what may be a matrix or a coordinate."""
+    def check(self, trees: Sequence[Expr], declared: Collection[str], random: Collection[str]) -> None:
+        """Refuse what may be a coordinate, an orthogonality or a matrix."""
         names = {name_of(part) for part in _parts(trees)}
         for name in sorted(name for name in self.names if name + "_" in names - self.names):
             raise InputError(f"{name} with a subscript may be a coordinate of the vector {name}, which is not read")
+        for part in _parts(trees) if not random else ():
+            if part.op == "independent" and len(part.args) == 2 and all(map(self.has, part.args)):
+                raise InputError(
+                    f"{part.args[0]} and {part.args[1]} may be meant as orthogonal; if not, declare them random"
+                )
         for part in _parts(trees) if not declared else ():
             if part.op == "mul" and self.has(part.args[1]):
                 left = part.args[0].args[1] if part.args[0].op == "mul" else part.args[0]
@@ -117,19 +145,14 @@ class Vectors:
                     raise InputError(f"in {part}, {left} may be a matrix; if it is a number, declare the vectors")
 
 
-def _may_be_vector(tree: Expr) -> bool:
-    operands = tree.args if tree.op in ("add", "mul") else tree.args[:1]
-    if tree.op in ("add", "neg", "div", "Sum", "Expect"):
-        return all(map(_may_be_vector, operands))
-    return bool(name_of(tree)) or tree.op == "grad" or (tree.op == "mul" and any(map(_may_be_vector, operands)))
-
-
 def _function_name(application: Expr) -> str:
     return unknown_name(function_of(application).op)
 
 
-def find_random(trees: Sequence[Expr], sorts: Sorts, integers: Collection[str]) -> Sorts:
-    """The sorts with the random names. The first tree is the statement. Declared names are taken to be all of them."""
+def find_random(
+    trees: Sequence[Expr], sorts: Sorts, integers: Collection[str], declared_events: Collection[str]
+) -> Sorts:
+    """The sorts with the random names. The first tree is the statement. A declaration is taken to be complete."""
     parts = _parts(trees)
     random = set(sorts.random).union(*map(_names, (member for part in parts for member in _members(part))))
     random -= sorts.events
@@ -147,7 +170,7 @@ def find_random(trees: Sequence[Expr], sorts: Sorts, integers: Collection[str]) 
                 random | sorts.events
             ):
                 random = _spread(random | candidates, trees)
-        for name in sorted(unclear - random):
+        for name in () if declared_events else sorted(unclear - random):
             raise InputError(f"it is not clear whether {name} is random: declare all the random names")
     found = replace(sorts, random=frozenset(random))
     for mean in means:
@@ -196,6 +219,18 @@ def _definitions(trees: Sequence[Expr]) -> Iterator[tuple[str, Expr]]:
 
 def _is_random(random: set[str], tree: Expr) -> bool:
     return Sorts(frozenset(random)).is_random(tree)
+
+
+def named_in_subscripts(means: Sequence[Mean], names: Collection[str]) -> frozenset[str]:
+    """The random names, if each mean says what it is over: by a law, or by a letter that is no parameter's."""
+    letters = set(_RANDOM_LETTERS)
+    for tree, subscript, _ in means:
+        variables, *law = split(subscript, (r"\sim",))
+        named = mentions(variables) & set(map(_stem, _names(tree)))
+        if not named or not (law or named <= _RANDOM_LETTERS | _SAMPLES):
+            return frozenset()
+        letters |= named
+    return frozenset(name for name in names if means and _stem(name) in letters)
 
 
 def check_subscripts(means: Sequence[Mean], sorts: Sorts, indices: Collection[str]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from theorycheck.notation.bars import pair_bars
 from theorycheck.notation.names import Name, read_name, read_scripts
 from theorycheck.notation.tokens import Cursor, Unreadable, spell, split
 from theorycheck.notation.vocabulary import bracket_at
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 def read(reader: StructureReader, cursor: Cursor) -> Expr | None:
     """Pass one of these, or pass nothing if none comes next."""
     head = cursor.peek()
+    if head.text == "{" and len(inner := pair_bars(head.inner)) == 1 and inner[0].close:
+        head = inner[0]
     if head.text == r"\nabla":
         return _gradient(reader, cursor)
     if head.text not in (r"\lVert", r"\langle"):

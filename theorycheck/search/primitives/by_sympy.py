@@ -71,7 +71,7 @@ def _primitive(op: str, body: Expr, t: Expr, symbols: tuple[Any, ...], keep_goin
         tree = None if found is None else SympyReader().expr(found)
     except (_Stopped, *_FAILURES):
         return None
-    return None if tree is None or has_binder(tree) else tree
+    return None if tree is None or not tree.is_scalar or has_binder(tree) else tree
 
 
 def _antiderivative(integrand: Any, t: Any) -> Any:
