@@ -88,8 +88,9 @@ class _Hunt(Generic[Found]):
         with ctx.workprec(PRECISION):
             while self.budget.spent < end and self.budget.keep_going():
                 shape = Shape(next(self._trials))
-                steps = depth if shape.trial % _DEEP_TRIALS == 0 else max(_ROUNDS[0][1], depth // _DEEP_TRIALS)
-                if (found := self._attempt(shape, steps, max(allowance // 2, _LEAST_ATTEMPT))) is not None:
+                share = 1 if shape.trial % _DEEP_TRIALS == 0 else _DEEP_TRIALS
+                steps, work = max(depth // share, _ROUNDS[0][1]), max(allowance // (4 * share), _LEAST_ATTEMPT)
+                if (found := self._attempt(shape, steps, work)) is not None:
                     return self._shrunk(shape, found) if self.is_refuting and shrinks else found
         return None
 

@@ -13,6 +13,7 @@ _FIRST_SIZES = (1, 0, 2)
 # The chance of going on to the next option, and in late trials that of picking among all of them alike.
 _GROWTH, _SLOW_GROWTH, _LEAP = 0.55, 0.35, 0.12
 _FIRST_LEAP = 10
+SELDOM = (False, False, True)
 
 
 class Shape:

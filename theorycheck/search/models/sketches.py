@@ -16,7 +16,7 @@ from theorycheck.kernel.goals import require
 from theorycheck.search.models import pinning
 from theorycheck.search.models.budgets import Budget
 from theorycheck.search.models.equations import Equations
-from theorycheck.search.models.shapes import Shape
+from theorycheck.search.models.shapes import SELDOM, Shape
 from theorycheck.search.models.spaces import SHARE, Layout, Space
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, infinity, node, number, var
@@ -40,8 +40,9 @@ class Sketch(Model):
     def __init__(self, claim: Claim, shape: Shape, space: Space | None, may_draw: bool, budget: Budget) -> None:
         super().__init__(replace(claim, given=tuple(sorted(claim.given, key=lambda r: not r.is_scalar))), {})
         self.shape, self.space, self.may_draw, self.budget = shape, space, may_draw, budget
+        self._has_function = bool(claim.functions)
         self.dimension = (
-            shape.size("dimension", _DIMENSIONS, is_mostly_small=bool(claim.functions)) if claim.sorts.vectors else 1
+            shape.size("dimension", _DIMENSIONS, is_mostly_small=self._has_function) if claim.sorts.vectors else 1
         )
         self._parts = [part for tree in claim.trees for part in subtrees(tree)]
         assumed = (*(relation.condition for relation in claim.given), *claim.conditions)
@@ -78,12 +79,21 @@ class Sketch(Model):
         is_rest = self._is_endless and not entry.indices and entry.name not in self.claim.variables
         if is_rest and not entry.label.endswith(")") and self.shape.variant(f"{entry.name} ends", (True, False)):
             return ZERO
-        # After a rotation, the k-th vector lies in the span of the first k axes.
-        is_beyond = entry.axis and entry.axis > self._frame.setdefault(entry._replace(axis=0), len(self._frame) + 1)
-        if is_beyond and self.shape.variant("rotated", (True, False)):
+        if self._is_at_origin(entry):
             return ZERO
         self.variables[str(entry)] = entry
         return node("Ind", node(">", var(str(entry)), ZERO)) if entry.name in self.sorts.events else var(str(entry))
+
+    def _is_at_origin(self, entry: Entry) -> bool:
+        """After a rotation, the k-th vector lies in the span of the first k axes.
+
+        Most claims about a function also allow a shift, which makes the first vector and the first value 0.
+        """
+        is_shifted = self._has_function and self.shape.variant("shifted", (False, True))
+        if not entry.axis:
+            return is_shifted and entry.label.endswith("(#0)") and not entry.label.startswith(GRADIENT)
+        position = self._frame.setdefault(entry._replace(axis=0), len(self._frame) + 1)
+        return entry.axis > position - is_shifted and self.shape.variant("rotated", (True, True, False))
 
     def is_whole(self, name: str) -> bool:
         """Whether the variable must be an integer."""
@@ -179,7 +189,7 @@ class Sketch(Model):
     def new_place(self, function: Function, at: Value, is_vector: bool) -> str:
         require(all(x.free.isdisjoint(self.ranges) for x in at), "a few values of a function do not settle a range")
         place = f"{function.label}(#{len(self.places[function])})"
-        if function in self.hypotheses.classes and self.shape.variant("quadratic", (False, False, True)):
+        if function in self.hypotheses.classes and self.shape.variant("quadratic", SELDOM):
             axes = range(1, len(at) + 1) if is_vector else [0]
             slope = tuple(self._variable(Entry(f"slope of {function.label}()", 0, axis)) for axis in axes)
             bend, height = (self._variable(Entry(f"{part} of {function.label}()")) for part in ("bend", "height"))
@@ -222,7 +232,8 @@ class Sketch(Model):
         # An equation between indicators often holds by chance, where solving it would divide by one of them.
         has_steps = any(part.op == "Ind" for part in subtrees(left - right))
         if options and not (has_steps and self.shape.variant(f"{key} is left", (False, True))):
-            name, value = self.shape.variant(key, options)
+            is_definition = options[0][0] in (left.name, right.name) and not self.shape.variant("strays", SELDOM)
+            name, value = options[0] if is_definition else self.shape.variant(key, options)
             self.equations.assign(name, value)
             self.demands += [node("==", node("floor", value), value)] if self.is_whole(name) else []
         return self.equations.is_zero(left - right)

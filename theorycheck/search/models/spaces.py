@@ -8,14 +8,14 @@ from itertools import count, permutations, product
 from math import prod
 
 from theorycheck.kernel.goals import require
-from theorycheck.search.models.shapes import Shape
+from theorycheck.search.models.shapes import SELDOM, Shape
 from theorycheck.syntax.expr import ONE, Expr, var
 from theorycheck.syntax.points import Entry
 
 MAX_OUTCOMES = 64
 _FACES = (1, 2, 3, 4, 6, 8)
 # A name that is conditioned on is sometimes constant on each of a few classes of outcomes, drawn at random.
-_SELDOM, _CLASSES = (False, False, True), 3
+_CLASSES = 3
 # The names of the variables from which probabilities are made start so. Each lies strictly between 0 and 1.
 SHARE = "share "
 
@@ -93,7 +93,7 @@ class Space:
             if original in self._supports:
                 return self._supports[original][face % len(self._supports[original])]
             return Entry(original, face + 1, entry.axis)
-        if entry.name in self.layout.conditioned_on and self.shape.variant(f"{entry.name} is blurred", _SELDOM):
+        if entry.name in self.layout.conditioned_on and self.shape.variant(f"{entry.name} is blurred", SELDOM):
             classes = [self.shape.variant(f"{label} at {w}", range(_CLASSES)) for w in range(len(self.outcomes))]
             return entry._replace(outcome=1 + classes.index(classes[entry.outcome - 1]))
         seen = self._seen(entry)
@@ -107,7 +107,8 @@ class Space:
         earlier, so_far, latest = slice(time - 1), slice(time), slice(time - 1, time)
         options = [so_far, slice(None), earlier, latest] if entry.indices else [slice(None), earlier, latest]
         return self.shape.variant(
-            f"{entry.name} sees", [earlier, *options] if entry.name in self.layout.known else options
+            f"{entry.name} sees",
+            [earlier, slice(max(time - 2, 0)), *options] if entry.name in self.layout.known else options,
         )
 
 

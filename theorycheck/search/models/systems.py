@@ -93,7 +93,7 @@ class System:
                 self._box(node(">", var(name), ZERO), rows)
                 self._box(node("<", var(name), ONE), rows)
         for demand in demands:
-            if not boxed[demand] and demand.op in _ORDERS:
+            if not boxed[demand] and demand.op in _ORDERS and self.sketch.shape.variant("confined", (True, False)):
                 self._confine(demand, rows)
         return [demand for demand in demands if not boxed[demand] or not demand.free.isdisjoint(self.definitions)]
 
