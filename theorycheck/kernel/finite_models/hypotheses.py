@@ -173,7 +173,7 @@ def masses(model: Model, law: str, args: Sequence[Expr]) -> dict[int, Expr]:
     if law == "Rademacher":
         return {-1: _HALF, 1: _HALF}
     require(law in ("Bernoulli", "Binomial"), f"no finite model has the law {law}")
-    n, p = int(model.rational(args[0]).p) if law == "Binomial" else 1, args[-1]
+    n, p = model.integer(model.index(args[0])) if law == "Binomial" else 1, args[-1]
     model.spend(n * n)
     return {k: comb(n, k) * product([p] * k + [ONE - p] * (n - k)) for k in range(n + 1)}
 

@@ -21,6 +21,7 @@ from theorycheck.syntax.traversal import substitute
 
 # The coordinates of a vector, or one number. The zero vector may have fewer coordinates than the others.
 Value = tuple[Expr, ...]
+MAX_INDEX = 10**18
 
 
 class Undecided(Rejected):
@@ -73,11 +74,11 @@ class Numbers:
         self.lacks_value = True
         return ONE
 
-    def rational(self, tree: Expr) -> fmpq:
-        """The number, which must be written as a fraction."""
-        if tree.rational is None:
-            raise Rejected(f"{tree} is not evidently a rational number")
-        return tree.rational
+    def integer(self, tree: Expr) -> int:
+        """A number that is an `index`, and must be written out."""
+        if tree.rational is None or abs(tree.rational) > MAX_INDEX:
+            raise Rejected("an index is too large, or is not written as an integer")
+        return int(tree.rational.p)
 
     def index(self, tree: Expr) -> Expr:
         """The number as an index or the end of a range, which has no value unless it is an integer."""

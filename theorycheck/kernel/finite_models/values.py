@@ -30,7 +30,7 @@ from theorycheck.syntax.sorts import function_of, is_application
 from theorycheck.syntax.traversal import substitute
 
 MAX_TERMS = 20_000
-MAX_OUTCOMES = 256
+MAX_OUTCOMES, MAX_DIMENSION = 256, 64
 # An endless range is written out this far past the last listed term, so that a[i - 2] is unlisted on the rest.
 _OVERLAP = 3
 _TWO = number(2)
@@ -52,7 +52,8 @@ class Model(Numbers):
     def __init__(self, claim: Claim, point: Mapping[str, Expr]) -> None:
         super().__init__(claim.names)
         self.claim, self.sorts, self.point = claim, claim.sorts, point
-        self.size, self.dimension, self.last_index = extent(point)
+        self.size, dimension, self.last_index = extent(point)
+        self.dimension = min(dimension, MAX_DIMENSION)
         self.used: dict[str, Expr] = {}
         # For each function, the points at which it was read, by the entries that list its values there.
         self.places: dict[Function, dict[str, Value]] = defaultdict(dict)
@@ -173,7 +174,7 @@ class Model(Numbers):
         indices = [self.index(self.number(arg, w)) for arg in tree.args]
         ranging = [index for index in indices if index.free]
         if not ranging:
-            return indexed(unknown_name(tree.op), [int(self.rational(index).p) for index in indices])
+            return indexed(unknown_name(tree.op), [*map(self.integer, indices)])
         require(self.compare(ranging[0], ">", number(self.last_index)) is ONE, "a range meets the listed terms")
         return unknown_name(tree.op)
 
@@ -189,7 +190,7 @@ class Model(Numbers):
         return tuple(map(self.read, others if is_unlisted else entries))
 
     def _axes(self, is_vector: bool) -> range:
-        return range(1, min(self.dimension, MAX_TERMS) + 1) if is_vector else range(1)
+        return range(1, self.dimension + 1) if is_vector else range(1)
 
     def function(self, tree: Expr, w: int = 0) -> Function:
         """The function that `f` or `f[t]` names."""
@@ -265,7 +266,7 @@ class Model(Numbers):
         """The body at each index. The last term of an endless range stands for all the rest."""
         body, bound, *ends = tree.args
         is_endless = ends[1] is OO
-        first, last = (int(self.rational(self.index(self.number(end, w))).p) for end in (ends[0], ends[not is_endless]))
+        first, last = (self.integer(self.index(self.number(end, w))) for end in (ends[0], ends[not is_endless]))
         last = max(first, self.last_index + _OVERLAP) if is_endless else last
         self.spend(last - first + 1)
         rest = [self.anywhere(number(last), OO, True)] if is_endless else []

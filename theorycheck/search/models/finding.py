@@ -19,7 +19,7 @@ from theorycheck.search.models.budgets import Budget
 from theorycheck.search.models.programs import Array
 from theorycheck.search.models.rounding import exact, rounded, simplest
 from theorycheck.search.models.shapes import Shape
-from theorycheck.search.models.sketches import sketched
+from theorycheck.search.models.surveys import sketched
 from theorycheck.search.models.systems import System
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import Expr

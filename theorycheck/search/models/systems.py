@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.finite_models.values import NO_CLAIM, Model
+from theorycheck.kernel.goals import require
 from theorycheck.search.models.programs import TOLERANCE, Array, Program, approximate
 from theorycheck.search.models.sketches import Sketch
 from theorycheck.search.models.spaces import SHARE
@@ -22,7 +23,7 @@ Mask = NDArray[np.bool_]
 # How much a failing hypothesis weighs against the margin of the claim.
 _PENALTY = 4
 _LARGEST = 1e14
-_MAX_TIDIED = 60
+_MAX_TIDIED, _MAX_INDEX = 60, 5000
 _ORDERS = ("<", "<=", ">=", ">")
 
 
@@ -55,7 +56,9 @@ class System:
         sketch.meet(sketch.hypotheses.at_last())
         consistency = [demand.args[0] for demand in sketch.consistency() if demand.op == "Ind"]
         self.listed = dict(sketch.entries)
-        if sketch.space:
+        indices = (abs(index) for entry in self.listed for index in entry.indices)
+        require(not refuting or max(indices, default=0) <= _MAX_INDEX, "the witness would be too long")
+        if len(sketch.weights) > 1 or any(entry.outcome for entry in self.listed):
             self.listed |= {Entry(WEIGHT, w + 1): weight for w, weight in enumerate(sketch.weights)}
         claim = holds.args[0] if holds.op == "Ind" else holds - ONE / 2
         groups = [
