@@ -21,7 +21,9 @@ GUARDS = {
     "calculus.py": "test_rules.py",
     "continuity.py": "test_rules.py test_range_rules.py test_accumulation.py",
     "accumulation.py": "test_range_rules.py test_accumulation.py",
-    "deduction.py": "test_deduction.py",
+    "deduction.py": "test_deduction.py test_moves.py",
+    **{f"moves/{name}.py": "test_moves.py test_deduction.py" for name in ("lemmas", "logic", "means", "ranges")},
+    **{f"finite_models/{name}.py": "test_finite_models.py" for name in ("numbers", "values", "hypotheses")},
     "replay.py": "test_verdicts.py",
     "verdicts.py": "test_verdicts.py",
     "limits.py": "test_one_sided_limits.py",
@@ -45,7 +47,7 @@ def _changes(tree: ast.AST, makes_goals: bool) -> Iterator[tuple[ast.AST, str]]:
     for part in ast.walk(tree):
         if isinstance(part, ast.Call):
             name = ast.unparse(part.func).rpartition(".")[2]
-            if name == "require" and isinstance(part.func, ast.Attribute):
+            if name.startswith("require") and isinstance(part.func, ast.Attribute):
                 yield part, "None"  # A move's demand that a relation be known.
             elif name == "require":
                 condition = part.args[0]

@@ -48,5 +48,5 @@ class Shape:
     def smaller(self) -> Iterator[Shape]:
         """The same with one size made simpler."""
         for key, position in self._sizes.items():
-            for lower in dict.fromkeys(p for p in (0, position // 2, position - 1, position - 2, position - 3) if 0 <= p < position):
-                yield Shape(1, self.made | {key: lower})
+            lowers = dict.fromkeys((0, position // 2, position - 1, position - 2, position - 3))
+            yield from (Shape(1, self.made | {key: lower}) for lower in lowers if 0 <= lower < position)

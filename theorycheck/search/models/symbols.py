@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
+from itertools import count, islice
 
 from flint import fmpq
 
@@ -41,6 +41,7 @@ class Symbolic(Model):
         self.variables: dict[str, Entry] = {}
         self.demands: list[Expr] = []
         self.risks: list[Expr] = []
+        self._cases = count()
 
     def value(self, tree: Expr, w: int) -> Value:
         self.budget.spend(_VALUE_WORK)
@@ -129,7 +130,8 @@ class Symbolic(Model):
                 self._meet(part)
         elif any(part.op == "not" and part.args[0].op == "==" for part in branches):
             # A disjunction with an equation in it would hardly ever hold by chance.
-            branch = self.shape.variant(f"case {len(self.demands)} {len(self.equations.solved)}", branches)
+            turn = next(self._cases)
+            branch = branches[(turn + self.shape.variant(f"case {turn}", range(len(branches)))) % len(branches)]
             self._meet(self.negation(node("Ind", branch)).args[0])
         elif condition.op != "==" or not self._solve(*map(self.equations.resolved, condition.args)):
             self.demands.append(condition)
