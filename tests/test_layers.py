@@ -20,7 +20,7 @@ LAYERS = [
     {"kernel"},
     {"notation"},
     {"search"},
-    {"constants", "knn"},
+    {"constants", "asymptotics", "knn"},
     {"audit"},
     {"papers"},
     {"drafts", "tightness"},

@@ -49,7 +49,7 @@ class Answer(Result):
 
     def repairs(self, seconds: float = DEFAULT_SECONDS / 2) -> list[Repair]:
         """For a refuted claim, the nearest ones that can be proved in the time: a narrower range, another factor."""
-        return repairs_of(Result(self.claim, self.outcome, self.seconds), seconds)
+        return repairs_of(Result(self.claim, self.outcome, self.seconds, account=self.account), seconds, self.stated)
 
     def sympy_witness(self) -> dict[Any, Any] | None:
         """The witness in sympy, keyed by the caller's own symbols, ready for `subs`."""

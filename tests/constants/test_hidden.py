@@ -72,7 +72,7 @@ def test_a_true_claim_that_defeats_the_constants_tried_is_not_refuted(statement,
 
 def test_an_answer_that_the_clock_cut_short_says_so(monkeypatch):
     monkeypatch.setattr(clock, "decide_one", lambda claim, seconds: Result(claim, OUT_OF_TIME, seconds))
-    result = resolve(parse_claim("x^2 <~ x", ["x >= 1"]), NOTHING, SECONDS)
+    result = resolve(parse_claim("x <~ x^2", ["x >= 1"]), NOTHING, SECONDS)
     assert (result.verdict, result.outcome.timed_out) == ("unknown", True)
 
 

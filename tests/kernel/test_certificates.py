@@ -56,7 +56,7 @@ def test_replay_depends_on_no_cache_order_hash_or_precision():
     ("change", "message"),
     [
         ({"format": "other"}, "not a theorycheck certificate"),
-        ({"version": 3}, "version 1 and 2, not 3"),
+        ({"version": 4}, "versions 1 to 3, not 4"),
         ({"claim": "x >="}, "column"),
         ({"given": "x > 0"}, "expected list"),
         ({"example": {"x": 1}}, "expected str"),

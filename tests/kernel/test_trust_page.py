@@ -3,6 +3,7 @@ from pathlib import Path
 from theorycheck.kernel.axioms import AXIOMS
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.deduction import MOVES
+from theorycheck.kernel.eventual.aims import AIM_RULES
 from theorycheck.kernel.goals import RULES
 from theorycheck.kernel.verdicts import replay
 
@@ -17,6 +18,10 @@ def rows(heading):
 
 def test_the_page_lists_every_rule():
     assert rows("Rules").keys() == RULES.keys()
+
+
+def test_the_page_lists_every_rule_for_limits_and_orders():
+    assert rows("Limits and orders").keys() == AIM_RULES.keys()
 
 
 def test_the_page_lists_every_axiom_with_its_source():

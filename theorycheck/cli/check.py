@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from time import perf_counter
 
 from theorycheck import parallel
+from theorycheck.asymptotics.accounts import account_of
 from theorycheck.cli import FAILED
 from theorycheck.cli.options import add_json, add_seconds, exit_status
 from theorycheck.errors import InputError
@@ -41,5 +42,6 @@ def run(options: Namespace) -> int:
 
 def _replay(text: str) -> Result:
     start = perf_counter()
-    verdict = replay(loads(text))
-    return Result(verdict.claim, verdict, perf_counter() - start)
+    verdict = replay(certificate := loads(text))
+    account = account_of(certificate) if verdict.claim.is_asymptotic else None
+    return Result(verdict.claim, verdict, perf_counter() - start, account=account)

@@ -41,7 +41,11 @@ def configure(parser: ArgumentParser) -> None:
     add_declarations(parser)
     add_seconds(parser, DEFAULT_SECONDS)
     parser.add_argument("--explain", action="store_true", help="outline the proof; with --json, look for repairs too")
-    parser.add_argument("--certificate", metavar="FILE", help="save the proof, for `theorycheck check`")
+    parser.add_argument(
+        "--certificate",
+        metavar="FILE",
+        help="save the certificate, for `theorycheck check`",
+    )
     add_force(parser)
     add_jobs(parser)
     add_latex(parser)
@@ -59,12 +63,12 @@ def _one(options: Namespace) -> int:
     check_integers(claim)
     [result] = decide_all([claim], options.seconds, scheduler=options.scheduler, search=decide_stated)
     outline = results.proof_outline(result) if options.explain else []
-    wants_repairs = result.verdict == "refuted" and result.claim == claim and (options.explain or not options.json)
+    wants_repairs = result.verdict == "refuted" and (options.explain or not options.json)
     if not options.json:
         # The verdict does not wait for the repairs.
         lines = results.lines(result, sides_of(result), claim)
         print(*lines, *(f"  {line}" for line in outline), sep="\n", flush=True)
-    repairs = repairs_of(result, options.seconds / 2) if wants_repairs else []
+    repairs = repairs_of(result, options.seconds / 2, claim) if wants_repairs else []
     if options.json:
         print(json.dumps(result_fields(result, outline, repairs)))
     elif repairs:

@@ -5,18 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
+from theorycheck.asymptotics.deciding import defeat_along
 from theorycheck.constants.best import huge_values
 from theorycheck.constants.brackets import Trial
 from theorycheck.constants.clock import Clock
 from theorycheck.constants.decimals import is_beyond
-from theorycheck.constants.divergence import defeats_every_constant
 from theorycheck.constants.question import Question
 from theorycheck.constants.routes import Route, moving, refutation, standing_at
 from theorycheck.constants.surveys import survey
 from theorycheck.constants.templates import is_exact, is_instance, is_positive, template
 from theorycheck.constants.workable import find_formula, workable
 from theorycheck.kernel.certificates import loads
-from theorycheck.search.result import OUT_OF_TIME, Doubt, Result
+from theorycheck.search.result import OUT_OF_TIME, Account, Doubt, Result
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import ONE, Expr, call
 
@@ -27,12 +27,17 @@ _PROOF_SHARE, _WITNESS_SHARE = 0.5, 0.1  # Of the time.
 
 
 def resolve(claim: Claim, depends: frozenset[str], seconds: float) -> Result:
-    """The result for the claim with its constants written in; they may depend on the variables in `depends`.
+    """As `settle`, where a certificate is always a proof of the result's own claim."""
+    result = settle(replace(claim, depends=depends & set(claim.variables)), seconds)
+    return result if result.verdict != "refuted" else replace(result, certificate=None)
 
-    It is refuted only if the kernel shows that every constant fails; the witness is then for one large constant.
-    Raises `InputError` for a use of O() that has no reading.
+
+def settle(stated: Claim, seconds: float) -> Result:
+    """The result for the claim with its constants written in. Raises `InputError` for an O() that has no reading.
+
+    It is refuted only with a certificate that every constant fails; the witness is then for one large constant.
     """
-    clock = Clock(seconds)
+    clock, depends, claim = Clock(seconds), stated.depends, replace(stated, depends=frozenset())
     statement, sides = template(claim)
     written, values, proofs = claim.statement.comparisons(), dict[str, Expr](), []
     for name, side in sides.items():
@@ -44,11 +49,9 @@ def resolve(claim: Claim, depends: frozenset[str], seconds: float) -> Result:
             links = [link for link in statement.comparisons() if name in link.free]
             part, own = (statement if len(sides) == 1 else links[0]), {name: side}
         question = Question(replace(claim, statement=part), next(iter(own)), side)
-        outcome = _constant(question, depends & set(claim.variables), clock)
+        outcome = _constant(question, stated, clock)
         if not isinstance(outcome, Trial):
             return Result(claim, Doubt(outcome, timed_out=clock.was_short), clock.used)
-        if outcome.result.verdict == "refuted" and not is_exact(claim.statement):
-            return Result(claim, Doubt(f"no constant works in {part}, which is how the O() was read"), clock.used)
         if outcome.result.verdict != "proved":
             return replace(outcome.result, seconds=clock.used)
         values[name] = outcome.value
@@ -57,7 +60,8 @@ def resolve(claim: Claim, depends: frozenset[str], seconds: float) -> Result:
     result = proofs[0] if proofs[0].claim == explicit else _joined(explicit, proofs, clock)
     if not is_instance(claim, explicit, depends):
         return Result(claim, Doubt("the constant that was found is not evidently positive"), clock.used)
-    return replace(result, seconds=clock.used)
+    account = Account(values, explicit=(explicit,)) if result.verdict == "proved" else None
+    return replace(result, seconds=clock.used, account=account)
 
 
 def _joined(claim: Claim, proofs: list[Result], clock: Clock) -> Result:
@@ -71,19 +75,19 @@ def _joined(claim: Claim, proofs: list[Result], clock: Clock) -> Result:
     return Result(claim, OUT_OF_TIME, seconds) if result is None else result
 
 
-def _constant(question: Question, parameters: frozenset[str], clock: Clock) -> Trial | str:
+def _constant(question: Question, stated: Claim, clock: Clock) -> Trial | str:
     """A trial whose verdict stands for the claim with the constant hidden, or the reason why there is none."""
-    found = survey(question, clock)
+    found, parameters = survey(question, clock), stated.depends
     is_positive_value = found is not None and is_beyond(found.value, _NEGLIGIBLE, 1)
     if found is not None and (found.is_unbounded or (question.side < 0 and not is_positive_value)):
         trial = _with_parameters(question, parameters, clock) if parameters else None
-        return trial or _none_works(question, found.extreme.route, found.where, parameters, clock)
+        return trial or _none_works(question, found.extreme.route, found.where, stated, clock)
     if found is not None and is_positive_value:
         trial = workable(question, found, clock, _SLACK)
     else:
         trial = Trial(ONE, clock.decide(question.at(ONE), _PROOF_SHARE))
     if trial is not None and trial.result.verdict == "refuted":
-        return _none_works(question, standing_at(trial.result.witness or {}), "", parameters, clock)
+        return _none_works(question, standing_at(trial.result.witness or {}), "", stated, clock)
     return trial or "no constant was found"
 
 
@@ -98,14 +102,16 @@ def _with_parameters(question: Question, parameters: frozenset[str], clock: Cloc
     return Trial(eased, result) if result.verdict == "proved" else None
 
 
-def _none_works(question: Question, route: Route, where: str, parameters: frozenset[str], clock: Clock) -> Trial | str:
-    if parameters & moving(route):
-        return f"no formula in {', '.join(sorted(parameters))} was found for the constant"
+def _none_works(question: Question, route: Route, where: str, stated: Claim, clock: Clock) -> Trial | str:
+    if stated.depends & moving(route):
+        return f"no formula in {', '.join(sorted(stated.depends))} was found for the constant"
     for value in huge_values(question.positive()):
         result = clock.run(partial(refutation, question, value, route, _WITNESS_DIGITS), _WITNESS_SHARE)
         if result is not None:
-            if defeats_every_constant(question, route, parameters, clock):
-                return Trial(value, result)
+            if (defeat := defeat_along(stated, route, clock)) is not None:
+                return Trial(value, replace(result, certificate=defeat.certificate, account=defeat.account))
+            if not is_exact(stated.statement):
+                return f"no constant works in {question.claim.statement}, which is how the O() was read"
             point = ", ".join(f"{name} = {x}" for name, x in (result.witness or {}).items())
             direction = f", and the ratio is worst {where}" if where else ""
             return f"no constant seems to work: {value} fails at {point}{direction}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from math import lcm
 from typing import Any
 
 from flint import arb, ctx, fmpq
@@ -11,9 +12,13 @@ from flint import arb, ctx, fmpq
 from theorycheck.constants.identifying import fraction, identify
 from theorycheck.constants.routes import tidy
 from theorycheck.errors import InputError
+from theorycheck.kernel.algebra import Poly
+from theorycheck.kernel.context import Context
+from theorycheck.kernel.factoring import cancel
 from theorycheck.kernel.numerics.points import estimate
-from theorycheck.syntax.expr import ONE, ZERO, E, Expr, call, node
-from theorycheck.syntax.traversal import has_binder, substitute, subtrees
+from theorycheck.syntax.claim import NONNEGATIVE, POSITIVE
+from theorycheck.syntax.expr import ONE, ZERO, E, Expr, call, infinity, node, product
+from theorycheck.syntax.traversal import has_binder, rebuild, substitute, subtrees
 
 _BITS = 256
 _DIGITS = 40
@@ -48,6 +53,31 @@ def prettiest(tree: Expr) -> Expr:
             if estimate(spelling, point).overlaps(estimate(tree, point)):
                 spellings.append(spelling)
     return min([*spellings, short], key=length)
+
+
+def tidied(tree: Expr, context: Context) -> Expr:
+    """A short spelling of a formula on a context, with powers in place of exponentials of logarithms."""
+    if infinity(tree):
+        return tree
+    poly = context.normal(tree)
+    forms = [poly.expr, cancel(poly).expr, tree]
+    if len(poly.terms) == 1 and (degree := lcm(*(power.denominator for _, power in poly.ordered[0][0]))) > 1:
+        sign = -1 if poly.ordered[0][1] < 0 else 1
+        if context.signs(sign * tree) in (POSITIVE, NONNEGATIVE):
+            radicand = context.normal(poly.expr**degree).expr
+            forms.append(sign * (call("sqrt", radicand) if degree == 2 else radicand ** (ONE / degree)))
+    return min((rebuild(form, lambda part: _as_power(part, context)) for form in forms), key=length)
+
+
+def _as_power(tree: Expr, context: Context) -> Expr:
+    """exp(a*log(b) + c) as b^a*exp(c)."""
+    if tree.op != "exp":
+        return tree
+    groups = context.normal(tree.args[0]).collect(lambda atom: atom.op == "log")
+    single = {powers: rest for powers, rest in groups.items() if len(powers) == 1 and powers[0][1] == 1}
+    others = Poly.sum(Poly.of(powers) * rest for powers, rest in groups.items() if powers not in single)
+    factors = [powers[0][0].parts[0].expr ** cancel(rest).expr for powers, rest in single.items()]
+    return product([*factors, *([E if others.rational == 1 else call("exp", others.expr)] if others else [])])
 
 
 def _variants(form: Any) -> Iterator[Any]:

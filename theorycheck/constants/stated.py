@@ -10,37 +10,63 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from theorycheck import parallel
-from theorycheck.constants.templates import hides_constant
+from theorycheck.constants.templates import is_uniform_bound
 from theorycheck.search.decide import decide
 from theorycheck.search.limited import hard_limit
-from theorycheck.search.result import Doubt, Result
-from theorycheck.syntax.claim import Claim
+from theorycheck.search.result import Result
+from theorycheck.syntax.asymptotic import has_order
+from theorycheck.syntax.claim import Claim, Relation
 
 if TYPE_CHECKING:
     from theorycheck.constants.repairs import Repair
 
+_UNIFORM_SHARE = 0.7
+
 
 def decide_stated(claim: Claim, seconds: float) -> Result:
-    """As `decide`. If the claim hides an absolute constant, the result's claim has it written in."""
-    if claim.is_asymptotic and not (claim.is_scalar and claim.limit is None and hides_constant(claim.statement)):
-        return Result(claim, Doubt("no strategy applies"), 0.0)
-    depends, claim = claim.depends, replace(claim, depends=frozenset())
-    if not claim.is_scalar:
-        from theorycheck.search.structured.deciding import decide_structured
-
-        return decide_structured(claim, seconds)
-    if not hides_constant(claim.statement):
+    """As `decide`, for a claim of any kind."""
+    if claim.is_asymptotic:
+        return _decide_hidden(claim, seconds)
+    claim = replace(claim, depends=frozenset())
+    if claim.is_scalar:
         return decide(claim, seconds)
-    from theorycheck.constants.hidden import resolve
+    from theorycheck.search.structured.deciding import decide_structured
 
-    return resolve(claim, depends, seconds)
+    return decide_structured(claim, seconds)
 
 
-def repairs_of(result: Result, seconds: float) -> list[Repair]:
-    """The proved repairs of a refuted claim. A search for them that overruns or fails gives none."""
-    if result.verdict != "refuted" or not result.claim.is_scalar:
+def _decide_hidden(claim: Claim, seconds: float) -> Result:
+    """Where the constants of a uniform bound are found at once, the result's claim has them written in."""
+    from theorycheck.asymptotics.deciding import decide_asymptotic
+    from theorycheck.constants.hidden import settle
+
+    if not is_uniform_bound(claim):
+        return decide_asymptotic(claim, seconds)
+    first = settle(claim, seconds * _UNIFORM_SHARE)
+    if first.verdict != "unknown" or first.seconds >= seconds:
+        return first
+    second = decide_asymptotic(claim, seconds - first.seconds)
+    return replace(first if second.verdict == "unknown" else second, seconds=round(first.seconds + second.seconds, 4))
+
+
+def _hides_constant(statement: Relation) -> bool:
+    return any("~" in symbol for symbol in statement.symbols) or any(map(has_order, statement.sides))
+
+
+def repairs_of(result: Result, seconds: float, stated: Claim | None = None) -> list[Repair]:
+    """The proved repairs of a refuted claim, which was `stated` so. A search that overruns or fails gives none."""
+    claim = stated or result.claim
+    if result.verdict != "refuted":
         return []
-    from theorycheck.constants.repairs import find_repairs
+    if claim.is_asymptotic and claim.limit is None and result.account and _hides_constant(claim.statement):
+        from theorycheck.asymptotics.ranges import narrower_range
 
-    [found] = parallel.attempt(partial(find_repairs, seconds=seconds), [result], seconds=hard_limit(seconds))
+        job = partial(narrower_range, claim, result.account, seconds)
+    elif claim.is_scalar and not claim.is_asymptotic:
+        from theorycheck.constants.repairs import find_repairs
+
+        job = partial(find_repairs, result, seconds)
+    else:
+        return []
+    [found] = parallel.attempt(lambda work: work(), [job], seconds=hard_limit(seconds))
     return [] if isinstance(found, parallel.Stopped) else found

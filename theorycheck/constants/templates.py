@@ -26,6 +26,17 @@ def has_big_o(tree: Expr) -> bool:
     return any(part.op == "O" for part in subtrees(tree))
 
 
+def is_uniform_bound(claim: Claim) -> bool:
+    """Whether the claim is asymptotic only by constants in its statement, for which it has a template."""
+    if not claim.is_scalar or claim.limit is not None:
+        return False
+    try:
+        template(claim)
+    except InputError:
+        return False
+    return True
+
+
 def template(claim: Claim) -> tuple[Relation, dict[str, int]]:
     """A statement that implies the claim's for any positive values of its new variables, and their safe sides.
 

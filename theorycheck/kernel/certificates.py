@@ -3,12 +3,14 @@
 A proof is `{"by": rule, "with": [argument, ...], "then": {position of a subgoal: proof}}`. Subgoals without an entry
 are evident. Lemmas come first, each with its own proof, so that a certificate stands alone. Version 2 adds deductions,
 assumptions and unknown functions, and a certificate that has none of them is still of version 1.
+Version 3 is for a claim about limits and orders, whose proof has rules of its own.
 """
 
 from __future__ import annotations
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from enum import Flag
 from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
@@ -16,6 +18,8 @@ from typing import Any, get_args, get_origin, get_type_hints
 from theorycheck.errors import InputError
 from theorycheck.kernel.axioms import AXIOMS, axiom
 from theorycheck.kernel.deduction import MOVES
+from theorycheck.kernel.eventual.aims import AIM_RULES
+from theorycheck.kernel.eventual.openings import OPENINGS
 from theorycheck.kernel.goals import ABSURD, ASSUMED, DEDUCE, RULES, Lemma, Proof
 from theorycheck.kernel.replay import beneath, cited
 from theorycheck.kernel.verdicts import Certificate
@@ -26,7 +30,7 @@ from theorycheck.syntax.sorts import Sorts
 from theorycheck.syntax.structured import StructuredParser, parse_structured
 
 FORMAT = "theorycheck certificate"
-VERSIONS = (1, 2)
+VERSIONS = (1, 2, 3)
 MAX_CHARACTERS = 5_000_000
 MAX_SUBGOALS = 400
 
@@ -42,6 +46,7 @@ def dumps(certificate: Certificate) -> str:
 
     openings = {proof.rule for proof in (certificate.proof, *(lemma.proof for lemma in lemmas)) if proof}
     version = 1 if certificate.claim.is_scalar and not openings & {DEDUCE, ABSURD, ASSUMED} else 2
+    version = 3 if certificate.claim.is_asymptotic else version
     functions = sorted({*certificate.claim.functions, *(name for lemma in lemmas for name in lemma.claim.functions)})
     head = {"format": FORMAT, "version": version, **certificate.claim.fields()}
     if functions:
@@ -90,7 +95,7 @@ def loads(text: str) -> Certificate:
         if data.get("format") != FORMAT:
             raise InputError("this is not a theorycheck certificate")
         if data.get("version") not in VERSIONS:
-            raise InputError(f"this release reads certificates of version 1 and 2, not {data.get('version')!r}")
+            raise InputError(f"this release reads certificates of versions 1 to 3, not {data.get('version')!r}")
         return _Reader(data).certificate()
     except InputError:
         raise
@@ -114,12 +119,19 @@ def _signature(rule: str) -> list[Any] | None:
     return _OPENINGS.get(rule) if function is None else list(get_type_hints(function).values())[1:-1]
 
 
+@cache
+def _aim_signature(rule: str) -> list[Any] | None:
+    function = AIM_RULES.get(rule) or OPENINGS.get(rule)
+    return None if function is None else list(get_type_hints(function).values())[1 + (rule in OPENINGS) : -1]
+
+
 class _Reader:
     """Reads each argument of a rule as the type that the rule declares for it."""
 
     def __init__(self, data: dict[str, Any]) -> None:
         self.data = data
         self.lemmas: list[Lemma] = []
+        self.signature = _signature
         self.functions = frozenset(self.read(data.get("functions", []), tuple[str, ...]))
 
     def certificate(self) -> Certificate:
@@ -129,11 +141,16 @@ class _Reader:
         example = self.data["example"]
         if example is not None:
             example = {name: self.read(value, Expr) for name, value in _typed(example, dict).items()}
-        return Certificate(self.claim(self.data), example, self.proof(self.data["proof"]))
+        claim = self.claim(self.data)
+        if self.data["version"] == 3:
+            uniform, depends = (self.read(self.data.get(key, []), tuple[str, ...]) for key in ("uniform", "depends"))
+            claim = replace(claim, uniform=frozenset(uniform), depends=frozenset(depends))
+            self.signature = _aim_signature
+        return Certificate(claim, example, self.proof(self.data["proof"]))
 
     def claim(self, entry: dict[str, Any]) -> Claim:
         given, integers = (self.read(entry[key], tuple[str, ...]) for key in ("given", "integers"))
-        if self.data["version"] == 1:
+        if self.data["version"] != 2:
             return parse_claim(_typed(entry["claim"], str), given, integers)
         declared = (
             frozenset(self.read(entry.get(key, []), tuple[str, ...])) for key in ("random", "vectors", "events")
@@ -156,11 +173,11 @@ class _Reader:
 
     def parser(self, value: Any) -> Parser:
         text = _typed(value, str)
-        return Parser(text) if self.data["version"] == 1 else StructuredParser(text, self.functions)
+        return Parser(text) if self.data["version"] != 2 else StructuredParser(text, self.functions)
 
     def proof(self, value: Any) -> Proof:
         rule, arguments = _typed(_typed(value, dict)["by"], str), _typed(value.get("with", []), list)
-        signature = _signature(rule)
+        signature = self.signature(rule)
         if signature is None or len(arguments) != len(signature):
             raise ValueError(f"there is no rule {rule!r} with {len(arguments)} arguments")
         children = {int(i): self.proof(child) for i, child in _typed(value.get("then", {}), dict).items()}

@@ -32,14 +32,15 @@ LOG: Scale = (0, -1, 0)
 LOG_LOG: Scale = (0, 0, -1)
 
 # f = main + o(error) as one argument tends to oo, -oo or 0 from above. A row is (position, end): (conditions, main,
-# error). DLMF 4.24.4, 7.12.1, 5.11.1, 5.11.2, 5.15.8, 10.25.2, 10.30.2, 10.40.1, 10.40.2 and 8.11.2.
+# error). DLMF 4.13.10, 4.24.4, 7.12.1, 5.11.1, 5.11.2, 5.15.8, 10.25.2, 10.30.2, 10.40.1, 10.40.2,
+# 8.11.2 and 25.2.1.
 ASYMPTOTES: dict[str, dict[tuple[int, str], tuple[str, str, str]]] = {
     "atan": {(0, "oo"): ("", "pi/2 - atan(1/x)", "0"), (0, "-oo"): ("", "-pi/2 - atan(1/x)", "0")},
     "Phi": {
         (0, "oo"): ("", "1 - Phi(-x)", "0"),
         (0, "-oo"): ("", "exp(-x^2/2)/sqrt(2*pi)*(-1/x + 1/x^3 - 3/x^5)", "exp(-x^2/2)/x^6"),
     },
-    "loggamma": {(0, "oo"): ("", "(x - 1/2)*log(x) - x + log(2*pi)/2 + 1/(12*x)", "1/x^2")},
+    "loggamma": {(0, "oo"): ("", "(x - 1/2)*log(x) - x + log(2*pi)/2 + 1/(12*x) - 1/(360*x^3)", "1/x^4")},
     "digamma": {(0, "oo"): ("", "log(x) - 1/(2*x) - 1/(12*x^2)", "1/x^3")},
     "polygamma": {(1, "oo"): ("x == 1", "1/y + 1/(2*y^2) + 1/(6*y^3)", "1/y^4")},
     "besseli": {
@@ -50,6 +51,8 @@ ASYMPTOTES: dict[str, dict[tuple[int, str], tuple[str, str, str]]] = {
         (1, "0"): ("x > 0", "gamma(x)/2*exp(x*log(2/y))", "exp(-x*log(y))"),
         (1, "oo"): ("", "exp(-y)*sqrt(pi/(2*y))*(1 + (4*x^2 - 1)/(8*y))", "exp(-y)/y^2"),
     },
+    "lambertw": {(0, "oo"): ("", "log(x/log(x)) + log(log(x))/log(x)", "log(log(x))^3/log(x)^2")},
+    "zeta": {(0, "oo"): ("", "1 + 2^(-x) + 3^(-x)", "3^(-x)/x")},
     "chi2_cdf": {(0, "oo"): ("", "1", "exp(-x/4)")},
     "ncx2_cdf": {(0, "oo"): ("", "1", "exp(-x/4)")},
     "poisson_cdf": {(1, "oo"): ("", "0", "exp(-y/2)")},

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from theorycheck.kernel.eventual.openings import check_opening
 from theorycheck.kernel.finite_models.hypotheses import Hypotheses
 from theorycheck.kernel.finite_models.numbers import exact_signs
 from theorycheck.kernel.finite_models.values import Model
 from theorycheck.kernel.goals import ABSURD, DEDUCE, Lemma, Proof, Rejected, require
 from theorycheck.kernel.numerics.functions import whole
-from theorycheck.kernel.replay import check
+from theorycheck.kernel.replay import check, cited
 from theorycheck.kernel.signs import within
-from theorycheck.syntax.claim import ANY, SIGNS, Claim, Fact
+from theorycheck.syntax.claim import ANY, Claim, Fact
 from theorycheck.syntax.expr import ONE, Expr
 
 
@@ -45,6 +46,8 @@ def replay(certificate: Certificate, earlier: Iterable[Verdict] = ()) -> Verdict
     A lemma whose claim an earlier verdict has proved is not checked again.
     """
     claim, example, proof = certificate.claim, certificate.example, certificate.proof
+    if claim.is_asymptotic:
+        return _replay_asymptotic(claim, example or {}, proof)
     require(
         proof.rule in (("contradiction", ABSURD) if example is None else ("claim", DEDUCE)),
         "the proof is of the wrong kind",
@@ -58,6 +61,16 @@ def replay(certificate: Certificate, earlier: Iterable[Verdict] = ()) -> Verdict
     require(example is not None or not assumptions, "a contradiction cannot rest on assumptions")
     name = "vacuous" if example is None else "conditional" if assumptions else "proved"
     return Verdict(name, claim, None, tuple(sorted(axioms)), assumptions)
+
+
+def _replay_asymptotic(claim: Claim, path: dict[str, Expr], proof: Proof) -> Verdict:
+    """Any of the four verdicts. The witness is the part of the path that does not move."""
+    check_opening(claim, path, proof)
+    lemmas = [lemma for root in cited(proof) for lemma in check(root)]
+    require(not any(lemma.is_assumed for lemma in lemmas), "a claim about limits or orders cannot rest on assumptions")
+    witness = {name: value for name, value in sorted(path.items()) if not value.free}
+    axioms = tuple(sorted({lemma.name for lemma in lemmas if lemma.proof is None}))
+    return Verdict(proof.rule, claim, witness if proof.rule in ("refuted", "undefined") else None, axioms)
 
 
 def refute(claim: Claim, point: Mapping[str, Expr]) -> Verdict | None:
@@ -101,8 +114,8 @@ def satisfies(claim: Claim, point: Mapping[str, Expr]) -> bool:
 
 
 def _is_plain(claim: Claim) -> bool:
-    """Whether no relation hides a constant."""
-    return all(symbol in SIGNS for relation in (claim.statement, *claim.given) for symbol in relation.symbols)
+    """Whether one point can speak for or against it."""
+    return not claim.is_asymptotic
 
 
 def _are_met(demands: Iterable[Expr]) -> bool:

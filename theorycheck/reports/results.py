@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from theorycheck.reports import asymptotic
 from theorycheck.reports.models import model_rows, value_text
 from theorycheck.search.result import Doubt, Result
 from theorycheck.syntax.claim import Claim
@@ -39,6 +40,8 @@ def headline(result: Result) -> str:
         return "vacuous: no point satisfies the hypotheses"
     if result.verdict == "conditional":
         return f"conditional: it follows from {counted(len(result.assumptions), 'assumption')}, which nothing checks"
+    if result.account and result.claim.is_asymptotic:
+        return asymptotic.headline(result.verdict, result.account)
     if result.witness and not result.claim.is_scalar:
         return f"{result.verdict} in a finite model"
     return f"{result.verdict} at {point_text(result.witness)}" if result.witness else result.verdict
@@ -59,7 +62,9 @@ def rows(result: Result, evidence: Sides | Expr | None = None) -> Iterator[tuple
     """(label, text) for the claim and for what supports the verdict. `evidence` comes from `search.sides.sides_of`."""
     claim, outcome = result.claim, result.outcome
     yield from claim_rows(claim)
-    if result.witness and not claim.is_scalar:
+    if claim.is_asymptotic:
+        yield from asymptotic.rows(result.account) if result.account else ()
+    elif result.witness and not claim.is_scalar:
         yield from model_rows(claim, result.witness)
     if isinstance(evidence, Expr):
         yield "no value", str(evidence)
@@ -92,6 +97,8 @@ def advice(result: Result) -> str:
         return f"This is neither a proof nor a refutation. {longer} a range, or split the step in two."
     if result.verdict == "vacuous":
         return "The claim says nothing. Look for a slip in the hypotheses."
+    if result.account and result.claim.is_asymptotic:
+        return asymptotic.remark(result.verdict, result.claim, result.account)
     bounded = frozenset().union(*(hypothesis.free for hypothesis in result.claim.given))
     bounded = bounded.union(*(condition.free for condition in result.claim.conditions))
     if result.witness and (loose := sorted(result.claim.statement.free - bounded)):
@@ -106,21 +113,35 @@ def lines(result: Result, evidence: Sides | Expr | None = None, stated: Claim | 
     table = list(rows(result, evidence))
     width = max(6, *(len(label) for label, _ in table))
     yield from (f"    {label:{width}}  {text}" for label, text in table)
-    if stated and stated != result.claim:
+    if stated and stated.statement != result.claim.statement:
         ending = "; every other constant fails too" if result.verdict == "refuted" else ""
         yield f"  This is {stated.statement} with a constant written in{ending}."
+        if result.account and asymptotic.moves(result.account):
+            yield f"  It is {asymptotic.headline(result.verdict, result.account)}, as {result.account.clock} grows."
     if next_step := advice(result):
         yield f"  {next_step}"
 
 
 def proof_outline(result: Result) -> list[str]:
     """The steps of the proof, if there is one."""
-    if result.certificate is None:
+    if result.certificate is None or result.verdict in ("refuted", "undefined"):
         return []
     from theorycheck.kernel.certificates import loads
+    from theorycheck.kernel.replay import cited
+    from theorycheck.kernel.verdicts import Certificate
     from theorycheck.reports.outline import outline
 
-    return outline(loads(result.certificate))
+    certificate = loads(result.certificate)
+    if not certificate.claim.is_asymptotic:
+        return outline(certificate)
+    lines = []
+    for lemma in dict.fromkeys(cited(certificate.proof)):
+        assert lemma.proof is not None
+        lines += [
+            f"To show {lemma.claim}:",
+            *(f"  {line}" for line in outline(Certificate(lemma.claim, {}, lemma.proof))),
+        ]
+    return lines
 
 
 def claim_latex(claim: Claim) -> str:
@@ -134,7 +155,7 @@ def as_latex(result: Result) -> str:
     """The verdict, the claim and the witness, as LaTeX text."""
     from theorycheck.notation.typeset import name_to_latex, to_latex
 
-    if not result.claim.is_scalar:
+    if not result.claim.is_scalar or result.claim.is_asymptotic:
         return rf"$\displaystyle \verb|{headline(result)}|: \quad {claim_latex(result.claim)}$"
     point = r",\; ".join(f"{name_to_latex(name)} = {to_latex(x)}" for name, x in sorted((result.witness or {}).items()))
     place = rf"\text{{ at }} {point}" if point else ""

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
-from theorycheck.syntax.claim import Claim
+from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.points import point_fields
 
@@ -29,6 +29,44 @@ class Doubt:
 OUT_OF_TIME = Doubt("the time ran out", timed_out=True)
 
 
+class Optimum(NamedTuple):
+    """A `Limit`, `Sup` or `Inf`, its proved value in one case, and the point that attains it, if there is one."""
+
+    binder: Expr
+    value: Expr
+    point: Expr | None
+    case: tuple[Relation, ...] = ()
+
+
+@dataclass(frozen=True)
+class Account:
+    """What the certificate of an asymptotic claim holds, for a reader.
+
+    `explicit` are scalar claims that imply it, or None if a threshold is missing. A `path` is in the integer `clock`.
+    """
+
+    constants: dict[str, Expr] = field(default_factory=dict)
+    thresholds: tuple[Relation, ...] = ()
+    explicit: tuple[Claim, ...] | None = None
+    optima: tuple[Optimum, ...] = ()
+    path: dict[str, Expr] = field(default_factory=dict)
+    clock: str = ""
+
+    def fields(self) -> dict[str, object]:
+        """The account as it stands in JSON."""
+        optima = [
+            {"of": str(binder), "value": str(value), "at": point and str(point), "given": list(map(str, case))}
+            for binder, value, point, case in self.optima
+        ]
+        return {
+            "explicit": None if self.explicit is None else [claim.fields() for claim in self.explicit],
+            "constants": {name: str(value) for name, value in self.constants.items()},
+            "thresholds": list(map(str, self.thresholds)),
+            "optima": optima,
+            "path": {name: str(value) for name, value in self.path.items()} or None,
+        }
+
+
 @dataclass(frozen=True)
 class Result:
     """A claim with the kernel's verdict on it, or with the reason why there is none."""
@@ -37,6 +75,7 @@ class Result:
     outcome: Verdict | Doubt
     seconds: float
     certificate: str | None = None
+    account: Account | None = None
 
     @property
     def verdict(self) -> str:
@@ -61,7 +100,8 @@ class Result:
     def fields(self) -> dict[str, object]:
         """The result as it stands in JSON."""
         witness = None if self.witness is None else point_fields(self.witness, self.claim.sorts.events)
-        return {"verdict": self.verdict, "witness": witness, "axioms": list(self.axioms), "seconds": self.seconds}
+        fields = {"verdict": self.verdict, "witness": witness, "axioms": list(self.axioms), "seconds": self.seconds}
+        return {**fields, **(self.account.fields() if self.account else {})}
 
     def __bool__(self) -> NoReturn:
         raise TypeError("a result is neither true nor false: compare its .verdict with 'proved'")

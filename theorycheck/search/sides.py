@@ -35,7 +35,7 @@ class Sides:
 
 def sides_of(result: Result) -> Sides | Expr | None:
     """The failing link of a refuted claim, or the subterm without a value of an undefined one, if found in time."""
-    if result.witness is None:
+    if result.witness is None or result.claim.is_asymptotic:
         return None
     find = failing_link if result.verdict == "refuted" else undefined_part
     job = partial(find, result.claim.statement) if result.claim.is_scalar else partial(in_model, result.claim)

@@ -39,6 +39,8 @@ def check_asymptotic(claim: Claim) -> None:
     for relation in claim.given:
         if any(map(has_order, relation.sides)) or {"~~", EQUIVALENT} & set(relation.symbols):
             raise InputError(f"in the hypothesis {relation}, write <~ or >~, or name the constant, as in a <= K*b")
+    if any(map(has_order, claim.statement.sides[1:-1])):
+        raise InputError("O() and its like may stand only at the end of a chain; write each link as a claim of its own")
     for link in claim.statement.comparisons():
         _check_orders(link)
     if claim.limit is not None:

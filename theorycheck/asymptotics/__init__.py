@@ -1,0 +1,1 @@
+"""The search for the constants, thresholds and paths that settle a claim about limits and orders. It is not trusted."""

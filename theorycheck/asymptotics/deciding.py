@@ -1,0 +1,193 @@
+"""Deciding an asymptotic claim: the searches for a proof and for a refutation take turns, with rising effort."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import chain, islice
+
+from flint import ctx
+
+from theorycheck.asymptotics.accounts import account_of
+from theorycheck.asymptotics.choosing import Surveys, Values, by_size, from_expansion, open_aims
+from theorycheck.asymptotics.explicit import made_explicit
+from theorycheck.asymptotics.paths import Paths
+from theorycheck.asymptotics.refuting import example, may_fail, may_meet, refutation
+from theorycheck.asymptotics.solving import Solver
+from theorycheck.asymptotics.steps import Prover, joined, step
+from theorycheck.asymptotics.thresholds import with_threshold
+from theorycheck.constants.clock import Clock
+from theorycheck.constants.families import along
+from theorycheck.constants.routes import Route
+from theorycheck.kernel.certificates import dumps, loads
+from theorycheck.kernel.eventual.aims import Aim, relation
+from theorycheck.kernel.eventual.openings import Opening, Path
+from theorycheck.kernel.goals import Proof, Rejected
+from theorycheck.kernel.precision import PRECISION
+from theorycheck.kernel.verdicts import Certificate, replay
+from theorycheck.search.result import Doubt, Result
+from theorycheck.search.witnesses import find_example
+from theorycheck.syntax.claim import Claim
+from theorycheck.syntax.expr import ONE, ZERO
+from theorycheck.syntax.traversal import has_binder
+
+# For each round: the share of the time for one lemma, and how many values of the constants may stay unsettled.
+_PROOF_ROUNDS = ((0.04, 3), (0.25, 1), (0.5, 2))
+# For each round: the share of the time for paths, and how many are looked at.
+_PATH_ROUNDS = ((0.1, 60), (0.15, 1000), (0.5, 5000))
+_UNSCREENED, _EXAMPLES, _HINTS, _AROUND_A_HINT, _LEMMAS_IN_A_SHARE = 6, 8, 3, 12, 3
+_EXPLICIT_SHARE, _EXPLICIT_LEMMA_SHARE, _KEPT_FOR_REPLAY = 0.6, 0.2, 0.9
+
+
+def decide_asymptotic(claim: Claim, seconds: float) -> Result:
+    """The kernel's verdict on a claim about limits and orders, or the reason why there is none."""
+    whole = Clock(seconds)
+    with ctx.workprec(PRECISION):
+        try:
+            search = Search(Opening(claim), Clock(seconds * _KEPT_FOR_REPLAY))
+            if (certificate := search.run()) is None:
+                return Result(claim, search.doubt(), whole.used)
+            return _certified(certificate, whole)
+        except Rejected as error:
+            return Result(claim, Doubt(str(error)), whole.used)
+
+
+def defeat_along(claim: Claim, route: Route, clock: Clock) -> Result | None:
+    """The refutation of every constant, on the optimiser's route or on some other path."""
+    with ctx.workprec(PRECISION), suppress(Rejected):
+        search = Search(Opening(claim), clock)
+        share, count = _PATH_ROUNDS[-1]
+        found = search.refutation([along(route, search.opening.template.clock)], count, share)
+        if found and found.proof.rule == "refuted":
+            return _certified(found, clock)
+    return None
+
+
+def _certified(certificate: Certificate, clock: Clock) -> Result:
+    """The verdict on the certificate's text, so that what is handed out is what was checked."""
+    text = dumps(certificate)
+    read = loads(text)
+    return Result(certificate.claim, replay(read), clock.used, text, account_of(read))
+
+
+class Search:
+    """The searches on one claim."""
+
+    def __init__(self, opening: Opening, clock: Clock) -> None:
+        self.opening, self.clock, self.paths = opening, clock, Paths(opening)
+        self.prover = Prover(clock)
+        self.solver = Solver(self.prover)
+        self.example: tuple[Path, Proof] | None = None
+        self.stalled: list[Values] = []
+
+    def run(self) -> Certificate | None:
+        """A certificate for any of the verdicts."""
+        for effort, (share, count) in enumerate(_PATH_ROUNDS):
+            self.prover.share = _PROOF_ROUNDS[effort][0]
+            self.example = self.example or example(self.opening, self.paths, self.solver, _EXAMPLES * (1 + effort))
+            found = self._proof(effort) if self.example else self._emptiness()
+            if found := found or self.refutation(self._pins(effort), count, share):
+                return found
+        return None
+
+    def doubt(self) -> Doubt:
+        """Why there is no verdict."""
+        is_late = self.clock.was_short or self.clock.is_over
+        if self.example is None:
+            return Doubt(
+                "no path that meets the hypotheses was found, nor a proof that there is none", timed_out=is_late
+            )
+        stuck = self.prover.stuck
+        return Doubt(
+            "neither constants that work nor a path that defeats them were found",
+            None if stuck is None else str(stuck),
+            timed_out=is_late,
+        )
+
+    @cached_property
+    def _surveys(self) -> Surveys:
+        return Surveys(self.opening, self.clock)
+
+    def _choices(self, effort: int) -> Iterator[Values]:
+        """In the second round, the values that stalled second come first: they leave the prover more room."""
+        yield from self.stalled[1:2] if effort == 1 else ()
+        if not self.opening.template.constants:
+            yield {}
+        elif self.opening.claim.limit is not None:
+            yield from from_expansion(self.opening, self.solver)
+        else:
+            yield from self._surveys.values() if effort else ()
+            yield from by_size(self.opening)
+
+    def _proof(self, effort: int) -> Certificate | None:
+        assert self.example is not None
+        (path, meeting), (share, patience) = self.example, _PROOF_ROUNDS[effort]
+        self.prover.clock = own = Clock(self.clock.share(share * _LEMMAS_IN_A_SHARE * patience))
+        self.prover.share = share * self.clock.seconds / own.seconds
+        for values in self._choices(effort):
+            constants, self.prover.stuck = tuple(values[name] for name in self.opening.template.constants), None
+            with suppress(Rejected):
+                aims = self.opening.holding(constants)
+                if proof := joined("proved", (constants,), aims, self.solver):
+                    self.prover.clock, self.prover.share = (
+                        Clock(self.clock.share(_EXPLICIT_SHARE)),
+                        _EXPLICIT_LEMMA_SHARE,
+                    )
+                    children = made_explicit(aims, proof.children, self.prover) + meeting.children
+                    return Certificate(self.opening.claim, dict(path), proof._replace(children=children))
+            if self.prover.stuck is not None:
+                self.stalled.append(values)
+                patience -= 1
+            if own.is_over or not patience:
+                break
+        self.clock.was_short |= own.was_short
+        self.prover.clock = self.clock
+        return None
+
+    def _emptiness(self) -> Certificate | None:
+        template = self.opening.template
+        for values in by_size(self.opening) if template.sizes else [dict.fromkeys(template.constants, ONE)]:
+            constants = tuple(values[name] for name in template.constants)
+            with suppress(Rejected):
+                if proof := joined("vacuous", (constants,), [self.opening.scene(constants)], self._absurd):
+                    return Certificate(self.opening.claim, None, proof)
+        return None
+
+    def _absurd(self, aim: Aim) -> Proof | None:
+        for hypothesis in aim.given if aim.limit else ():
+            if proof := step(aim, "beyond", hypothesis.negation(), then=self.prover.lemma):
+                return proof
+        return self.solver(aim) if aim.limit is None else with_threshold(aim, self.prover)
+
+    def _pins(self, effort: int) -> list[Path]:
+        """The points at which attempts at a proof failed, and the optimiser's routes."""
+        opening = self.opening
+        points: list[Path] = [*self.prover.witnesses[::-1][:_HINTS]]
+        for aim in self.solver.failed[:_HINTS]:
+            given = tuple(h for h in aim.given if h.free <= opening.fixed)
+            points += filter(None, [find_example(Claim(relation(ZERO, "==", ZERO), given, aim.integers))])
+        if opening.claim.limit or opening.template.constants:
+            points = [{name: value for name, value in point.items() if name in opening.fixed} for point in points]
+        if effort and opening.claim.limit is None:
+            points += [along(found.extreme.route, opening.template.clock) for found in self._surveys.found if found]
+        return points
+
+    def refutation(self, pins: Iterable[Path], count: int, share: float) -> Certificate | None:
+        """A certificate that the claim fails on a path through some pinned values, or on one of so many others."""
+        own, links = Clock(self.clock.share(share)), []
+        with suppress(Rejected):
+            links = [aim.link for aim in open_aims(self.opening, {})]
+        is_quick = all(link.is_scalar and not any(map(has_binder, link.sides)) for link in links)
+        solver = Solver(Prover(own))
+        solver.prover.share = 1 / _LEMMAS_IN_A_SHARE
+        pinned = (islice(self.paths.around(values), _AROUND_A_HINT) for values in pins if values)
+        for position, path in enumerate(chain(*pinned, islice(self.paths, count))):
+            if own.is_over:
+                break
+            is_screened = bool(links) and not (is_quick and position < _UNSCREENED)
+            is_likely = may_meet(self.opening, path) and (not is_screened or may_fail(self.opening, links, path))
+            if is_likely and (found := refutation(self.opening, path, solver)):
+                return found
+        self.clock.was_short |= own.was_short or own.is_over
+        return None
