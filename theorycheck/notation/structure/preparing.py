@@ -38,7 +38,7 @@ _PHRASES = {
 }
 _PATTERNS = {word: re.compile(rf"(?:{pattern})(?![a-z])\.? ?") for word, pattern in _PHRASES.items()}
 _REMARK = re.compile(r"\(?(by|using|since|from)|\(.*\)$")
-_QUALIFIES = re.compile(r"\(?(for|if|when|where|provided|withprob|unless|upto)")
+_QUALIFIES = re.compile(r"\(?(for|if|when|where|provided|with|w\.|assum|suppos|unless|upto)")
 _SYNONYMS = {r"\lnot": r"\neg", r"\backslash": r"\setminus", r"\subset": r"\subseteq", ";": ","}
 _NO_SEQUENCES = frozenset((*"fghFEIOoP", "ell", "phi", "varphi", "psi", "zeta", "Omega", "Theta", "Var", "Pr"))
 _FENCES = {r"\norm": "Vert", r"\abs": "vert"}
@@ -63,7 +63,8 @@ def on_one_line(tokens: Tokens) -> list[Token]:
 
 def _is_remark(token: Token) -> bool:
     words = spell(token.inner).lower()
-    return token.text in TEXTS and bool(_REMARK.match(words)) and not _QUALIFIES.match(words)
+    says_more = _QUALIFIES.match(words) or (has(token.inner, "$") and not words.startswith(("by", "(by")))
+    return token.text in TEXTS and bool(_REMARK.match(words)) and not says_more
 
 
 def with_words(tokens: Tokens) -> list[Token]:
