@@ -75,3 +75,15 @@ def test_mangled_claim_is_refused_or_has_a_plain_form():
 def test_deep_formula_is_refused(opening, closing, depth):
     with pytest.raises(InputError):
         claim(opening * depth + "X" + closing * depth + r" \le \lVert X \rVert^x")
+
+
+@pytest.mark.parametrize(
+    ("written", "meaning"),
+    [
+        (r"n \text{ large enough}", "n -> oo"),
+        (r"\log n \lesssim_d n \quad (n \to \infty)", "log(n) <~ n  given  n -> oo, depends d"),
+        (r"\sum_{i \le n} x_i^\top y", "Sum(dot(x[i], y), (i, 1, n))"),
+    ],
+)
+def test_one_formula_is_shown_as_it_is_read(written, meaning):
+    assert Inputs().reading(written) == meaning

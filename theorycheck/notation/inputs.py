@@ -114,9 +114,10 @@ class Inputs:
         names = {field: frozenset(map(self.name, _several(declared.get(field)))) for field in _STRUCTURAL}
         if not is_plain(text, self.latex):
             from theorycheck.notation.structure.claims import read_formulas
+            from theorycheck.notation.written import described
 
             try:
-                return str(read(text, self.latex)) if not any(names.values()) else _listed(read_formulas(text, names))
+                return _listed(read_formulas(text, names)) if any(names.values()) else described(text)
             except ParseError:
                 if not looks_structured(text):
                     raise

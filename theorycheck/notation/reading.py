@@ -12,6 +12,7 @@ from theorycheck.syntax.claim import TENDS, Claim, Relation
 from theorycheck.syntax.expr import Expr, node, number
 from theorycheck.syntax.parser import NAME, ParseError
 
+_SUBSCRIPTED_ORDER = re.compile(r"\bO_[A-Za-z]\(")
 _STRUCTURE = re.compile(
     r"\\(?:sum|prod|(?:max|min|sup|inf)(?:\\limits)?\s*_|[lr]?Vert|\||langle|nabla|top|intercal|forall|exists|perp|sim\b"
     r"|mathb[bf]|mathds|bm\b|bold|vec\b|(?:big)?c[au]p|implies|Rightarrow|EE?\b|PP?\b|Pr|Var|ind|norm|left\s*<)|cases|_.*\\[cl]?dots|\|\|"
@@ -81,7 +82,8 @@ def read_claim(statement: str, given: Iterable[str] = (), integers: Iterable[str
     A hypothesis in LaTeX may also be a list (`a, b > 0`) or a membership (`p \\in (0, 1]`, `n \\in \\mathbb{N}`).
     """
     whole, given = set(map(read_variable, integers)), list(given)
-    if all(is_plain(text, latex) for text in (statement, *given)):
+    is_written = not is_plain(statement, latex) or bool(_SUBSCRIPTED_ORDER.search(statement))
+    if not is_written and all(is_plain(text, latex) for text in given):
         listed = tuple(relation for text in given for relation in parse_hypotheses(text))
         return Claim(read_relation(statement), listed, frozenset(whole))
     from theorycheck.notation import written
@@ -95,7 +97,7 @@ def read_claim(statement: str, given: Iterable[str] = (), integers: Iterable[str
             hypotheses += conditions.relations
             whole |= conditions.integers
     known = known_from(hypotheses, whole)
-    parsed = read(statement) if is_plain(statement, latex) else written.read(statement, (), known, notes)
+    parsed = written.read(statement, (), known, notes) if is_written else read(statement)
     claim = Claim(_as_relation(parsed, statement), (*hypotheses, *notes.limits), frozenset(whole))
     check_spelling(claim)
     return _with_dependence(_with_limit_bound(claim), frozenset[str]().union(*notes.dependences))

@@ -50,9 +50,12 @@ def read(
     with placed_in(text):
         tokens: Tokens = tidied(text, is_pasted(text))
         reader = LimitReader(Vocabulary(tokens, functions), known)
-        if notes is not None:
-            tokens, limit = reader.closing_limit(tokens)
-            notes.limits += [limit] if limit else []
+        before, limit = reader.closing_limit(tokens)
+        if limit and not before:
+            return limit
+        if limit and notes is not None:
+            tokens = before
+            notes.limits.append(limit)
         first, *others = _statements(tokens)
         if others:
             raise Unreadable(_ONE_ONLY, others[0].tokens[0])
@@ -62,6 +65,14 @@ def read(
         elif symbol := next((symbol for names, symbol in reader.dependences.items() if names), None):
             raise Unreadable("only a claim can say what the constant of an order of growth depends on", symbol)
         return meaning
+
+
+def described(text: str) -> str:
+    """The formula in the plain notation, with the limit and the dependences that it states."""
+    notes = Asymptotics()
+    meaning = read(text, notes=notes)
+    stated = [*map(str, notes.limits), *(f"depends {', '.join(sorted(names))}" for names in notes.dependences if names)]
+    return f"{meaning}  given  {', '.join(stated)}" if stated else str(meaning)
 
 
 def _meaning(reader: LimitReader, statement: MathStatement) -> Expr | Relation:
