@@ -16,7 +16,7 @@ from pathlib import Path
 from random import Random
 from time import process_time
 
-from benchmarks.soundness import claims, evidence, forgeries, limits, readers, sharp, steps
+from benchmarks.soundness import claims, evidence, forgeries, limits, readers, sharp, steps, structured
 from benchmarks.soundness.judging import Tally
 
 PARTS = {
@@ -25,6 +25,8 @@ PARTS = {
     "sharp": sharp.attack,
     "forgeries": forgeries.attack,
     "steps": steps.attack,
+    "structured": structured.attack,
+    "deductions": structured.deductions,
     "formulas": evidence.formulas,
     "contexts": evidence.contexts,
     "limits": limits.attack,

@@ -2,15 +2,17 @@
 
 import ast
 import json
+from functools import partial
 from random import Random
 
 import pytest
 from flint import arb
 
-from benchmarks.soundness import claims, forgeries, mutants, readers, sharp, steps
+from benchmarks.soundness import claims, forgeries, mutants, readers, sharp, steps, structured
 from benchmarks.soundness.__main__ import main
 from benchmarks.soundness.judging import Tally, case, judge
 from tests.kernel.forging import claim_of
+from theorycheck.kernel.deduction import Known
 from theorycheck.kernel.goals import RULES, Goal
 from theorycheck.kernel.verdicts import Verdict
 from theorycheck.search.points.numbers import rational
@@ -70,6 +72,18 @@ def test_a_rule_that_closes_every_goal_is_noticed(monkeypatch):
 
     monkeypatch.setitem(RULES, "magic", magic)
     assert tallied(steps.attack, 12).counts["wrong"]
+
+
+def test_the_searches_for_proofs_and_for_models_agree():
+    tally = tallied(structured.attack, 25)
+    assert tally.findings == [] and tally.counts["proved"] and tally.counts["refuted"]
+
+
+def test_a_deduction_shows_only_what_holds_unless_the_kernel_is_lax(monkeypatch):
+    attack = partial(structured.deductions, bundled_share=1)
+    assert tallied(attack, 30).findings == []
+    monkeypatch.setattr(Known, "is_true", lambda *_: True)
+    assert tallied(attack, 30).counts["wrong"]
 
 
 def test_a_crash_is_a_finding_and_an_endless_case_is_cut_off():

@@ -55,6 +55,7 @@ MEAN = ("average", ["Expect(X)"], ["1"], "0", ">=")
 MARKOV = "c*Prob(X >= c) <= Expect(X); X >= 0"
 TOTAL = f"{SUM} >= 0; {over('All', 'a[i] >= 0')}"
 CENTRED = over("All", "Expect(X[i]) == 0")
+STOPPED = over("Sum", "Expect(X[i])", "1", "N")
 DOUBLE = "Sum(Sum(a[i, j], (j, 1, {})), (i, 1, n))"
 TANGENT = "f(y) - f(x) >= grad(f, x)*(y - x); convex(f)"
 
@@ -150,8 +151,8 @@ FALSE = [
         ("swap", DOUBLE.format("x")),
     ),
     (
-        f"{over('Sum', 'Expect(X[i])', '1', 'N')} == Expect({over('Sum', 'X[i]', '1', 'N')}); {over('Sum', 'Expect(X[i])', '1', 'N')} <= c",
-        ("swap", over("Sum", "Expect(X[i])", "1", "N")),
+        f"{STOPPED} == Expect({over('Sum', 'X[i]', '1', 'N')}); {STOPPED} <= c",
+        ("swap", STOPPED),
     ),
     (f"{over('Sum', 'Expect(1/X[i])')} == Expect({over('Sum', '1/X[i]')})", ("swap", over("Sum", "Expect(1/X[i])"))),
     ("1*Expect(X) + 0 >= 0", MEAN),
@@ -245,6 +246,22 @@ REFUSED = [
     (f"0 == 0; {MAX} > 0; n == 1", ("short", MAX)),
     (f"0 == 0; {MAX} > 0", ("renumber", MAX, "1", False)),
     ("0 == 0", ("swap", SUM)),
+    ("0 == 0", ("swap", "Sum(Product(a[i, j], (j, 1, m)), (i, 1, n))")),
+    ("0 == 0", ("swap", "Sum(Var(X[i]), (i, 1, 0))")),
+    (
+        "0 == 0; Product(Sum(a[i, j], (j, 1, m)), (i, 1, n)) == 1",
+        ("swap", "Product(Sum(a[i, j], (j, 1, m)), (i, 1, n))"),
+    ),
+    ("0 == 0; Sum(Max(a[i, j], (j, 1, m)), (i, 1, n)) == 1", ("swap", "Sum(Max(a[i, j], (j, 1, m)), (i, 1, n))")),
+    (f"0 == 0; {MAX} > 0; {over('All', '1*a[i] + 0 >= 0')}; 1 <= n", ("average", [MAX], ["1"], "0", ">=")),
+    (f"0 == 0; {SERIES} < 1; {over('All', '1*a[i] + 0 > 0', '1', 'oo')}", ("average", [SERIES], ["1"], "0", ">")),
+    (f"0 == 0; {over('All', 'abs(a[i]) <= 1', '1', 'oo')}", ("dominated", SERIES, over("Sum", "1", "1", "2"))),
+    (f"0 == 0; abs(X) <= b[i]; {over('Sum', 'b[i]')} == 1", ("dominated", "Expect(X)", over("Sum", "b[i]"))),
+    ("0 == 0; Integral(a[1], (i, 1, 2)) == 1", ("terms", "Integral(a[1], (i, 1, 2))", "j", [])),
+    (f"0 == 0; {over('Sum', 'a[i]', '-oo', '0')} == 1", ("renumber", over("Sum", "a[i]", "-oo", "0"), "1", False)),
+    (f"0 == 0; {over('Sum', 'a[i]', '-oo', '0')} == 1; 0 < -oo", ("short", over("Sum", "a[i]", "-oo", "0"))),
+    ("0 == 0", ("adapt", "x == x", ["1"], ["y"], ["1"])),
+    ("0 == 0", ("adapt", "0 == 0; convex(f)", [], ["f"], ["g[x](0)"])),
     ("0 == 0", ("swap", "Product(Sum(a[i, j], (j, 1, m)), (i, 1, n))")),
     (f"0 == 0; {MAX} > 0; {over('All', '1*a[i] + 0 >= 0')}", ("average", [MAX], ["1"], "0", ">=")),
     ("0 == 0", ("average", [], [], "0", ">=")),
