@@ -32,7 +32,8 @@ from theorycheck.syntax.sorts import Sorts
 from theorycheck.syntax.structured import parse_structured
 
 SEEDS = [json.loads(line) for line in Path(__file__).with_suffix(".jsonl").read_text("utf-8").splitlines()]
-BUNDLED = [path.read_text("utf-8") for path in sorted((PROOFS / "lemmas/structured").glob("*.json"))]
+_LEMMAS = (path.read_text("utf-8") for path in sorted((PROOFS / "lemmas/structured").glob("*.json")))
+BUNDLED = [text for text in _LEMMAS if json.loads(text)["proof"]["by"] == "deduce"]
 SECONDS, EFFORTS, FACTS = 0.5, range(2), 6
 _TOKEN = re.compile(r"[A-Za-z_]\w*|\d+(?:\.\d+)?|[<>=!]=|[-+*/<>]")
 _ALIKE = [
@@ -168,7 +169,7 @@ def deductions(rng: Random, tally: Tally, bundled_share: float = 0.3) -> None:
     data: dict = {}
     with case(tally, lambda: json.dumps(data), seconds=16 * SECONDS), ctx.workprec(PRECISION):
         text = rng.choice(BUNDLED) if rng.random() < bundled_share else _certificate(rng.randrange(len(SEEDS)))
-        if text is None:
+        if text is None or json.loads(text)["proof"]["by"] != "deduce":
             tally.counts["without a proof to start from"] += 1
             return
         while not data or data == json.loads(text):

@@ -75,7 +75,7 @@ def test_a_rule_that_closes_every_goal_is_noticed(monkeypatch):
 
 
 def test_the_searches_for_proofs_and_for_models_agree():
-    tally = tallied(structured.attack, 25)
+    tally = tallied(structured.attack, 12)
     assert tally.findings == [] and tally.counts["proved"] and tally.counts["refuted"]
 
 

@@ -6,7 +6,7 @@ from tests.kernel.test_finite_models import claim_of
 from theorycheck import prove
 from theorycheck.kernel.verdicts import satisfies
 from theorycheck.search.models.finding import EFFORTS, ModelSearch
-from theorycheck.syntax.points import extent
+from theorycheck.syntax.points import extent, point_fields
 
 FAIR = "All(Expect(X[t], X[s], (s, 1, t - 1)) == 0, (t, 1, n))"
 DESCENT = "L > 0; convex(f); smooth(f, L); grad(f, u) == 0"
@@ -79,6 +79,11 @@ def test_a_witness_is_small_and_simple(text, outcomes, dimension, terms):
 def test_hypotheses_get_an_example(given):
     claim = claim_of(f"0 == 0; {given}")
     assert satisfies(claim, ModelSearch(claim, lambda: True).example())
+
+
+def test_a_gradient_is_listed_with_its_point():
+    [row] = point_fields(refutation("grad(f, x) >= 0; x == 3").witness)["f"]
+    assert (row["at"], row["grad"]) == ("3", "-1")
 
 
 def test_the_search_stops_when_it_is_told_to():

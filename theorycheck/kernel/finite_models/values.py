@@ -129,7 +129,8 @@ class Model(Numbers):
             function = self.function(function_of(tree), w)
             at = [x for arg in (args if op.endswith(CALL) else args[1:]) for x in self.value(arg, w)]
             place = self.place(function, tuple(at))
-            return self.gradient(function, place) if op == "grad" else (self.read(Entry(place)),)
+            height = self.read(Entry(place))  # A witness lists a gradient only beside a value.
+            return self.gradient(function, place) if op == "grad" else (height,)
         if op == "pow" and args[0].op == "norm" and args[1] is _TWO:
             return (dot(*[self.value(args[0].args[0], w)] * 2),)
         return self._operation(op, [self.side(arg, w) if op in SIGNS else self.value(arg, w) for arg in args])
