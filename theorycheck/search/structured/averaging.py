@@ -40,8 +40,7 @@ class Averaging:
             self.inner = outer.branch()
         else:
             raise Missing("a case on a random formula is open")
-        means = (atom for fact in outer.facts() for atom in fact.atoms if atom.op in (*AVERAGED, "Var", "Product"))
-        self.hold(*means, sample)
+        self.hold(*outer.averages(), sample)
 
     def hold(self, *atoms: Expr) -> None:
         """Treat those of the atoms that do not move as plain numbers inside."""
@@ -99,7 +98,8 @@ class Averaging:
     def average(self, weights: Mapping[Expr, Expr], constant: Expr, symbol: str, effort: int) -> Expr:
         """Show the comparison of the weighted terms and the constant with 0, and return its average, now known."""
         outer, means, factors = self.outer, tuple(weights), tuple(weights.values())
-        outer.show_value(*means, *factors, constant)
+        outer.show_value(*means)
+        outer.show_plain_value(*factors, constant)
         if symbol == ">" and self.index is not None:
             outer.show(node("<=", *measure(self.sample)), 0)
         goal = self.pointwise(weights, constant, symbol)

@@ -11,6 +11,7 @@ from theorycheck.search.structured import closing
 from theorycheck.search.structured.atoms import AVERAGED, atoms_of
 from theorycheck.search.structured.grounding import undecided
 from theorycheck.search.structured.scene import Scene
+from theorycheck.syntax.claim import ANY, SIGNS, SYMBOLS
 from theorycheck.syntax.expr import ZERO, Expr, infinity, node
 from theorycheck.syntax.traversal import substitute
 
@@ -46,7 +47,14 @@ def _on_first(scene: Scene, goal: Expr, effort: int, conditions: Iterable[Expr])
     found = dict.fromkeys(filter(None, (undecided(scene, condition) for condition in conditions)))
     usable = [condition for condition in found if not (is_about_means and scene.is_random(condition))]
     if 0 < len(usable) <= _MAX_CONDITIONS and scene.is_due("cases", goal, usable[0], effort):
-        scene.show_by_cases(usable[0], goal, effort)
+        first = usable[0]
+        for settled in (first, node(SYMBOLS[ANY ^ SIGNS[first.op]], *first.args)) if first.op in SIGNS else ():
+            if not scene.holds(first):
+                closing.linearly(scene, settled)
+        if undecided(scene, first):
+            scene.show_by_cases(first, goal, effort)
+        else:
+            scene.show(goal, effort)
 
 
 def on_emptiness(scene: Scene, goal: Expr, effort: int) -> None:

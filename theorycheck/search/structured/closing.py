@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from flint import fmpq
 
 from theorycheck.kernel.algebra import Poly
 from theorycheck.kernel.context import Context
+from theorycheck.kernel.goals import Proof
 from theorycheck.search.assembling import Missing
 from theorycheck.search.structured.atoms import Statement, atoms_of
 from theorycheck.search.structured.linear import needed
-from theorycheck.search.structured.scene import Scene
-from theorycheck.syntax.claim import NULL, SIGNS, Claim, Fact, Relation
-from theorycheck.syntax.expr import Expr, node, var
+from theorycheck.search.structured.scene import ABSURDITY, Scene
+from theorycheck.syntax.claim import NEGATIVE, NONPOSITIVE, NULL, SIGNS, Claim, Fact, Relation
+from theorycheck.syntax.expr import ZERO, Expr, node, number, var
 from theorycheck.syntax.operators import BINDERS, Trait, operator
 from theorycheck.syntax.traversal import outer_subtrees, substitute, subtrees
 
 # The steps of the scalar search for a lemma that is known to be a sum of its premises, and for a plain side condition.
-_FOR_LINEAR, _FOR_PLAIN = 60, 6
+_FOR_LINEAR, _FOR_PLAIN = 150, 6
+# A scene with this mark tries a fact that may well be false or useless, so it gets few steps.
+GUESSING, _FOR_GUESSES = "guessing", 30
 _MAX_PREMISES = 24
 
 
@@ -31,23 +37,51 @@ def linearly(scene: Scene, goal: Expr, _effort: int = 0) -> None:
     if not is_comparison(scene, goal):
         return
     wanted, facts = scene.statement(goal), scene.facts()
-    pairs = [(fact.poly, fact.signs) for fact in facts]
-    used = needed((wanted.poly, wanted.signs), pairs)
-    is_plain = used is not None
-    if used is None and scene.known.integers:
-        used = needed((wanted.poly, wanted.signs), pairs, lambda poly: _is_whole(scene, poly))
-    premises = [facts[position] for position in sorted(used or ())]
-    if used is None and scene.forms:
-        used = needed((formed(scene, wanted), wanted.signs), [(formed(scene, fact), fact.signs) for fact in facts])
-        premises = [facts[position] for position in sorted(used or ())]
-        premises += definitions(scene, [wanted, *premises])
-    if used is None:
-        return
     was_known = (wanted.left, wanted.right) in scene.known.signs
-    is_shown = by_lemma(scene, goal, premises, _FOR_LINEAR, with_integers=not is_plain)
+    is_shown = _by_adding(scene, wanted, facts) or _between_integers(scene, wanted, facts)
     # A bound on one variable helps the scalar search even where it follows from the others.
     if is_shown and not was_known and not wanted.atoms and len(wanted.poly.free) != 1:
         scene.note_idle(wanted.left, wanted.right)
+    if not is_shown and scene.forms:
+        found = needed((formed(scene, wanted), wanted.signs), [(formed(scene, fact), fact.signs) for fact in facts])
+        if found is not None:
+            premises = [facts[position] for position in found.positions]
+            by_lemma(scene, goal, [*premises, *definitions(scene, [wanted, *premises])], _FOR_LINEAR)
+
+
+def _by_adding(scene: Scene, wanted: Statement, facts: Sequence[Statement]) -> bool:
+    found = needed((wanted.poly, wanted.signs), [(fact.poly, fact.signs) for fact in facts])
+    if found is None:
+        return False
+    premises = [facts[position] for position in found.positions]
+    plan = None
+    if found.weights is not None:
+        terms = [(facts[position], weight) for position, weight in found.weights.items()]
+        rest = wanted.poly - Poly.sum(fact.poly.scale(weight) for fact, weight in terms)
+        plan = partial(_as_sum, wanted, terms, rest.expr)
+    return _apply(scene, _relations(scene, wanted, premises), _FOR_LINEAR, False, plan)
+
+
+def _as_sum(wanted: Statement, terms: Sequence[tuple[Statement, fmpq]], rest: Expr, names: dict[str, Expr]) -> Proof:
+    """The proof that writes the goal's formula as the sum of these multiples of facts and a number."""
+    facts = [fact.hidden.substitute(names).facts()[0] for fact, _ in terms]
+    weights = [weight * _orientation(fact) * _orientation(wanted) for fact, weight in terms]
+    parts = [node("mul", number(weight), fact.expr) for weight, fact in zip(weights, facts, strict=True)]
+    form = node("add", *parts, ZERO, rest * _orientation(wanted))
+    return Proof("claim", (), (None, Proof("rewrite", (form, tuple(facts)))))
+
+
+def _orientation(fact: Statement) -> int:
+    """The kernel turns < and <= around."""
+    return -1 if fact.signs in (NEGATIVE, NONPOSITIVE) else 1
+
+
+def _between_integers(scene: Scene, wanted: Statement, facts: Sequence[Statement]) -> bool:
+    if not scene.known.integers:
+        return False
+    pairs = [(fact.poly, fact.signs) for fact in facts]
+    found = needed((wanted.poly, wanted.signs), pairs, partial(_is_whole, scene))
+    return found is not None and by_lemma(scene, wanted.condition, [facts[i] for i in found.positions], _FOR_LINEAR)
 
 
 def _is_whole(scene: Scene, poly: Poly) -> bool:
@@ -91,11 +125,26 @@ def fully(scene: Scene, goal: Expr, _effort: int = 0) -> None:
     """The scalar search: from the facts that speak only of what the goal does, and then from all that may matter."""
     if not is_comparison(scene, goal):
         return
-    wanted, steps = scene.statement(goal), scene.work.steps
-    wide = relevant(scene, wanted.hidden.free)
-    near = [fact for fact in wide if fact.hidden.free <= wanted.hidden.free]
-    if not by_lemma(scene, goal, near, steps) and len(near) < len(wide) <= _MAX_PREMISES:
-        by_lemma(scene, goal, wide, steps)
+    wanted = scene.statement(goal)
+    steps = min(scene.work.steps, _FOR_GUESSES) if GUESSING in scene.marks else scene.work.steps
+    wide, names, tried = relevant(scene, wanted.hidden.free), wanted.hidden.free, -1
+    atoms = frozenset(scene.atoms.hide(atom).name for atom in wanted.atoms) or names
+    wider = names.union(*(fact.hidden.free for fact in wide if fact.hidden.free & atoms))
+    for reach in (names, wider, None):
+        premises = _needful([fact for fact in wide if reach is None or fact.hidden.free <= reach], names)
+        if tried < len(premises) <= _MAX_PREMISES and by_lemma(scene, goal, premises, steps):
+            return
+        tried = len(premises)
+
+
+def absurdly(scene: Scene, _goal: Expr, _effort: int = 0) -> None:
+    """A contradiction between the last case that was assumed and the facts."""
+    case = scene.assumed[-1].args[0] if scene.assumed and scene.assumed[-1].op == "not" else None
+    for last in (case, *scene.assumed[-1:]):
+        if last is not None and is_comparison(scene, last):
+            premises = relevant(scene, scene.statement(last).hidden.free)
+            if len(premises) <= _MAX_PREMISES and any(fact.poly.linear_in(x) is None for fact in premises for x in fact.poly.free):
+                by_lemma(scene, ABSURDITY, premises, scene.work.steps)
 
 
 def conclude(scene: Scene, goal: Expr, reasons: Iterable[Expr]) -> None:
@@ -107,6 +156,8 @@ def conclude(scene: Scene, goal: Expr, reasons: Iterable[Expr]) -> None:
     wanted = scene.statement(goal := scene.known.read(goal))
     names = wanted.hidden.free.union(*(fact.hidden.free for fact in premises))
     sides = [fact for fact in _near(scene, names) if len(fact.hidden.free) == 1 or not fact.atoms]
+    if _by_adding(scene, wanted, premises):
+        return
     steps = max(scene.work.steps, _FOR_LINEAR)
     if not any(by_lemma(scene, goal, [*premises, *others], steps) for others in (sides, _near(scene, names))):
         raise Missing(f"{goal} could not be shown")
@@ -124,13 +175,17 @@ def _near(scene: Scene, names: frozenset[str]) -> list[Statement]:
 
 def relevant(scene: Scene, names: frozenset[str]) -> list[Statement]:
     """The facts that are tied to these variables, less those that another variable could meet by itself."""
-    facts = scene.facts()
-    while idle := _met_alone(facts, names):
-        facts = [fact for fact in facts if fact not in idle]
+    facts = _needful(scene.facts(), names)
     reach = set(names)
     while reach and (more := [f for f in facts if f.hidden.free & reach and not f.hidden.free <= reach]):
         reach.update(*(fact.hidden.free for fact in more))
     return [fact for fact in facts if not reach or fact.hidden.free <= reach]
+
+
+def _needful(facts: list[Statement], names: frozenset[str]) -> list[Statement]:
+    while idle := _met_alone(facts, names):
+        facts = [fact for fact in facts if fact not in idle]
+    return facts
 
 
 def _met_alone(facts: Sequence[Statement], kept: frozenset[str]) -> set[Statement]:
@@ -158,18 +213,22 @@ def signs_context(scene: Scene, names: frozenset[str]) -> Context:
     return Context.of(tuple(Fact(fact.poly.expr, fact.signs) for fact in facts))
 
 
-def by_lemma(scene: Scene, goal: Expr, premises: Sequence[Statement], steps: int, with_integers: bool = True) -> bool:
-    """Whether the goal was shown from these facts. The lemma's variables are numbered, so that its proof is reused."""
-    wanted = scene.statement(goal)
-    given = [*(fact.hidden for fact in dict.fromkeys(premises)), *_values(scene, wanted)]
+def by_lemma(scene: Scene, goal: Expr, premises: Sequence[Statement], steps: int) -> bool:
+    """Whether the goal was shown from these facts."""
+    relations = _relations(scene, scene.statement(goal), premises)
+    if _apply(scene, relations, steps, True):
+        return True
     # The scalar search knows sums of explicit terms.
-    names = wanted.hidden.free.union(*(relation.free for relation in given))
+    names = frozenset[str]().union(*(relation.free for relation in relations))
     explicit = {name: tree for name in names if (tree := scene.atoms.meaning(name)).is_scalar and tree.args}
-    attempts = [[wanted.hidden, *given]]
-    if explicit and with_integers:
-        known = _near(scene, frozenset[str]().union(*(tree.free for tree in explicit.values())))
-        attempts.append([each.substitute(explicit) for each in (*attempts[0], *(fact.hidden for fact in known))])
-    return any(_apply(scene, relations, steps, with_integers) for relations in attempts)
+    if not explicit:
+        return False
+    known = _near(scene, frozenset[str]().union(*(tree.free for tree in explicit.values())))
+    return _apply(scene, [each.substitute(explicit) for each in (*relations, *(f.hidden for f in known))], steps, True)
+
+
+def _relations(scene: Scene, wanted: Statement, premises: Sequence[Statement]) -> list[Relation]:
+    return [wanted.hidden, *(fact.hidden for fact in dict.fromkeys(premises)), *_values(scene, wanted)]
 
 
 def _values(scene: Scene, wanted: Statement) -> list[Relation]:
@@ -180,14 +239,15 @@ def _values(scene: Scene, wanted: Statement) -> list[Relation]:
     return [Relation((part, part), ("==",)) for part in unclear if scene.known.has_value(scene.atoms.reveal(part))]
 
 
-def _apply(scene: Scene, relations: Sequence[Relation], steps: int, with_integers: bool) -> bool:
+def _apply(scene: Scene, relations: Sequence[Relation], steps: int, with_integers: bool, plan: Callable[[dict[str, Expr]], Proof] | None = None) -> bool:
+    """Prove the first relation from the others. The lemma's variables are numbered, so that its proof is reused."""
     sides = node("add", *(side for relation in relations for side in relation.sides))
     order = [part.name for part in subtrees(sides) if part.op == "var" and part.name in sides.free]
     numbered = {name: var(f"x{position}") for position, name in enumerate(order)}
     values = {numbered[name].name: scene.atoms.meaning(name) for name in order}
     statement, *given = (relation.substitute(numbered) for relation in relations)
     integers = frozenset(name for name, value in values.items() if with_integers and scene.known.is_whole(value))
-    lemma = scene.work.lemma(Claim(statement, tuple(dict.fromkeys(given)), integers), steps)
+    lemma = scene.work.lemma(Claim(statement, tuple(dict.fromkeys(given)), integers), steps, plan and partial(plan, numbered))
     if lemma is not None:
         scene.make("apply", lemma, tuple(values[name] for name in lemma.claim.variables))
     return lemma is not None

@@ -22,7 +22,7 @@ _MAX_SUMMED = 12
 
 def signs(scene: Scene, goal: Expr, effort: int) -> None:
     """The sign of each sum or mean whose terms have one, and that a probability is at most 1."""
-    for group in by_measure(scene.focus(goal)):
+    for group in by_measure(dict.fromkeys((*atoms_of(goal), *scene.focus(goal)))):
         means = [mean for mean in group if scene.is_number(mean) and scene.is_due("sign", mean)]
         means = [mean for mean in means if not scene.holds(node(">", mean, ZERO))]
         if means:
@@ -32,6 +32,7 @@ def signs(scene: Scene, goal: Expr, effort: int) -> None:
 
 def _signs(scene: Scene, means: list[Expr], effort: int) -> None:
     averaging = Averaging(scene, means[0])
+    averaging.inner.marks.add(closing.GUESSING)
     bodies = {mean: averaging.body(mean) for mean in means}
     screen = averaging.screen(bodies.values())
     for mean, body in bodies.items():
@@ -71,6 +72,7 @@ def order(scene: Scene, goal: Expr, effort: int) -> None:
 
 def _order(scene: Scene, means: list[Expr], pairs: list[tuple[Expr, Expr]], effort: int) -> None:
     averaging = Averaging(scene, means[0])
+    averaging.inner.marks.add(closing.GUESSING)
     screen = averaging.screen(map(averaging.body, means))
     for first, second in pairs:
         gap = scene.atoms.poly(averaging.body(first)) - scene.atoms.poly(averaging.body(second))
@@ -108,7 +110,9 @@ def _is_worth_summing(averaging: Averaging, fact: Statement) -> bool:
     inner = averaging.inner
     is_about_index = averaging.index is not None and not fact.atoms
     is_definition = inner.forms.get(fact.left) is fact.right or inner.forms.get(fact.right) is fact.left
-    return fact.signs != NONZERO and averaging.moves(fact.condition) and not is_about_index and not is_definition
+    named_inside = {k.name for k in inner.indices if k is not averaging.index and k not in averaging.outer.indices}
+    is_usable = fact.signs != NONZERO and named_inside.isdisjoint(fact.condition.free)
+    return is_usable and averaging.moves(fact.condition) and not is_about_index and not is_definition
 
 
 def _sum_one(averaging: Averaging, fact: Statement) -> None:

@@ -27,7 +27,7 @@ from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import Expr
 
 # For each round: the effort, and the steps that one claim about real variables may take.
-ROUNDS = ((1, 60), (2, 100), (3, 300), (3, 1000), (3, 5000))
+ROUNDS = ((1, 150), (2, 400), (3, 800), (3, 2000), (3, 8000))
 
 
 class DeductionSearch:

@@ -10,7 +10,9 @@ from theorycheck.search.structured import closing, library
 from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.instances import EXTREMES, matches, slots
 from theorycheck.search.structured.scene import SETBACKS, Scene
-from theorycheck.syntax.expr import ZERO, Expr, infinity, node
+from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node
+
+_PRODUCT_BOUNDS = (("product-positive", ">", ZERO), ("product-nonnegative", ">=", ZERO), ("product-at-most-one", "<=", ONE))
 
 
 def terms_below_sums(scene: Scene, goal: Expr, _effort: int) -> None:
@@ -45,9 +47,10 @@ def bounded_extremes(scene: Scene, goal: Expr, effort: int) -> None:
 
 def product_signs(scene: Scene, goal: Expr, _effort: int) -> None:
     """A product is positive, not negative, or at most 1 as well, if its factors are."""
-    for product in (atom for atom in scene.focus(goal) if atom.op == "Product" and scene.is_due("sign", atom)):
-        for name in ("product-positive", "product-nonnegative", "product-at-most-one"):
-            if not (name == "product-nonnegative" and scene.holds(node(">", product, ZERO))):
+    atoms = dict.fromkeys((*atoms_of(goal), *scene.focus(goal)))
+    for product in (atom for atom in atoms if atom.op == "Product" and scene.is_due("sign", atom)):
+        for name, symbol, bound in _PRODUCT_BOUNDS:
+            if not scene.holds(node(symbol, product, bound)):
                 with suppress(*SETBACKS):
                     fact = library.use(scene, name, 1, **library.over(product))
                     scene.note_derived(*fact.args)

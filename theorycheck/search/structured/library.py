@@ -41,6 +41,7 @@ def use(scene: Scene, name: str, effort: int, /, **terms: Expr) -> Expr:
     """Show the lemma's hypotheses at these terms, and return its statement, now known. Other names stay as they are."""
     found, scope = lemma(name), scene.branch()
     claim = found.claim
+    scope.frozen.update(terms.values())
     table = {x: var(x) for x in claim.variables} | {x: scope.known.read(term) for x, term in terms.items()}
     for x in claim.variables:
         (scope.show_whole if x in claim.integers else scope.show_value)(table[x])

@@ -34,6 +34,7 @@ _QUICK: list[Method] = [
     comparing.signs,
     extremes.product_signs,
     closing.fully,
+    closing.absurdly,
     cases.on_alternatives,
 ]
 _BROAD: list[Method] = [
@@ -41,8 +42,8 @@ _BROAD: list[Method] = [
     cases.on_indicators,
     tangents.termwise,
     extremes.terms_below_sums,
-    comparing.summed,
-    *_NORMALISING,
+    ranges.plain_induction,
+    showing.apart(comparing.summed, *_NORMALISING, comparing.signs, closing.fully, tangents.termwise_in_forms, recasting.lifted),
     comparing.signs,
     comparing.order,
     extremes.product_order,

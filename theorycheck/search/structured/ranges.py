@@ -9,9 +9,9 @@ from itertools import combinations, permutations
 from theorycheck.kernel.moves.ranges import shifted
 from theorycheck.kernel.spelling import canonical, names_in, place
 from theorycheck.search.assembling import Missing
-from theorycheck.search.structured import closing
+from theorycheck.search.structured import closing, comparing, extremes
 from theorycheck.search.structured.atoms import atoms_of
-from theorycheck.search.structured.forms import JOINED_BY, cut, peel
+from theorycheck.search.structured.forms import JOINED_BY, cut, peel, unrolled
 from theorycheck.search.structured.instances import matches, slots, take
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.syntax.claim import NEGATIVE, NULL
@@ -21,6 +21,8 @@ from theorycheck.syntax.traversal import substitute, subtrees
 
 _MAX_PEELED = 3
 _SHIFTS = (1, -1)
+# The marks of a scene within one induction, and within two.
+_WITHIN, _NESTED = "induction", "double induction"
 
 
 def align(scene: Scene, goal: Expr, _effort: int) -> None:
@@ -85,13 +87,18 @@ def _trimmed(scene: Scene, own: Expr, other: Expr) -> Expr | None:
 
 def induction(scene: Scene, goal: Expr, effort: int) -> None:
     """Show the goal for each value of an upper end or an index, from a known lower bound up to the value it has."""
-    if not closing.is_comparison(scene, goal):
+    if not closing.is_comparison(scene, goal) or _NESTED in scene.marks:
         return
     for n in _ends(scene, goal):
         for start in _starts(scene, n)[:1]:
             if not scene.holds(goal) and scene.is_due("induction", goal, n, effort):
                 with suppress(*SETBACKS):
                     induct(scene, goal, n, start, effort)
+
+
+def plain_induction(scene: Scene, goal: Expr, effort: int) -> None:
+    """Induction with less effort in its cases."""
+    induction(scene, goal, effort - 1)
 
 
 def _ends(scene: Scene, goal: Expr) -> list[Expr]:
@@ -133,6 +140,7 @@ def induct(scene: Scene, goal: Expr, n: Expr, start: Expr, effort: int) -> None:
     scope = scene.branch()
     scope.show(node("<=", start, n), 0)
     inner, index, earlier = scope.induction(claim)
+    inner.marks.add(_NESTED if _WITHIN in scene.marks else _WITHIN)
     inner.frozen.update((n, index, *(atom for atom in scene.focus(goal) if atom.op in BINDERS)))
     wanted = inner.term(claim, index)
     inner.split(
@@ -157,7 +165,11 @@ def _first_case(scene: Scene, goal: Expr, index: Expr, start: Expr, effort: int)
     equations = [node("==", side, scene.replace(side, index, start)) for side in goal.args]
     for equation in equations:
         scene.note_idle(*equation.args)
-    scene.show(first, effort)
+    scene.show_value(first)
+    for atom in atoms_of(first):
+        if atom not in scene.forms and (form := unrolled(scene, atom)) is not None:
+            scene.define(atom, form)
+    _finish(scene, first, effort)
     closing.conclude(scene, goal, [first, *equations])
 
 
@@ -170,4 +182,13 @@ def _later_case(scene: Scene, goal: Expr, index: Expr, earlier: Expr, effort: in
         atom = pending.pop()
         if atom.op in JOINED_BY and index.name in atom.args[3].free and atom not in scene.forms:
             scene.define(atom, peel(scene, atom))
+    _finish(scene, goal, effort)
+
+
+def _finish(scene: Scene, goal: Expr, effort: int) -> None:
+    """A step of an induction is mostly algebra, so that comes before any work on the sums."""
+    scene.ground(*goal.args)
+    for method in (closing.linearly, comparing.signs, extremes.product_signs, closing.fully):
+        if not scene.holds(goal):
+            method(scene, goal, 1)
     scene.show(goal, effort)

@@ -15,11 +15,12 @@ from theorycheck.kernel.moves.logic import opposite
 from theorycheck.kernel.moves.ranges import before
 from theorycheck.kernel.spelling import canonical, names_in
 from theorycheck.search.assembling import Missing
-from theorycheck.search.structured.atoms import Statement, atoms_of
+from theorycheck.search.structured.atoms import AVERAGED, Statement, atoms_of
 from theorycheck.search.structured.work import Work
 from theorycheck.syntax.claim import SIGNS, Relation, as_relation
 from theorycheck.syntax.expr import ZERO, Expr, fresh, infinity, node
 from theorycheck.syntax.operators import Sort
+from theorycheck.syntax.traversal import subtrees
 
 Value = TypeVar("Value")
 ABSURDITY = node("<", ZERO, ZERO)
@@ -64,6 +65,7 @@ class Scene:
         index = fresh("j", self.known.names | self.work.taken | names_in(binder))
         inner = self._with(self.checked(self.known.inside, binder, index.name))
         inner.indices.append(index)
+        inner.frozen.update(atom for atom in self.averages() if atom not in subtrees(binder.args[0]))
         inner.assumed += [bound.condition for bound in in_range(binder, index)]
         return inner, index
 
@@ -128,6 +130,14 @@ class Scene:
         """Make it known that the trees have values."""
         for tree in trees:
             self.work.methods.show_value(self, self.checked(self.known.read, tree))
+
+    def show_plain_value(self, *trees: Expr) -> None:
+        """The same for formulas that are only guesses, and so not worth a search."""
+        effort, self.work.effort = self.work.effort, 0
+        try:
+            self.show_value(*trees)
+        finally:
+            self.work.effort = effort
 
     def show_whole(self, tree: Expr) -> None:
         """Make it known that the tree is an integer."""
@@ -223,6 +233,10 @@ class Scene:
                 if self.is_number(left) and self.is_number(right):
                     found.append(self.atoms.statement(left, right, signs))
         return found
+
+    def averages(self) -> list[Expr]:
+        """The sums, products and means that the facts speak of."""
+        return [atom for fact in self.facts() for atom in fact.atoms if atom.op in (*AVERAGED, "Var", "Product")]
 
     def conditions(self) -> list[Expr]:
         """The known conditions and properties that are no comparisons, in a fixed order."""

@@ -16,6 +16,7 @@ from theorycheck.search.structured.scene import Scene
 from theorycheck.syntax.claim import NULL, SIGNS, Fact
 from theorycheck.syntax.expr import Expr, var
 from theorycheck.syntax.operators import INDEX
+from theorycheck.syntax.traversal import subtrees
 
 
 class Screen:
@@ -28,8 +29,10 @@ class Screen:
         self.is_strict = all(atom.op == "Ind" or atom.op.endswith(INDEX) or atom in scene.frozen for atom in atoms)
         self.is_strict &= not any(each.op in ("or", "not") for each in scene.known.conditions)
         self._atoms = atoms
+        parts = (part for atom in atoms if atom.op == "Ind" for part in subtrees(atom))
+        compared = [side for part in parts if closing.is_comparison(scene, part) for side in part.args]
         self._drawn: dict[frozenset[str], Samples] = {}
-        self._names = frozenset[str]().union(*(scene.atoms.hide(tree).free for tree in (*trees, *atoms)))
+        self._names = frozenset[str]().union(*(scene.atoms.hide(tree).free for tree in (*trees, *compared)))
 
     def signs(self, poly: Poly) -> int:
         """The signs that a formula, with variables for its atoms, takes at the points."""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from theorycheck.search.assembling import Missing
 from theorycheck.search.structured import closing
 from theorycheck.search.structured.scene import ABSURDITY, SETBACKS, Scene
+from theorycheck.search.structured.work import Method
 from theorycheck.syntax.claim import ANY, SIGNS, SYMBOLS
 from theorycheck.syntax.expr import Expr, node
 
@@ -43,12 +45,28 @@ def _compare(scene: Scene, goal: Expr, effort: int) -> None:
     for level, methods in enumerate(levels):
         if level == _SCREENED and not scene.holds(goal) and scene.is_refuted(goal):
             return
-        for method in methods:
-            if scene.holds(goal):
-                return
-            scene.work.tick()
-            with suppress(*SETBACKS):
-                method(scene, goal, level)
+        _in_turn(scene, goal, level, methods)
+
+
+def apart(*methods: Method) -> Method:
+    """The methods as one, which forgets all that they add unless they reach the goal."""
+
+    def run(scene: Scene, goal: Expr, effort: int) -> None:
+        scope = scene.branch()
+        _in_turn(scope, goal, effort, methods)
+        if scope.holds(goal):
+            scene.keep(goal, scope)
+
+    return run
+
+
+def _in_turn(scene: Scene, goal: Expr, effort: int, methods: Iterable[Method]) -> None:
+    for method in methods:
+        if scene.holds(goal):
+            return
+        scene.work.tick()
+        with suppress(*SETBACKS):
+            method(scene, goal, effort)
 
 
 def _every(scene: Scene, goal: Expr, effort: int) -> None:

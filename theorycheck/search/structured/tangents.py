@@ -23,7 +23,7 @@ from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.search.structured.sizes import bounds_of
 from theorycheck.syntax.claim import NONZERO, NULL, POSITIVE
 from theorycheck.syntax.expr import ZERO, Expr, node
-from theorycheck.syntax.traversal import substitute
+from theorycheck.syntax.traversal import substitute, subtrees
 
 _MAX_HYPOTHESES = 5
 # For each effort: the most hypotheses in one guess, the most guesses, and the most of them that are searched.
@@ -100,6 +100,9 @@ class _Tangent:
         hypotheses = [Hypothesis(fact, own) for fact in usable if (own := self._hypothesis_line(fact))]
         hypotheses = hypotheses[:_MAX_HYPOTHESES]
         means = dict.fromkeys(mean for each in (line, *(h.line for h in hypotheses)) for mean in each.weights)
+        # A mean that stands in a term too may be counted as itself or as a constant.
+        within = {part for mean in means for part in subtrees(mean.args[0]) if part in means}
+        hypotheses += [self._trivial(mean) for mean in means if mean in within][:1]
         self.averaging.hold(*means, *self.wanted.atoms)
         screen = self.averaging.screen(map(self.averaging.body, means))
         most, guesses, searches = _LIMITS[effort]
@@ -118,6 +121,9 @@ class _Tangent:
                 return self._prove(guess, effort)
         raise Missing("no comparison of the terms was found")
 
+    def _trivial(self, mean: Expr) -> Hypothesis:
+        return Hypothesis(self.atoms.statement(mean, mean, NULL), Line({mean: UNIT}, -self.atoms.poly(mean)))
+
     def _hypothesis_line(self, fact: Statement) -> Line | None:
         with suppress(*SETBACKS):
             line = self._line(fact)
@@ -127,11 +133,13 @@ class _Tangent:
     def _line(self, fact: Statement) -> Line:
         poly = closing.formed(self.view, fact)
         tree = (poly if fact.signs & POSITIVE or fact.signs == NULL else -poly).expr
-        nowhere, weights, rest = Context.of(), {}, Context.of().normal(tree)
+        context = closing.signs_context(self.scene, tree.free)
+        weights, rest = {}, context.normal(tree)
+        tree = rest.expr
         for name in sorted(tree.free, key=lambda name: self.atoms.meaning(name).key):
             mean = self.atoms.meaning(name)
             if self.averaging.is_alike(mean):
-                weights[mean] = cancel(nowhere.normal(derivative(tree, self.atoms.hide(mean))))
+                weights[mean] = cancel(context.normal(derivative(tree, self.atoms.hide(mean))))
                 rest -= weights[mean] * self.atoms.poly(mean)
         return Line(weights, cancel(rest))
 
@@ -174,6 +182,8 @@ class _Tangent:
                 if powers and (part := line.rest.collect(own.__contains__).get(powers)):
                     yield part.scale(1 / scale)
             yield from (UNIT, -UNIT)
+            for mean in (mean for mean in other.weights if mean in line.weights):
+                yield from (_ratio(Poly.of(*term), other.weights[mean]) for term in line.weights[mean].ordered)
             yield from self._slopes(line, other)
 
     def _slopes(self, line: Line, other: Line) -> Iterator[Poly]:
@@ -197,6 +207,7 @@ class _Tangent:
         for multiplier, hypothesis in guess.used:
             tree = self.atoms.reveal(multiplier.expr)
             is_free = hypothesis.fact.signs == NULL
+            self.scope.show_plain_value(tree)
             if self.averaging.moves(tree) or not (is_free or self.scope.can_show(node(">=", tree, ZERO))):
                 return False
         return True
@@ -206,7 +217,6 @@ class _Tangent:
         weights = {mean: reveal(weight.expr) for mean, weight in line.weights.items()} or {self.averaging.sample: ZERO}
         constant = reveal(per_term(self.averaging, line.rest).expr)
         multipliers = [reveal(multiplier.expr) for multiplier, _ in guess.used]
-        self.scope.show_value(*multipliers)
         is_strict = any(not hypothesis.fact.signs & NULL for _, hypothesis in guess.used)
         found = self.averaging.average(weights, constant, ">=" if is_strict else self.symbol, effort)
         facts = [hypothesis.fact for _, hypothesis in guess.used]

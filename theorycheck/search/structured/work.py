@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from theorycheck.kernel.deduction import Known
-from theorycheck.kernel.goals import Lemma
+from theorycheck.kernel.goals import Lemma, Proof, Rejected
+from theorycheck.kernel.replay import check
 from theorycheck.kernel.spelling import canonical
 from theorycheck.search.assembling import Missing
 from theorycheck.search.decide import ProofSearch
@@ -86,11 +87,15 @@ class Work:
             self._refuted[goal, *assumed] = ModelSearch(claim, self.keep_going).has_witness()
         return self._refuted[goal, *assumed]
 
-    def lemma(self, claim: Claim, steps: int) -> Lemma | None:
-        """A proof of a claim about real variables, if so many steps in all find one."""
+    def lemma(self, claim: Claim, steps: int, plan: Callable[[], Proof] | None = None) -> Lemma | None:
+        """A proof of a claim about real variables: the planned one, or one that so many steps in all find."""
         if claim in self._lemmas:
             return self._lemmas[claim]
         self.tick()
+        if plan is not None:
+            with suppress(Rejected):
+                self._lemmas[claim] = check(Lemma("step", claim, plan()))[-1]
+                return self._lemmas[claim]
         prover = self._searches.get(claim) or self._searches.setdefault(claim, ProofSearch(claim, self.keep_going))
         if prover.search.steps >= steps:
             return None
