@@ -91,12 +91,7 @@ def _is_whole(scene: Scene, poly: Poly) -> bool:
 
 def in_forms(scene: Scene, tree: Expr) -> Expr:
     """The formula with each atom in the plainest form that is known so far."""
-    hidden = scene.atoms.hide(tree)
-    meanings = {name: scene.atoms.meaning(name) for name in hidden.free}
-    forms = {name: scene.forms.get(atom, atom) for name, atom in meanings.items()}
-    if forms == meanings:
-        return tree
-    return substitute(hidden, {x: form if form is meanings[x] else in_forms(scene, form) for x, form in forms.items()})
+    return scene.in_forms(tree)
 
 
 def formed(scene: Scene, fact: Statement) -> Poly:
@@ -139,9 +134,11 @@ def fully(scene: Scene, goal: Expr, _effort: int = 0) -> None:
 
 def absurdly(scene: Scene, _goal: Expr, _effort: int = 0) -> None:
     """A contradiction between the last case that was assumed and the facts."""
+    if scene.is_due("absurd", len(scene.known.signs)):
+        linearly(scene, ABSURDITY)
     case = scene.assumed[-1].args[0] if scene.assumed and scene.assumed[-1].op == "not" else None
     for last in (case, *scene.assumed[-1:]):
-        if last is not None and is_comparison(scene, last):
+        if last is not None and not scene.known.is_absurd and is_comparison(scene, last):
             premises = relevant(scene, scene.statement(last).hidden.free)
             if len(premises) <= _MAX_PREMISES and any(fact.poly.linear_in(x) is None for fact in premises for x in fact.poly.free):
                 by_lemma(scene, ABSURDITY, premises, scene.work.steps)

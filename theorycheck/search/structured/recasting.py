@@ -103,13 +103,13 @@ def lifted(scene: Scene, goal: Expr, effort: int) -> None:
     """Work at one outcome, with each sum of means as the mean of a sum."""
     trees = [closing.in_forms(scene, atom) for atom in scene.focus(goal) if scene.is_number(atom)]
     sums = dict.fromkeys(a for tree in trees for a in atoms_of(tree) if a.op == "Sum" and _holds_mean(a))
-    forms = dict(scene.forms)
+    view = scene.branch()
     for total in sums:
         with suppress(*SETBACKS):
-            forms[total] = form = _lift(scene, total)
-            forms.pop(form, None)
-    if forms != scene.forms:
-        by_tangents(scene, goal, effort, forms)
+            view.forms.pop(form := _lift(scene, total), None)
+            view.define(total, form)
+    if view.forms != scene.forms:
+        by_tangents(scene, goal, effort, view.forms)
 
 
 def _holds_mean(total: Expr) -> bool:

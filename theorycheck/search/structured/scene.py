@@ -20,7 +20,7 @@ from theorycheck.search.structured.work import Work
 from theorycheck.syntax.claim import SIGNS, Relation, as_relation
 from theorycheck.syntax.expr import ZERO, Expr, fresh, infinity, node
 from theorycheck.syntax.operators import Sort
-from theorycheck.syntax.traversal import subtrees
+from theorycheck.syntax.traversal import substitute, subtrees
 
 Value = TypeVar("Value")
 ABSURDITY = node("<", ZERO, ZERO)
@@ -46,6 +46,7 @@ class Scene:
         self.idle: set[tuple[Expr, Expr]] = set()  # The sides of facts that are linear consequences of the others.
         self.assumed: list[Expr] = []  # What holds here beyond the claim's hypotheses and does not follow from them.
         self.marks: set[str] = set()  # The methods that are at work in an enclosing scene and must not nest.
+        self._facts: tuple[tuple[int, ...], list[Statement]] = (), []
         self._tried: set[Hashable] = set()
         self._attempted: set[Hashable] = set()
 
@@ -71,7 +72,7 @@ class Scene:
 
     def _with(self, known: Known) -> Scene:
         other = copy(self)
-        other.known, other.moves = known, []
+        other.known, other.moves, other._facts = known, [], ((), [])
         for field in ("forms", "indices", "frozen", "derived", "idle", "assumed", "marks", "_tried", "_attempted"):
             setattr(other, field, copy(getattr(self, field)))
         return other
@@ -201,8 +202,17 @@ class Scene:
 
     def define(self, atom: Expr, form: Expr) -> None:
         """Note that an atom is known to equal a plainer formula, which takes its place from now on."""
-        self.forms[atom] = form
         self.note_derived(atom, form)
+        if atom not in self.forms and atom not in atoms_of(self.in_forms(form)):
+            self.forms[atom] = form
+
+    def in_forms(self, tree: Expr) -> Expr:
+        """The formula with each atom in the plainest form that is known so far."""
+        changed = [atom for atom in atoms_of(tree) if atom in self.forms]
+        if not changed:
+            return tree
+        forms = {self.atoms.hide(atom).name: self.in_forms(self.forms[atom]) for atom in changed}
+        return self.atoms.reveal(substitute(self.atoms.hide(tree), forms))
 
     def note_derived(self, *sides: Expr) -> None:
         """Note that the known comparison of each two neighbours is no hypothesis."""
@@ -226,6 +236,12 @@ class Scene:
 
     def facts(self) -> list[Statement]:
         """The known comparisons of numbers, oldest first, without the idle ones."""
+        state = len(self.moves), len(self.known.signs), len(self.idle), len(self.assumed)
+        if self._facts[0] != state:
+            self._facts = state, self._listed_facts()
+        return self._facts[1]
+
+    def _listed_facts(self) -> list[Statement]:
         found, seen = [], set(self.idle)
         for (left, right), signs in self.known.signs.items():
             if (left, right) not in seen and left is not right and signs:

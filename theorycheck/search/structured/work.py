@@ -29,7 +29,7 @@ Method = Callable[["Scene", Expr, int], None]
 Rewrite = Callable[["Scene", Expr], Expr | None]
 # A search that is given more steps than this is first preceded by a search for a witness.
 _WORTH_SCREENING = 30
-_MAX_DEPTH = 16
+_MAX_DEPTH = 18
 
 
 class Methods(NamedTuple):
@@ -61,15 +61,16 @@ class Work:
             raise OutOfTime
 
     @contextmanager
-    def deeper(self) -> Iterator[None]:
+    def deeper(self, depth: int = 1) -> Iterator[None]:
         """One more goal within the others. Raises `Missing` if there are too many."""
+        self.tick()
         if self._depth >= _MAX_DEPTH:
             raise Missing("the goals are nested too deeply")
-        self._depth += 1
+        self._depth += depth
         try:
             yield
         finally:
-            self._depth -= 1
+            self._depth -= depth
 
     def new_name(self, stem: str) -> str:
         """A name that no scene has used."""
