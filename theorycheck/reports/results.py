@@ -42,9 +42,12 @@ def headline(result: Result) -> str:
         return f"conditional: it follows from {counted(len(result.assumptions), 'assumption')}, which nothing checks"
     if result.account and result.claim.is_asymptotic:
         return asymptotic.headline(result.verdict, result.account)
-    if result.witness and not result.claim.is_scalar:
-        return f"{result.verdict} in a finite model"
     return f"{result.verdict} at {point_text(result.witness)}" if result.witness else result.verdict
+
+
+def _title(result: Result) -> str:
+    """The headline above the rows, which show a finite model themselves."""
+    return f"{result.verdict} in a finite model" if result.witness and not result.claim.is_scalar else headline(result)
 
 
 def claim_rows(claim: Claim) -> Iterator[tuple[str, str]]:
@@ -101,6 +104,7 @@ def advice(result: Result) -> str:
         return asymptotic.remark(result.verdict, result.claim, result.account)
     bounded = frozenset().union(*(hypothesis.free for hypothesis in result.claim.given))
     bounded = bounded.union(*(condition.free for condition in result.claim.conditions))
+    bounded = bounded.union(*result.claim.sorts.fields().values())
     if result.witness and (loose := sorted(result.claim.statement.free - bounded)):
         hint = " Euler's number is written E." if "e" in loose else ""
         return f"No hypothesis limits {', '.join(loose)}; add one if a range was meant.{hint}"
@@ -109,7 +113,7 @@ def advice(result: Result) -> str:
 
 def lines(result: Result, evidence: Sides | Expr | None = None, stated: Claim | None = None) -> Iterator[str]:
     """The result for a terminal. `stated` is the claim as it was put, which may have hidden a constant."""
-    yield headline(result)
+    yield _title(result)
     table = list(rows(result, evidence))
     width = max(6, *(len(label) for label, _ in table))
     yield from (f"    {label:{width}}  {text}" for label, text in table)
@@ -175,5 +179,5 @@ def as_html(result: Result, evidence: Sides | Expr | None = None) -> str:
     """The result for a notebook."""
     import htpy
 
-    verdict = htpy.strong(style=f"color: {_COLOURS.get(result.verdict, _FAILURE_COLOUR)}")[headline(result)]
+    verdict = htpy.strong(style=f"color: {_COLOURS.get(result.verdict, _FAILURE_COLOUR)}")[_title(result)]
     return str(htpy.div[verdict, claim_html(result.claim, rows(result, evidence)), htpy.p[advice(result)]])
