@@ -18,7 +18,7 @@ from theorycheck.search.structured.scene import ABSURDITY, Scene
 from theorycheck.syntax.claim import NEGATIVE, NONPOSITIVE, NULL, SIGNS, Claim, Fact, Relation
 from theorycheck.syntax.expr import ZERO, Expr, node, number, var
 from theorycheck.syntax.operators import BINDERS, Trait, operator
-from theorycheck.syntax.traversal import outer_subtrees, substitute, subtrees
+from theorycheck.syntax.traversal import outer_subtrees, subtrees
 
 # The steps of the scalar search for a lemma that is known to be a sum of its premises, and for a plain side condition.
 _FOR_LINEAR, _FOR_PLAIN = 150, 6

@@ -12,7 +12,7 @@ from theorycheck.search.structured.atoms import Statement, atoms_of
 from theorycheck.search.structured.averaging import Averaging, by_measure
 from theorycheck.search.structured.forms import plainest
 from theorycheck.search.structured.instances import EXTREMES
-from theorycheck.search.structured.scene import SETBACKS, Scene
+from theorycheck.search.structured.scene import NARROW, SETBACKS, Scene
 from theorycheck.syntax.claim import NEGATIVE, NONZERO, NULL, POSITIVE, SYMBOLS
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, total
 
@@ -32,7 +32,7 @@ def signs(scene: Scene, goal: Expr, effort: int) -> None:
 
 def _signs(scene: Scene, means: list[Expr], effort: int) -> None:
     averaging = Averaging(scene, means[0])
-    averaging.inner.marks.add(closing.GUESSING)
+    averaging.inner.marks.update((closing.GUESSING, NARROW))
     bodies = {mean: averaging.body(mean) for mean in means}
     screen = averaging.screen(bodies.values())
     for mean, body in bodies.items():
@@ -72,7 +72,7 @@ def order(scene: Scene, goal: Expr, effort: int) -> None:
 
 def _order(scene: Scene, means: list[Expr], pairs: list[tuple[Expr, Expr]], effort: int) -> None:
     averaging = Averaging(scene, means[0])
-    averaging.inner.marks.add(closing.GUESSING)
+    averaging.inner.marks.update((closing.GUESSING, NARROW))
     screen = averaging.screen(map(averaging.body, means))
     for first, second in pairs:
         gap = scene.atoms.poly(averaging.body(first)) - scene.atoms.poly(averaging.body(second))

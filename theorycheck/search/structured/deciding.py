@@ -27,7 +27,7 @@ from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import Expr
 
 # For each round: the effort, and the steps that one claim about real variables may take.
-ROUNDS = ((1, 150), (2, 400), (3, 800), (3, 2000), (3, 8000))
+ROUNDS = ((1, 150), (2, 150), (3, 400), (3, 1200), (3, 6000))
 
 
 class DeductionSearch:
@@ -41,7 +41,7 @@ class DeductionSearch:
     def moves(self, effort: int, steps: int, goal: Expr | None = None) -> tuple[Proof, ...] | None:
         """The moves that show the claim's statement, or another goal that implies it, if this round finds them."""
         scene = self.scene
-        scene.work.effort, scene.work.steps = effort, steps
+        scene.work.begin_round(effort, steps)
         try:
             scene.show(goal or self.claim.statement.condition, effort)
         except SETBACKS as setback:

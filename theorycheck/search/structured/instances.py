@@ -66,7 +66,7 @@ def instances(scene: Scene, goal: Expr, _effort: int) -> None:
         count = len(scene.moves)
         focus = scene.focus(goal)
         _obtain(scene, focus)
-        facts = [node("==", *sides) for sides in scene.known.signs if sides[0].key < sides[1].key]
+        facts = [node("==", *sides) for sides in scene.known.signs if sides[0].key < sides[1].key and sides not in scene.idle]
         plain = [condition for condition in scene.conditions() if condition.op != "All"]
         wanted = list(dict.fromkeys(slot for tree in (goal, *facts, *plain) for slot in slots(tree)))
         for binder in _universals(scene, focus):
@@ -84,7 +84,7 @@ def _is_short(index: Expr) -> bool:
 
 def _universals(scene: Scene, focus: Iterable[Expr]) -> list[Expr]:
     conditions = scene.conditions()
-    holding = [condition for condition in conditions if condition.op == "All"]
+    holding = [condition for condition in conditions if condition.op == "All" and condition not in scene.frozen]
     failing = [each.args[0] for each in conditions if each.op == "not" and each.args[0].op == "Any"]
     return [*holding, *failing, *(atom for atom in focus if atom.op in EXTREMES)]
 

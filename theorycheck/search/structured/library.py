@@ -11,7 +11,7 @@ from theorycheck.kernel.goals import Lemma
 from theorycheck.kernel.moves.lemmas import Adaptation
 from theorycheck.search.assembling import Missing
 from theorycheck.search.library import FOLDER
-from theorycheck.search.structured.scene import Scene
+from theorycheck.search.structured.scene import NARROW, Scene
 from theorycheck.syntax.expr import ZERO, Expr, node, var
 
 STATEMENTS, CERTIFICATES = FOLDER / "structured.jsonl", FOLDER / "structured"
@@ -42,6 +42,7 @@ def use(scene: Scene, name: str, effort: int, /, **terms: Expr) -> Expr:
     found, scope = lemma(name), scene.branch()
     claim = found.claim
     scope.frozen.update(terms.values())
+    scope.marks.add(NARROW)
     table = {x: var(x) for x in claim.variables} | {x: scope.known.read(term) for x, term in terms.items()}
     for x in claim.variables:
         (scope.show_whole if x in claim.integers else scope.show_value)(table[x])

@@ -139,14 +139,17 @@ def induct(scene: Scene, goal: Expr, n: Expr, start: Expr, effort: int) -> None:
         raise Missing(f"{goal} fails for a lower value of {n}")
     scope = scene.branch()
     scope.show(node("<=", start, n), 0)
+    scope.marks.add(_NESTED if _WITHIN in scene.marks else _WITHIN)
+    scope.frozen.update((n, *(atom for atom in scene.focus(goal) if atom.op in BINDERS)))
+    first = scope.term(claim, start)
+    _show_first(scope, first, effort)
     inner, index, earlier = scope.induction(claim)
-    inner.marks.add(_NESTED if _WITHIN in scene.marks else _WITHIN)
-    inner.frozen.update((n, index, *(atom for atom in scene.focus(goal) if atom.op in BINDERS)))
+    inner.frozen.add(index)
     wanted = inner.term(claim, index)
     inner.split(
         node("<=", index, start),
         wanted,
-        lambda first: _first_case(first, wanted, index, start, effort),
+        lambda least: _first_case(least, wanted, first, index, start),
         lambda later: _later_case(later, wanted, index, earlier, effort),
     )
     scope.keep_every(claim, index, inner)
@@ -156,26 +159,29 @@ def induct(scene: Scene, goal: Expr, n: Expr, start: Expr, effort: int) -> None:
     scene.keep(goal, scope)
 
 
-def _first_case(scene: Scene, goal: Expr, index: Expr, start: Expr, effort: int) -> None:
+def _show_first(scene: Scene, goal: Expr, effort: int) -> None:
+    scope = scene.branch()
+    scope.frozen.difference_update(atoms_of(goal))
+    scope.show_value(goal)
+    for atom in atoms_of(goal):
+        if atom not in scope.forms and (form := unrolled(scope, atom)) is not None:
+            scope.define(atom, form)
+    _finish(scope, goal, effort)
+    scene.keep(goal, scope)
+    scene.note_idle(goal.args[0], goal.args[1])
+    scene.frozen.update(atom for atom in atoms_of(goal) if atom.op in BINDERS)
+
+
+def _first_case(scene: Scene, goal: Expr, first: Expr, index: Expr, start: Expr) -> None:
+    """The goal at an index that is the start, from the same at the start."""
     scene.show(node("==", index, start), 0)
-    scene.indices.remove(index)
-    first = canonical(substitute(goal, {index.name: start}))
-    scene.frozen.difference_update(atoms_of(first))
-    scene.show_value(goal)
     equations = [node("==", side, scene.replace(side, index, start)) for side in goal.args]
-    for equation in equations:
-        scene.note_idle(*equation.args)
-    scene.show_value(first)
-    for atom in atoms_of(first):
-        if atom not in scene.forms and (form := unrolled(scene, atom)) is not None:
-            scene.define(atom, form)
-    _finish(scene, first, effort)
     closing.conclude(scene, goal, [first, *equations])
 
 
 def _later_case(scene: Scene, goal: Expr, index: Expr, earlier: Expr, effort: int) -> None:
     take(scene, earlier, place(index - 1))
-    scene.is_new("instance", earlier, place(index - 1))
+    scene.frozen.add(earlier)
     scene.show_value(goal)
     pending = list(atoms_of(goal))
     while pending:

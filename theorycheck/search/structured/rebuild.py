@@ -57,7 +57,7 @@ def _deduced(claim: Claim, entry: dict[str, Any]) -> str | None:
     steps = list(entry.get("steps", ()))
     with suppress(OutOfTime):
         for effort, allowance in ROUNDS:
-            search.scene.work.effort, search.scene.work.steps = effort, allowance
+            search.scene.work.begin_round(effort, allowance)
             with suppress(*SETBACKS):
                 while steps:
                     _take(search.scene, steps[0], claim, effort)

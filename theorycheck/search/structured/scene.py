@@ -23,6 +23,9 @@ from theorycheck.syntax.operators import Sort
 from theorycheck.syntax.traversal import substitute, subtrees
 
 Value = TypeVar("Value")
+# In a scene with this mark, only the sums and means of the goal itself are worked on.
+NARROW = "narrow"
+_AVERAGES = (*AVERAGED, "Var", "Product")
 ABSURDITY = node("<", ZERO, ZERO)
 # What may go wrong in a method without being a fault.
 SETBACKS = (Missing, TooLarge, ArithmeticError, RecursionError)
@@ -85,8 +88,8 @@ class Scene:
 
     def is_due(self, *key: Hashable) -> bool:
         """Whether the key is new, and not yet asked about in this round and case. What failed may succeed later."""
-        is_due = key not in self._tried and (self.work.steps, key) not in self._attempted
-        self._attempted.add((self.work.steps, key))
+        is_due = key not in self._tried and (self.work.round, key) not in self._attempted
+        self._attempted.add((self.work.round, key))
         return is_due
 
     @staticmethod
@@ -252,7 +255,7 @@ class Scene:
 
     def averages(self) -> list[Expr]:
         """The sums, products and means that the facts speak of."""
-        return [atom for fact in self.facts() for atom in fact.atoms if atom.op in (*AVERAGED, "Var", "Product")]
+        return [atom for fact in self.facts() for atom in fact.atoms if atom.op in _AVERAGES]
 
     def conditions(self) -> list[Expr]:
         """The known conditions and properties that are no comparisons, in a fixed order."""
@@ -273,7 +276,11 @@ class Scene:
     def focus(self, goal: Expr) -> list[Expr]:
         """The atoms of the goal, and then those of the facts that bear on it, without the frozen ones."""
         atoms = (*atoms_of(goal), *(atom for fact in self.bearing_on(goal) for atom in fact.atoms))
-        return [atom for atom in dict.fromkeys(atoms) if atom not in self.frozen]
+        found = [atom for atom in dict.fromkeys(atoms) if atom not in self.frozen]
+        if NARROW in self.marks:
+            own = {*atoms_of(goal), *atoms_of(self.in_forms(goal))}
+            return [atom for atom in found if atom in own or atom.op not in _AVERAGES]
+        return found
 
 
 def in_order(trees: Iterable[Expr]) -> list[Expr]:

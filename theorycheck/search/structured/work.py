@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import permutations
 from typing import TYPE_CHECKING, NamedTuple
 
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.deduction import Known
 from theorycheck.kernel.goals import Lemma, Proof, Rejected
 from theorycheck.kernel.replay import check
@@ -14,6 +16,7 @@ from theorycheck.search.assembling import Missing
 from theorycheck.search.decide import ProofSearch
 from theorycheck.search.engine import OutOfTime
 from theorycheck.search.models.finding import ModelSearch
+from theorycheck.search.samples import samples_of
 from theorycheck.search.structured.atoms import Atoms
 from theorycheck.search.witnesses import Refuter
 from theorycheck.syntax.claim import Claim, as_relation
@@ -51,9 +54,13 @@ class Work:
         self._refuted: dict[tuple[Expr, ...], bool] = {(canonical(claim.statement.condition),): False}
         self.taken = {*claim.names, *(part.name for tree in claim.trees for part in subtrees(tree))}
         self.atoms = Atoms(self.taken)
-        self.effort, self.steps, self._depth = 1, 0, 0
+        self.round, self.effort, self.steps, self._depth = 0, 1, 0, 0
         self._lemmas: dict[Claim, Lemma | None] = {}
         self._searches: dict[Claim, ProofSearch] = {}
+
+    def begin_round(self, effort: int, steps: int) -> None:
+        """Go on with this effort, and so many steps for each claim about real variables."""
+        self.round, self.effort, self.steps = self.round + 1, effort, steps
 
     def tick(self) -> None:
         """Raises `OutOfTime` once the time is up."""
@@ -97,6 +104,8 @@ class Work:
             with suppress(Rejected):
                 self._lemmas[claim] = check(Lemma("step", claim, plan()))[-1]
                 return self._lemmas[claim]
+        if claim not in self._searches and not _is_plausible(claim):
+            return self._lemmas.setdefault(claim, None)
         prover = self._searches.get(claim) or self._searches.setdefault(claim, ProofSearch(claim, self.keep_going))
         if prover.search.steps >= steps:
             return None
@@ -109,3 +118,18 @@ class Work:
             self._lemmas[claim] = proof and Lemma("step", claim, proof)
             del self._searches[claim]
         return self._lemmas.get(claim)
+
+
+def _is_plausible(claim: Claim) -> bool:
+    """Whether no sample point fails the claim. Points seldom meet equations, so those that name a variable go first."""
+    relations = [claim.statement, *claim.given]
+    for position in range(1, len(relations)):
+        if relations[position].symbols == ("==",):
+            for name, value in permutations(relations[position].sides):
+                if name.op == "var" and name.name not in value.free | claim.integers:
+                    relations = [relation.substitute({name.name: value}) for relation in relations]
+                    break
+    if relations[0] == claim.statement and tuple(relations[1:]) == claim.given:
+        return True
+    facts = tuple(fact for relation in relations[1:] for fact in relation.facts())
+    return all(map(samples_of(Context.of(facts, claim.integers)).allow, relations[0].facts()))
