@@ -140,7 +140,9 @@ def absurdly(scene: Scene, _goal: Expr, _effort: int = 0) -> None:
     for last in (case, *scene.assumed[-1:]):
         if last is not None and not scene.known.is_absurd and is_comparison(scene, last):
             premises = relevant(scene, scene.statement(last).hidden.free)
-            if len(premises) <= _MAX_PREMISES and any(fact.poly.linear_in(x) is None for fact in premises for x in fact.poly.free):
+            if len(premises) <= _MAX_PREMISES and any(
+                fact.poly.linear_in(x) is None for fact in premises for x in fact.poly.free
+            ):
                 by_lemma(scene, ABSURDITY, premises, scene.work.steps)
 
 
@@ -236,7 +238,13 @@ def _values(scene: Scene, wanted: Statement) -> list[Relation]:
     return [Relation((part, part), ("==",)) for part in unclear if scene.known.has_value(scene.atoms.reveal(part))]
 
 
-def _apply(scene: Scene, relations: Sequence[Relation], steps: int, with_integers: bool, plan: Callable[[dict[str, Expr]], Proof] | None = None) -> bool:
+def _apply(
+    scene: Scene,
+    relations: Sequence[Relation],
+    steps: int,
+    with_integers: bool,
+    plan: Callable[[dict[str, Expr]], Proof] | None = None,
+) -> bool:
     """Prove the first relation from the others. The lemma's variables are numbered, so that its proof is reused."""
     sides = node("add", *(side for relation in relations for side in relation.sides))
     order = [part.name for part in subtrees(sides) if part.op == "var" and part.name in sides.free]
@@ -244,7 +252,9 @@ def _apply(scene: Scene, relations: Sequence[Relation], steps: int, with_integer
     values = {numbered[name].name: scene.atoms.meaning(name) for name in order}
     statement, *given = (relation.substitute(numbered) for relation in relations)
     integers = frozenset(name for name, value in values.items() if with_integers and scene.known.is_whole(value))
-    lemma = scene.work.lemma(Claim(statement, tuple(dict.fromkeys(given)), integers), steps, plan and partial(plan, numbered))
+    lemma = scene.work.lemma(
+        Claim(statement, tuple(dict.fromkeys(given)), integers), steps, plan and partial(plan, numbered)
+    )
     if lemma is not None:
         scene.make("apply", lemma, tuple(values[name] for name in lemma.claim.variables))
     return lemma is not None

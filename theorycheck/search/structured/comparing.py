@@ -124,4 +124,6 @@ def _sum_one(averaging: Averaging, fact: Statement) -> None:
     if terms:
         rest = ZERO if constant is None else -averaging.count * atoms.reveal(constant.expr)
         scene.show_value(*terms)
-        averaging.compare(total(terms), SYMBOLS[fact.signs | NULL], rest, 1)
+        found = averaging.compare(total(terms), SYMBOLS[fact.signs | NULL], rest, 1)
+        if (fact.left, fact.right) in averaging.inner.derived:
+            scene.note_derived(*found.args)

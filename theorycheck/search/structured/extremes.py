@@ -12,7 +12,11 @@ from theorycheck.search.structured.instances import EXTREMES, matches, slots
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node
 
-_PRODUCT_BOUNDS = (("product-positive", ">", ZERO), ("product-nonnegative", ">=", ZERO), ("product-at-most-one", "<=", ONE))
+_PRODUCT_BOUNDS = (
+    ("product-positive", ">", ZERO),
+    ("product-nonnegative", ">=", ZERO),
+    ("product-at-most-one", "<=", ONE),
+)
 
 
 def terms_below_sums(scene: Scene, goal: Expr, _effort: int) -> None:

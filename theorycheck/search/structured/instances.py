@@ -66,7 +66,9 @@ def instances(scene: Scene, goal: Expr, _effort: int) -> None:
         count = len(scene.moves)
         focus = scene.focus(goal)
         _obtain(scene, focus)
-        facts = [node("==", *sides) for sides in scene.known.signs if sides[0].key < sides[1].key and sides not in scene.idle]
+        facts = [
+            node("==", *sides) for sides in scene.known.signs if sides[0].key < sides[1].key and sides not in scene.idle
+        ]
         plain = [condition for condition in scene.conditions() if condition.op != "All"]
         wanted = list(dict.fromkeys(slot for tree in (goal, *facts, *plain) for slot in slots(tree)))
         for binder in _universals(scene, focus):

@@ -85,7 +85,9 @@ def _solved(problem: _Problem) -> Combination | None:
         used.update(origins[j][0] for j in weights if j < len(columns))
         scale = -sum(sign * weights.get(len(columns) + j, 0) for j, sign in enumerate(directions))
         if scale and not whole:
-            multiples = combined(({origins[j][0]: w / scale}, fmpq(origins[j][1])) for j, w in weights.items() if j < len(columns))
+            multiples = combined(
+                ({origins[j][0]: w / scale}, fmpq(origins[j][1])) for j, w in weights.items() if j < len(columns)
+            )
     return Combination(sorted(used), multiples)
 
 

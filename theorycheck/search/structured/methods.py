@@ -43,7 +43,9 @@ _BROAD: list[Method] = [
     tangents.termwise,
     extremes.terms_below_sums,
     ranges.plain_induction,
-    showing.apart(comparing.summed, *_NORMALISING, comparing.signs, closing.fully, tangents.termwise_in_forms, recasting.lifted),
+    showing.apart(
+        comparing.summed, *_NORMALISING, comparing.signs, closing.fully, tangents.termwise_in_forms, recasting.lifted
+    ),
     comparing.signs,
     comparing.order,
     extremes.product_order,

@@ -78,7 +78,8 @@ def by_tangents(scene: Scene, goal: Expr, effort: int, forms: dict[Expr, Expr]) 
     shown = closing.in_forms(view, node("add", goal.args[0], node("neg", goal.args[1])))
     for means in by_measure(atoms_of(shown)):
         hypotheses = scene.hypotheses(goal)
-        key = "termwise", goal, shown, means[0], effort, len([fact for fact in hypotheses if fact.atoms])
+        stated = [closing.formed(view, fact).expr for fact in hypotheses if fact.atoms]
+        key = "termwise", goal, shown, means[0], effort, *stated
         if not scene.frozen.issuperset(means) and not scene.holds(goal) and scene.is_due(*key):
             with suppress(*SETBACKS):
                 _Tangent(scene, view, goal, means[0]).search(hypotheses, effort)
