@@ -32,3 +32,8 @@ def test_the_tutorial_prints_what_it_shows(tmp_path, monkeypatch, capsys):
 def test_the_first_example_of_the_format_is_verified(write):
     audit = load_paper(write(blocks("paper-files.md")[0][1], head="")).audit(seconds=120)
     assert [account.status for account in audit.statements] == ["verified", "verified"]
+
+
+def test_the_structured_example_of_the_format_is_verified(write):
+    [text] = [text for _, text in blocks("paper-files.md") if "markov" in text]
+    assert [account.status for account in load_paper(write(text, head="")).audit().statements] == ["verified"] * 2

@@ -63,3 +63,11 @@ def test_another_project_loads_nothing_heavy_and_keeps_its_toml_files(tmp_path):
     heavy = "{'flint', 'numpy', 'sympy', 'scipy', 'mpmath', 'theorycheck.syntax'}"
     (tmp_path / "test_it.py").write_text(f"import sys\ndef test_it():\n    assert not {heavy} & set(sys.modules)\n")
     assert "1 passed in" in run(tmp_path)
+
+
+def test_a_structured_step_fails_with_its_model(tmp_path):
+    steps = "{ id = 'true', claim = 'Var(X) >= 0' }, { id = 'false', claim = 'Expect(X^2) <= Expect(X)^2' }"
+    (tmp_path / "means.toml").write_text(f"theorycheck = 1\n[lemma.1]\nrandom = ['X']\nsteps = [{steps}]\n")
+    output = run(tmp_path)
+    assert "1 failed, 1 passed" in output
+    assert "lemma-1.false is false in a finite model" in output and "outcome" in output

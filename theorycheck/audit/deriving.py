@@ -40,7 +40,7 @@ from theorycheck.audit.transitivity import outlines, route
 from theorycheck.audit.written_constants import as_hypotheses
 from theorycheck.constants.templates import hides_constant, template
 from theorycheck.errors import InputError
-from theorycheck.syntax.claim import EQUIVALENT, Claim, Relation
+from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr
 
 
@@ -56,6 +56,7 @@ class Argument:
     conditions: Sequence[Relation] = ()
     step: Step | None = None
     allowance: Expr | None = None
+    folded: Claim | None = None  # The step's claim before its opaque symbols were unfolded.
 
     @property
     def facts(self) -> list[Relation]:
@@ -98,13 +99,15 @@ class Derivation:
         for use in passage.using:
             self._use(use, argument)
         if passage.is_assumed and passage.claim:
-            assumed = self._typed(self.scope.claim, passage.claim, self.statement.behind(passage))
+            assumed = self._placed(self.scope.claim, passage.claim, self.statement.behind(passage))
             self.derived.hypotheses |= dict.fromkeys(hypotheses_of(assumed))
         if passage.is_assumed:
             self._meet_lemmas(argument)
         if passage.cases:
             self._by_cases(argument)
-        elif passage.claim and not (self.is_conclusion and self._outlined(passage.id, passage.claim, argument)):
+        elif passage.claim and not (
+            self.is_conclusion and not passage.unfolds and self._outlined(passage.id, passage.claim, argument)
+        ):
             self._own_claim(passage.id, passage.claim, argument)
         elif passage.claim is None and passage.basis != "claimed":
             self._add(self._step(passage.id, None))
@@ -114,8 +117,11 @@ class Derivation:
         """Make the steps that compose the links of a chain, and return what the chain establishes."""
         passage, symbols = self.passage, [link.claim.symbols[0] for link in links if link.claim]
         assert passage.claim
-        if len(symbols) > 1 and EQUIVALENT not in symbols:
-            for claim in outlines(symbols, passage.claim.symbols[0]):
+        facts = [link.claim for link in links if link.claim]
+        if len(facts) > 1:
+            has_limit = any(map(hides_limit, facts))
+            ends = [self._claim(passage.claim, facts, ())] if has_limit else outlines(symbols, passage.claim.symbols[0])
+            for claim in ends:
                 self._connect(f"{passage.id}.ends", claim, "the links compose", is_loose=True)
         self.derived.argument.instances = [
             instantiate(link, Use(link.node, passage.place), self.scope) for link in links
@@ -155,9 +161,10 @@ class Derivation:
             return self.passage.depends.intersection(names)
         return frozenset(names) - self.scope.moving(self.limit, names)
 
-    def _typed(self, make: Callable[..., Claim], goal: Relation, given: Iterable[Relation]) -> Claim:
+    def _placed(self, make: Callable[..., Claim], *arguments: object) -> Claim:
+        """The claim that is made, or an error at the passage."""
         try:
-            return make(goal, given)
+            return make(*arguments)
         except InputError as error:
             raise self.passage.place.error(str(error)) from None
 
@@ -310,6 +317,13 @@ class Derivation:
         identities = (fact for fact in identities if not self.scope.is_structured(fact) and is_plain)
         step = self._step(name, claim, (*passage.hide, *evaluations(identities)))
         assert step.claim
+        if passage.unfolds:
+            argument.folded = claim
+            unfolded = self._placed(self.scope.unfolded, claim)
+            # The formulas may bring in numbers with ranges of their own.
+            self._ambient({name for name in unfolded.variables if self.scope.symbols[name].is_number}, ())
+            argument.step = self._add(replace(step, claim=unfolded, is_loose=True))
+            return
         constants = frozenset(claim.variables).intersection(step.claim.variables) - self.scope.symbols.keys()
         if passage.basis == "claimed" and (factor := allowance(goal, constants)):
             argument.allowance = factor
@@ -376,12 +390,11 @@ class Derivation:
         if claim is None:
             return step
         hidden = variables_for((*hide, *unseen(claim, self.scope)), claim, self.scope)
-        try:
-            claim = as_decided(claim, hidden, self.scope, passage.depends)
-        except InputError as error:
-            raise passage.place.error(str(error)) from None
+        is_cut = claim.is_asymptotic and any(map(self.scope.is_structured, claim.given))
+        claim = self._placed(as_decided, claim, hidden, self.scope, passage.depends)
+        assert claim
         # A hypothesis in prose may exclude any witness.
-        is_loose = bool(hidden or self.scope.opaque(claim.names) or statement.assumes or passage.assumes)
+        is_loose = bool(hidden or is_cut or self.scope.opaque(claim.names) or statement.assumes or passage.assumes)
         standing_for = {variable.name: formula for formula, variable in hidden.items()}
         return replace(step, claim=claim, is_loose=is_loose, standing_for=standing_for)
 

@@ -19,7 +19,7 @@ from theorycheck.files import cache_folder, keep_in_cache, read_text, write_whol
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.verdicts import Verdict, refute, replay
-from theorycheck.search.result import Result
+from theorycheck.search.result import Account, Result
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.parser import parse_expr
@@ -60,8 +60,15 @@ def recall(job: tuple[Claim, frozenset[str], list[str]]) -> Result | None:
         with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError, Rejected):
             verdict, certificate = _replayed(claim, json.loads(line))
             if verdict and _settles(verdict, claim, depends):
-                return Result(verdict.claim, verdict, round(time.perf_counter() - start, 4), certificate)
+                account = _account(certificate) if certificate and verdict.claim.is_asymptotic else None
+                return Result(verdict.claim, verdict, round(time.perf_counter() - start, 4), certificate, account)
     return None
+
+
+def _account(certificate: str) -> Account:
+    from theorycheck.asymptotics.accounts import account_of
+
+    return account_of(loads(certificate))
 
 
 def _settles(verdict: Verdict, claim: Claim, depends: frozenset[str]) -> bool:

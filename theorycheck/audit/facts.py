@@ -12,9 +12,9 @@ from theorycheck.errors import InputError
 from theorycheck.places import suggestion
 from theorycheck.syntax.claim import SIGNS, Fact, Relation
 from theorycheck.syntax.expr import ZERO, Expr, node, product, var
-from theorycheck.syntax.operators import Trait, operator, unknown_name
-from theorycheck.syntax.sorts import is_application
-from theorycheck.syntax.traversal import applications, substitute, subtrees
+from theorycheck.syntax.operators import CALL, INDEX, ITSELF, Trait, is_unknown, operator, unknown_name
+from theorycheck.syntax.sorts import applied, function_of, is_application
+from theorycheck.syntax.traversal import applications, rebuild, substitute, subtrees
 
 
 @dataclass(frozen=True)
@@ -80,8 +80,11 @@ def instantiate_partly(fact: Established, use: Use, scope: Scope, present: froze
 
 
 def _instance(fact: Established, values: Mapping[str, Expr], requires: Iterable[Relation], scope: Scope) -> Instance:
+    unknowns = fact.free - variables(fact.relations)
+    terms = {name: value for name, value in values.items() if name in unknowns and value is not var(name)}
+
     def here(relation: Relation) -> Relation:
-        return Relation(tuple(scope.shortened(substitute(side, values)) for side in relation.sides), relation.symbols)
+        return Relation(tuple(scope.shortened(_put(side, values, terms)) for side in relation.sides), relation.symbols)
 
     integers = scope.integers(name for value in values.values() for name in value.free)
     whole = [
@@ -97,6 +100,24 @@ def _instance(fact: Established, values: Mapping[str, Expr], requires: Iterable[
         values,
         frozenset().union(*(values.get(name, var(name)).free for name in fact.depends)),
     )
+
+
+def _put(tree: Expr, values: Mapping[str, Expr], terms: Mapping[str, Expr]) -> Expr:
+    """The tree at the values, with these terms for its sequences and functions."""
+    if not terms:
+        return substitute(tree, values)
+    # Until the last step the terms' own variables have names that nothing captures or replaces.
+    masks = {name: var(f"{name}'") for term in terms.values() for name in term.free}
+
+    def replaced(part: Expr) -> Expr:
+        if not is_unknown(part.op) or unknown_name(part.op) not in terms:
+            return part
+        term = substitute(terms[unknown_name(part.op)], masks)
+        if part.op.endswith(INDEX):
+            return substitute(term.args[0], {term.args[1].name: part.args[0]})
+        return applied(function_of(term), *part.args) if part.args else function_of(term)
+
+    return substitute(rebuild(tree, replaced), {**values, **{mask.name: var(name) for name, mask in masks.items()}})
 
 
 def unmet(needs: Iterable[Relation], known: Iterable[Relation]) -> list[Relation]:
@@ -162,9 +183,10 @@ def _check_opaque(fact: Established, use: Use, values: Mapping[str, Expr], scope
 def _check_sorts(fact: Established, use: Use, values: Mapping[str, Expr], scope: Scope) -> None:
     """Each value is of the sort of its symbol. A fact with a mean does not hold outcome by outcome."""
     theirs, unknowns = fact.scope.sorts(values), fact.free - variables(fact.relations)
-    for name, value in values.items():
-        if name in unknowns and value is not var(name):
-            raise use.place.error(f"'{name}' is a sequence or a function in '{use.target}', and keeps its name")
+    for name, given in values.items():
+        value = _term_of(name, given, fact, use) if name in unknowns and given is not var(name) else given
+        if fact.scope.listed("functions", [name]) != scope.listed("functions", [name]) and value is var(name):
+            raise use.place.error(f"'{name}' is a function in only one of '{use.target}' and this place")
         ours = scope.sorts(scope.names([Relation((value,), ())]))
         try:
             kind = ours.with_domains(filter(is_application, subtrees(value))).of(value)
@@ -174,6 +196,19 @@ def _check_sorts(fact: Established, use: Use, values: Mapping[str, Expr], scope:
             raise use.place.error(f"'{name}' is {theirs.of(var(name)).value} in '{use.target}', unlike {value} here")
         if ours.is_random(value) and not theirs.is_random(var(name)) and not is_pointwise(fact):
             raise use.place.error(f"'{name}' is not random in '{use.target}', unlike {value} here")
+
+
+def _term_of(name: str, value: Expr, fact: Established, use: Use) -> Expr:
+    """One term of the sequence, or one value of the function, that stands for the fact's."""
+    parts = (part for relation in fact.relations for side in relation.sides for part in applications(side))
+    shapes = {(part.op.removeprefix(name), len(part.args)) for part in parts if unknown_name(part.op) == name}
+    if not fact.scope.integers([name]):
+        if shapes == {(INDEX, 1)} and value.op in ("Sum", "All") and value.args[2:] == (ZERO, ZERO):
+            return value.args[0]
+        if shapes <= {(CALL, 1), (ITSELF, 0)} and is_application(value) and value.args[-1] is ZERO:
+            return value
+    advice = f"as in '{name}[i]' = 'x[i]^2' or '{name}(x)' = 'g(x)', if it has one argument and is no integer"
+    raise use.place.error(f"'{name}' is a sequence or a function in '{use.target}': give it a value {advice}")
 
 
 def is_pointwise(fact: Established) -> bool:

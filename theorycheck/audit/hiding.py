@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from theorycheck.audit.scope import Scope, Symbol
-from theorycheck.audit.terms import hypotheses_of, is_asymptotic, is_integer, names_in, needs_limits
+from theorycheck.audit.terms import is_asymptotic, is_integer, is_vague, names_in, needs_limits
 from theorycheck.errors import InputError
 from theorycheck.places import Place
 from theorycheck.syntax.asymptotic import check_asymptotic
@@ -17,14 +17,20 @@ from theorycheck.syntax.traversal import applications, subtrees
 
 
 def as_decided(claim: Claim, parts: dict[Expr, Expr], scope: Scope, depends: frozenset[str]) -> Claim:
-    """The claim with variables in place of these parts, and with all that is declared. Raises `InputError`."""
+    """The claim with variables in place of these parts, and with all that is declared. Raises `InputError`.
+
+    An asymptotic one loses its hypotheses about anything but numbers.
+    """
     if parts:
         sorts = scope.typed(claim.statement, claim.given).sorts
         added = {new.name: _symbol(new.name, old, sorts, scope, claim.limit) for old, new in parts.items()}
         claim, scope = _hiding(claim, parts), replace(scope, symbols={**scope.symbols, **added})
+    if claim.is_asymptotic:
+        given = tuple(each for each in claim.given if is_vague(each) or not scope.is_structured(each))
+        if any(map(scope.is_structured, (claim.statement, *given))):
+            raise InputError("a claim about random variables or vectors needs its constants written in")
+        claim = Claim(claim.statement, given, claim.integers & scope.names([claim.statement, *given]))
     claim = replace(scope.typed(claim.statement, claim.given), integers=claim.integers)
-    if claim.is_asymptotic and any(map(scope.is_structured, (claim.statement, *hypotheses_of(claim)))):
-        raise InputError("a claim about random variables or vectors needs its constants written in")
     if needs_limits(claim.statement, claim.given):
         # Each constant of a fact is a variable that the file does not declare.
         constants = frozenset(claim.variables) - scope.symbols.keys()

@@ -6,7 +6,7 @@ stands for all that the file leaves fixed, such as the distribution.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -15,6 +15,7 @@ from theorycheck.audit.scope import SETTING, Scope
 from theorycheck.audit.terms import as_goals, hypotheses_of, is_whole, variables
 from theorycheck.audit.written_constants import Constants, can_be_assumed, explicit, pieces
 from theorycheck.kernel.goals import ASSUMED, Lemma, Proof, require
+from theorycheck.kernel.replay import beneath, check
 from theorycheck.kernel.verdicts import Certificate, Verdict, replay
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ONE, ZERO, Expr, fresh, node, var
@@ -120,6 +121,10 @@ class Meaning:
         require(all(verdict.name != "vacuous" for verdict in verdicts), "its hypotheses contradict each other")
         assumed = {lemma for verdict in verdicts for lemma in verdict.assumptions}
         require(assumed <= self._granted.keys(), "it assumes too much")
+        if assumed:
+            lemmas = beneath(Lemma("", each.claim, each.proof) for each in certificates)
+            replaced = {name for lemma in lemmas for name in _replaced(lemma.proof)}
+            require(replaced.isdisjoint(self._functions.values()), "it puts another function for an opaque symbol")
         return Certified(certificates, verdicts, frozenset().union(*map(self._granted.__getitem__, assumed)))
 
     def prose(
@@ -161,6 +166,19 @@ class Meaning:
                 lemmas.append(self._grant(name, claim, "declared with the symbol"))
         return lemmas
 
+    def unfolding(self, passage: WrittenStep, claim: Claim, proof: Lemma) -> Lemma:
+        """The file's word that some opaque symbols are what it declares, for a claim that is proved of all such."""
+        scope = passage.scope
+        require(proof.claim.fields() == scope.unfolded(claim).fields(), "the proof is about another claim")
+        require(not any(lemma.is_assumed for lemma in check(proof)), "the proof assumes something")
+        symbols = [scope.symbols[name] for name in sorted(scope.opaque(claim.variables))]
+        reason = "; ".join(f"{symbol.name} is {symbol.formula}" for symbol in symbols if symbol.formula)
+        ranges = [each for each in hypotheses_of(proof.claim) if each in scope.standing(proof.claim.names)]
+        given = [*claim.given, *(each for each in ranges if not scope.is_structured(each))]
+        granted = self.claim(scope, self.relation(scope, claim.statement), given, [claim.statement])
+        model = ", ".join(str(each) for each in ranges if scope.is_structured(each))
+        return self._grant(passage.id, granted, f"declared: {reason}" + f", where {model}" * bool(model))
+
     def setting(self, passage: WrittenStep, use: int, about: Iterable[Relation]) -> Expr:
         """The setting in which a passage's use of a fact takes that fact, when it renames opaque symbols."""
         names = variables(self.relation(passage.scope, relation) for relation in about)
@@ -184,6 +202,15 @@ class Meaning:
         lemma = Lemma(name, claim, Proof(ASSUMED, (reason,)))
         self._granted[lemma] = frozenset(assumes)
         return lemma
+
+
+def _replaced(part: object) -> Iterator[str]:
+    """The sequences and functions of lemmas for which a proof, or a part of one, puts others."""
+    if isinstance(part, Proof) and part.rule == "adapt":
+        yield from part.arguments[2]
+    elif isinstance(part, tuple):
+        for item in part:
+            yield from _replaced(item)
 
 
 def _with_facts(claim: Claim, facts: Iterable[Relation], scope: Scope) -> Claim:

@@ -35,6 +35,7 @@ class WrittenStep:
     `basis` is `claimed`, `cited`, `argued`, `skipped` or `open`, and `text` is then the source, argument or reason.
     A step that `is_stated` is a claim of the statement itself, and one from a draft has an `excerpt`.
     A chain has `links`, each a passage whose claim is one comparison, and its own claim relates its ends.
+    One that `unfolds` is decided with its opaque symbols as what they are.
     """
 
     id: str
@@ -56,6 +57,7 @@ class WrittenStep:
     note: str = ""
     is_stated: bool = False
     excerpt: Excerpt | None = None
+    unfolds: bool = False
 
     @property
     def is_assumed(self) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from theorycheck.audit.terms import existence, is_asymptotic, is_whole, names_in, variables
+from theorycheck.errors import InputError
 from theorycheck.places import Place
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr, node, var
@@ -18,6 +19,7 @@ from theorycheck.syntax.traversal import applications, outer_subtrees, replace_p
 SETTING = var("_setting")  # All that the file leaves fixed, such as the distribution.
 _STRUCTURED = OPERATORS.keys() - SCALAR - ASYMPTOTIC
 SORTS = ("random", "vectors", "events", "functions")
+LISTS = (*SORTS, "uniform")
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Symbol:
     arguments: tuple[str, ...] = ()
     depends_on_all: bool = False
     listed: frozenset[str] = frozenset()
+    formula: Expr | None = None  # What an opaque one is, in random variables or sequences of its own.
 
     @property
     def is_number(self) -> bool:
@@ -192,6 +195,15 @@ class Scope:
         read = structured_claim(statement, (each.condition for each in plain), claim.integers, self.sorts(names))
         given = tuple(relation for relation in claim.given if relation.indicated not in read.conditions)
         return replace(claim, given=given, conditions=read.conditions, sorts=read.sorts)
+
+    def unfolded(self, claim: Claim) -> Claim:
+        """A claim about numbers, with its opaque symbols as what they are. Raises `InputError`."""
+        relations = (claim.statement, *claim.given)
+        if claim.is_asymptotic or not claim.is_scalar or any(map(self.is_structured, relations)):
+            raise InputError("only a claim about numbers, with its constants written in, can be unfolded")
+        values = {name: self.symbols[name].formula for name in self.opaque(claim.variables)}
+        goal, *given = (each.substitute({name: x for name, x in values.items() if x}) for each in relations)
+        return self.claim(goal, given)
 
     def moving(self, limit: Relation, names: Iterable[str]) -> frozenset[str]:
         """Those of the names that are not fixed: the limit's, the uniform ones, and whatever depends on those."""

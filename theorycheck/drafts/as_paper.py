@@ -11,14 +11,14 @@ from theorycheck.audit.excerpts import Excerpt, Sourced
 from theorycheck.audit.model import CONCLUSION, STATEMENT_KINDS, Statement, Use, WrittenStep
 from theorycheck.audit.paper import Paper
 from theorycheck.audit.scope import Scope, Symbol
-from theorycheck.audit.terms import as_goals
+from theorycheck.audit.terms import as_goals, hypotheses_of
 from theorycheck.drafts.hypotheses import Hypothesis, claim_of
 from theorycheck.drafts.judging import StepFinding
 from theorycheck.drafts.premise_scope import Kind, Premise
 from theorycheck.drafts.walk import Draft, Heading
 from theorycheck.errors import InputError
 from theorycheck.places import Place
-from theorycheck.syntax.claim import Relation
+from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import fresh, var
 
 _PROSE = "Nothing checks the prose that joins these steps."
@@ -92,6 +92,13 @@ def _passage(name: str, finding: StepFinding, label: str) -> WrittenStep:
     passage = WrittenStep(name, place, Scope(), where=f"line {place.line}", excerpt=excerpt)
     if finding.verdict == "skipped":
         passage = replace(passage, basis="skipped", text=finding.reason)
+    if finding.is_restated and finding.result is not None:
+        return _restated(
+            passage,
+            finding.result.claim,
+            replace(excerpt, hypotheses=tuple(map(_sourced, finding.hypotheses))),
+            step.is_conclusion,
+        )
     if setting is None:
         return passage
     claim = claim_of(setting.relation, finding.hypotheses)
@@ -114,6 +121,28 @@ def _passage(name: str, finding: StepFinding, label: str) -> WrittenStep:
         repairs=finding.repairs,
     )
     return replace(passage, is_stated=step.is_conclusion and not finding.question, excerpt=excerpt)
+
+
+def _restated(passage: WrittenStep, claim: Claim, excerpt: Excerpt, is_stated: bool) -> WrittenStep:
+    lists = claim.declarations | {"functions": claim.functions}
+    symbols = {
+        name: Symbol(
+            name,
+            passage.place,
+            integer=name in claim.integers,
+            listed=frozenset(field for field, names in lists.items() if name in names and field != "depends"),
+        )
+        for name in claim.names
+    }
+    return replace(
+        passage,
+        scope=Scope(symbols),
+        claim=claim.statement,
+        given=hypotheses_of(claim),
+        depends=claim.depends,
+        is_stated=is_stated,
+        excerpt=replace(excerpt, written=claim.statement),
+    )
 
 
 def _sourced(hypothesis: Hypothesis) -> Sourced:

@@ -10,7 +10,8 @@ from theorycheck.audit import statuses
 from theorycheck.audit.outcomes import Outcome
 from theorycheck.audit.planning import plan
 from theorycheck.audit.runner import Runner, Settings
-from theorycheck.audit.steps import bare_step
+from theorycheck.audit.steps import Step, bare_step
+from theorycheck.audit.terms import needs_limits
 from theorycheck.constants.repairs import find_repairs
 from theorycheck.drafts.as_paper import as_paper, headings_under
 from theorycheck.drafts.doubts import unchecked_neighbours
@@ -20,6 +21,7 @@ from theorycheck.search.result import Result
 from theorycheck.syntax.claim import Claim
 
 MAX_REPAIRED = 20
+SECOND_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,11 @@ def judge_all(draft: Draft, runner: Runner, statements: set[str]) -> list[StepFi
     results: dict[Claim, Result] = {}
     asked: dict[int, Claim | None] = dict.fromkeys(indices)
     while asked:
-        new = {bare_step(claim): claim for claim in dict.fromkeys(asked.values()) if claim and claim not in results}
+        new = {
+            _step_for(claim, runner.settings): claim
+            for claim in dict.fromkeys(asked.values())
+            if claim and claim not in results
+        }
         results |= {new[step]: result for step, result in runner.decide(new).items()}
         for index, claim in list(asked.items()):
             try:
@@ -84,6 +90,13 @@ def judge_all(draft: Draft, runner: Runner, statements: set[str]) -> list[StepFi
                 findings[index] = stop.value
                 del asked[index]
     return [findings[index] for index in indices]
+
+
+def _step_for(claim: Claim, settings: Settings) -> Step:
+    """A second reading gets a share of the time, since most rest on something that it lacks."""
+    if claim.is_scalar and not needs_limits(claim.statement, claim.given):
+        return bare_step(claim)
+    return replace(bare_step(claim, int(settings.seconds * SECOND_SHARE)), role="probe")
 
 
 def _with_repairs(finding: StepFinding, seconds: float) -> StepFinding:

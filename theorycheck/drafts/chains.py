@@ -10,6 +10,7 @@ from theorycheck.drafts.doubts import subject_matter
 from theorycheck.drafts.draft_steps import DraftStep, Setting
 from theorycheck.drafts.premise_scope import Kind, PremiseScope
 from theorycheck.drafts.quantities import Quantities
+from theorycheck.drafts.restating import Source
 from theorycheck.drafts.source import place_of
 from theorycheck.notation.displays import MathStatement
 from theorycheck.notation.relations_and_brackets import COMPARISONS
@@ -37,12 +38,14 @@ def chain_steps(
     if formula.error:
         return [link_step(statement, index, replace(model, reason=formula.error)) for index in links]
     ends = _ends(statement, quantities, scope) if len(links) > 1 else None
+    premises = tuple(scope.firm)
     for index in links:
         left, sign, right = statement.sides[index], statement.signs[index], statement.sides[index + 1]
         step = link_step(statement, index, replace(model, ends=ends))
         # In "a, b \ge 0" each member of the list is compared.
         members = split(left, (",",))
         for member in [left] if has(left, (r"\dots",)) or len(members) > _MAX_LISTED else members:
+            step = replace(step, source=Source([*member, sign, *right], premises, quantities))
             try:
                 setting = _setting(statement, member, sign, right, quantities, scope)
             except Unreadable as error:

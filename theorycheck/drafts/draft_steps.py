@@ -11,6 +11,7 @@ from theorycheck.drafts.hypotheses import Hypothesis, reach
 from theorycheck.drafts.premise_scope import Origin, Premise
 from theorycheck.drafts.quantities import Quantity
 from theorycheck.drafts.requirements import Requirement
+from theorycheck.drafts.restating import Source
 from theorycheck.places import Place
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.traversal import subtrees
@@ -97,6 +98,7 @@ class DraftStep:
     block: int = 0
     # The comparison of the ends of its chain, if that has more than one link.
     ends: Setting | None = field(default=None, repr=False)
+    source: Source | None = field(default=None, repr=False, compare=False)
 
     @property
     def is_conclusion(self) -> bool:

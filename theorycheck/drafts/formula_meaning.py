@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from theorycheck.drafts.formula_forms import enumerates, is_derivative, looks_like_condition
@@ -9,9 +10,10 @@ from theorycheck.drafts.premise_scope import Kind, Premise, PremiseScope
 from theorycheck.drafts.premises import read_bounds, read_definition, read_traits
 from theorycheck.drafts.quantities import Quantities, sequence_key
 from theorycheck.drafts.roles import Mention, Role
-from theorycheck.notation.names import Name, mentions
+from theorycheck.drafts.source import place_of
+from theorycheck.notation.names import Name, mentions, read_name
 from theorycheck.notation.relations_and_brackets import COMPARISONS
-from theorycheck.notation.tokens import has
+from theorycheck.notation.tokens import Cursor, Unreadable, has, spell
 from theorycheck.notation.vocabulary import defined_name
 
 _DECLARING = ("let", "fix", "for", "given")
@@ -53,7 +55,9 @@ def read_mention(mention: Mention, is_assumed: bool, quantities: Quantities, sco
             is_hypothesis = is_assumed or index in comparisons
             reason = "it is taken as a hypothesis" if is_hypothesis else "it is no comparison of two numbers"
             reading.taken.setdefault(index, reason)
-    traits = _traits(mention, is_assumed, scope)
+    if is_assumed and mention.is_asserted and len(statement.signs) == 1 and statement.signs[0].text != r"\to":
+        reading.premises = [replace(premise, latex=spell(statement.tokens)) for premise in reading.premises]
+    traits = [*_traits(mention, is_assumed, scope), *_properties(mention)]
     reading.premises = [_described(premise, mention, is_assumed) for premise in (*reading.premises, *traits)]
     return reading
 
@@ -61,6 +65,16 @@ def read_mention(mention: Mention, is_assumed: bool, quantities: Quantities, sco
 def _traits(mention: Mention, is_assumed: bool, scope: PremiseScope) -> list[Premise]:
     """The premises in words. A sign that is only claimed does not narrow a variable that has a range."""
     return [p for p in read_traits(mention) if is_assumed or p.kind is not Kind.BOUND or not scope.has_range(p.subject)]
+
+
+def _properties(mention: Mention) -> Iterator[Premise]:
+    """What the words say of a symbol, or that it tends to a limit, as in "as $n \\to \\infty$"."""
+    tokens = mention.statement.tokens
+    is_limit = spell(mention.statement.signs) == r"\to" and mention.lead.endswith(("as", "when"))
+    for latex in [*mention.properties, *[spell(tokens)] * is_limit]:
+        with suppress(Unreadable):
+            if name := read_name(Cursor(tokens)):
+                yield Premise(Kind.PROPERTY, str(name), place_of(tokens[0]), latex=latex)
 
 
 def _as_bounds(

@@ -40,6 +40,7 @@ class StepFinding:
     holds_if: tuple[Hypothesis, ...] = ()
     ends: Result | None = None
     repairs: tuple[Repair, ...] = ()
+    is_restated: bool = False  # Whether the result is for the structured or asymptotic reading.
 
     @property
     def kind(self) -> str:
@@ -58,7 +59,18 @@ _Attempt = Generator[Claim, Result, tuple[Result, tuple[Hypothesis, ...]]]
 
 
 def judge(step: DraftStep, neighbours: Sequence[Hypothesis]) -> Judge:
-    """The finding on a step. It is a slip only if it fails under all that the author may have assumed."""
+    """The finding on a step. One that is not settled as a claim about real variables is read once more."""
+    finding = yield from _judge_scalar(step, neighbours)
+    is_open = finding.verdict in ("skipped", "unknown") and step.is_asserted and not step.is_given
+    if is_open and step.source and (restated := step.source.restated()):
+        result = yield restated.claim
+        if result.verdict == "proved":
+            return StepFinding(step, result, restated.hypotheses, is_restated=True)
+    return finding
+
+
+def _judge_scalar(step: DraftStep, neighbours: Sequence[Hypothesis]) -> Judge:
+    """A step is a slip only if it fails under all that the author may have assumed."""
     setting = step.setting
     if setting is None:
         return StepFinding(step, reason=step.reason)

@@ -31,6 +31,8 @@ class Kind(Enum):
     NO_NUMBER = auto()
     # It is brought in anew, as in "let $f$ be a function", so an earlier formula for it is over.
     FRESH = auto()
+    # It is convex, independent of another, large enough or the like.
+    PROPERTY = auto()
 
 
 class Origin(Enum):
@@ -66,6 +68,8 @@ class Premise:
     is_claimed: bool = False
     # What must hold for it to mean what it was read as. A function's are in terms of its parameters.
     requires: tuple[Requirement, ...] = ()
+    # The formula that states it, if it is a definition or could not be read as a bound.
+    latex: str = ""
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -75,7 +79,7 @@ class Premise:
     @property
     def says(self) -> tuple[object, ...]:
         """What it states, wherever that is."""
-        return self.kind, self.subject, self.relation, self.value
+        return self.kind, self.subject, self.relation, self.value, self.latex if self.kind is Kind.PROPERTY else ""
 
     @property
     def is_number(self) -> bool:
@@ -208,8 +212,10 @@ class _Fate(Enum):
 
 def _fate(old: Premise, new: Premise) -> _Fate:
     """What becomes of an earlier premise when a new one is taken in."""
-    if old.sentence == new.sentence or new.subject not in old.names:
+    if old.sentence == new.sentence or new.subject not in old.names or new.kind is Kind.PROPERTY:
         return _Fate.KEEP
+    if old.kind is Kind.PROPERTY:
+        return _Fate.DROP if new.declares or new.value or new.kind is Kind.FRESH else _Fate.KEEP
     if new.kind is Kind.DEFINITION and old.kind is Kind.BOUND:
         return _bound_after_value(old, new)
     if excludes(old, new):

@@ -6,11 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from theorycheck.drafts.document import Event, Formula, Sentence
 from theorycheck.drafts.iterates import Iterates
 from theorycheck.drafts.premise_scope import Kind, Premise, PremiseScope
 from theorycheck.drafts.requirements import Requirement, throughout
+from theorycheck.drafts.source import place_of
 from theorycheck.notation.bars import pair_bars
 from theorycheck.notation.latex import Reader
 from theorycheck.notation.names import Name, mentions, read_name, read_scripts, whole_name
@@ -33,6 +35,8 @@ _SPECIAL = {
 }
 _TRANSPOSED = re.compile(r"([A-Z]|(?<=\\)[A-Z][a-z]+)(?:_\w|_\{\w+\})?\^\{?(?:\\top|T|\\math(?:rm|sf)\{T)")
 _SHADOWED = re.compile(r"(?:^| |(?<![\w}])0(?:<|\\le ?))(e|\\pi)(?=\\in(?![a-z])|:=|\\sim|(?:<|\\le ?)1(?: |$))")
+_OTHER_NORM = re.compile(r"\b(dual|arbitrary|any|general|some) norms?\b|normed|banach")
+_DUAL_NORM = re.compile(r"(?:\||Vert) ?_\{?(?:\*|\\ast|\\star)")
 _FONT = r"\\(?:math\w+|operatorname|text\w*)|[{} ]"
 _AVERAGES = {"E": "mean", **{"\\" + name: name for name in ("sum", "sup", "inf", "max", "min", "prod")}}
 _NONNEGATIVE = re.compile(r"(Var|var|KL|kl|D_\\?KL|TV|d_TV|diam|dist|vol|Vol|rank|\\dim)(?![A-Za-z])")
@@ -63,6 +67,7 @@ class Quantities(Vocabulary):
         self.special = {"O"}
         self.matrices: set[str] = set()
         self.shadowed: set[str] = set()
+        self.with_other_norms: set[Path] = set()  # The files in which a bare norm may not be Euclid's.
         self.iterates = Iterates()
         self.equations = Counter[str]()  # How often each symbol is a whole side of an equation.
         for event in events:
@@ -79,6 +84,8 @@ class Quantities(Vocabulary):
         self.iterates.survey(sentence)
         text, written = sentence.text, " ".join(spell(statement.tokens) for statement in statements)
         self.matrices |= set(_TRANSPOSED.findall(written))
+        if _OTHER_NORM.search(text) or _DUAL_NORM.search(written):
+            self.with_other_norms |= {place_of(each.tokens[0]).path for each in statements if each.tokens}
         self.shadowed |= {name.lstrip("\\") for name in _SHADOWED.findall(written)}
         self.special |= {f for f, (sign, words) in _SPECIAL.items() if sign in written and re.search(words, text)}
         is_base = re.search(r"\bbase ?(2|two)\b|\bbinary log", text) or ("base $" in text and "2" in written.split())
@@ -106,6 +113,11 @@ class Quantities(Vocabulary):
 
     def _require(self, requirements: Iterable[Requirement], reader: Reader) -> None:
         self.required.append((list(requirements), tuple(reader.bound)))
+
+    def reads_as_usual(self, operators: set[str]) -> bool:
+        """Whether the draft means by these operators what a formula by itself would."""
+        shadowed = {"E" if name == "e" else name for name in self.shadowed} | (_SPECIAL.keys() - self.special)
+        return operators.isdisjoint(shadowed) and (self.base is not number(2) or "log" not in operators)
 
     def is_special(self, function: str) -> bool:
         return function in self.special or (function == "gamma" and "Gamma" not in self.everywhere.alone)

@@ -110,6 +110,7 @@ class Mention:
     cue: str = ""
     mood: str = "claim"
     traits: set[str] = field(default_factory=set)
+    properties: list[str] = field(default_factory=list)
     # A claim is made under its `conditions`, perhaps under its `hints`, and where its `excluded` fail ("otherwise").
     conditions: list[Mention] = field(default_factory=list)
     hints: list[Mention] = field(default_factory=list)

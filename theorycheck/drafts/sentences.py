@@ -17,6 +17,7 @@ from theorycheck.drafts.formula_meaning import Reading, read_mention
 from theorycheck.drafts.listing import Listing, caveat_of
 from theorycheck.drafts.premise_scope import Kind, Origin, Premise, PremiseScope, excludes
 from theorycheck.drafts.premises import read_bounds
+from theorycheck.drafts.properties import add_properties
 from theorycheck.drafts.quantities import Quantities
 from theorycheck.drafts.roles import IN_BRANCH, Mention, Role, understand
 from theorycheck.drafts.traits import add_traits
@@ -63,6 +64,7 @@ class _Sentence:
         is_premise = block.assumes_all or sentence.is_heading or (sentence.opens_item and turns.lists_premises(block))
         found = understand(sentence, "order" if is_premise else "claim")
         add_traits(found)
+        add_properties(found)
         self.as_written, self.mentions = found, arrange(found)
         self.opens_part = sentence.opens_item and not is_premise
         self.has_claim = any(mention.is_claim for mention in found)

@@ -5,11 +5,14 @@ from collections.abc import Iterator, Mapping
 
 from theorycheck.audit.model import Statement, WrittenStep
 from theorycheck.audit.runner import Runner, Settings
-from theorycheck.audit.scope import Symbol
+from theorycheck.audit.scope import LISTS, Symbol
 from theorycheck.drafts.as_paper import as_paper, headings_under
 from theorycheck.drafts.auditing import judge_all
 from theorycheck.drafts.walk import Draft
-from theorycheck.syntax.expr import Expr, fresh
+from theorycheck.syntax.claim import Relation
+from theorycheck.syntax.expr import Expr, fresh, node
+from theorycheck.syntax.operators import is_unknown, unknown_name
+from theorycheck.syntax.traversal import rebuild
 
 EXAMPLE = """\
 theorycheck = 1
@@ -100,11 +103,24 @@ def _statement(statement: Statement, names: Mapping[Declaration, Expr]) -> Itera
 def _step(step: WrittenStep, names: Mapping[Declaration, Expr]) -> Iterator[str]:
     yield from (f"id = '{step.id.partition('.')[2]}'", f"where = {_quoted(step.where)}")
     values = {name: names[_declaration(symbol)] for name, symbol in step.scope.symbols.items()}
+    for field in LISTS:
+        if listed := sorted(step.scope.listed(field, step.scope.symbols)):
+            yield f"{field} = [{', '.join(_quoted(values[name].name) for name in listed)}]"
     if step.claim:
-        yield f"claim = {_quoted(str(step.claim.substitute(values)))}"
+        yield f"claim = {_quoted(_renamed(step.claim, values))}"
     if step.given:
-        yield f"given = [{', '.join(_quoted(str(hypothesis.substitute(values))) for hypothesis in step.given)}]"
+        yield f"given = [{', '.join(_quoted(_renamed(hypothesis, values)) for hypothesis in step.given)}]"
+    if step.depends:
+        yield f"depends = [{', '.join(_quoted(values[name].name) for name in sorted(step.depends))}]"
     if step.is_stated:
         yield "stated = true"
     if step.basis == "skipped":
         yield f"skipped = {_quoted(step.text)}"
+
+
+def _renamed(relation: Relation, names: Mapping[str, Expr]) -> str:
+    def rename(part: Expr) -> Expr:
+        old = unknown_name(part.op)
+        return node(names[old].name + part.op.removeprefix(old), *part.args) if is_unknown(part.op) else part
+
+    return str(Relation(tuple(rebuild(side, rename) for side in relation.substitute(names).sides), relation.symbols))

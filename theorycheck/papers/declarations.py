@@ -4,18 +4,18 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from theorycheck.audit.scope import SORTS, Definition, Scope, Symbol
+from theorycheck.audit.scope import LISTS, SORTS, Definition, Scope, Symbol
 from theorycheck.audit.terms import is_asymptotic
+from theorycheck.errors import InputError
 from theorycheck.papers.formulas import Formulas
 from theorycheck.places import suggestion
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import CONSTANTS
+from theorycheck.syntax.expr import CONSTANTS, Expr, var
 from theorycheck.syntax.operators import OPERATORS, unknown_name
 from theorycheck.syntax.parser import NAME
 from theorycheck.syntax.traversal import applications
 from theorycheck.toml_tables import Table
 
-LISTS = (*SORTS, "uniform")
 # The key of a symbol that puts it on each list.
 _FLAGS = {"random": "random", "vector": "vectors", "event": "events", "function": "functions", "uniform": "uniform"}
 _NAME = NAME.pattern
@@ -48,7 +48,29 @@ def read_scope(file: Table, shared: Scope) -> Scope:
         if any(map(is_asymptotic, symbols[name].given)):
             advice = "declare a symbol C > 0 and use <=, or move it to the 'given' of a statement"
             raise declared.error(f"the range of a symbol has no limit and needs its constant: {advice}", name)
+    for name in (name for name in declared if "is" in declared.table(name)):
+        symbols[name] = replace(symbols[name], formula=_formula(symbols[name], declared.table(name), scope))
     return scope
+
+
+def _formula(symbol: Symbol, table: Table, scope: Scope) -> Expr:
+    """What an opaque symbol is. Of the plain numbers it may mention only those that the symbol depends on."""
+    if not symbol.opaque:
+        raise table.error("only an opaque symbol has 'is'; a name for a formula goes under [definitions]", "is")
+    formula = Formulas(scope).expr(table, "is")
+    equation = Relation((formula, formula), ("<=",))
+    try:
+        claim = scope.claim(equation)
+    except InputError as error:
+        raise table.error(str(error), "is") from None
+    if claim.sorts.is_random(formula) or claim.is_asymptotic:
+        raise table.error(f"'{symbol.name}' is one number, so its formula cannot be random or asymptotic", "is")
+    numbers = {name for name in scope.spelt_out(formula).free if scope.symbols[name].is_number} - scope.opaque(
+        scope.symbols
+    )
+    for name in sorted(numbers - scope.spelt_out(var(symbol.name)).free):
+        raise table.error(f"'{symbol.name}' depends on '{name}'; list that under 'opaque'", "is")
+    return formula
 
 
 def with_lists(table: Table, scope: Scope) -> Scope:
@@ -119,7 +141,7 @@ def _check_new(name: str, table: Table, key: str, scope: Scope) -> None:
 
 
 def _symbol(name: str, table: Table) -> Symbol:
-    table.allow("latex", "meaning", "given", "integer", "opaque", *_FLAGS)
+    table.allow("latex", "meaning", "given", "integer", "opaque", "is", *_FLAGS)
     symbol = Symbol(name, table.place(), table.text("latex", ""), table.text("meaning", ""), (), table.flag("integer"))
     symbol = replace(symbol, listed=frozenset(field for key, field in _FLAGS.items() if table.flag(key)))
     if isinstance(table.values.get("opaque"), list):

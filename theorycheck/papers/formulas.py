@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
 from theorycheck.audit.scope import SORTS, Scope, Symbol
 from theorycheck.audit.terms import is_asymptotic, names_in, needs_limits
 from theorycheck.errors import InputError
-from theorycheck.notation.reading import is_latex, is_plain, read, read_variable
+from theorycheck.notation.reading import is_latex, is_plain, looks_structured, read, read_variable
 from theorycheck.places import Place, suggestion
 from theorycheck.syntax.claim import Relation, as_relation
 from theorycheck.syntax.expr import Expr, node, var
@@ -39,6 +41,8 @@ class Formulas:
         for name in sorted(self.scope.names([Relation(sides, ())]) - self.scope.symbols.keys()):
             near = suggestion(name, [*self.scope.symbols, *self.scope.definitions])
             raise place.error(f"undeclared symbol '{name}'{near or '.'} Declare it under [symbols]: {name} = {{}}")
+        for name in sorted(self.scope.listed("functions", Relation(sides, ()).free)):
+            raise place.error(f"'{name}' is a function, so it needs an argument")
         if isinstance(written, Relation):
             return Relation(sides, written.symbols)
         return as_relation(sides[0]) if self._is_condition(sides[0]) else sides[0]
@@ -85,29 +89,54 @@ class Formulas:
             self._check_words(text, written if isinstance(written, Relation) else Relation((written,), ()))
         if strangers := written.free - self.scope.symbols.keys() - self.scope.definitions.keys():
             # A formula may spell a symbol as the paper prints it.
-            spellings = list(self.scope.latex_names().values())
-            known = {
-                spelling: var(name)
-                for name, latex in self.scope.latex_names().items()
-                if (spelling := _spelt_by(latex)) and spellings.count(latex) == 1
-            }
+            known = self._spellings()
             values = {name: known[name] for name in strangers if name in known}
             return written.substitute(values) if isinstance(written, Relation) else substitute(written, values)
         return written
 
     def _read(self, text: str, functions: set[str]) -> Expr | Relation:
-        """A text in the plain notation is read as one about real numbers if it can be."""
-        words = set(NAME.findall(text))
-        sorted_words = {word for field in SORTS for word in self.scope.listed(field, self._with_bodies(words))}
-        try:
-            if not (sorted_words and is_plain(text, latex=False)):
+        """A text is read as one about real numbers if it can be."""
+        if not is_plain(text, latex=False):
+            return self._read_written(text, functions)
+        scope, words = self.scope, set(NAME.findall(text))
+        if not any(scope.listed(field, self._with_bodies(words)) for field in SORTS):
+            try:
                 return read(text, functions=functions)
-        except ParseError:
-            if not is_plain(text, latex=False) or (words.isdisjoint(_STRUCTURE) and "[" not in text):
-                raise
-        scope = self.scope
+            except ParseError:
+                if words.isdisjoint(_STRUCTURE) and "[" not in text:
+                    raise
         parser = StructuredParser(text, functions | scope.listed("functions", words), scope.listed("vectors", words))
         return parser.relation() if any(token.text in ASYMPTOTIC_SIGNS for token in parser.tokens) else parser.tree()
+
+    def _read_written(self, text: str, functions: set[str]) -> Expr | Relation:
+        """LaTeX or pasted text. In it `a_i` is a term of the declared `a`, unless `a_i` is declared itself."""
+        scope, known = self.scope, {*self.scope.symbols, *self.scope.definitions, *self._spellings()}
+        declared = {field: scope.listed(field, scope.symbols) for field in SORTS}
+        try:
+            written = read(text, functions=functions)
+            stems = {name.partition("_")[0] for name in written.free - known}
+            if stems.isdisjoint(scope.symbols) and written.free.isdisjoint(declared["functions"]):
+                return written
+        except ParseError:
+            if not (looks_structured(text) or any(declared.values())):
+                raise
+        from theorycheck.notation.structure.claims import read_formulas
+
+        declared |= {"functions": declared["functions"] | functions, "integers": scope.integers(scope.symbols)}
+        words = set(re.findall(r"[A-Za-z]+(?=_)", text)) - {name.partition("_")[0] for name in known if "_" in name}
+        declared["sequences"] = frozenset(words & scope.symbols.keys())
+        match read_formulas(text, declared):
+            case [tree]:
+                return tree
+        raise InputError("expected one formula")
+
+    def _spellings(self) -> dict[str, Expr]:
+        """The symbol that each name spells, as the paper prints it."""
+        printed = self.scope.latex_names()
+        counts = Counter(printed.values())
+        return {
+            spelt: var(name) for name, latex in printed.items() if counts[latex] == 1 and (spelt := _spelt_by(latex))
+        }
 
     def _with_bodies(self, words: set[str]) -> frozenset[str]:
         bodies = tuple(self.scope.definitions[word].body for word in words & self.scope.definitions.keys())
@@ -181,6 +210,7 @@ class ScalarFormulas(Formulas):
         return formula
 
 
+@cache
 def _spelt_by(latex: str) -> str | None:
     try:
         return read_variable(latex)

@@ -6,21 +6,44 @@ from theorycheck.audit.model import CONCLUSION, Use
 from theorycheck.audit.scope import Scope
 from theorycheck.papers.formulas import Formulas
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import Expr, infinity
+from theorycheck.syntax.expr import ZERO, Expr, infinity, node, var
+from theorycheck.syntax.parser import NAME
+from theorycheck.syntax.sorts import applied, function_of, is_application
 from theorycheck.toml_tables import Table
 
 MAX_SECONDS = 600
+_UNKNOWN = re.compile(rf"({NAME.pattern})(?:\[({NAME.pattern})\]|\(({NAME.pattern})\))")
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
 
 
 def read_values(table: Table, key: str, scope: Scope) -> dict[str, Expr]:
     """The formulas that the table under a key gives to names."""
     values = table.table(key)
-    formulas = {name: Formulas(scope).value(values, name) for name in values}
+    formulas = dict(_value(values, name, scope) for name in values)
     for name, formula in formulas.items():
         if infinity(formula):
             raise values.error(f"'{name}' needs a real value, and infinity is none; state the limit as a step", name)
     return formulas
+
+
+def _value(values: Table, key: str, scope: Scope) -> tuple[str, Expr]:
+    """A name and its value. That of a sequence `a[i]` is a binder over i, and that of `f(x)` is a function at 0."""
+    head = _UNKNOWN.fullmatch(key)
+    if head is None:
+        return key, Formulas(scope).value(values, key)
+    name, place = head[1], var(head[2] or head[3])
+    inner = scope.declaring(place.free, values.place(key))
+    formula = Formulas(inner).read(values.text(key), values.place(key))
+    if head[2]:
+        is_event = isinstance(formula, Relation)
+        body = formula.condition if isinstance(formula, Relation) else inner.spelt_out(formula)
+        return name, node("All" if is_event else "Sum", body, place, ZERO, ZERO)
+    is_applied = isinstance(formula, Expr) and is_application(formula) and formula.op != "grad"
+    if isinstance(formula, Relation) or not is_applied or formula is not applied(function_of(formula), place):
+        raise values.error(f"only another function can stand for {name}, as in '{key}' = 'g({place})'", key)
+    if scope.is_quantity(formula) or place.name in function_of(formula).free:
+        raise values.error(f"{formula} is not one declared function at {place}", key)
+    return name, applied(function_of(formula), ZERO)
 
 
 def read_uses(table: Table, key: str, scope: Scope) -> tuple[Use, ...]:

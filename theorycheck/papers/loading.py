@@ -7,9 +7,9 @@ from pathlib import Path
 
 from theorycheck.audit.model import STATEMENT_KINDS, Statement
 from theorycheck.audit.paper import Entry, Paper
-from theorycheck.audit.scope import Scope
+from theorycheck.audit.scope import LISTS, Scope
 from theorycheck.errors import InputError
-from theorycheck.papers.declarations import LISTS, read_scope
+from theorycheck.papers.declarations import read_scope
 from theorycheck.papers.discovery import SHARED, VERSION_KEY, bundled, is_paper_file
 from theorycheck.papers.errata import read_erratum
 from theorycheck.papers.mending import apply_repair

@@ -4,24 +4,37 @@ import re
 from dataclasses import replace
 
 from theorycheck.audit.model import CONCLUSION, UNCHECKED, Statement, Use, WrittenStep
-from theorycheck.audit.scope import Scope
+from theorycheck.audit.scope import LISTS, Scope
 from theorycheck.audit.transitivity import composition
 from theorycheck.errors import InputError
-from theorycheck.papers.declarations import LISTS, check_symbol, read_given, with_lists
+from theorycheck.papers.declarations import check_symbol, read_given, with_lists
 from theorycheck.papers.formulas import Formulas
 from theorycheck.papers.guidance import check_id, read_hidden, read_seconds, read_uses
 from theorycheck.syntax.asymptotic import has_order
-from theorycheck.syntax.claim import Relation
+from theorycheck.syntax.claim import EQUIVALENT, Relation
 from theorycheck.syntax.expr import Expr
 from theorycheck.toml_tables import Table
 
 _BASES = (*UNCHECKED, "open")
-DERIVATION_KEYS = ("claim", "using", "cases", "lemmas", "hide", "depends", "seconds", *_BASES)
+DERIVATION_KEYS = ("claim", "using", "cases", "lemmas", "hide", "depends", "seconds", "unfold", *_BASES)
 
 _STEP_KEYS = ("id", "where", "note", "given", "assumes", "start", "chain", "stated", *DERIVATION_KEYS, *LISTS)
-_LINK_KEYS = ("id", "is", "where", "note", "assumes", "using", "lemmas", "hide", "depends", "seconds", *_BASES)
+_LINK_KEYS = (
+    "id",
+    "is",
+    "where",
+    "note",
+    "assumes",
+    "using",
+    "lemmas",
+    "hide",
+    "depends",
+    "seconds",
+    "unfold",
+    *_BASES,
+)
 _STATEMENT_KEYS = ("title", "text", "given", "assumes", "beyond", "start", "steps", *DERIVATION_KEYS, *LISTS)
-_SIGN = re.compile(r"[<>=~!]+|[≤≥≲≳≍⩽⩾]|\\(?:[lg]eq?|[lg]eqslant|[lg]t|lesssim|gtrsim|asymp)(?![A-Za-z])")
+_SIGN = re.compile(r"[<>=~!]+|[≤≥≲≳≍⩽⩾∼]|\\(?:[lg]eq?|[lg]eqslant|[lg]t|lesssim|gtrsim|asymp|sim)(?![A-Za-z])")
 
 
 def read_statement(kind: str, key: str, table: Table, scope: Scope) -> Statement:
@@ -117,6 +130,8 @@ def relinked(chain: WrittenStep, links: list[WrittenStep]) -> WrittenStep:
         for link, claim, left in zip(links, claims, sides, strict=False)
     )
     symbol = composition([claim.symbols[0] for claim in claims])
+    if symbol == EQUIVALENT and has_order(sides[-1]):
+        symbol = "=="
     return replace(chain, links=joined, claim=Relation((sides[0], sides[-1]), (symbol,)))
 
 
@@ -143,6 +158,8 @@ def _passage(name: str, table: Table, scope: Scope) -> WrittenStep:
     bases = [basis for basis in _BASES if basis in table]
     if len(bases) + ("cases" in table) > 1:
         raise table.error("a step has only one of 'cited', 'argued', 'skipped', 'open' and 'cases'")
+    if table.flag("unfold") and any(key in table for key in (*UNCHECKED, "cases", "hide", "start")):
+        raise table.error("only a step or a link that is decided as it stands can 'unfold'", "unfold")
     if "cases" in table and "claim" not in table:
         raise table.error("'cases' needs the 'claim' that holds in each of them", "cases")
     depends = frozenset(check_symbol(symbol, table, "depends", scope) for symbol in table.texts("depends"))
@@ -164,4 +181,5 @@ def _passage(name: str, table: Table, scope: Scope) -> WrittenStep:
         where=table.text("where", ""),
         note=table.text("note", ""),
         is_stated=table.flag("stated"),
+        unfolds=table.flag("unfold"),
     )

@@ -10,6 +10,7 @@ from theorycheck.audit.statuses import Audit, ErratumCheck
 from theorycheck.outputs import LATEX_COMMENT, sealed
 from theorycheck.reports.inline_math import prose_to_latex, sides_in_latex
 from theorycheck.reports.results import point_text
+from theorycheck.reports.step_view import StepView
 from theorycheck.search.sides import Sides
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import var
@@ -107,7 +108,9 @@ def _failure(outcome: Outcome) -> Iterator[str]:
     sides = outcome.sides
     values = f": the left side is {sides.left} and the right side {sides.right}" if isinstance(sides, Sides) else ""
     at = f" at {_listed(point, step.scope.unabridged)}" if point else ""
-    if result.witness and not result.claim.is_scalar:
+    if path := StepView(outcome).path:
+        at = prose_to_latex(f" {path}")
+    elif result.witness and not result.claim.is_scalar:
         at = prose_to_latex(f" in the finite model with {point_text(result.witness)}")
     yield f"{fault[outcome.verdict]}{at}{prose_to_latex(values)}."
     yield prose_to_latex(step.note)

@@ -245,8 +245,8 @@ def _typeset(word: str, view: StepView, facts: Sequence[Sourced]) -> Markup | No
 
 def _finding(name: str, text: str, view: StepView) -> Markup:
     result, scope = view.outcome.result, view.step.scope
-    if name == "fails" and view.model:
-        return tag("div.witness", f"Fails {text}.", tag("pre.scroll", "\n".join(view.model)))
+    if name == "fails" and (view.model or view.path):
+        return tag("div.witness", f"Fails {text}.", tag("pre.scroll", "\n".join(view.model)) if view.model else None)
     if name == "fails" and result is not None:
         point = [formula(Relation((var(x), value), ("==",)), scope) for x, value in (result.witness or {}).items()]
         return tag(

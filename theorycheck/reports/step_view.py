@@ -71,12 +71,14 @@ class StepView:
     def hypotheses(self) -> list[Sourced]:
         """All that its verdict is under."""
         claim = self.outcome.claim
-        if self.excerpt or claim is None:
+        if claim is None:
             return list(self.excerpt.hypotheses) if self.excerpt else []
         lists = claim.declarations | ({"functions": claim.functions} if claim.functions else {})
-        declared = [f"integer {name}" for name in sorted(claim.integers)]
-        declared += [f"{field} {', '.join(names)}" for field, names in lists.items()]
-        return [*map(Sourced, hypotheses_of(claim)), *map(Sourced, declared)]
+        declared = [Sourced(f"{field} {', '.join(names)}") for field, names in lists.items()]
+        if self.excerpt:
+            return [*self.excerpt.hypotheses, *declared]
+        whole = (Sourced(f"integer {name}") for name in sorted(claim.integers))
+        return [*map(Sourced, hypotheses_of(claim)), *whole, *declared]
 
     def rows(self) -> list[Row]:
         """All that there is to say below the claim."""
@@ -101,13 +103,23 @@ class StepView:
             yield "why", result.outcome.reason
         if self.excerpt and self.step.claim and result.claim.statement != self.step.claim.statement:
             yield "that is", self.text(self._as_written(result.claim.statement))
-        if self.model:
+        if self.path:
+            yield "fails", self.path
+        elif self.model:
             yield "fails", f"in this finite model, where {self.fault(result)}"
         elif result.witness is not None:
             point = ", ".join(f"{self.text(var(name))} = {value}" for name, value in result.witness.items())
             yield "fails", f"at {point}, where {self.fault(result)}" if point else self.fault(result)
         told = {*results.claim_rows(result.claim), *self._model_rows}
         yield from (row for row in results.rows(result) if row not in told)
+
+    @property
+    def path(self) -> str:
+        """Where an asymptotic claim fails, for every constant and threshold."""
+        result = self.outcome.result
+        if result is None or result.witness is None or not result.claim.is_asymptotic or result.account is None:
+            return ""
+        return results.headline(result).removeprefix(result.verdict).strip() or "for every constant"
 
     @cached_property
     def _model_rows(self) -> list[Row]:

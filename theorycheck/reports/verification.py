@@ -90,8 +90,8 @@ def detail_lines(outcome: Outcome) -> Iterator[str]:
 def at_witness(outcome: Outcome) -> str:
     """` at x = 1, y = 2`, ` in a finite model`, or nothing."""
     witness = None if outcome.result is None else outcome.result.witness
-    if StepView(outcome).model:
-        return " in a finite model"
+    if (view := StepView(outcome)).path or view.model:
+        return f" {view.path or 'in a finite model'}"
     return f" at {results.point_text(witness)}" if witness else ""
 
 

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from theorycheck.kernel.deduction import Known
-from theorycheck.kernel.goals import DEDUCE, Lemma, Proof
+from theorycheck.kernel.goals import DEDUCE, Lemma, Proof, Rejected
+from theorycheck.kernel.spelling import canonical
 from theorycheck.search.abstraction import abstraction, connected
 from theorycheck.syntax.claim import SYMBOLS, Claim, Relation, whole_relation
 from theorycheck.syntax.expr import ZERO, Expr, infinity, node, var
-from theorycheck.syntax.operators import BINDERS, INDEX, is_unknown
+from theorycheck.syntax.operators import BINDERS, INDEX, Sort, is_unknown
 
 # Gives a proof of a claim about real variables, if it finds one.
 Prover = Callable[[Claim], Lemma | None]
@@ -28,9 +30,13 @@ class Offer(NamedTuple):
 
     def gives(self, link: Relation) -> bool:
         """Whether its statement includes this comparison."""
-        known = Known(frozenset())
-        known.learn(self.lemma.claim.statement.substitute(self.values))
-        return link.sides in known.signs and known.holds(link)
+        stated = self.lemma.claim.statement.substitute(self.values)
+        if not (stated.indicated or link.indicated):
+            with suppress(Rejected):
+                known = Known(frozenset())
+                known.learn(stated)
+                return tuple(map(canonical, link.sides)) in known.signs and known.holds(link)
+        return canonical(link.condition) in (canonical(each.condition) for each in stated.comparisons())
 
 
 class Assembly:
@@ -47,7 +53,7 @@ class Assembly:
 
     def branch(self, *cases: Relation) -> Assembly:
         """A new assembly that starts from what is known here, where the cases hold too."""
-        return Assembly(self.known.assuming(*cases), self.prover, self.offers)
+        return type(self)(self.known.assuming(*cases), self.prover, self.offers)
 
     def adopt(self, branch: Assembly) -> None:
         """Go on from where a branch without a case has got to."""
@@ -86,7 +92,7 @@ class Assembly:
             if offer:
                 self.offers.remove(offer)
                 self.apply(*offer)
-            elif link.symbols == ("!=",):
+            elif link.symbols == ("!=",) and self.known.sorts.of(link.sides[0]) is Sort.NUMBER:
                 self.show(apart := as_distance(link))
                 self.derive(link, [apart], link.sides)
             else:

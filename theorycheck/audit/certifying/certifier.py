@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from theorycheck.audit.certifying.helpers import close, declared
+from theorycheck.audit.certifying.helpers import assembly_for, close, declared
 from theorycheck.audit.certifying.passages import PassageProof, Shown
 from theorycheck.audit.certifying.stock import Stock
 from theorycheck.audit.certifying.turning import TurnFinder
@@ -17,10 +17,9 @@ from theorycheck.audit.proofs import Proofs
 from theorycheck.audit.terms import needs_limits, variables
 from theorycheck.audit.written_constants import Constants
 from theorycheck.errors import InputError
-from theorycheck.kernel.deduction import Known
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.verdicts import Certificate
-from theorycheck.search.assembling import Assembly, Missing
+from theorycheck.search.assembling import Missing
 from theorycheck.syntax.expr import var
 from theorycheck.syntax.traversal import substitute
 
@@ -69,7 +68,7 @@ class Certifier:
         offers = declared(meaning, scope, fact.requires) if shown.has_functions else []
         certificates = []
         for index, claim in enumerate(meaning.stated(statement, constants)):
-            assembly = Assembly(Known.of(claim), self.stock.lemma)
+            assembly = assembly_for(claim, scope, [*statement.hypotheses, *fact.relations], self.stock.lemma)
             if index < len(found):
                 own = {name: var(name) for name in claim.variables} | values
                 close(assembly, found[index].lemma, own, offers, self.stock.example)

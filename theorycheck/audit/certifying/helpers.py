@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial, reduce
 from itertools import islice, product
 
 from theorycheck.audit.meaning import WITNESS, Meaning
 from theorycheck.audit.scope import Scope, Symbol
 from theorycheck.audit.terms import variables
+from theorycheck.kernel.deduction import Known
 from theorycheck.kernel.goals import Lemma
-from theorycheck.search.assembling import Assembly, Missing, Offer
+from theorycheck.search.assembling import Assembly, Missing, Offer, Prover
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import ONE, Expr, call, infinity, var
 from theorycheck.syntax.traversal import substitute
@@ -19,6 +20,15 @@ MAX_CHOICES = 24
 
 # Gives a point that meets the hypotheses of a claim, if it finds one.
 Exemplar = Callable[[Claim], Mapping[str, Expr] | None]
+
+
+def assembly_for(claim: Claim, scope: Scope, written: Iterable[Relation], prover: Prover) -> Assembly:
+    """An assembly that starts from the claim's hypotheses, for a proof that speaks of the written relations."""
+    if not any(map(scope.is_structured, written)):
+        return Assembly(Known.of(claim), prover)
+    from theorycheck.audit.certifying.scenes import StructuredAssembly
+
+    return StructuredAssembly(Known.of(claim), prover)
 
 
 def declared(meaning: Meaning, scope: Scope, hypotheses: Sequence[Relation]) -> list[Offer]:
@@ -100,7 +110,9 @@ def choices(claim: Claim, values: Mapping[str, Expr], example: Exemplar) -> Iter
     """Ways to extend the values to all the claim's variables that may meet its hypotheses, the likeliest first."""
     helpers = [name for name in claim.variables if name not in values]
     links = claim.given_comparisons
-    own = tuple(link for link in links if link.free and link.free <= set(helpers) and link.is_scalar)
+    own = tuple(
+        link for link in links if link.free and link.free <= set(helpers) - claim.sorts.vectors and link.is_scalar
+    )
     point = example(Claim(claim.statement, own, claim.integers & variables(own))) if own else None
     options = []
     for name in helpers:

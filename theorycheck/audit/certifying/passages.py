@@ -8,7 +8,7 @@ from functools import cache, partial, reduce
 from typing import NamedTuple
 
 from theorycheck.audit.certifying.composing import compose
-from theorycheck.audit.certifying.helpers import choices, close, declared
+from theorycheck.audit.certifying.helpers import assembly_for, choices, close, declared
 from theorycheck.audit.certifying.stock import Stock
 from theorycheck.audit.deriving import Argument, Derived
 from theorycheck.audit.facts import Established, Instance
@@ -59,6 +59,7 @@ class PassageProof:
         self.named = cache(lambda argument: named_constants(argument.facts, self.scope))
         self.has_functions = (
             self.passage.is_assumed
+            or self.passage.unfolds
             or not all(relation.is_scalar for relation in self.relations)
             or any(shown(instance.fact.node).has_functions for instance in self.instances)
         )
@@ -91,7 +92,7 @@ class PassageProof:
         unbounded = self.scope.integers(variables(map(self.relation, self.relations)) - variables(given))
         given += [Relation((var(name), var(name)), ("==",)) for name in sorted(unbounded)]
         self.context = self.claim(goal, given, self.relations)
-        assembly = Assembly(Known.of(self.context), self.stock.lemma)
+        assembly = assembly_for(self.context, self.scope, self.relations, self.stock.lemma)
         constants = self._by_cases(assembly, goal) if self.derived.cases else self._argue(assembly, piece)
         if constants is None:
             return None
@@ -103,7 +104,7 @@ class PassageProof:
         outer = self.claim(written, self.fact.requires, [piece])
         if inner.claim.names == outer.names and all(map(Known.of(outer).holds, hypotheses_of(inner.claim))):
             return Piece(replace(inner, claim=outer), constants)
-        closing = Assembly(Known.of(outer), self.stock.lemma)
+        closing = assembly_for(outer, self.scope, self.relations, self.stock.lemma)
         offers = declared(self.meaning, self.scope, self.relations) if self.has_functions else []
         close(closing, inner, {name: var(name) for name in outer.variables}, offers, self.stock.example)
         return Piece(Lemma(self.passage.id, outer, closing.proof), constants)
@@ -140,7 +141,8 @@ class PassageProof:
         assert fact.claim
         scope, meaning, lemma = fact.scope, self.meaning, piece.lemma
         claim = meaning.claim(scope, lemma.claim.statement, fact.requires, [fact.claim])
-        assembly, own = Assembly(Known.of(claim), self.stock.lemma), {name: var(name) for name in claim.variables}
+        assembly = assembly_for(claim, scope, [*fact.relations, *shown.requires], self.stock.lemma)
+        own = {name: var(name) for name in claim.variables}
         large = {name: meaning.term(scope, value) for name, value in fact.large.items() if name not in own}
         close(assembly, lemma, own, declared(meaning, scope, shown.requires), self.stock.example, large)
         return piece._replace(lemma=Lemma(lemma.name, claim, assembly.proof))
@@ -195,6 +197,9 @@ class PassageProof:
         if step is None:
             return compose(assembly, goal, facts)
         assert step.claim and self.passage.claim
+        if argument.folded:
+            assembly.apply(self.meaning.unfolding(self.passage, argument.folded, self.stock.proof_of(step)), {})
+            return Constants()
         lemma, values = self.stock.proof_of(step), self._values(step, argument, facts)
         assembly.apply(lemma, values)
         if not hides_constant(goal):

@@ -132,6 +132,7 @@ class Scene:
 
     def show_value(self, *trees: Expr) -> None:
         """Make it known that the trees have values."""
+        self.work.tick()
         for tree in trees:
             self.work.methods.show_value(self, self.checked(self.known.read, tree))
 
