@@ -1,5 +1,5 @@
 """The moves of a deduction. Each docstring says why what it adds follows. Importing registers them."""
 
-from theorycheck.kernel.moves import lemmas, logic, means, ranges
+from theorycheck.kernel.moves import classes, lemmas, logic, means, ranges, vectors
 
-__all__ = ["lemmas", "logic", "means", "ranges"]
+__all__ = ["classes", "lemmas", "logic", "means", "ranges", "vectors"]

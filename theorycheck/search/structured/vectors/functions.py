@@ -1,0 +1,142 @@
+"""What the classes of the functions say of the points that occur."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import combinations, permutations
+from typing import NamedTuple
+
+from theorycheck.kernel.moves.classes import gap, inequalities
+from theorycheck.search.structured import closing
+from theorycheck.search.structured.scene import Scene
+from theorycheck.search.structured.vectors.offers import DEFINED, DERIVED, Offer, restate
+from theorycheck.search.structured.vectors.spans import Span, shows_scalar
+from theorycheck.search.structured.vectors.terms import classes_of, measure, points_of
+from theorycheck.syntax.expr import ONE, ZERO, Expr, node
+
+MONOTONE = ("increasing", "decreasing")
+_MAX_POINTS = 6
+
+
+class Bend(NamedTuple):
+    """A class, with the bound that it puts on the curvature from one side."""
+
+    kind: Expr
+    curvature: Expr
+
+    def at(self, scene: Scene, x: Expr, y: Expr, position: int) -> Expr:
+        """Make the class's first or last inequality at the points known, and return it."""
+        take(self.kind, x, y, scene)
+        return inequalities(self.kind, x, y)[position]
+
+
+def take(kind: Expr, x: Expr, y: Expr, scene: Scene) -> None:
+    """Make known what the class says of two points."""
+    scene.show_value(x, y)
+    scene.make("belongs", kind, x, y)
+
+
+def bends(kinds: Sequence[Expr]) -> tuple[Bend | None, Bend | None]:
+    """The best lower and upper bounds on the curvature that a function's classes give."""
+    named = {kind.op: kind for kind in kinds}
+    lows = (Bend(named[op], sign * named[op].args[-1] if sign else ZERO) for op, sign in _LOWER if op in named)
+    highs = (Bend(named[op], named[op].args[-1] if sign else ZERO) for op, sign in _UPPER if op in named)
+    return next(lows, None), next(highs, None)
+
+
+_LOWER = (("strongly_convex", 1), ("convex", 0), ("smooth", -1))
+_UPPER = (("concave", 0), ("smooth", 1))
+
+
+def by_function(span: Span, parts: Sequence[Expr]) -> Iterator[tuple[list[Expr], list[Expr]]]:
+    """For each function that occurs, its classes and its points."""
+    kinds = classes_of(span.scene)
+    for function in dict.fromkeys(kind.args[0] for kind in kinds):
+        yield [kind for kind in kinds if kind.args[0] is function], points_of(span, function, parts)[:_MAX_POINTS]
+
+
+def definitions(span: Span, parts: Sequence[Expr]) -> Iterator[Offer]:
+    """Each class at each two points. A monotone function needs their order."""
+    for kinds, points in by_function(span, parts):
+        for kind in kinds:
+            for x, y in (combinations if kind.op == "lipschitz" else permutations)(points, 2):
+                if kind.op not in MONOTONE or span.scene.can_show(node("<=", x, y)):
+                    yield from (Offer(each, DEFINED, partial(take, kind, x, y)) for each in inequalities(kind, x, y))
+
+
+def consequences(span: Span, parts: Sequence[Expr]) -> Iterator[Offer]:
+    """What the definitions give by way of points that do not occur."""
+    for kinds, points in by_function(span, parts):
+        low, high = bends(kinds)
+        if low and high:
+            yield from (_interpolation(low, high, x, y) for x, y in permutations(points, 2))
+        for side, bend in ((1, low), (-1, high)):
+            if bend and bend.kind.op != "smooth":
+                sloped = [x for x in points if node("grad", bend.kind.args[0], x) in parts]
+                yield from (offer for kind in kinds for x in sloped for offer in _slope(kind, bend, side, x))
+
+
+def _interpolation(low: Bend, high: Bend, x: Expr, y: Expr) -> Offer:
+    """With curvature between m and M, the gradients at x and y bound the gap from below."""
+    function, m = low.kind.args[0], low.curvature
+    turn = node("grad", function, y) - node("grad", function, x) - m * (y - x)
+    width, room = high.curvature - m, gap(function, x, y) - m / 2 * node("norm", y - x) ** 2
+    goal = node("<=", node("dot", turn, turn), 2 * width * room)
+
+    def by_step(step: Expr, scene: Scene) -> Expr:
+        z = y - step * turn
+        bound = node("<=", (step - width * step * step / 2) * node("dot", turn, turn), room)
+        restate(scene, bound, low.at(scene, x, z, 0), high.at(scene, y, z, -1))
+        return bound
+
+    def wide(scene: Scene) -> None:
+        scene.show_value(ONE / width)
+        scene.show(node(">=", 2 * width, ZERO), 0)
+        Span(scene).conclude(goal, [(2 * width, by_step(ONE / width, scene))])
+
+    def narrow(scene: Scene) -> None:
+        # The gap has no room, so the gradients differ by just m*(y - x).
+        distance, square = node("norm", y - x) ** 2, node("dot", turn, turn)
+        restate(scene, upper := node("<=", room, width / 2 * distance), high.at(scene, x, y, -1))
+        restate(scene, lower := node(">=", room, ZERO), low.at(scene, x, y, 0))
+        signs = [node(">=", measure(scene, each), ZERO) for each in (turn, y - x)]
+        closing.conclude(scene, goal, [by_step(ONE, scene), upper, lower, node(">=", square, ZERO), *signs])
+
+    def show(scene: Scene) -> None:
+        scope = scene.branch()
+        if shows_scalar(scope, is_wide := node(">", width, ZERO)):
+            wide(scope)
+        else:
+            scope.split(is_wide, goal, wide, narrow)
+        scene.keep(goal, scope)
+
+    return Offer(goal, DERIVED, show)
+
+
+def _slope(kind: Expr, bend: Bend, side: int, x: Expr) -> Iterator[Offer]:
+    """The gradient of a convex or concave function obeys a Lipschitz bound, and has the sign of a monotone function."""
+    slope = node("grad", kind.args[0], x)
+
+    def show(goal: Expr, z: Expr, ends: tuple[Expr, Expr], scene: Scene) -> None:
+        scope = scene.branch()
+        bend.at(scope, x, z, 0)
+        if kind.op in MONOTONE:
+            scope.show(node("<=", *ends), 0)
+        take(kind, *ends, scope)
+        scope.marks.add(PLAIN)
+        scope.marks.discard(BUSY)
+        scope.show(goal, 1)
+        scene.keep(goal, scope)
+
+    if kind.op == "lipschitz":
+        goal, z = node("<=", node("norm", slope), kind.args[1]), x + side * slope
+        yield Offer(goal, DERIVED, partial(show, goal, z, (x, z)))
+    elif kind.op in MONOTONE:
+        step = -side if kind.op == "increasing" else side
+        goal, z = node(">=" if kind.op == "increasing" else "<=", slope, ZERO), x + step
+        yield Offer(goal, DERIVED, partial(show, goal, z, (x, z) if step > 0 else (z, x)))
+
+
+# The marks of a scene in which no consequence is offered, and of one in which a weighted sum is being shown.
+PLAIN, BUSY = "definitions only", "weighing"

@@ -1,0 +1,137 @@
+"""The vectors, lengths and points that a goal and its facts speak of, and which of them are equal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import combinations
+
+from theorycheck.kernel.algebra import UNIT
+from theorycheck.kernel.deduction import is_mean
+from theorycheck.search.structured import grounding
+from theorycheck.search.structured.scene import SETBACKS, Scene
+from theorycheck.search.structured.vectors.spans import Span, added, is_vector
+from theorycheck.syntax.claim import NONZERO
+from theorycheck.syntax.expr import ONE, ZERO, Expr, node
+from theorycheck.syntax.operators import BINDERS, CLASSES, INDEX
+from theorycheck.syntax.sorts import function_of, is_application
+from theorycheck.syntax.traversal import subtrees
+
+
+def is_geometric(tree: Expr) -> bool:
+    """Whether it is an inner product, a length, or the value or the gradient of a function."""
+    return tree.op in ("dot", "norm") or is_application(tree)
+
+
+@lru_cache(maxsize=1 << 13)
+def parts_of(tree: Expr) -> tuple[Expr, ...]:
+    """The subtrees that are not within a sum or a mean, inner ones first."""
+    inner = () if tree.op in BINDERS or is_mean(tree) else tree.args
+    return tuple(dict.fromkeys((*(part for arg in inner for part in parts_of(arg)), tree)))
+
+
+def is_about_vectors(scene: Scene) -> bool:
+    """Whether the claim has any term for these methods."""
+    return any(map(_has_geometry, scene.work.claim.trees)) or bool(scene.known.sorts.vectors)
+
+
+@lru_cache(maxsize=1 << 10)
+def _has_geometry(tree: Expr) -> bool:
+    return not tree.is_scalar and any(map(is_geometric, subtrees(tree)))
+
+
+def occurring(scene: Scene, goal: Expr) -> list[Expr]:
+    """The parts of the goal, of the facts that bear on it, and of the comparisons of vectors."""
+    sides = [side for pair in scene.known.signs if any(is_vector(scene, side) for side in pair) for side in pair]
+    trees = (goal, *(fact.condition for fact in scene.bearing_on(goal)), *sides)
+    return list(dict.fromkeys(part for tree in trees for part in parts_of(tree)))
+
+
+def classes_of(scene: Scene) -> list[Expr]:
+    """The classes that functions are known to be in."""
+    return [condition for condition in scene.conditions() if condition.op in CLASSES]
+
+
+def measure(scene: Scene, vector: Expr) -> Expr:
+    """Make known what holds of any length, and return the length."""
+    norm, square = node("norm", vector), node("dot", vector, vector)
+    if not scene.holds(node("==", norm * norm, square)):
+        scene.show_value(vector)
+        fresh = [pair for pair in ((norm, ZERO), (square, ZERO)) if pair not in scene.known.signs]
+        scene.make("length", vector)
+        for pair in (*fresh, (norm * norm, square)):
+            scene.note_derived(*pair)
+    return norm
+
+
+def show_zero(scene: Scene, left: Expr, right: Expr) -> None:
+    """Show that two vectors are equal, once it is known that the square of their difference is at most 0."""
+    scene.make("length", left - right)
+    scene.make("combine", node("==", left, right), (ONE,), (node("==", left - right, ZERO),))
+
+
+def lengths(scene: Scene, goal: Expr, _effort: int = 0) -> None:
+    """The signs of the lengths and of the parameters of classes. On the line, `dot` and `norm` are plain formulas."""
+    if not is_about_vectors(scene):
+        return
+    for kind in classes_of(scene):
+        if len(kind.args) > 1 and not scene.can_show(sign := node(">=", kind.args[1], ZERO)):
+            scope = scene.branch()
+            scope.make("belongs", kind, ZERO, ZERO)
+            scene.keep(sign, scope)
+    for (left, right), signs in list(scene.known.signs.items()):
+        if signs == NONZERO and is_vector(scene, left) and (right is ZERO or left.key < right.key):
+            _set_apart(scene, left, right)
+    for part in occurring(scene, goal):
+        if part.op in ("dot", "norm") and not any(is_vector(scene, arg) for arg in part.args):
+            plain = node("mul" if part.op == "dot" else "abs", *part.args)
+            if part not in scene.forms:
+                scene.make("combine", node("==", part, plain), (), ())
+                scene.define(part, plain)
+        elif part.op == "norm" or (part.op == "dot" and part.args[0] is part.args[1]):
+            measure(scene, part.args[0])
+
+
+def _set_apart(scene: Scene, left: Expr, right: Expr) -> None:
+    positive = node(">", node("dot", left - right, left - right), ZERO)
+    if not scene.holds(positive):
+        scene.split(positive, positive, lambda _: None, lambda no: show_zero(no, left, right))
+        scene.can_show(node(">", measure(scene, left - right), ZERO))
+
+
+def identify(span: Span, parts: Iterable[Expr]) -> None:
+    """Equate terms of a sequence at equal indices, and the values and gradients of a function at equal points."""
+    scene = span.scene
+    for first, second in _alike(scene, parts):
+        with suppress(*SETBACKS):
+            if first.op.endswith(INDEX):
+                grounding.equate(scene, first, second)
+            elif span.equate(old := second.args[-1], new := first.args[-1]):
+                scene.replace(second, old, new)
+            if not scene.holds(equation := node("==", second, first)):
+                continue
+            if is_vector(scene, first):
+                span.take(equation)
+            else:
+                scene.define(second, first)
+                span.forget()
+
+
+def _alike(scene: Scene, parts: Iterable[Expr]) -> Iterator[tuple[Expr, Expr]]:
+    chosen = [part for part in parts if is_application(part) or (part.op.endswith(INDEX) and is_vector(scene, part))]
+    for pair in combinations(sorted(chosen, key=lambda part: part.key), 2):
+        first, second = pair
+        if first.op == second.op and (first.op.endswith(INDEX) or function_of(first) is function_of(second)):
+            if second not in scene.forms and not scene.holds(node("==", first, second)):
+                yield pair
+
+
+def points_of(span: Span, function: Expr, parts: Iterable[Expr]) -> list[Expr]:
+    """The distinct points at which the function or its gradient occurs."""
+    found: list[Expr] = []
+    for point in (part.args[-1] for part in parts if is_application(part) and function_of(part) is function):
+        own = span.coordinates(point)
+        if all(added((UNIT, own), (-UNIT, span.coordinates(other))) for other in found):
+            found.append(point)
+    return found
