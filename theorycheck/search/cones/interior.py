@@ -20,8 +20,8 @@ Array = NDArray[np.floating[Any]]
 _MAX_STEPS = 40
 _FINAL_GAP = 1e-12
 _USEFUL_GAP = 1e-6
-# The cost of missing the target, and by how much it may be missed.
-_PENALTY, _SHORTFALL = 1e8, 1e-6
+# By how much a target may be missed, and the price from which it counts as out of reach.
+_SHORTFALL, _ENDLESS = 1e-5, 1e9
 
 
 class Solution(NamedTuple):
@@ -60,9 +60,8 @@ def _symmetric_product(left: Array, middle: Array, right: Array) -> Array:
     return np.asarray((product + product.swapaxes(-1, -2)) / 2)
 
 
-def _path(layout: _Layout, rows: Array, z: Array) -> Iterator[tuple[Array, Array]]:
+def _path(layout: _Layout, rows: Array, target: Array, x: Array, z: Array) -> Iterator[tuple[Array, Array]]:
     """Mehrotra's predictor and corrector, with the direction of Helmberg, Kojima and Monteiro. The cost is z."""
-    x, target = layout.identity, rows @ layout.identity
     for _ in range(_MAX_STEPS):
         roots = [layout.map(lambda stack: np.linalg.inv(np.linalg.cholesky(stack)), flat) for flat in (x, z)]
         inverse = layout.map(lambda root: root.swapaxes(-1, -2) @ root, roots[1])
@@ -95,7 +94,7 @@ def greatest_solution(equations: Array, sizes: Sequence[int], keep_going: Callab
     rows = np.vstack([np.column_stack([-equations @ layout.identity[1:], equations]), layout.identity])
     best, gap = layout.identity, 1.0
     with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
-        for x, z in _path(layout, rows, np.append(2.0, layout.identity[1:])):
+        for x, z in _path(layout, rows, rows @ best, best, np.append(2.0, best[1:])):
             # The gap bounds how far s lies above its least value.
             if not keep_going() or x[0] > 2 * (x @ z) + 1e-9:
                 return None
@@ -114,24 +113,20 @@ def cheapest_weights(columns: Array, target: Array, costs: Array, size: int) -> 
 
     The matrix is the last size^2 entries of the target and of each column. The other entries must be met exactly.
     """
-    layout, count = _Layout([1] * (len(costs) + 1) + [size + 1]), len(costs)
-    # The matrix has a spare row, so that it is never one of the blocks of size 1.
-    places = np.arange((size + 1) ** 2).reshape(size + 1, size + 1)
-    block = np.zeros((len(target), (size + 1) ** 2))
-    for shown in (places, places.T):
-        block[np.arange(len(target) - size**2, len(target)), shown[:size, :size].ravel()] += 0.5
-    equations = np.column_stack([columns.T, block])
-    rows = np.column_stack([target - equations @ layout.identity[1:], equations])
+    layout = _Layout([1] * len(costs) + [size] * (size > 0))
+    block = np.eye(size**2).reshape(size**2, size, size)
+    block = np.vstack(
+        [np.zeros((len(target) - size**2, size**2)), (block + block.swapaxes(1, 2)).reshape(size**2, size**2) / 2]
+    )
+    rows = np.column_stack([columns.T, block])
     values, vectors = np.linalg.eigh(rows @ rows.T)
-    rows = (vectors[:, values > 1e-11] / np.sqrt(values[values > 1e-11])).T @ rows
-    best, cost = layout.identity, np.concatenate([[_PENALTY], costs, layout.identity[count + 1 :] / 10])
+    change = (vectors[:, values > 1e-11] / np.sqrt(values[values > 1e-11])).T
+    best, least, cost = None, _SHORTFALL, np.append(costs, layout.identity[len(costs) :] / 10)
     with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
-        for x, z in _path(layout, rows, cost):
-            if not np.abs(rows @ (x - layout.identity)).max() < 1e-6:
+        for x, z in _path(layout, change @ rows, change @ target, 100 * layout.identity, cost):
+            shortfall = np.abs(rows @ x - target).max()
+            if (error := max(shortfall, x @ z / (cost @ x + 1) / 1000)) < least:
+                best, least = x[: len(costs)], error
+            if least < _SHORTFALL / 1000 or z.max() > _ENDLESS:
                 break
-            if x[0] > _SHORTFALL and x @ z < _PENALTY * x[0] / 10:
-                return None
-            best = x
-            if x @ z < 1e-5:
-                break
-    return best[1 : count + 1] if best[0] <= _SHORTFALL else None
+    return best

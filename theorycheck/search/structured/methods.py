@@ -16,6 +16,8 @@ from theorycheck.search.structured import (
     tangents,
     values,
 )
+from theorycheck.search.structured.vectors import deciding as vectors
+from theorycheck.search.structured.vectors import terms
 from theorycheck.search.structured.work import Method, Methods
 
 GROUNDING: list[Method] = [
@@ -23,6 +25,7 @@ GROUNDING: list[Method] = [
     grounding.variances,
     grounding.indicators,
     grounding.equal_arguments,
+    terms.lengths,
 ]
 
 _NORMALISING: list[Method] = [forms.normalise, ranges.align, *GROUNDING, closing.linearly]
@@ -30,6 +33,7 @@ _QUICK: list[Method] = [
     *GROUNDING,
     closing.linearly,
     cases.on_indicators,
+    vectors.by_squares,
     tangents.termwise,
     comparing.signs,
     extremes.product_signs,
@@ -40,6 +44,7 @@ _QUICK: list[Method] = [
 _BROAD: list[Method] = [
     *_NORMALISING,
     cases.on_indicators,
+    vectors.by_squares,
     tangents.termwise,
     extremes.terms_below_sums,
     ranges.plain_induction,

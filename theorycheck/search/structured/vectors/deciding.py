@@ -12,7 +12,6 @@ from theorycheck.search.structured import closing, library
 from theorycheck.search.structured.grounding import undecided
 from theorycheck.search.structured.scene import ABSURDITY, SETBACKS, Scene
 from theorycheck.search.structured.vectors import functions
-from theorycheck.search.structured.vectors.functions import BUSY
 from theorycheck.search.structured.vectors.spans import Span, is_vector, shows_scalar
 from theorycheck.search.structured.vectors.summing import Degenerate, Problem
 from theorycheck.search.structured.vectors.terms import (
@@ -27,6 +26,8 @@ from theorycheck.search.structured.vectors.terms import (
 from theorycheck.syntax.expr import ZERO, Expr, infinity, node
 
 _MAX_CASES = 3
+# The mark of a scene in which a weighted sum is being shown.
+BUSY = "weighing"
 
 
 def by_squares(scene: Scene, goal: Expr, effort: int) -> None:
@@ -61,6 +62,9 @@ def _equate(scene: Scene, goal: Expr, cases: int) -> None:
     identify(span, occurring(scene, goal))
     if span.equate(left, right):
         return
+    span.root(part for part in occurring(scene, goal) if part.op == "norm" and is_vector(scene, part.args[0]))
+    if span.equate(left, right):
+        return
     if is_vector(scene, left - right):
         _bound(scene, node("<=", node("dot", left - right, left - right), ZERO), cases)
         show_zero(scene, left, right)
@@ -91,6 +95,8 @@ def _bound(scene: Scene, goal: Expr, cases: int) -> None:
 
 def _directly(problem: Problem, goal: Expr) -> None:
     closing.linearly(problem.scene, goal)
+    if not problem.scene.holds(goal) and len(problem.scene.statement(goal).poly.terms) == 1:
+        closing.plainly(problem.scene, goal)
     if not problem.scene.holds(goal):
         problem.show(goal)
 
@@ -110,7 +116,7 @@ def _squared(problem: Problem, goal: Expr) -> None:
     symbol = "<" if goal.op in ("<", ">") else "<="
     if not shows_scalar(scene, sign):
         raise Missing(f"{sign} could not be shown")
-    problem.show(squares := node(symbol, small * small, large * large))
+    problem.show(squares := node(symbol, node("mul", small, small), node("mul", large, large)))
     library.use(scene, "root-below" if symbol == "<=" else "root-strictly-below", 0, a=small, b=large)
     span.conclude(goal, [(ZERO + 1, node(symbol, small, large))])
 
@@ -126,6 +132,7 @@ def _forks(problem: Problem, goal: Expr) -> Iterator[Expr]:
         yield from _if_open(scene, kink.args[0], ZERO if kink.op == "abs" else kink.args[1])
     for kinds, points in functions.by_function(problem.span, occurring(scene, goal)):
         if any(kind.op in functions.MONOTONE for kind in kinds):
+            yield from [] if any(map(is_geometric, parts_of(goal))) else [goal]
             yield from (each for i, x in enumerate(points) for y in points[:i] for each in _if_open(scene, x, y))
 
 

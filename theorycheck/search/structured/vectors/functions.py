@@ -10,8 +10,9 @@ from typing import NamedTuple
 from theorycheck.kernel.moves.classes import gap, inequalities
 from theorycheck.search.structured import closing
 from theorycheck.search.structured.scene import Scene
+from theorycheck.search.structured.vectors import norms
 from theorycheck.search.structured.vectors.offers import DEFINED, DERIVED, Offer, restate
-from theorycheck.search.structured.vectors.spans import Span, shows_scalar
+from theorycheck.search.structured.vectors.spans import Span, is_vector, shows_scalar
 from theorycheck.search.structured.vectors.terms import classes_of, measure, points_of
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node
 
@@ -57,11 +58,13 @@ def by_function(span: Span, parts: Sequence[Expr]) -> Iterator[tuple[list[Expr],
 
 
 def definitions(span: Span, parts: Sequence[Expr]) -> Iterator[Offer]:
-    """Each class at each two points. A monotone function needs their order."""
+    """Each class at each two points. What a monotone one says of points in a known order is known at once."""
     for kinds, points in by_function(span, parts):
         for kind in kinds:
             for x, y in (combinations if kind.op == "lipschitz" else permutations)(points, 2):
-                if kind.op not in MONOTONE or span.scene.can_show(node("<=", x, y)):
+                if kind.op in MONOTONE and span.scene.can_show(node("<=", x, y)):
+                    take(kind, x, y, span.scene)
+                elif kind.op not in MONOTONE:
                     yield from (Offer(each, DEFINED, partial(take, kind, x, y)) for each in inequalities(kind, x, y))
 
 
@@ -73,7 +76,9 @@ def consequences(span: Span, parts: Sequence[Expr]) -> Iterator[Offer]:
             yield from (_interpolation(low, high, x, y) for x, y in permutations(points, 2))
         for side, bend in ((1, low), (-1, high)):
             if bend and bend.kind.op != "smooth":
-                sloped = [x for x in points if node("grad", bend.kind.args[0], x) in parts]
+                sloped = [
+                    x for x in points if node("grad", bend.kind.args[0], x) in parts or not is_vector(span.scene, x)
+                ]
                 yield from (offer for kind in kinds for x in sloped for offer in _slope(kind, bend, side, x))
 
 
@@ -118,25 +123,41 @@ def _slope(kind: Expr, bend: Bend, side: int, x: Expr) -> Iterator[Offer]:
     """The gradient of a convex or concave function obeys a Lipschitz bound, and has the sign of a monotone function."""
     slope = node("grad", kind.args[0], x)
 
-    def show(goal: Expr, z: Expr, ends: tuple[Expr, Expr], scene: Scene) -> None:
-        scope = scene.branch()
-        bend.at(scope, x, z, 0)
-        if kind.op in MONOTONE:
-            scope.show(node("<=", *ends), 0)
+    def tangent(scene: Scene, z: Expr) -> list[Expr]:
+        """That the function lies on one side of its tangent at z."""
+        fact, plain = bend.at(scene, x, z, 0), node(">=", side * gap(kind.args[0], x, z), ZERO)
+        square = node("dot", z - x, z - x)
+        measure(scene, z - x)
+        if bend.curvature is not ZERO:
+            scene.show(node(">=", bend.curvature / 2, ZERO), 0)
+        Span(scene).conclude(
+            plain, [(ONE, fact), *[(bend.curvature / 2, node(">=", square, ZERO))] * (bend.curvature is not ZERO)]
+        )
+        return [plain]
+
+    def bounded(goal: Expr, scene: Scene) -> None:
+        z, size, scope = x + side * slope, goal.args[0], scene.branch()
+        take(kind, x, z, scope)
+        span = Span(scope)
+        if is_vector(scope, x):
+            norms.lines(span, [slope, z - x])
+            span.root([measure(scope, slope)])
+        facts = [*tangent(scope, z), inequalities(kind, x, z)[side > 0]]
+        span.conclude(bound := node("<=", size * size, kind.args[1] * size), [(ONE, fact) for fact in facts])
+        closing.conclude(scope, goal, [bound, node(">=", kind.args[1], ZERO)])
+        scene.keep(goal, scope)
+
+    def signed(goal: Expr, scene: Scene) -> None:
+        step, scope = -side if kind.op == "increasing" else side, scene.branch()
+        ends = (x, x + step)[::step]
+        scope.show(node("<=", *ends), 0)
         take(kind, *ends, scope)
-        scope.marks.add(PLAIN)
-        scope.marks.discard(BUSY)
-        scope.show(goal, 1)
+        restate(scope, goal, *tangent(scope, x + step), *inequalities(kind, *ends))
         scene.keep(goal, scope)
 
     if kind.op == "lipschitz":
-        goal, z = node("<=", node("norm", slope), kind.args[1]), x + side * slope
-        yield Offer(goal, DERIVED, partial(show, goal, z, (x, z)))
+        goal = node("<=", node("norm", slope), kind.args[1])
+        yield Offer(goal, DERIVED, partial(bounded, goal))
     elif kind.op in MONOTONE:
-        step = -side if kind.op == "increasing" else side
-        goal, z = node(">=" if kind.op == "increasing" else "<=", slope, ZERO), x + step
-        yield Offer(goal, DERIVED, partial(show, goal, z, (x, z) if step > 0 else (z, x)))
-
-
-# The marks of a scene in which no consequence is offered, and of one in which a weighted sum is being shown.
-PLAIN, BUSY = "definitions only", "weighing"
+        goal = node(">=" if kind.op == "increasing" else "<=", slope, ZERO)
+        yield Offer(goal, DERIVED, partial(signed, goal))

@@ -21,6 +21,7 @@ class Offer(NamedTuple):
     condition: Expr
     cost: float = KNOWN
     show: Callable[[Scene], object] = lambda _: None
+    is_product: bool = False
 
 
 def restate(scene: Scene, goal: Expr, *facts: Expr) -> None:
@@ -33,7 +34,19 @@ def product(first: Offer, second: Offer) -> Offer:
     """The product of two inequalities, or of an inequality and an equation."""
     symbol = "==" if second.condition.op == "==" else ">="
     goal = node(symbol, excess(first.condition) * excess(second.condition), ZERO)
-    return Offer(goal, first.cost + second.cost + 1, partial(_multiply, goal, first, second))
+    return Offer(goal, first.cost + second.cost + 1, partial(_multiply, goal, first, second), True)
+
+
+def squared(offer: Offer, small: Expr) -> Offer:
+    """An inequality between the squares, where the offer is an upper bound on a number that is not negative."""
+    twice = Offer(node(">=", excess(offer.condition) + 2 * small, ZERO), 0, partial(_beyond, offer, small))
+    return product(twice, offer)._replace(cost=offer.cost, is_product=False)
+
+
+def _beyond(offer: Offer, small: Expr, scene: Scene) -> None:
+    offer.show(scene)
+    scene.show(sign := node(">=", small, ZERO), 0)
+    restate(scene, node(">=", excess(offer.condition) + 2 * small, ZERO), offer.condition, sign, sign)
 
 
 def _multiply(goal: Expr, first: Offer, second: Offer, scene: Scene) -> None:

@@ -30,10 +30,13 @@ class Unknowns:
         nested = {name for atom in atoms if atom.op != "var" and atom not in geometric for name in atom.expr.free}
         fixed |= {atom for atom in atoms if atom.expr.name in nested}
         self.atoms = set(geometric) - fixed
+        squared = {atom for powers in products for atom, power in powers if power == 2}
+        slopes = {atom for atom in self.atoms - squared if self.meaning(atom).op == "grad"}
+        self.atoms -= {atom for powers in products if self.degree(powers) > 1 for atom, _ in powers if atom in slopes}
         for powers in products:
             while self.degree(powers) > 2:
                 own = [(atom, power) for atom, power in powers if atom in self.atoms]
-                self.atoms.remove(min(own, key=lambda item: (self.degree(((item[0], 1),)), -item[1]))[0])
+                self.atoms.remove(min(own, key=lambda item: (*self._worth(item[0]), -item[1]))[0])
         fixed |= {atom for powers in products if self.degree(powers) for atom, _ in powers}
         for powers in products:
             loose = [(atom, power) for atom, power in powers if atom not in fixed]
@@ -47,6 +50,15 @@ class Unknowns:
 
     def _is_geometric(self, atom: Atom) -> bool:
         return any(map(is_geometric, atoms_of(self.meaning(atom))))
+
+    def _worth(self, atom: Atom) -> tuple[int, bool]:
+        """A derivative is the first to serve as a parameter, and an inner product the last."""
+        return len(self._directions(atom)), self.meaning(atom).op != "grad"
+
+    @property
+    def promoted(self) -> set[Atom]:
+        """The inner products, lengths and values that serve as parameters."""
+        return set(filter(self._is_geometric, self.parameters))
 
     def is_unknown(self, atom: Atom) -> bool:
         """Whether the atom is no parameter. Inner products and lengths that come later are unknown."""

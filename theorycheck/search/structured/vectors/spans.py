@@ -78,6 +78,11 @@ class Span:
             self.solved[pivot] = Solved(added((-inverse, rest)), added((inverse, {equation: UNIT}), (-inverse, proof)))
             self.forget()
 
+    def root(self, norms: Iterable[Expr]) -> None:
+        """From now on, take the squares of just these lengths as inner products. That must be known of them."""
+        self.rooted = frozenset(norms)
+        self.forget()
+
     def forget(self) -> None:
         """Note that an equation or a form was added."""
         self._reduced.clear()

@@ -7,15 +7,16 @@ from contextlib import suppress
 from itertools import combinations_with_replacement, islice
 from typing import TYPE_CHECKING
 
-from theorycheck.kernel.algebra import UNIT, Poly
+from theorycheck.kernel.algebra import UNIT
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.factoring import is_zero
 from theorycheck.kernel.moves.vectors import excess
 from theorycheck.search.assembling import Missing
 from theorycheck.search.samples import Samples, samples_of
+from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.search.structured.vectors import functions, norms
-from theorycheck.search.structured.vectors.offers import DEFINED, Offer, product
+from theorycheck.search.structured.vectors.offers import DEFINED, Offer, product, squared
 from theorycheck.search.structured.vectors.quadratics import KINKS, Quadratic, Unknowns
 from theorycheck.search.structured.vectors.spans import Span, Term, is_vector, shows_scalar
 from theorycheck.search.structured.vectors.terms import identify, measure, occurring, parts_of
@@ -43,9 +44,7 @@ class Problem:
         self.scene, self.span = scene, (span := Span(scene))
         parts = occurring(scene, goal)
         identify(span, parts)
-        self.offers = list(functions.definitions(span, parts))
-        if functions.PLAIN not in scene.marks:
-            self.offers += functions.consequences(span, parts)
+        self.offers = [*functions.definitions(span, parts), *functions.consequences(span, parts)]
         stated = [fact.condition for fact in scene.hypotheses(goal)]
         trees = [goal, *stated, *(offer.condition for offer in self.offers)]
         self.lines = self._lines(trees, [goal, *stated])
@@ -81,21 +80,28 @@ class Problem:
 
     def show(self, goal: Expr) -> None:
         """Make an inequality known, or raise `Missing`."""
+        span = self.span
+        span.root(())
+        own, *polys = (span.poly(excess(each)) for each in (goal, *(offer.condition for offer in self.offers)))
+        needed, unknowns = Unknowns(span, [own]).promoted, Unknowns(span, [own, *polys])
+        if unknowns.promoted != needed:
+            # First without the facts that would turn more unknowns into parameters.
+            with suppress(*SETBACKS):
+                fitting = [poly for poly in polys if Unknowns(span, [own, poly]).promoted == needed]
+                return self._show_in(goal, Unknowns(span, [own, *fitting]))
+        return self._show_in(goal, unknowns)
+
+    def _show_in(self, goal: Expr, unknowns: Unknowns) -> None:
         # numpy is loaded only now, as many steps do without it.
         from theorycheck.search.structured.vectors.weighing import Column, weighings
 
-        span = self.span
-        span.rooted = frozenset()
-        span.forget()
-        polys = [span.poly(excess(each)) for each in (goal, *(offer.condition for offer in self.offers))]
-        self.unknowns = unknowns = Unknowns(span, polys)
+        span, self.unknowns = self.span, unknowns
         lengths = [node("norm", line) for line in self.lines]
-        span.rooted = frozenset(norm for norm in lengths if unknowns.is_unknown(span.atoms.poly(norm).atoms[0]))
-        span.forget()
+        span.root(norm for norm in lengths if unknowns.is_unknown(span.atoms.poly(norm).atoms[0]))
         wanted, (offered, samples) = self._form(goal), self._offered()
         if wanted is None:
             raise Missing(f"{goal} is not quadratic")
-        columns = [Column(form, offer.condition.op == "==", offer.cost) for offer, form in offered]
+        columns = [Column(form, offer.condition.op == "==", offer.cost, offer.is_product) for offer, form in offered]
         columns += [Column(form, True, DEFINED) for form in unknowns.links()]
         for norm in (norm for norm in lengths if norm in span.rooted):
             square = self._form(node(">=", node("dot", *norm.args * 2), ZERO)) or {}
@@ -116,10 +122,12 @@ class Problem:
         """The offers that speak of unknowns, each once, and points that meet the others."""
         forms = [(offer, form) for offer in self.offers if (form := self._form(offer.condition))]
         plain = [(offer, form[ONE, ONE]) for offer, form in forms if form.keys() == {(ONE, ONE)}]
+        self.sides = [offer for offer, _ in plain]
         signs = {"==": NULL, "<": POSITIVE, ">": POSITIVE}
         facts = [Fact(poly.expr, signs.get(offer.condition.op, NONNEGATIVE)) for offer, poly in plain]
         forms = [(offer, form) for offer, form in forms if form.keys() != {(ONE, ONE)}]
-        more = [*norms.angles(self.lines), *_products(forms)]
+        linear = [(offer, form) for offer, form in forms if all(second is ONE for _, second in form)]
+        more = [*self._squares(linear), *norms.angles(self.lines), *_products(linear)]
         forms += [(offer, form) for offer in more if (form := self._form(offer.condition))]
         distinct: dict[object, tuple[Offer, Quadratic]] = {}
         for offer, form in sorted(forms, key=lambda item: (item[0].cost, item[0].condition.op not in ("<", ">"))):
@@ -133,10 +141,22 @@ class Problem:
             raise Missing("no values of the parameters were found")
         return list(distinct.values()), samples
 
+    def _squares(self, linear: Sequence[tuple[Offer, Quadratic]]) -> Iterator[Offer]:
+        for offer, form in linear:
+            sizes = {first: self.span.tree(-scale) for (first, _), scale in form.items() if first.op in ("norm", "abs")}
+            is_equation = offer.condition.op == "=="
+            below = [c * size for size, c in sizes.items() if self.scene.can_show(node(">=", c, ZERO))]
+            if below and not is_equation:
+                yield squared(offer, total(below))
+
     def _prove(self, goal: Expr, weights: Weights, offers: Sequence[Offer]) -> None:
         scene, field, reveal = self.scene, weights.field, self.span.atoms.reveal
         chosen = {offers[i]: ratio for i, ratio in weights.columns.items() if i < len(offers)}
         slants = [ratio for square in weights.squares for ratio in (square.scale, *square.root.values())]
+        used = {atom for ratio in (*chosen.values(), *slants) for atom in atoms_of(reveal(field.tree(ratio)))}
+        for offer in self.sides:
+            if used.intersection(atoms_of(offer.condition)) and not scene.holds(offer.condition):
+                offer.show(scene)
         for ratio in (*chosen.values(), *slants):
             for divisor in (reveal(factor) for factor, _ in field.factors(ratio.below)[1]):
                 if not scene.known.has_value(ONE / divisor) and not self._is_nonzero(divisor):
@@ -169,9 +189,8 @@ class Problem:
         terms += more
 
 
-def _products(forms: Sequence[tuple[Offer, Quadratic]]) -> Iterator[Offer]:
-    """The products of the facts that are linear in numbers, if some length among those is not squared."""
-    linear = [(offer, form) for offer, form in forms if all(second is ONE for _, second in form)]
+def _products(linear: Sequence[tuple[Offer, Quadratic]]) -> Iterator[Offer]:
+    """The products of the facts that are linear in lengths or absolute values."""
     factors = [offer for offer, form in linear if any(first.op in ("norm", "abs") for first, _ in form)]
     factors = sorted(factors, key=lambda offer: (offer.condition.op == "==", offer.cost))[:_MAX_FACTORS]
     return (product(*pair) for pair in combinations_with_replacement(factors, 2))

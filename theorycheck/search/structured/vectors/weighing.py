@@ -31,6 +31,7 @@ class Column(NamedTuple):
     form: Quadratic
     is_equation: bool
     cost: float
+    is_product: bool = False
 
 
 class Square(NamedTuple):
@@ -48,21 +49,26 @@ class Weights(NamedTuple):
     squares: list[Square]
 
 
-def weighings(goal: Quadratic, columns: Sequence[Column], samples: Samples, tick: Callable[[], None]) -> Iterator[Weights]:
+def weighings(
+    goal: Quadratic, columns: Sequence[Column], samples: Samples, tick: Callable[[], None]
+) -> Iterator[Weights]:
     """Weights that seem right at all the sample points."""
     yield from _Completion(goal, {}, samples, tick).solutions()
-    table = _Table(goal, columns, samples)
-    pending, used, tried = table.ordinary_points(), dict[int, float](), [set[int]()]
-    for _ in range(_MAX_POINTS if columns else 0):
-        if not pending or (found := table.cheapest(point := pending.pop(0))) is None:
-            return
-        used = dict.fromkeys(used, 0.0) | found
-        for guess in (found, used):
-            if guess.keys() not in tried and len(guess) <= _MAX_FACTS:
-                tried.append(set(guess))
-                completion = _Completion(goal, {i: columns[i] for i in guess}, samples, tick)
-                yield from completion.solutions(point, list(guess.values()))
-                pending.sort(key=lambda point: -completion.failures[point])  # noqa: B023
+    table, plain = _Table(goal, columns, samples), [i for i, column in enumerate(columns) if not column.is_product]
+    every = list(range(len(columns)))
+    # Products of facts open many routes that hold at one point only, so these are first tried without squares.
+    for chosen, has_squares in [(every, False), (plain, True), (every, True)] if plain != every else [(every, True)]:
+        pending, used, tried = table.ordinary_points(), dict[int, float](), [set[int]()]
+        for _ in range(_MAX_POINTS):
+            if not pending or (found := table.cheapest(point := pending.pop(0), chosen, has_squares)) is None:
+                break
+            used = dict.fromkeys(used, 0.0) | found
+            for guess in (found, used):
+                if guess.keys() not in tried and len(guess) <= _MAX_FACTS:
+                    tried.append(set(guess))
+                    completion = _Completion(goal, {i: columns[i] for i in guess}, samples, tick, has_squares)
+                    yield from completion.solutions(point, list(guess.values()))
+                    pending.sort(key=(-completion.failures).__getitem__)
 
 
 class _Table:
@@ -82,18 +88,20 @@ class _Table:
         ties = [len(values) - len(set(np.round(column, 9))) for column in values.T]
         return sorted(map(int, np.flatnonzero(np.isfinite(values).all(axis=0))), key=lambda i: ties[i] + spread[i])
 
-    def cheapest(self, point: int) -> dict[int, float] | None:
+    def cheapest(self, point: int, chosen: Sequence[int], has_squares: bool) -> dict[int, float] | None:
         """The weights of a cheap choice of columns that will do at the point."""
         rows = [{pair: self.values[scale.expr][point] for pair, scale in form.items()} for form in self.forms]
-        signed = [(i, sign) for i, column in enumerate(self.columns) for sign in (1, -1)[: 1 + column.is_equation]]
-        signed, squared = _useful(rows, signed)
+        signed = [(i, sign) for i in chosen for sign in (1, -1)[: 1 + self.columns[i].is_equation]]
+        signed, squared = _useful(rows, signed, has_squares)
         if not signed:
             return None
         pairs = dict.fromkeys(pair for i in (0, *(i + 1 for i, _ in signed)) for pair in rows[i])
         others = [pair for pair in pairs if not set(pair) <= set(squared)]
 
         def flat(row: dict[tuple[Expr, Expr], float]) -> Array:
-            matrix = np.array([[row.get((a, b), 0.0) for b in squared] for a in squared]).reshape(len(squared), -1 if squared else 0)
+            matrix = np.array([[row.get((a, b), 0.0) for b in squared] for a in squared]).reshape(
+                len(squared), -1 if squared else 0
+            )
             return np.append([row.get(pair, 0.0) for pair in others], (matrix + matrix.T) / 2)
 
         target, matrix = flat(rows[0]), np.array([sign * flat(rows[i + 1]) for i, sign in signed])
@@ -107,7 +115,7 @@ class _Table:
 
 
 def _useful(
-    rows: Sequence[dict[tuple[Expr, Expr], float]], signed: list[tuple[int, int]]
+    rows: Sequence[dict[tuple[Expr, Expr], float]], signed: list[tuple[int, int]], has_squares: bool
 ) -> tuple[list[tuple[int, int]], list[Expr]]:
     """The columns that bring nothing which no other could cancel, and the directions that can be part of a square."""
     while True:
@@ -115,7 +123,7 @@ def _useful(
         for i, sign in ((-1, -1), *signed):
             for pair, value in rows[i + 1].items():
                 ups.setdefault(pair, set()).update([sign * value < 0] if value else [])
-        squared = [a for (a, b), seen in ups.items() if a is b and True in seen]
+        squared = [a for (a, b), seen in ups.items() if a is b and True in seen and (has_squares or a is ONE)]
         stuck = {pair for pair, seen in ups.items() if len(seen) == 1 and not set(pair) <= set(squared)}
         kept = [(i, sign) for i, sign in signed if stuck.isdisjoint(rows[i + 1])]
         if any(rows[0].get(pair) for pair in stuck):
@@ -128,7 +136,15 @@ def _useful(
 class _Completion:
     """The search for exact weights of some chosen columns. `failures` counts the points that spoke against a guess."""
 
-    def __init__(self, goal: Quadratic, columns: dict[int, Column], samples: Samples, tick: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        goal: Quadratic,
+        columns: dict[int, Column],
+        samples: Samples,
+        tick: Callable[[], None],
+        has_squares: bool = True,
+    ) -> None:
+        self.has_squares = has_squares
         forms = [goal, *(column.form for column in columns.values())]
         self.field = field = Field(len(columns), (scale for form in forms for scale in form.values()), samples)
         self.columns, self.tick, self.point, self.trials = columns, tick, 0, _MAX_TRIALS
@@ -209,6 +225,7 @@ class _Completion:
     def _drop_flat(self, matrix: Matrix) -> Ratio | None:
         """Remove the directions without a square. Returns the plainest of their coefficients that is not 0."""
         flat = [a for a, row in matrix.items() if a not in row or self._is_zero(row[a])]
+        flat = flat if self.has_squares else [a for a in matrix if a is not ONE or a in flat]
         obstacles = [value for a in flat for value in matrix[a].values() if not self._is_zero(value)]
         for a in flat:
             del matrix[a]
