@@ -78,7 +78,7 @@ def _path(layout: _Layout, rows: Array, target: Array, x: Array, z: Array) -> It
             dx = aim - x - layout.map(_symmetric_product, x, dz, inverse)
             new_x, new_z = x + layout.reach(roots[0], dx) * dx, z + layout.reach(roots[1], dz) * dz
             if not is_corrector:
-                centre = max((new_x @ new_z / (x @ z)) ** 2, 0.02) * (x @ z) / layout.identity.sum()
+                centre = max(float(new_x @ new_z / (x @ z)) ** 2, 0.02) * (x @ z) / layout.identity.sum()
                 aim = centre * inverse - layout.map(_symmetric_product, dx, dz, inverse)
         x, z = new_x, new_z
         yield x, z
@@ -125,7 +125,7 @@ def cheapest_weights(columns: Array, target: Array, costs: Array, size: int) -> 
     with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
         for x, z in _path(layout, change @ rows, change @ target, 100 * layout.identity, cost):
             shortfall = np.abs(rows @ x - target).max()
-            if (error := max(shortfall, x @ z / (cost @ x + 1) / 1000)) < least:
+            if (error := max(float(shortfall), float(x @ z / (cost @ x + 1)) / 1000)) < least:
                 best, least = x[: len(costs)], error
             if least < _SHORTFALL / 1000 or z.max() > _ENDLESS:
                 break

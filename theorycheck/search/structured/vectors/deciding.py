@@ -116,7 +116,7 @@ def _squared(problem: Problem, goal: Expr) -> None:
     symbol = "<" if goal.op in ("<", ">") else "<="
     if not shows_scalar(scene, sign):
         raise Missing(f"{sign} could not be shown")
-    problem.show(squares := node(symbol, node("mul", small, small), node("mul", large, large)))
+    problem.show(node(symbol, node("mul", small, small), node("mul", large, large)))
     library.use(scene, "root-below" if symbol == "<=" else "root-strictly-below", 0, a=small, b=large)
     span.conclude(goal, [(ZERO + 1, node(symbol, small, large))])
 

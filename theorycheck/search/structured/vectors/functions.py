@@ -149,7 +149,7 @@ def _slope(kind: Expr, bend: Bend, side: int, x: Expr) -> Iterator[Offer]:
 
     def signed(goal: Expr, scene: Scene) -> None:
         step, scope = -side if kind.op == "increasing" else side, scene.branch()
-        ends = (x, x + step)[::step]
+        ends = (x, x + step) if step > 0 else (x + step, x)
         scope.show(node("<=", *ends), 0)
         take(kind, *ends, scope)
         restate(scope, goal, *tangent(scope, x + step), *inequalities(kind, *ends))

@@ -37,7 +37,8 @@ def dependence(span: Span, vectors: Sequence[Expr]) -> dict[Expr, Poly] | None:
             if (scale := rest.get(pivot)) is not None:
                 rest, made = added((UNIT, rest), (-scale, row)), added((UNIT, made), (-scale, source))
         if rest:
-            pivot = min(rest, key=lambda part: rest[part].expr.size)  # noqa: B023
+            sizes = {part: scale.expr.size for part, scale in rest.items()}
+            pivot = min(sizes, key=sizes.__getitem__)
             inverse = span.inverse(rest[pivot])
             rows.append((pivot, added((inverse, rest)), added((inverse, made))))
         elif vector is vectors[-1]:
@@ -92,7 +93,12 @@ def triangles(span: Span, vectors: Sequence[Expr]) -> Iterator[Offer]:
         used = [part for vector in chosen for part in supports[vector]]
         if any(used.count(part) == 1 for part in used) or any(circuit <= set(chosen) for circuit in circuits):
             continue
-        if found := dependence(span, chosen):
+        found = dependence(span, chosen)
+        if (
+            found
+            and len(found) == len(chosen) - 1
+            and all(span.scene.known.has_value(span.tree(c)) for c in found.values())
+        ):
             circuits.append(set(chosen))
             relation = found | {chosen[-1]: -UNIT}
             for vector, own in relation.items():

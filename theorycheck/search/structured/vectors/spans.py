@@ -54,7 +54,7 @@ class Solved(NamedTuple):
 
 
 class Span:
-    """The known vector equations, each solved for one vector. The squares of the norms in `rooted` are inner products."""
+    """The known vector equations, each solved for one vector. Squares of `rooted` lengths are inner products."""
 
     def __init__(self, scene: Scene) -> None:
         self.scene, self.atoms, self.sorts = scene, scene.atoms, scene.known.sorts
@@ -90,6 +90,8 @@ class Span:
     def is_nonzero(self, scale: Poly) -> bool:
         """Whether the number is plainly not 0."""
         tree = self.tree(scale)
+        if not self.scene.known.has_value(tree):
+            return False
         is_known = scale.rational is not None or self.scene.known.has_value(node("div", ONE, tree))
         return is_known or any(self.scene.can_show(node(symbol, tree, ZERO)) for symbol in (">", "!="))
 

@@ -38,7 +38,7 @@ class Degenerate(Missing):
 
 
 class Problem:
-    """The facts that are on offer for one goal. Setting it up adds to the scene what is needed of lengths and points."""
+    """The facts that are on offer for one goal. Setting it up adds what is needed of lengths and points."""
 
     def __init__(self, scene: Scene, goal: Expr) -> None:
         self.scene, self.span = scene, (span := Span(scene))

@@ -122,9 +122,9 @@ def _alike(scene: Scene, parts: Iterable[Expr]) -> Iterator[tuple[Expr, Expr]]:
     chosen = [part for part in parts if is_application(part) or (part.op.endswith(INDEX) and is_vector(scene, part))]
     for pair in combinations(sorted(chosen, key=lambda part: part.key), 2):
         first, second = pair
-        if first.op == second.op and (first.op.endswith(INDEX) or function_of(first) is function_of(second)):
-            if second not in scene.forms and not scene.holds(node("==", first, second)):
-                yield pair
+        is_alike = first.op == second.op and (first.op.endswith(INDEX) or function_of(first) is function_of(second))
+        if is_alike and second not in scene.forms and not scene.holds(node("==", first, second)):
+            yield pair
 
 
 def points_of(span: Span, function: Expr, parts: Iterable[Expr]) -> list[Expr]:

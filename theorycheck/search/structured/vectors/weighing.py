@@ -186,7 +186,7 @@ class _Completion:
         yield from self._branches(weights, turns, _MAX_BRANCHES)
 
     def _branches(self, weights: list[Ratio], turns: list[tuple[int, Ratio, bool]], most: int) -> Iterator[Weights]:
-        field, seen = self.field, set()
+        field, seen = self.field, set[str]()
         for position, value, _ in sorted(turns, key=self._remoteness):
             with suppress(ZeroDivisionError):
                 changed = [field.put(weight, position, value) for weight in weights]
