@@ -16,8 +16,8 @@ from theorycheck.search.structured import (
     tangents,
     values,
 )
+from theorycheck.search.structured.vectors import averages, integrable, jensen, terms
 from theorycheck.search.structured.vectors import deciding as vectors
-from theorycheck.search.structured.vectors import terms
 from theorycheck.search.structured.work import Method, Methods
 
 GROUNDING: list[Method] = [
@@ -28,7 +28,7 @@ GROUNDING: list[Method] = [
     terms.lengths,
 ]
 
-_NORMALISING: list[Method] = [forms.normalise, ranges.align, *GROUNDING, closing.linearly]
+_NORMALISING: list[Method] = [forms.normalise, averages.normalise, ranges.align, *GROUNDING, closing.linearly]
 _QUICK: list[Method] = [
     *GROUNDING,
     closing.linearly,
@@ -48,6 +48,19 @@ _BROAD: list[Method] = [
     tangents.termwise,
     extremes.terms_below_sums,
     ranges.plain_induction,
+    vectors.only(
+        showing.apart(
+            jensen.averaged_facts,
+            *_NORMALISING,
+            vectors.by_squares,
+            tangents.termwise,
+            comparing.summed,
+            *_NORMALISING,
+            comparing.signs,
+            vectors.by_squares,
+            closing.fully,
+        )
+    ),
     showing.apart(
         comparing.summed, *_NORMALISING, comparing.signs, closing.fully, tangents.termwise_in_forms, recasting.lifted
     ),
@@ -75,6 +88,13 @@ METHODS = Methods(
     show_value=values.show_value,
     by_effort=[_QUICK, _BROAD, _THOROUGH],
     grounding=GROUNDING,
-    rewrites=[grounding.variance, forms.unrolled, forms.expanded, forms.reordered, extremes.as_exponential],
-    existence=[sizes.by_domination],
+    rewrites=[
+        grounding.variance,
+        forms.unrolled,
+        averages.plain_form,
+        forms.expanded,
+        forms.reordered,
+        extremes.as_exponential,
+    ],
+    existence=[integrable.by_lengths, sizes.by_domination],
 )

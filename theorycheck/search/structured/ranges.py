@@ -30,11 +30,11 @@ def align(scene: Scene, goal: Expr, _effort: int) -> None:
     for _ in range(2 * _MAX_PEELED):
         binders = [a for a in scene.focus(goal) if a.op in JOINED_BY and a not in scene.forms and scene.is_number(a)]
         pairs = (pair for pair in combinations(binders, 2) if pair[0].op == pair[1].op)
-        if not any(scene.is_due("align", *pair) and _aligned(scene, *pair) for pair in pairs):
+        if not any(scene.is_due("align", *pair) and aligned(scene, *pair) for pair in pairs):
             return
 
 
-def _aligned(scene: Scene, first: Expr, second: Expr) -> bool:
+def aligned(scene: Scene, first: Expr, second: Expr) -> bool:
     """Whether one of the two was given a form that is nearer to the other."""
     for own, other in permutations((first, second)):
         with suppress(*SETBACKS):

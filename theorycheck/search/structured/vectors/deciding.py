@@ -23,6 +23,7 @@ from theorycheck.search.structured.vectors.terms import (
     parts_of,
     show_zero,
 )
+from theorycheck.search.structured.work import Method
 from theorycheck.syntax.expr import ZERO, Expr, infinity, node
 
 _MAX_CASES = 3
@@ -42,6 +43,16 @@ def by_squares(scene: Scene, goal: Expr, effort: int) -> None:
         scope.marks.add(BUSY)
         _show(scope, goal, _MAX_CASES)
         scene.keep(goal, scope)
+
+
+def only(method: Method) -> Method:
+    """The method, for claims about vectors or functions that have a sum or a mean."""
+
+    def run(scene: Scene, goal: Expr, effort: int) -> None:
+        if is_about_vectors(scene) and BUSY not in scene.marks:
+            method(scene, goal, effort)
+
+    return run
 
 
 def _show(scene: Scene, goal: Expr, cases: int) -> None:

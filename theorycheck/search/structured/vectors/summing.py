@@ -13,13 +13,14 @@ from theorycheck.kernel.factoring import is_zero
 from theorycheck.kernel.moves.vectors import excess
 from theorycheck.search.assembling import Missing
 from theorycheck.search.samples import Samples, samples_of
+from theorycheck.search.structured import closing
 from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.search.structured.vectors import functions, norms
 from theorycheck.search.structured.vectors.offers import DEFINED, Offer, product, squared
 from theorycheck.search.structured.vectors.quadratics import KINKS, Quadratic, Unknowns
 from theorycheck.search.structured.vectors.spans import Span, Term, is_vector, shows_scalar
-from theorycheck.search.structured.vectors.terms import identify, measure, occurring, parts_of
+from theorycheck.search.structured.vectors.terms import identify, is_geometric, measure, occurring, parts_of
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, total
 
@@ -51,6 +52,7 @@ class Problem:
         facts = [fact for fact in scene.bearing_on(goal) if fact.signs != ANY]
         self.apart = [Fact(span.poly(fact.left - fact.right).expr, NONZERO) for fact in facts if fact.signs == NONZERO]
         self.offers += [Offer(fact.condition) for fact in facts if fact.signs != NONZERO]
+        self.offers += self._signs(stated)
         self.offers += [*norms.triangles(span, self.lines), *self._kinks(trees)]
 
     def _lines(self, trees: Sequence[Expr], stated: Sequence[Expr]) -> list[Expr]:
@@ -62,6 +64,16 @@ class Problem:
         squared = [part.args[0] for tree in stated for part in parts_of(tree) if part.op == "norm"]
         vectors = [vector for vector in (*rooted, *squared) if is_vector(self.scene, vector)]
         return sorted(norms.lines(span, vectors), key=lambda vector: vector not in rooted) if rooted else []
+
+    def _signs(self, stated: Sequence[Expr]) -> Iterator[Offer]:
+        """An upper bound on a length is not negative."""
+        for fact in (fact for fact in stated if fact.op != "!="):
+            for side, other in (fact.args, fact.args[::-1]):
+                is_bound = side.rational is None and not any(map(is_geometric, parts_of(side)))
+                if is_bound and any(part.op == "norm" for part in parts_of(other)):
+                    for sign in (node(">", side, ZERO), node(">=", side, ZERO)):
+                        closing.linearly(self.scene, sign)
+                        yield from [Offer(sign)] * self.scene.holds(sign)
 
     def kinks(self, trees: Sequence[Expr]) -> list[Expr]:
         """The absolute values, minima and maxima in the comparisons."""

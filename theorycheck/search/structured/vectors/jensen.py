@@ -1,0 +1,170 @@
+"""Facts about sums and means of vectors and of values of functions, from what holds of each term."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+
+from theorycheck.kernel.moves.classes import inequalities
+from theorycheck.kernel.moves.vectors import multiples
+from theorycheck.search.structured import closing, library
+from theorycheck.search.structured.atoms import AVERAGED
+from theorycheck.search.structured.averaging import Averaging, by_measure
+from theorycheck.search.structured.scene import SETBACKS, Scene
+from theorycheck.search.structured.vectors import averages, functions
+from theorycheck.search.structured.vectors.offers import Offer, product, restate
+from theorycheck.search.structured.vectors.spans import Span, is_vector
+from theorycheck.search.structured.vectors.terms import (
+    classes_of,
+    is_about_vectors,
+    is_geometric,
+    measure,
+    occurring,
+    parts_of,
+    points_of,
+)
+from theorycheck.syntax.claim import NULL
+from theorycheck.syntax.expr import ONE, ZERO, Expr, node, total
+from theorycheck.syntax.sorts import applied, function_of, is_application
+
+_MAX_FACTS = 24
+
+
+def averaged_facts(scene: Scene, goal: Expr, _effort: int) -> None:
+    """The averages of tangents, of squares about the mean, of the triangle inequality and of vector equations."""
+    if not is_about_vectors(scene):
+        return
+    parts = occurring(scene, goal)
+    ranges = [each for each in scene.conditions() if each.op == "All" and each.args[3].free & goal.free]
+    means = [part for part in parts if part.op in AVERAGED and part not in scene.frozen]
+    for group in by_measure([*means, *(node("Sum", ZERO, *each.args[1:]) for each in ranges)]):
+        with suppress(*SETBACKS):
+            group_facts = _Group(scene, group, parts)
+            for _, offer in zip(range(_MAX_FACTS), group_facts.offers(), strict=False):
+                with suppress(*SETBACKS):
+                    offer.show(group_facts.inner)
+                    averages.sum_up(group_facts.averaging, offer.condition)
+            group_facts.triangles()
+
+
+class _Group:
+    """Sums over one range, or means under one condition. `parts` are the terms outside them."""
+
+    def __init__(self, scene: Scene, means: Sequence[Expr], parts: Sequence[Expr]) -> None:
+        self.scene, self.parts, self.averaging = scene, parts, Averaging(scene, means[0])
+        self.inner = self.averaging.inner
+        self.bodies = {mean: self.averaging.body(mean) for mean in means}
+        self.inner.ground(*self.bodies.values(), *self.inner.indices)
+        self.moving = [part for body in self.bodies.values() for part in parts_of(body) if self.averaging.moves(part)]
+
+    def offers(self) -> Iterator[Offer]:
+        """What is worth adding up."""
+        for (left, right), signs in list(self.inner.known.signs.items()):
+            equation = node("==", left, right)
+            if (
+                signs == NULL
+                and left.key < right.key
+                and is_vector(self.inner, left - right)
+                and self.averaging.moves(equation)
+            ):
+                yield Offer(equation)
+        yield from self._tangents()
+        yield from self._spreads()
+
+    def _weighings(self, vector: Expr) -> Iterator[tuple[Expr, Expr]]:
+        """Each way to see the vector as a moving number times another vector."""
+        yield ONE, vector
+        if vector.op == "mul" and is_vector(self.inner, vector):
+            weight, rest = sorted(vector.args, key=partial(is_vector, self.inner))
+            if self.averaging.moves(weight):
+                yield weight, rest
+        elif vector.op == "div" and self.averaging.moves(vector.args[1]):
+            yield ONE / vector.args[1], vector.args[0]
+
+    def _weights_of(self, value: Expr) -> list[Expr]:
+        """The moving factors with which a value of a function stands in the terms."""
+        atoms, found = self.scene.atoms, []
+        for body in (body for body in self.bodies.values() if not is_vector(self.scene, body)):
+            if (line := atoms.poly(body).linear_in(atoms.hide(value).name)) is not None:
+                weight = atoms.reveal(line[0].primitive[1].expr)
+                found.append(weight if self.averaging.moves(weight) else ONE)
+        return list(dict.fromkeys(found)) or [ONE]
+
+    def _centre(self, weight: Expr, point: Expr, factor: Expr | None = None) -> Expr | None:
+        """The weighted mean of a point, if it has a value. A factor takes the weight's place above the line."""
+        averaging, scene = self.averaging, self.scene
+        with suppress(*SETBACKS):
+            mass = averaging.count if weight is ONE else averaging.mean(weight)
+            scene.show_value(mean := averaging.mean((factor or weight) * point), mass)
+            if mass is not ONE:
+                scene.show(node(">", mass, ZERO), 1)
+            self.averaging.hold(mean, mass)
+            return mean / mass
+        return None
+
+    def _scaled(self, weight: Expr, offer: Offer) -> Iterator[Offer]:
+        if weight is ONE:
+            yield offer
+        elif self.inner.can_show(sign := node(">=", weight, ZERO), 1):
+            yield product(Offer(sign), offer)
+
+    def _tangents(self) -> Iterator[Offer]:
+        """Each class, between a moving point and the fixed points at which the function occurs, or else the mean."""
+        outside = Span(self.scene)
+        for kind in (kind for kind in classes_of(self.inner) if kind.op not in functions.MONOTONE):
+            function = kind.args[0]
+            values = [part for part in self.moving if is_application(part) and function_of(part) is function]
+            anchors = points_of(outside, function, self.parts)
+            for point in dict.fromkeys(value.args[-1] for value in values if self.averaging.moves(value.args[-1])):
+                has_slope = node("grad", function, point) in values
+                for weight in self._weights_of(applied(function, point)):
+                    for anchor in anchors or filter(None, [self._centre(weight, point)]):
+                        for ends in ((anchor, point), (point, anchor))[: 1 + has_slope]:
+                            for fact in inequalities(kind, *ends):
+                                yield from self._scaled(weight, Offer(fact, show=partial(functions.take, kind, *ends)))
+
+    def _spreads(self) -> Iterator[Offer]:
+        """Squares about the mean, and the best multiple of a moving number."""
+        found = [pair for body in self.bodies.values() if is_vector(self.scene, body) for pair in self._weighings(body)]
+        for part in (part for part in self.moving if part.op == "norm" and is_vector(self.scene, part.args[0])):
+            pairs = multiples(self.scene.known.sorts, part.args[0])
+            found.append((ONE, total(a * v for a, v in pairs if self.averaging.moves(a * v))))
+        squared = any(is_geometric(part) and part.op in ("dot", "norm") for part in self.moving)
+        for weight, vector in dict.fromkeys(found) if squared or self.averaging.index is not None else ():
+            choices = [(weight, vector, ONE)] + [(ONE, vector, weight)] * (weight is not ONE)
+            for scale, own, shape in choices:
+                centre = self._centre(scale, own) if shape is ONE else self._centre(shape * shape, own, shape)
+                if centre is not None:
+                    off = own - shape * centre
+                    square = Offer(node(">=", node("dot", off, off), ZERO), show=partial(measure, vector=off))
+                    yield from self._scaled(scale, square)
+
+    def triangles(self) -> None:
+        """The length of a sum or a mean is at most that of the lengths."""
+        span = Span(self.scene)
+        lines = [part.args[0] for part in self.parts if part.op == "norm" and is_vector(self.scene, part.args[0])]
+        within = {vector for line in lines for vector in (*parts_of(line), *span.coordinates(line))}
+        if any(part.op == "norm" for part in self.moving) or self.averaging.index is not None:
+            for mean in (mean for mean in self.bodies if mean in within and is_vector(self.scene, mean)):
+                with suppress(*SETBACKS):
+                    self._triangle(mean)
+
+    def _triangle(self, mean: Expr) -> None:
+        averaging, scene, body = self.averaging, self.scene, self.bodies[mean]
+        size, sizes = measure(scene, mean), averaging.mean(node("norm", body))
+        scene.show_value(sizes)
+        averaging.hold(size)
+        measure(self.inner, body)
+        library.use(self.inner, "cauchy-schwarz", 0, x=mean, y=body)
+        weights = {sizes: size, mean: -mean}
+        restate(
+            self.inner,
+            averaging.pointwise(weights, ZERO, ">="),
+            node("<=", node("dot", mean, body), size * node("norm", body)),
+        )
+        found = averaging.average(weights, ZERO, ">=", 0)
+        span = Span(scene)
+        span.root([size])
+        span.conclude(bound := node("<=", size * size, size * sizes), [(ONE, found)])
+        closing.conclude(scene, node("<=", size, sizes), [bound, averaging.compare(sizes, ">=", ZERO, 0)])
