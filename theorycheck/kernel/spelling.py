@@ -17,8 +17,8 @@ def names_in(tree: Expr) -> frozenset[str]:
 
 @lru_cache(maxsize=1 << 15)
 def canonical(tree: Expr) -> Expr:
-    """A tree that has the same value as this one, and has it in the same models. A scalar formula stays as it is."""
-    if tree.is_scalar:
+    """A tree that has the same value as this one, and has it in the same models. A plain formula stays as it is."""
+    if tree.is_scalar and all(part.op != "Sum" for part in subtrees(tree)):
         return tree
     if tree.op in BINDERS:
         body, bound, *ends = tree.args

@@ -9,12 +9,13 @@ from flint import ctx
 
 from theorycheck.kernel.algebra import monomial_expr
 from theorycheck.kernel.factoring import factor
-from theorycheck.kernel.goals import DEDUCE, RULES, Goal, Lemma, Proof
+from theorycheck.kernel.goals import ABSURD, DEDUCE, RULES, Goal, Lemma, Proof
 from theorycheck.kernel.numerics.derivatives import derivative
 from theorycheck.kernel.precision import PRECISION
 from theorycheck.kernel.replay import claim_goals, subgoals
 from theorycheck.kernel.rule_options import PathOption
 from theorycheck.kernel.verdicts import Certificate
+from theorycheck.reports.deductions import deduction_outline
 from theorycheck.syntax.claim import ANY, NULL, SYMBOLS, Fact, Relation
 from theorycheck.syntax.expr import ZERO, Expr, total
 
@@ -35,25 +36,11 @@ _READABLE = 60
 def outline(certificate: Certificate) -> list[str]:
     """The lines of the outline, indented by the depth of the cases."""
     claim, proof = certificate.claim, certificate.proof
-    if proof.rule == DEDUCE:
-        return list(_moves(*proof.arguments))
+    if proof.rule in (DEDUCE, ABSURD):
+        return deduction_outline(claim, proof.arguments[0])
     with ctx.workprec(PRECISION):
         pairs = [pair for pair in zip_longest(claim_goals(claim, proof.rule), proof.children) if pair[0].signs != ANY]
         return [line for goal, child in pairs for line in _shown(goal, child)]
-
-
-def _moves(moves: tuple[Proof, ...]) -> Iterator[str]:
-    for move in moves:
-        match move.rule, move.arguments:
-            case "apply", (lemma, values):
-                fact = _stated_at(lemma, values)
-                yield f"{'Assume' if lemma.is_assumed else 'By what is known so far,'} {fact}."
-            case "instance", (condition, index):
-                yield f"Take {condition} at {condition.args[1]} = {index}."
-            case "cases", (condition, _, yes, no):
-                for case, branch in ((condition, yes), (condition.negation(), no)):
-                    yield f"Case {case}:"
-                    yield from _indented(_moves(branch))
 
 
 def _worded(fact: Fact) -> str:

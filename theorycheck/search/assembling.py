@@ -83,7 +83,7 @@ class Assembly:
 
     def show(self, relation: Relation) -> None:
         """Make the relation known, by an offer or else by a search. Raises `Missing`."""
-        for link in relation.comparisons():
+        for link in _spelt(relation).comparisons():
             if self.known.holds(link):
                 continue
             giving = (offer for offer in self.offers if offer.gives(link))
@@ -121,7 +121,8 @@ class Assembly:
 
     def derive(self, goal: Relation, premises: Sequence[Relation], parts: Iterable[Expr]) -> None:
         """Show a goal that should follow from known premises whatever the values of these parts."""
-        parts = [part for part in parts if part.rational is None and not infinity(part)]
+        goal, premises = _spelt(goal), list(map(_spelt, premises))
+        parts = [canonical(part) for part in parts if part.rational is None and not infinity(part)]
         if not self.known.holds(goal) and not self._attempt(goal, premises, parts):
             self.show(goal)
 
@@ -150,6 +151,11 @@ class Assembly:
         if lemma is not None:
             self.apply(lemma, values)
         return lemma is not None
+
+
+def _spelt(relation: Relation) -> Relation:
+    """The relation as the kernel spells what it knows."""
+    return Relation(tuple(map(canonical, relation.sides)), relation.symbols)
 
 
 def as_distance(link: Relation) -> Relation:

@@ -12,7 +12,7 @@ from theorycheck.syntax.traversal import substitute
 
 def measure(mean: Expr) -> tuple[Expr, ...]:
     """The ends of a sum, or what a mean is conditioned on."""
-    return tuple(map(place, mean.args[2:])) if mean.op == "Sum" else mean.args[1:]
+    return mean.args[2:] if mean.op == "Sum" else mean.args[1:]
 
 
 def is_determined(sorts: Sorts, tree: Expr, given: tuple[Expr, ...]) -> bool:

@@ -35,7 +35,7 @@ class Averaging:
         self.outer, self.sample = outer, sample
         self.index: Expr | None = None
         if sample.op == "Sum":
-            self.inner, self.index = outer.inside(node("Sum", ZERO, *sample.args[1:]))
+            self.inner, self.index = outer.inside(node("Sum", ZERO, sample.args[1], *measure(sample)))
         elif outer.known.sure is None:
             self.inner = outer.branch()
         else:

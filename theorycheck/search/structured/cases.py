@@ -9,9 +9,8 @@ from theorycheck.kernel.context import Context
 from theorycheck.kernel.deduction import is_mean
 from theorycheck.search.structured import closing
 from theorycheck.search.structured.atoms import AVERAGED, atoms_of
-from theorycheck.search.structured.grounding import undecided
+from theorycheck.search.structured.grounding import settle, undecided
 from theorycheck.search.structured.scene import Scene
-from theorycheck.syntax.claim import ANY, SIGNS, SYMBOLS
 from theorycheck.syntax.expr import ZERO, Expr, infinity, node
 from theorycheck.syntax.traversal import substitute
 
@@ -48,9 +47,8 @@ def _on_first(scene: Scene, goal: Expr, effort: int, conditions: Iterable[Expr])
     usable = [condition for condition in found if not (is_about_means and scene.is_random(condition))]
     if 0 < len(usable) <= _MAX_CONDITIONS and scene.is_due("cases", goal, usable[0], effort):
         first = usable[0]
-        for settled in (first, node(SYMBOLS[ANY ^ SIGNS[first.op]], *first.args)) if first.op in SIGNS else ():
-            if not scene.holds(first):
-                closing.linearly(scene, settled)
+        if any(scene.is_random(each) == scene.is_random(first) for each in scene.assumed) or effort > 1:
+            settle(scene, first, closing.fully)
         if undecided(scene, first):
             scene.show_by_cases(first, goal, effort)
         else:

@@ -133,17 +133,9 @@ def fully(scene: Scene, goal: Expr, _effort: int = 0) -> None:
 
 
 def absurdly(scene: Scene, _goal: Expr, _effort: int = 0) -> None:
-    """A contradiction between the last case that was assumed and the facts."""
+    """A contradiction, if the facts add up to one."""
     if scene.is_due("absurd", len(scene.known.signs)):
         linearly(scene, ABSURDITY)
-    case = scene.assumed[-1].args[0] if scene.assumed and scene.assumed[-1].op == "not" else None
-    for last in (case, *scene.assumed[-1:]):
-        if last is not None and not scene.known.is_absurd and is_comparison(scene, last):
-            premises = relevant(scene, scene.statement(last).hidden.free)
-            if len(premises) <= _MAX_PREMISES and any(
-                fact.poly.linear_in(x) is None for fact in premises for x in fact.poly.free
-            ):
-                by_lemma(scene, ABSURDITY, premises, scene.work.steps)
 
 
 def conclude(scene: Scene, goal: Expr, reasons: Iterable[Expr]) -> None:
@@ -214,16 +206,24 @@ def signs_context(scene: Scene, names: frozenset[str]) -> Context:
 
 def by_lemma(scene: Scene, goal: Expr, premises: Sequence[Statement], steps: int) -> bool:
     """Whether the goal was shown from these facts."""
-    relations = _relations(scene, scene.statement(goal), premises)
-    if _apply(scene, relations, steps, True):
-        return True
-    # The scalar search knows sums of explicit terms.
-    names = frozenset[str]().union(*(relation.free for relation in relations))
-    explicit = {name: tree for name in names if (tree := scene.atoms.meaning(name)).is_scalar and tree.args}
-    if not explicit:
-        return False
-    known = _near(scene, frozenset[str]().union(*(tree.free for tree in explicit.values())))
-    return _apply(scene, [each.substitute(explicit) for each in (*relations, *(f.hidden for f in known))], steps, True)
+    return _apply(scene, _relations(scene, scene.statement(goal), premises), steps, True)
+
+
+def explicitly(scene: Scene, goal: Expr, _effort: int = 0) -> None:
+    """The scalar search, with each sum of explicit terms in sight. It has ways to evaluate and to bound those."""
+    if not is_comparison(scene, goal):
+        return
+    wanted = scene.statement(goal)
+    facts = scene.hypotheses(goal)
+    facts += [fact for fact in definitions(scene, [wanted, *facts]) if not fact.left.is_scalar]
+    sums = [atom for fact in (wanted, *facts) for atom in fact.atoms if atom.is_scalar]
+    explicit = {scene.atoms.hide(atom).name: atom for atom in sums}
+    names = wanted.hidden.free.union(explicit, *(atom.free for atom in sums))
+    premises = _needful(facts, names)
+    relations = _relations(scene, wanted, premises)
+    is_worthwhile = explicit or any(part.op in BINDERS for side in wanted.hidden.sides for part in subtrees(side))
+    if is_worthwhile and len(premises) <= _MAX_PREMISES:
+        _apply(scene, [relation.substitute(explicit) for relation in relations], scene.work.steps, True)
 
 
 def _relations(scene: Scene, wanted: Statement, premises: Sequence[Statement]) -> list[Relation]:

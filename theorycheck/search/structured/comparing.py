@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from itertools import combinations
 
-from theorycheck.kernel.algebra import monomial_expr
+from theorycheck.kernel.algebra import NOTHING, monomial_expr
 from theorycheck.kernel.moves.means import measure
 from theorycheck.search.structured import closing
 from theorycheck.search.structured.atoms import Statement, atoms_of
@@ -13,7 +13,7 @@ from theorycheck.search.structured.averaging import Averaging, by_measure
 from theorycheck.search.structured.forms import plainest
 from theorycheck.search.structured.instances import EXTREMES
 from theorycheck.search.structured.scene import NARROW, SETBACKS, Scene
-from theorycheck.syntax.claim import NEGATIVE, NONZERO, NULL, POSITIVE, SYMBOLS
+from theorycheck.syntax.claim import NEGATIVE, NONZERO, NULL, POSITIVE, SIGNS, SYMBOLS
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, total
 
 _MAX_COMPARED = 7
@@ -80,6 +80,25 @@ def _order(scene: Scene, means: list[Expr], pairs: list[tuple[Expr, Expr]], effo
             is_plausible = screen.allows(gap, symbol) or (not screen.is_strict and symbol != "==")
             if is_plausible and note(averaging, first, symbol, second, effort):
                 break
+
+
+def parts(scene: Scene, goal: Expr, effort: int) -> None:
+    """For a goal that is linear in sums or means over different things: the sign of its part over each."""
+    if not closing.is_comparison(scene, goal) or goal.op == "!=":
+        return
+    atoms, poly = scene.atoms, closing.formed(scene, scene.statement(goal))
+    groups = by_measure(atom for atom in atoms_of(atoms.reveal(poly.expr)) if atom not in scene.frozen)
+    for means in groups if len(groups) > 1 else ():
+        names = {atoms.hide(mean).name for mean in means}
+        terms = poly.collect(lambda atom: bool(atom.expr.free & names))  # noqa: B023  (it is used at once)
+        part = poly - terms.pop((), NOTHING)
+        is_linear = all(len(powers) == 1 and powers[0][0].op == "var" and powers[0][1] == 1 for powers in terms)
+        if is_linear and len(terms) > 1 and scene.is_due("part", part.expr, effort):
+            with suppress(*SETBACKS):
+                averaging = Averaging(scene, means[0])
+                averaging.inner.marks.add(NARROW)
+                if note(averaging, atoms.reveal(part.expr), SYMBOLS[SIGNS[goal.op] | NULL], ZERO, effort - 1):
+                    closing.linearly(scene, goal)
 
 
 def summed(scene: Scene, goal: Expr, _effort: int) -> None:

@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from theorycheck.kernel.algebra import monomial_expr
 from theorycheck.kernel.deduction import in_range
-from theorycheck.kernel.moves.ranges import swapped
 from theorycheck.kernel.spelling import canonical, place
 from theorycheck.search.structured import closing
 from theorycheck.search.structured.atoms import AVERAGED, atoms_of
@@ -124,20 +123,3 @@ def expanded(scene: Scene, atom: Expr) -> Expr | None:
     closing.conclude(scope, equation, [found])
     scene.keep(equation, scope)
     return form
-
-
-def reordered(scene: Scene, atom: Expr) -> Expr | None:
-    """A mean of a sum as a sum of means, and a double sum in the order that comes first."""
-    if atom.op not in AVERAGED or atom.args[0].op != "Sum" or infinity(atom.args[0].args[3]):
-        return None
-    if atom.op == "Sum":
-        other = canonical(swapped(atom))
-        if other.key >= atom.key:
-            return None
-        scene.make("swap", atom)
-        return other
-    body, index, *ends = atom.args[0].args
-    other = canonical(node("Sum", node("Expect", body, *atom.args[1:]), index, *ends))
-    scene.show_value(other)
-    scene.make("swap", other)
-    return other if scene.holds(node("==", atom, other)) else None

@@ -8,9 +8,13 @@ from itertools import combinations
 from theorycheck.search.structured import closing
 from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.scene import SETBACKS, Scene
-from theorycheck.syntax.claim import SIGNS
+from theorycheck.search.structured.work import Method
+from theorycheck.syntax.claim import ANY, SIGNS, SYMBOLS
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node
 from theorycheck.syntax.operators import is_unknown
+from theorycheck.syntax.traversal import outer_subtrees
+
+_DOMAINS = {"log": ">", "sqrt": ">="}
 
 
 def indicators(scene: Scene, goal: Expr, _effort: int) -> None:
@@ -25,12 +29,25 @@ def _indicate(scene: Scene, atom: Expr) -> None:
     condition = atom.args[0]
     for inner in atoms_of(condition):
         _indicate(scene, inner)
+    if scene.is_due("settle", condition, len(scene.known.signs)):
+        settle(scene, condition, closing.linearly)
     value = ONE if scene.holds(condition) else ZERO if scene.holds(node("not", condition)) else None
     if scene.is_new("indicator", atom, value):
         scene.make("indicator", condition)
         scene.note_derived(ZERO, atom, ONE)
         if value is not None:
             scene.define(atom, value)
+
+
+def domains(scene: Scene, goal: Expr, _effort: int) -> None:
+    """What a hypothesis takes the logarithm of is positive, and what it takes the root of is not negative."""
+    for fact in scene.hypotheses(goal):
+        for part in (part for side in fact.hidden.sides for part in outer_subtrees(side) if part.op in _DOMAINS):
+            inside = node(_DOMAINS[part.op], scene.atoms.reveal(part.args[0]), ZERO)
+            if atoms_of(inside) and not scene.holds(inside) and scene.is_new("domain", inside):
+                whole = scene.atoms.reveal(part)
+                closing.conclude(scene, inside, [node("==", whole, whole)])
+                scene.note_derived(*inside.args)
 
 
 def variances(scene: Scene, goal: Expr, _effort: int) -> None:
@@ -83,6 +100,16 @@ def _are_equal(scene: Scene, left: Expr, right: Expr) -> bool:
     if not scene.statement(equation).poly.rational and scene.is_new("equal", equation, len(scene.known.signs) // 8):
         closing.linearly(scene, equation)
     return scene.holds(equation)
+
+
+def settle(scene: Scene, condition: Expr, method: Method) -> None:
+    """Try to show each comparison in a condition, or else its negation."""
+    for part in condition.args if condition.op in ("and", "or", "not") else ():
+        settle(scene, part, method)
+    if closing.is_comparison(scene, condition):
+        for wanted in (condition, node(SYMBOLS[ANY ^ SIGNS[condition.op]], *condition.args)):
+            if not scene.holds(condition) and not scene.holds(node("not", condition)):
+                method(scene, wanted, 1)
 
 
 def undecided(scene: Scene, condition: Expr) -> Expr | None:

@@ -8,6 +8,8 @@ from theorycheck.search.structured import (
     forms,
     grounding,
     instances,
+    named,
+    nesting,
     products,
     ranges,
     recasting,
@@ -22,6 +24,7 @@ from theorycheck.search.structured.work import Method, Methods
 
 GROUNDING: list[Method] = [
     instances.instances,
+    grounding.domains,
     grounding.variances,
     grounding.indicators,
     grounding.equal_arguments,
@@ -43,10 +46,15 @@ _QUICK: list[Method] = [
 ]
 _BROAD: list[Method] = [
     *_NORMALISING,
+    extremes.terms_below_sums,
+    *GROUNDING,
+    closing.linearly,
+    closing.fully,
     cases.on_indicators,
     vectors.by_squares,
     tangents.termwise,
-    extremes.terms_below_sums,
+    showing.apart(named.inequalities, *_NORMALISING, comparing.signs, closing.fully, comparing.order, closing.fully),
+    products.cauchy_schwarz,
     ranges.plain_induction,
     vectors.only(
         showing.apart(
@@ -62,25 +70,34 @@ _BROAD: list[Method] = [
         )
     ),
     showing.apart(
-        comparing.summed, *_NORMALISING, comparing.signs, closing.fully, tangents.termwise_in_forms, recasting.lifted
+        comparing.summed,
+        *_NORMALISING,
+        comparing.signs,
+        closing.fully,
+        closing.explicitly,
+        tangents.termwise_in_forms,
+        recasting.lifted,
     ),
     comparing.signs,
+    comparing.parts,
     comparing.order,
     extremes.product_order,
     closing.fully,
-    products.cauchy_schwarz,
     tangents.termwise_in_forms,
     recasting.lifted,
     recasting.monotonely,
     extremes.bounded_extremes,
+    showing.apart(ranges.partition, *_NORMALISING, comparing.parts, comparing.signs, closing.fully),
     cases.both_ways,
     ranges.induction,
     cases.on_alternatives,
 ]
 _THOROUGH: list[Method] = [
-    cases.on_emptiness,
+    products.cauchy_schwarz,
     cases.on_degeneracy,
+    showing.apart(named.second_moments, *_NORMALISING, comparing.signs, closing.fully),
     *_BROAD,
+    cases.on_emptiness,
 ]
 
 METHODS = Methods(
@@ -93,7 +110,10 @@ METHODS = Methods(
         forms.unrolled,
         averages.plain_form,
         forms.expanded,
-        forms.reordered,
+        nesting.mean_of_sum,
+        nesting.picked,
+        nesting.reordered,
+        nesting.absorbed,
         extremes.as_exponential,
     ],
     existence=[integrable.by_lengths, sizes.by_domination],

@@ -14,7 +14,7 @@ from theorycheck.syntax.claim import NEGATIVE
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node
 
 _MAX_MEANS = 8
-_MAX_FOUND = 4
+_FOUND_PER_EFFORT = 2
 
 
 def cauchy_schwarz(scene: Scene, goal: Expr, effort: int) -> None:
@@ -49,9 +49,11 @@ def _among(scene: Scene, goal: Expr, means: list[Expr], effort: int) -> None:
     own = {*atoms_of(goal), *(atom for side in goal.args for atom in atoms_of(closing.in_forms(scene, side)))}
     triples = [(c, a, b) for c in means for a, b in combinations(factors, 2) if c not in (a, b) and own & {a, b, c}]
     gaps = {(c, a, b): terms[a] * terms[b] - terms[c] * terms[c] for c, a, b in triples}
-    likely = [triple for triple in triples if screen.allows(gaps[triple], ">=" if effort > 2 else "==")]
-    likely.sort(key=lambda triple: (not screen.allows(gaps[triple], "=="), -len(own & set(triple))))
-    for triple in likely[:_MAX_FOUND]:
+    likely = [triple for triple in triples if screen.allows(gaps[triple], ">=")]
+    if effort > 2 and not screen.is_strict:
+        likely += [triple for triple in triples if triple not in likely]
+    likely.sort(key=lambda triple: (-len(own & set(triple)), not screen.allows(gaps[triple], "==")))
+    for triple in likely[: _FOUND_PER_EFFORT * effort]:
         with suppress(*SETBACKS):
             bound_square(averaging, *triple)
             closing.fully(scene, goal)

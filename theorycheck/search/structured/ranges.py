@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 
 from theorycheck.kernel.moves.ranges import shifted
 from theorycheck.kernel.spelling import canonical, names_in, place
@@ -17,7 +17,7 @@ from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.syntax.claim import NEGATIVE, NULL
 from theorycheck.syntax.expr import Expr, fresh, infinity, node, number
 from theorycheck.syntax.operators import BINDERS
-from theorycheck.syntax.traversal import substitute, subtrees
+from theorycheck.syntax.traversal import replace_parts, subtrees
 
 _MAX_PEELED = 3
 _SHIFTS = (1, -1)
@@ -32,6 +32,20 @@ def align(scene: Scene, goal: Expr, _effort: int) -> None:
         pairs = (pair for pair in combinations(binders, 2) if pair[0].op == pair[1].op)
         if not any(scene.is_due("align", *pair) and aligned(scene, *pair) for pair in pairs):
             return
+
+
+def partition(scene: Scene, goal: Expr, _effort: int) -> None:
+    """Cut a sum of the goal where another range that shares one of its ends, and lies within it, stops."""
+    sums = [atom for atom in atoms_of(scene.in_forms(goal)) if atom.op == "Sum" and scene.is_number(atom)]
+    ranges = [*sums, *(each for each in scene.conditions() if each.op == "All" and each not in scene.frozen)]
+    for own, other in ((own, other) for own in sums if own not in scene.frozen for other in ranges):
+        lower, upper = map(place, own.args[2:])
+        low, high = map(place, other.args[2:])
+        if own in scene.forms or (lower is low) == (upper is high) or infinity(high if lower is low else low):
+            continue
+        if scene.is_due("partition", own, low, high):
+            with suppress(*SETBACKS):
+                scene.define(own, node("add", *cut(scene, own, high if lower is low else place(low - 1))))
 
 
 def aligned(scene: Scene, first: Expr, second: Expr) -> bool:
@@ -90,8 +104,8 @@ def induction(scene: Scene, goal: Expr, effort: int) -> None:
     if not closing.is_comparison(scene, goal) or _NESTED in scene.marks:
         return
     for n in _ends(scene, goal):
-        for start in _starts(scene, n)[:1]:
-            if not scene.holds(goal) and scene.is_due("induction", goal, n, effort):
+        if not scene.holds(goal) and scene.is_due("induction", goal, n, effort):
+            for start in islice(_starts(scene, goal, n), 1):
                 with suppress(*SETBACKS):
                     induct(scene, goal, n, start, effort)
 
@@ -106,9 +120,14 @@ def _ends(scene: Scene, goal: Expr) -> list[Expr]:
     recursive = _recursive(scene)
     places = [part.args[3] for part in parts if part.op in JOINED_BY]
     places += [index for op, position, index in slots(goal) if (op, position) in recursive]
-    variables = (part for each in places for part in subtrees(each) if part.op == "var" and part.name in goal.free)
+    variables = (part for each in places for part in _summands(each) if part.free and part.free <= goal.free)
     usable = [n for n in dict.fromkeys(variables) if scene.known.is_whole(n) and not scene.is_random(n)]
     return [n for n in usable if n not in scene.frozen]
+
+
+def _summands(tree: Expr) -> list[Expr]:
+    """The variables, and the formulas such as ceil(T/2), that an index is a polynomial in."""
+    return [part for arg in tree.args for part in _summands(arg)] if tree.op in ("add", "neg", "mul") else [tree]
 
 
 def _recursive(scene: Scene) -> set[tuple[str, int]]:
@@ -122,19 +141,23 @@ def _recursive(scene: Scene) -> set[tuple[str, int]]:
     return found
 
 
-def _starts(scene: Scene, n: Expr) -> list[Expr]:
-    """The integers that are known to be at most n, the latest found first."""
+def _starts(scene: Scene, goal: Expr, n: Expr) -> Iterator[Expr]:
+    """Integers that are at most n: the known lower bounds from the largest down, and the lower ends of the ranges."""
     found = []
     for (left, right), signs in scene.known.signs.items():
-        if left is n and n.name not in right.free and not signs & NEGATIVE and scene.known.is_whole(right):
+        if left is n and n.free.isdisjoint(right.free) and not signs & NEGATIVE and scene.known.is_whole(right):
             found.append(right if signs & NULL else place(right + 1))
-    return sorted(found, key=lambda start: (start.rational is not None, -(start.rational or 0)))
+    yield from sorted(found, key=lambda start: (start.rational is not None, -(start.rational or 0)))
+    lowers = [atom.args[2] for atom in atoms_of(goal) if atom.op in JOINED_BY and n.free.isdisjoint(atom.args[2].free)]
+    for start in (place(lower - shift) for lower in lowers for shift in (0, 1)):
+        if scene.can_show(node("<=", start, n)):
+            yield start
 
 
 def induct(scene: Scene, goal: Expr, n: Expr, start: Expr, effort: int) -> None:
     """Show the goal by induction on n."""
     m = fresh("m", scene.known.names)
-    claim = canonical(node("All", substitute(goal, {n.name: m}), m, start, n))
+    claim = canonical(node("All", replace_parts(goal, {n: m}), m, start, n))
     if scene.is_refuted(claim):
         raise Missing(f"{goal} fails for a lower value of {n}")
     scope = scene.branch()

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, permutations
+from itertools import islice, permutations, repeat
 from typing import NamedTuple
 
 from theorycheck.kernel.algebra import NOTHING, UNIT, Poly
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.factoring import cancel
 from theorycheck.kernel.numerics.derivatives import derivative
+from theorycheck.kernel.spelling import canonical
 from theorycheck.search.assembling import Missing
 from theorycheck.search.structured import closing
 from theorycheck.search.structured.atoms import Statement, atoms_of
@@ -28,7 +29,8 @@ from theorycheck.syntax.traversal import substitute, subtrees
 _MAX_HYPOTHESES = 5
 # For each effort: the most hypotheses in one guess, the most guesses, and the most of them that are searched.
 _LIMITS = {1: (2, 12, 2), 2: (3, 150, 5), 3: (3, 400, 8)}
-_UNSCREENED = 3
+# For each effort: how many guesses are tried that fail at sample points, where those do not know all about the terms.
+_UNSCREENED = {1: 2, 2: 6, 3: 12}
 
 
 class Line(NamedTuple):
@@ -107,7 +109,7 @@ class _Tangent:
         self.averaging.hold(*means, *self.wanted.atoms)
         screen = self.averaging.screen(map(self.averaging.body, means))
         most, guesses, searches = _LIMITS[effort]
-        tried, unscreened = set(), _UNSCREENED * effort
+        tried, unscreened = set(), repeat(True, _UNSCREENED[effort])
         for guess in islice(self._guesses(line, hypotheses, most), guesses):
             with suppress(*SETBACKS):
                 self.scene.work.tick()
@@ -117,10 +119,13 @@ class _Tangent:
                 tried.add(point.expr)
                 if screen.allows(point, self.symbol):
                     searches -= 1
-                elif screen.is_strict or (unscreened := unscreened - 1) < 0:
+                elif screen.is_strict or not next(unscreened, False) or (guess.used and self._is_refuted(point)):
                     continue
                 return self._prove(guess, effort)
         raise Missing("no comparison of the terms was found")
+
+    def _is_refuted(self, point: Poly) -> bool:
+        return self.averaging.inner.is_refuted(canonical(node(self.symbol, self.atoms.reveal(point.expr), ZERO)))
 
     def _trivial(self, mean: Expr) -> Hypothesis:
         return Hypothesis(self.atoms.statement(mean, mean, NULL), Line({mean: UNIT}, -self.atoms.poly(mean)))

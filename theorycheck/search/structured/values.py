@@ -12,7 +12,7 @@ from theorycheck.search.structured.instances import take, take_valued
 from theorycheck.search.structured.scene import SETBACKS, Scene, in_order
 from theorycheck.syntax.claim import ANY, SYMBOLS
 from theorycheck.syntax.expr import ZERO, Expr, infinity, node
-from theorycheck.syntax.operators import INDEX, ITSELF, MEANS, Trait, operator
+from theorycheck.syntax.operators import BINDERS, INDEX, ITSELF, MEANS, Trait, operator
 from theorycheck.syntax.traversal import operands
 
 # How much deeper the search for a mean counts: each bound that is tried asks for further means.
@@ -71,5 +71,7 @@ def _by_domain(scene: Scene, tree: Expr) -> None:
 
 
 def _by_lemma(scene: Scene, tree: Expr) -> None:
-    if tree.is_scalar or tree.op in FUNCTIONS:
-        closing.fully(scene, node("==", tree, tree))
+    if tree.op in BINDERS and tree.is_scalar:
+        closing.explicitly(scene, node("==", tree, tree))
+    elif tree.op in FUNCTIONS and tree.op not in ("div", "log", "sqrt"):
+        (closing.fully if scene.work.effort else closing.plainly)(scene, node("==", tree, tree))
