@@ -20,11 +20,12 @@ from theorycheck.search.models.finding import EFFORTS, ModelSearch
 from theorycheck.search.result import OUT_OF_TIME, Doubt, Result
 from theorycheck.search.structured.methods import METHODS
 from theorycheck.search.structured.pruning import pruned
-from theorycheck.search.structured.scene import ABSURDITY, SETBACKS, Scene
+from theorycheck.search.structured.scene import ABSURDITY, SETBACKS, Scene, in_order
 from theorycheck.search.structured.values import HAS_NO_VALUE
 from theorycheck.search.structured.work import Work
 from theorycheck.syntax.claim import Claim
-from theorycheck.syntax.expr import Expr
+from theorycheck.syntax.expr import Expr, node
+from theorycheck.syntax.operators import MEANS
 
 # For each round: the effort, and the steps that one claim about real variables may take.
 ROUNDS = ((1, 150), (2, 150), (3, 400), (3, 1200), (3, 6000))
@@ -37,6 +38,10 @@ class DeductionSearch:
         self.claim = claim
         self.scene = Scene(Known.of(claim), Work(claim, METHODS, keep_going))
         self.obstacle = "no method applies"
+        # The means that the claim takes to exist give a value to others.
+        known = self.scene.known
+        for mean in in_order(part for part in known.written if part.op in MEANS and known.has_value(part)):
+            self.scene.keep(node("==", mean, mean), self.scene.branch())
 
     def moves(self, effort: int, steps: int, goal: Expr | None = None) -> tuple[Proof, ...] | None:
         """The moves that show the claim's statement, or another goal that implies it, if this round finds them."""
