@@ -18,7 +18,7 @@ def multiples(sorts: Sorts, vector: Expr) -> list[tuple[Expr, Expr]]:
     if op == "neg":
         return [(-scale, part) for scale, part in multiples(sorts, args[0])]
     if op == "div":
-        return [(scale / expanded(sorts, args[1]), part) for scale, part in multiples(sorts, args[0])]
+        return [(scale / expanded(sorts, args[1], False), part) for scale, part in multiples(sorts, args[0])]
     if op == "mul":
         factor, inner = args if sorts.of(args[1]) is Sort.VECTOR else args[::-1]
         return [(expanded(sorts, factor) * scale, part) for scale, part in multiples(sorts, inner)]
@@ -31,18 +31,23 @@ def entry(first: Expr, second: Expr) -> Expr:
 
 
 @lru_cache(maxsize=1 << 14)
-def expanded(sorts: Sorts, tree: Expr) -> Expr:
-    """A formula that has the number's value wherever that has one, with `dot` and `norm(v)^2` multiplied out."""
+def expanded(sorts: Sorts, tree: Expr, opens_squares: bool = True) -> Expr:
+    """A formula that has the number's value wherever that has one, with `dot` multiplied out.
+
+    So is `norm(v)^2`, except in a denominator or under a function such as a root, where it is the plainer form.
+    """
     op, args = tree.op, tree.args
-    if op == "pow" and args[0].op == "norm" and args[1].rational == 2:
+    if opens_squares and op == "pow" and args[0].op == "norm" and args[1].rational == 2:
         op, args = "dot", args[0].args * 2
     if op in ("dot", "norm") and all(sorts.of(arg) is Sort.NUMBER for arg in args):
         op = "mul" if op == "dot" else "abs"
     if op == "dot":
         left, right = (multiples(sorts, arg) for arg in args)
         return total(a * b * entry(u, v) for a, u in left for b, v in right)
-    is_plain = op in SCALAR and op not in BINDERS and args
-    return node(op, *(expanded(sorts, arg) for arg in args)) if is_plain else tree
+    if op not in SCALAR or op in BINDERS or not args:
+        return tree
+    opened = 1 if op == "div" else len(args) * (op in ("add", "neg", "mul", "abs", "min", "max"))
+    return node(op, *(expanded(sorts, arg, opens_squares and i < opened) for i, arg in enumerate(args)))
 
 
 def _hidden(tree: Expr, names: dict[Expr, Expr]) -> Expr:

@@ -41,6 +41,7 @@ _QUICK: list[Method] = [
     comparing.signs,
     extremes.product_signs,
     closing.fully,
+    vectors.by_bounds,
     closing.absurdly,
     cases.on_alternatives,
 ]
@@ -55,6 +56,7 @@ _BROAD: list[Method] = [
     tangents.termwise,
     showing.apart(named.inequalities, *_NORMALISING, comparing.signs, closing.fully, comparing.order, closing.fully),
     products.cauchy_schwarz,
+    jensen.inwards,
     ranges.plain_induction,
     vectors.only(
         showing.apart(

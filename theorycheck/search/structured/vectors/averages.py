@@ -22,12 +22,15 @@ _MAX_TERMS = 16
 
 
 class Linear:
-    """A formula at one index or outcome, as a constant plus a combination of the terms of plain sums or means."""
+    """A formula at one index or outcome, as a constant plus a combination of the terms of plain sums or means.
 
-    def __init__(self, averaging: Averaging, tree: Expr) -> None:
+    If it `is_literal`, the vector equations that hold there are not used.
+    """
+
+    def __init__(self, averaging: Averaging, tree: Expr, is_literal: bool = False) -> None:
         self.averaging, inner = averaging, averaging.inner
         averaging.hold(*atoms_of(tree))
-        self.span = span = Span(inner)
+        self.span = span = Span(inner, lambda equation: not (is_literal and averaging.moves(equation)))
         self._weights: dict[Expr, list[Expr]] = {}
         if is_vector(inner, tree):
             for vector, scale in span.coordinates(tree).items():
@@ -98,7 +101,7 @@ class Linear:
         outer.show_value(*weights)
         pointwise = averaging.pointwise(weights, self.constant, symbol)
         if is_vector(outer, pointwise.args[0]):
-            self.span.equate(*pointwise.args)
+            Span(averaging.inner).equate(*pointwise.args)
         else:
             self.span.conclude(pointwise, [] if fact is None else [(ONE, fact)])
         averaging.outer = scope = outer.branch()
@@ -159,7 +162,7 @@ def normalise(scene: Scene, goal: Expr, _effort: int = 0) -> None:
 
 def sum_up(averaging: Averaging, fact: Expr) -> Expr:
     """Make known the average of a fact that holds at each index or outcome, and return it."""
-    line = Linear(averaging, excess(fact))
+    line = Linear(averaging, excess(fact), is_literal=fact.op == "==")
     goal = averaging.outer.known.read(node("==" if fact.op == "==" else ">=", line.total, ZERO))
     if not averaging.outer.holds(goal):
         line.average(goal, {}, fact)

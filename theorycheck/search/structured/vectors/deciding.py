@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 from theorycheck.kernel.algebra import Poly
 from theorycheck.kernel.moves.vectors import excess
 from theorycheck.search.assembling import Missing
 from theorycheck.search.structured import closing, library
+from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.grounding import undecided
 from theorycheck.search.structured.scene import ABSURDITY, SETBACKS, Scene
-from theorycheck.search.structured.vectors import functions
+from theorycheck.search.structured.vectors import functions, norms
 from theorycheck.search.structured.vectors.spans import Span, is_vector, shows_scalar
 from theorycheck.search.structured.vectors.summing import Degenerate, Problem
 from theorycheck.search.structured.vectors.terms import (
@@ -24,9 +26,10 @@ from theorycheck.search.structured.vectors.terms import (
     show_zero,
 )
 from theorycheck.search.structured.work import Method
+from theorycheck.syntax.claim import ANY, SIGNS, SYMBOLS
 from theorycheck.syntax.expr import ZERO, Expr, infinity, node
 
-_MAX_CASES = 3
+_MAX_CASES, _MAX_BOUNDS = 3, 6
 # The mark of a scene in which a weighted sum is being shown.
 BUSY = "weighing"
 
@@ -36,12 +39,52 @@ def by_squares(scene: Scene, goal: Expr, effort: int) -> None:
     if not is_about_vectors(scene) or BUSY in scene.marks or any(map(infinity, goal.args)):
         return
     is_vectorial = any(is_vector(scene, side) for side in goal.args)
-    if not is_vectorial and not any(map(is_geometric, parts_of(goal) if effort < 2 else occurring(scene, goal))):
-        return
+    if is_vectorial or any(map(is_geometric, parts_of(goal) if effort < 2 else occurring(scene, goal))):
+        _attempt(scene, goal)
+    elif not any(atom not in scene.frozen and atom.op != "Ind" for atom in atoms_of(goal)):
+        # The last case about vectors may be impossible.
+        cases = [case for case in map(_as_comparison, scene.assumed) if case and any(map(is_geometric, parts_of(case)))]
+        for case in cases[-1:]:
+            _attempt(scene, node(SYMBOLS[ANY ^ SIGNS[case.op]], *case.args))
+
+
+def _as_comparison(case: Expr) -> Expr | None:
+    if case.op == "not" and case.args[0].op in SIGNS:
+        return node(SYMBOLS[ANY ^ SIGNS[case.args[0].op]], *case.args[0].args)
+    return case if case.op in SIGNS else None
+
+
+def _attempt(scene: Scene, goal: Expr) -> None:
     if scene.is_due("squares", goal, len(scene.hypotheses(goal)), len(scene.forms)):
         scope = scene.branch()
         scope.marks.add(BUSY)
         _show(scope, goal, _MAX_CASES)
+        scene.keep(goal, scope)
+
+
+def by_bounds(scene: Scene, goal: Expr, _effort: int) -> None:
+    """Hand the inequalities for the lengths, inner products and values that occur to the search for real variables."""
+    is_wanted = is_about_vectors(scene) and BUSY not in scene.marks and closing.is_comparison(scene, goal)
+    if not is_wanted or not any(map(is_geometric, parts_of(goal))) or not scene.is_due("bounds", goal):
+        return
+    scope = scene.branch()
+    span, parts, count = Span(scope), occurring(scope, goal), len(scope.known.signs)
+    identify(span, parts)
+    offers = list(functions.definitions(span, parts))[:_MAX_BOUNDS]
+    parts += [part for offer in offers for part in parts_of(offer.condition)]
+    products = [part for part in dict.fromkeys(parts) if part.op == "dot" and part.args[0] is not part.args[1]]
+    products = [part for part in products if all(is_vector(scope, arg) for arg in part.args)][:_MAX_BOUNDS]
+    vectors = [part.args[0] for part in parts if part.op == "norm" and is_vector(scope, part.args[0])]
+    found = norms.lines(span, [*vectors, *(arg for part in products for arg in part.args)])
+    offers += [offer for part in products for offer in norms.angles(part.args)]
+    for offer in (*offers, *islice(norms.triangles(span, found), _MAX_BOUNDS)):
+        with suppress(*SETBACKS):
+            if not scope.holds(offer.condition):
+                offer.show(scope)
+    if len(scope.known.signs) > count:
+        lengths(scope, goal)
+        closing.fully(scope, goal)
+    if scope.holds(goal):
         scene.keep(goal, scope)
 
 
@@ -139,7 +182,7 @@ def _is_negative(scale: Poly) -> bool:
 def _forks(problem: Problem, goal: Expr) -> Iterator[Expr]:
     """The conditions that settle an absolute value or an extreme, or the order of two points of a monotone function."""
     scene = problem.scene
-    for kink in problem.kinks([goal]):
+    for kink in problem.kinks(problem.trees):
         yield from _if_open(scene, kink.args[0], ZERO if kink.op == "abs" else kink.args[1])
     for kinds, points in functions.by_function(problem.span, occurring(scene, goal)):
         if any(kind.op in functions.MONOTONE for kind in kinds):

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import permutations
 
 from theorycheck.kernel.moves.classes import inequalities
 from theorycheck.kernel.moves.vectors import multiples
 from theorycheck.search.structured import closing, library
-from theorycheck.search.structured.atoms import AVERAGED
+from theorycheck.search.structured.atoms import AVERAGED, atoms_of
 from theorycheck.search.structured.averaging import Averaging, by_measure
 from theorycheck.search.structured.scene import SETBACKS, Scene
-from theorycheck.search.structured.vectors import averages, functions
-from theorycheck.search.structured.vectors.offers import Offer, product, restate
+from theorycheck.search.structured.vectors import averages, functions, norms
+from theorycheck.search.structured.vectors.offers import Offer, product, restate, squared
 from theorycheck.search.structured.vectors.spans import Span, is_vector
 from theorycheck.search.structured.vectors.terms import (
     classes_of,
@@ -24,9 +25,10 @@ from theorycheck.search.structured.vectors.terms import (
     parts_of,
     points_of,
 )
-from theorycheck.syntax.claim import NULL
+from theorycheck.syntax.claim import NEGATIVE, NONZERO, NULL
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, total
 from theorycheck.syntax.sorts import applied, function_of, is_application
+from theorycheck.syntax.traversal import replace_parts
 
 _MAX_FACTS = 24
 
@@ -46,6 +48,34 @@ def averaged_facts(scene: Scene, goal: Expr, _effort: int) -> None:
                     offer.show(group_facts.inner)
                     averages.sum_up(group_facts.averaging, offer.condition)
             group_facts.triangles()
+
+
+def inwards(scene: Scene, goal: Expr, effort: int) -> None:
+    """Put the sum or the mean of the lengths in place of the length of a sum or a mean, if that is bounded above."""
+    if not is_about_vectors(scene) or not closing.is_comparison(scene, goal) or goal.op in ("==", "!="):
+        return
+    scope, small = scene.branch(), goal.args[goal.op in (">", ">=")]
+    for norm in (atom for atom in atoms_of(small) if atom.op == "norm" and is_vector(scene, atom.args[0])):
+        means = [
+            part
+            for part in parts_of(norm)
+            if part.op in AVERAGED and is_vector(scene, part) and part not in scene.frozen
+        ]
+        if len(means) == 1 and scene.is_due("inwards", goal, norm):
+            span, (mean,) = Span(scope, lambda _: False), means
+            if span.coordinates(norm.args[0]).keys() != {mean}:
+                continue
+            norms.lines(span, [mean, norm.args[0]])
+            bound = _Group(scope, means, ()).triangle(mean)
+            larger = replace_parts(scope.in_forms(norm), {bound.args[0]: bound.args[1]})
+            scope.show(other := replace_parts(goal, {norm: larger}), effort)
+            closing.conclude(scope, goal, [other, bound, node("==", norm, scope.in_forms(norm))])
+            scene.keep(goal, scope)
+            return
+
+
+def _equate(equation: Expr, scene: Scene) -> None:
+    Span(scene).equate(*equation.args)
 
 
 class _Group:
@@ -68,7 +98,21 @@ class _Group:
                 and is_vector(self.inner, left - right)
                 and self.averaging.moves(equation)
             ):
-                yield Offer(equation)
+                squares = node("==", node("dot", left, left), node("dot", right, right))
+                yield from (Offer(equation), Offer(squares, show=partial(_equate, squares)))
+        for fact in self.inner.hypotheses(ZERO):
+            if (
+                self.averaging.moves(fact.condition)
+                and any(atom.op in ("dot", "norm") for atom in fact.atoms)
+                and fact.signs != NONZERO
+            ):
+                small = fact.left if fact.signs & NEGATIVE else fact.right
+                yield (
+                    squared(Offer(fact.condition), small)
+                    if small.op == "norm" and fact.signs != NULL
+                    else Offer(fact.condition)
+                )
+        yield from self._steps()
         yield from self._tangents()
         yield from self._spreads()
 
@@ -124,6 +168,20 @@ class _Group:
                             for fact in inequalities(kind, *ends):
                                 yield from self._scaled(weight, Offer(fact, show=partial(functions.take, kind, *ends)))
 
+    def _steps(self) -> Iterator[Offer]:
+        """Each class, between the points at one index: from one whose gradient occurs to the others."""
+        span = Span(self.inner)
+        within = [*self.moving, *(part for part in occurring(self.inner, ZERO) if self.averaging.moves(part))]
+        for kind in (kind for kind in classes_of(self.inner) if kind.op not in functions.MONOTONE):
+            function = kind.args[0]
+            points = points_of(span, function, within)
+            following = [x for x in span.solved if self.averaging.moves(x) and any(x.op == p.op for p in points)]
+            for x, y in permutations(dict.fromkeys((*points, *following)), 2):
+                if node("grad", function, x) in within or (kind.op == "lipschitz" and x.key < y.key):
+                    yield from (
+                        Offer(fact, show=partial(functions.take, kind, x, y)) for fact in inequalities(kind, x, y)
+                    )
+
     def _spreads(self) -> Iterator[Offer]:
         """Squares about the mean, and the best multiple of a moving number."""
         found = [pair for body in self.bodies.values() if is_vector(self.scene, body) for pair in self._weighings(body)]
@@ -141,16 +199,17 @@ class _Group:
                     yield from self._scaled(scale, square)
 
     def triangles(self) -> None:
-        """The length of a sum or a mean is at most that of the lengths."""
+        """The triangle inequality for each sum or mean whose length occurs."""
         span = Span(self.scene)
         lines = [part.args[0] for part in self.parts if part.op == "norm" and is_vector(self.scene, part.args[0])]
         within = {vector for line in lines for vector in (*parts_of(line), *span.coordinates(line))}
         if any(part.op == "norm" for part in self.moving) or self.averaging.index is not None:
             for mean in (mean for mean in self.bodies if mean in within and is_vector(self.scene, mean)):
                 with suppress(*SETBACKS):
-                    self._triangle(mean)
+                    self.triangle(mean)
 
-    def _triangle(self, mean: Expr) -> None:
+    def triangle(self, mean: Expr) -> Expr:
+        """Show that the length of a sum or a mean is at most that of the lengths, and return that."""
         averaging, scene, body = self.averaging, self.scene, self.bodies[mean]
         size, sizes = measure(scene, mean), averaging.mean(node("norm", body))
         scene.show_value(sizes)
@@ -168,3 +227,4 @@ class _Group:
         span.root([size])
         span.conclude(bound := node("<=", size * size, size * sizes), [(ONE, found)])
         closing.conclude(scene, node("<=", size, sizes), [bound, averaging.compare(sizes, ">=", ZERO, 0)])
+        return node("<=", size, sizes)

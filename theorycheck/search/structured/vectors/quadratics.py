@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from theorycheck.kernel.algebra import UNIT, Atom, Monomial, Poly
 from theorycheck.search.structured.atoms import atoms_of
@@ -19,14 +19,15 @@ class Unknowns:
     """The atoms in which all of some formulas are of degree 2 at most. An inner product has degree 2.
 
     They are the inner products, lengths and values of functions as far as possible, and whatever is only added to them.
+    The `given` atoms are parameters in any case.
     """
 
-    def __init__(self, span: Span, polys: Sequence[Poly]) -> None:
+    def __init__(self, span: Span, polys: Sequence[Poly], given: Iterable[Atom] = ()) -> None:
         self.span = span
         products = list(dict.fromkeys(powers for poly in polys for powers in poly.terms))
         atoms = list(dict.fromkeys(atom for powers in products for atom, _ in powers))
         geometric = [atom for atom in atoms if atom.op in ("var", *KINKS) and self._is_geometric(atom)]
-        fixed = {atom for powers in products for atom, power in powers if power not in (1, 2)}
+        fixed = {atom for powers in products for atom, power in powers if power not in (1, 2)}.union(given)
         nested = {name for atom in atoms if atom.op != "var" and atom not in geometric for name in atom.expr.free}
         fixed |= {atom for atom in atoms if atom.expr.name in nested}
         self.atoms = set(geometric) - fixed
@@ -90,3 +91,17 @@ class Unknowns:
         for atom in self.parameters:
             if (tree := self.meaning(atom)).op == "dot":
                 yield added((UNIT, {(tree.args[0], tree.args[1]): UNIT}), (-atom.poly, {(ONE, ONE): UNIT}))
+
+
+def choices(span: Span, goal: Poly, facts: Sequence[Poly]) -> Iterator[Unknowns]:
+    """Ways to tell unknowns from parameters, with the fewest parameters first."""
+    own, every = Unknowns(span, [goal]), Unknowns(span, [goal, *facts])
+    if every.promoted != own.promoted:
+        yield Unknowns(span, [goal, *(fact for fact in facts if Unknowns(span, [goal, fact]).promoted == own.promoted)])
+    yield every
+    # A number that the goal multiplies by an unknown may be needed in the weights.
+    products = [
+        [atom for atom, _ in powers if atom in every.atoms] for powers in goal.terms if every.degree(powers) > 1
+    ]
+    if given := {atom for atoms in products for atom in atoms if every.meaning(atom).op not in ("dot", "norm")}:
+        yield Unknowns(span, [goal, *facts], given)

@@ -56,7 +56,7 @@ class Solved(NamedTuple):
 class Span:
     """The known vector equations, each solved for one vector. Squares of `rooted` lengths are inner products."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, is_usable: Callable[[Expr], bool] = bool) -> None:
         self.scene, self.atoms, self.sorts = scene, scene.atoms, scene.known.sorts
         self.solved: dict[Expr, Solved] = {}
         self.rooted: frozenset[Expr] = frozenset()
@@ -65,7 +65,8 @@ class Span:
         for (left, right), signs in list(scene.known.signs.items()):
             if signs == NULL and (right, left) not in seen and (is_vector(scene, left) or is_vector(scene, right)):
                 seen.add((left, right))
-                self.take(node("==", left, right))
+                if is_usable(equation := node("==", left, right)):
+                    self.take(equation)
 
     def take(self, equation: Expr) -> None:
         """Solve one more known equation, for its left side if that will do."""

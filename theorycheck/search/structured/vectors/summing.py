@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import combinations_with_replacement, islice
 from typing import TYPE_CHECKING
 
@@ -15,14 +14,15 @@ from theorycheck.search.assembling import Missing
 from theorycheck.search.samples import Samples, samples_of
 from theorycheck.search.structured import closing
 from theorycheck.search.structured.atoms import atoms_of
-from theorycheck.search.structured.scene import SETBACKS, Scene
+from theorycheck.search.structured.scene import Scene
 from theorycheck.search.structured.vectors import functions, norms
 from theorycheck.search.structured.vectors.offers import DEFINED, Offer, product, squared
-from theorycheck.search.structured.vectors.quadratics import KINKS, Quadratic, Unknowns
+from theorycheck.search.structured.vectors.quadratics import KINKS, Quadratic, Unknowns, choices
 from theorycheck.search.structured.vectors.spans import Span, Term, is_vector, shows_scalar
 from theorycheck.search.structured.vectors.terms import identify, is_geometric, measure, occurring, parts_of
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, total
+from theorycheck.syntax.sorts import is_application
 
 if TYPE_CHECKING:
     from theorycheck.search.structured.vectors.weighing import Weights
@@ -53,6 +53,14 @@ class Problem:
         self.apart = [Fact(span.poly(fact.left - fact.right).expr, NONZERO) for fact in facts if fact.signs == NONZERO]
         self.offers += [Offer(fact.condition) for fact in facts if fact.signs != NONZERO]
         self.offers += self._signs(stated)
+        self.trees = [
+            *trees,
+            *(
+                node("==", part.args[-1], ZERO)
+                for part in parts
+                if is_application(part) and not is_vector(scene, part.args[-1])
+            ),
+        ]
         self.offers += [*norms.triangles(span, self.lines), *self._kinks(trees)]
 
     def _lines(self, trees: Sequence[Expr], stated: Sequence[Expr]) -> list[Expr]:
@@ -95,13 +103,13 @@ class Problem:
         span = self.span
         span.root(())
         own, *polys = (span.poly(excess(each)) for each in (goal, *(offer.condition for offer in self.offers)))
-        needed, unknowns = Unknowns(span, [own]).promoted, Unknowns(span, [own, *polys])
-        if unknowns.promoted != needed:
-            # First without the facts that would turn more unknowns into parameters.
-            with suppress(*SETBACKS):
-                fitting = [poly for poly in polys if Unknowns(span, [own, poly]).promoted == needed]
-                return self._show_in(goal, Unknowns(span, [own, *fitting]))
-        return self._show_in(goal, unknowns)
+        setback = Missing("no weights were found")
+        for unknowns in choices(span, own, polys):
+            try:
+                return self._show_in(goal, unknowns)
+            except Missing as error:
+                setback = setback if isinstance(setback, Degenerate) else error
+        raise setback
 
     def _show_in(self, goal: Expr, unknowns: Unknowns) -> None:
         # numpy is loaded only now, as many steps do without it.

@@ -107,7 +107,7 @@ def identify(span: Span, parts: Iterable[Expr]) -> None:
         with suppress(*SETBACKS):
             if first.op.endswith(INDEX):
                 grounding.equate(scene, first, second)
-            elif span.equate(old := second.args[-1], new := first.args[-1]):
+            elif _coincide(span, old := second.args[-1], new := first.args[-1]):
                 scene.replace(second, old, new)
             if not scene.holds(equation := node("==", second, first)):
                 continue
@@ -116,6 +116,11 @@ def identify(span: Span, parts: Iterable[Expr]) -> None:
             else:
                 scene.define(second, first)
                 span.forget()
+
+
+def _coincide(span: Span, old: Expr, new: Expr) -> bool:
+    is_open = not is_vector(span.scene, old - new) and span.poly(old - new).rational is None
+    return span.equate(old, new) or (is_open and span.scene.can_show(node("==", old, new)))
 
 
 def _alike(scene: Scene, parts: Iterable[Expr]) -> Iterator[tuple[Expr, Expr]]:

@@ -199,8 +199,9 @@ class _Completion:
     def _remoteness(self, turn: tuple[int, Ratio, bool]) -> tuple[float, int, int]:
         position, value, _ = turn
         near, values = self.field.points[self.point, position], self.field.values(value)
-        distance = abs(values[self.point] - near) / (abs(values[self.point]) + abs(near) + 1e-9)
-        return round(float(np.nan_to_num(distance, nan=2)), 2), int(value.below.total_degree()), value.size
+        far = float(values[self.point])
+        distance = abs(far - near) / (abs(far) + abs(near) + 1e-9) if np.isfinite(far) else 2
+        return round(float(distance), 2), int(value.below.total_degree()), value.size
 
     def _matrix(self, weights: list[Ratio]) -> Matrix:
         field, rest = self.field, dict(self.goal)
