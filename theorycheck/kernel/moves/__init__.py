@@ -1,5 +1,16 @@
 """The moves of a deduction. Each docstring says why what it adds follows. Importing registers them."""
 
-from theorycheck.kernel.moves import classes, lemmas, logic, means, ranges, vectors
+from theorycheck.kernel.moves import (
+    classes,
+    conditioning,
+    fubini,
+    independence,
+    laws,
+    lemmas,
+    logic,
+    means,
+    ranges,
+    vectors,
+)
 
-__all__ = ["classes", "lemmas", "logic", "means", "ranges", "vectors"]
+__all__ = ["classes", "conditioning", "fubini", "independence", "laws", "lemmas", "logic", "means", "ranges", "vectors"]

@@ -1,11 +1,12 @@
 """From what holds of each term or outcome to what holds of sums and means."""
 
-from theorycheck.kernel.deduction import Known, is_mean, move
+from theorycheck.kernel.deduction import Known, move
 from theorycheck.kernel.goals import require
+from theorycheck.kernel.moves.families import is_determined
 from theorycheck.kernel.spelling import names_in, place
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import ZERO, Expr, fresh, infinity, node, number
-from theorycheck.syntax.operators import BINDERS, INDEX, Sort, unknown_name
+from theorycheck.syntax.operators import Sort
 from theorycheck.syntax.sorts import Sorts
 from theorycheck.syntax.traversal import substitute
 
@@ -13,23 +14,6 @@ from theorycheck.syntax.traversal import substitute
 def measure(mean: Expr) -> tuple[Expr, ...]:
     """The ends of a sum, or what a mean is conditioned on."""
     return mean.args[2:] if mean.op == "Sum" else mean.args[1:]
-
-
-def is_determined(sorts: Sorts, tree: Expr, given: tuple[Expr, ...]) -> bool:
-    """Whether the tree is a function of the members of a family, by its structure."""
-    members = [part for member in given for part in (member.args if member.op == "joint" else (member,))]
-    if not sorts.is_random(tree) or tree in members or node("Ind", tree) in members:
-        return True
-    if is_mean(tree):
-        return set(tree.args[1:]) <= set(given) or all(is_determined(sorts, part, given) for part in tree.args[1:])
-    if tree.op in BINDERS:
-        # A member that happens to hold the bound name is about another variable.
-        body, index, *ends = tree.args
-        inner = tuple(member for member in members if index.name not in member.free)
-        is_inside = is_determined(sorts.without(index.free), body, inner)
-        return is_inside and all(is_determined(sorts, end, given) for end in ends)
-    is_drawn = tree.op == "var" or (tree.op.endswith(INDEX) and unknown_name(tree.op) in sorts.random | sorts.events)
-    return not is_drawn and all(is_determined(sorts, part, given) for part in tree.args)
 
 
 def combination(sorts: Sorts, weights: tuple[Expr, ...], parts: list[Expr], constant: Expr) -> Expr:
@@ -70,7 +54,7 @@ def average(known: Known, means: tuple[Expr, ...], weights: tuple[Expr, ...], co
     known.require_true(premise(known.sorts, means, weights, constant, symbol))
     if first.op == "Expect":
         known.require_sure()
-        are_determined = all(is_determined(known.sorts, part, measure(first)) for part in (*weights, constant))
+        are_determined = all(is_determined(known, part, measure(first)) for part in (*weights, constant))
         require(are_determined, "a weight is random")
     elif any(map(infinity, measure(first))):
         require(constant is ZERO and symbol != ">", "a series takes neither a constant nor a strict sign")

@@ -8,7 +8,7 @@ from functools import cached_property
 from theorycheck.kernel.algebra import Monomial, Poly
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.factoring import cancel
-from theorycheck.kernel.moves.means import combination, is_determined, mass, measure, premise
+from theorycheck.kernel.moves.means import combination, mass, measure, premise
 from theorycheck.kernel.spelling import canonical
 from theorycheck.search.assembling import Missing
 from theorycheck.search.structured import closing
@@ -54,7 +54,7 @@ class Averaging:
         """Whether the tree changes with the index or the outcome."""
         if self.index is not None:
             return self.index.name in tree.free
-        return not is_determined(self.inner.known.sorts, tree, measure(self.sample))
+        return not self.inner.is_determined(tree, measure(self.sample))
 
     def body(self, mean: Expr) -> Expr:
         """The term of a sum, or what a mean is taken of."""
@@ -110,6 +110,7 @@ class Averaging:
         if self.index is None:
             point.moves[:0] = self.inner.moves
             scope.keep(asked, point)
+            scope.show_determined(measure(self.sample), *factors, constant)
         else:
             scope.keep_every(asked, self.index, self.inner, point)
         scope.make("average", means, factors, constant, symbol)

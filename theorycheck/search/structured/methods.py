@@ -18,6 +18,18 @@ from theorycheck.search.structured import (
     tangents,
     values,
 )
+from theorycheck.search.structured.chance import (
+    concentration,
+    conditioning,
+    events,
+    existence,
+    factoring,
+    labels,
+    laws,
+    plainer,
+    steps,
+    sums,
+)
 from theorycheck.search.structured.vectors import averages, integrable, jensen, terms
 from theorycheck.search.structured.vectors import deciding as vectors
 from theorycheck.search.structured.work import Method, Methods
@@ -25,6 +37,8 @@ from theorycheck.search.structured.work import Method, Methods
 GROUNDING: list[Method] = [
     instances.instances,
     grounding.domains,
+    labels.shared,
+    laws.supports,
     grounding.variances,
     grounding.indicators,
     grounding.equal_arguments,
@@ -35,6 +49,11 @@ _NORMALISING: list[Method] = [forms.normalise, averages.normalise, ranges.align,
 _QUICK: list[Method] = [
     *GROUNDING,
     closing.linearly,
+    steps.at_first(
+        concentration.concentration,
+        showing.apart(forms.normalise, closing.linearly, plainer.product_bounds, plainer.in_plain_terms),
+        conditioning.conditioned,
+    ),
     cases.on_indicators,
     vectors.by_squares,
     tangents.termwise,
@@ -51,6 +70,8 @@ _BROAD: list[Method] = [
     *GROUNDING,
     closing.linearly,
     closing.fully,
+    concentration.concentration,
+    conditioning.conditioned,
     cases.on_indicators,
     vectors.by_squares,
     tangents.termwise,
@@ -110,13 +131,24 @@ METHODS = Methods(
     rewrites=[
         grounding.variance,
         forms.unrolled,
+        plainer.by_equation,
         averages.plain_form,
+        factoring.factored,
+        laws.by_law,
         forms.expanded,
+        conditioning.by_hypothesis,
+        conditioning.flattened,
+        events.by_simple_events,
+        factoring.unconditioned,
+        sums.of_square,
         nesting.mean_of_sum,
         nesting.picked,
         nesting.reordered,
         nesting.absorbed,
+        labels.of_first_members,
+        laws.integrated,
+        plainer.of_factors,
         extremes.as_exponential,
     ],
-    existence=[integrable.by_lengths, sizes.by_domination],
+    existence=[integrable.by_lengths, sizes.by_structure, existence.by_evaluation, sizes.by_others],
 )

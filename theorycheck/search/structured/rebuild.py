@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from time import process_time
 from typing import Any
 
@@ -44,7 +45,11 @@ def rebuild() -> Iterator[str]:
         path.unlink(missing_ok=True)
         library.lemma.cache_clear()
         with ctx.workprec(PRECISION):
-            text = decide(claim, SECONDS, clock=process_time).certificate if claim.is_scalar else _deduced(claim, entry)
+            text = (
+                decide(claim, SECONDS, clock=process_time).certificate
+                if claim.is_scalar and "steps" not in entry
+                else _deduced(claim, entry)
+            )
         if text is not None and replay(loads(text)).name == "proved":
             write_whole(path, text + "\n")
         else:
@@ -69,13 +74,27 @@ def _deduced(claim: Claim, entry: dict[str, Any]) -> str | None:
     return None
 
 
-def _take(scene: Scene, step: str | dict[str, str], claim: Claim, effort: int) -> None:
-    """A step is a condition to show, or an earlier lemma to `use` with terms for its names."""
+def _take(scene: Scene, step: str | dict[str, Any], claim: Claim, effort: int) -> None:
+    """A step is a condition to show, an earlier lemma to `use` with terms for its names, or an index to `obtain`.
+
+    `if` shows the statement in two cases, after the steps under `then` and `else`.
+    """
 
     def read(text: str) -> Expr:
         return StructuredParser(text, claim.functions, claim.sorts.vectors).tree()
 
+    def finish(steps: list[Any], case: Scene) -> None:
+        for each in steps:
+            _take(case, each, claim, effort)
+        case.show(statement, effort)
+
+    statement = scene.known.read(claim.statement.condition)
     if isinstance(step, str):
         scene.show_aside(scene.known.read(read(step)), effort)
+    elif "if" in step:
+        cases = (partial(finish, step.get(word, [])) for word in ("then", "else"))
+        scene.split(scene.known.read(read(step["if"])), statement, *cases)
+    elif "obtain" in step:
+        scene.make("obtain", read(step["obtain"]), step["as"])
     else:
         library.use(scene, step["use"], effort, **{name: read(text) for name, text in step.items() if name != "use"})

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from theorycheck.kernel.algebra import TooLarge
 from theorycheck.kernel.deduction import Known, in_range
 from theorycheck.kernel.goals import Proof, Rejected
+from theorycheck.kernel.moves.families import TRUE, determination
 from theorycheck.kernel.moves.logic import opposite
 from theorycheck.kernel.moves.ranges import before
 from theorycheck.kernel.spelling import canonical, names_in
@@ -148,6 +149,18 @@ class Scene:
         """Make it known that the tree is an integer."""
         if not self.known.is_whole(tree):
             self.show(node("==", node("floor", tree), tree), 1)
+
+    def is_determined(self, tree: Expr, family: tuple[Expr, ...]) -> bool:
+        """Whether the tree can be shown to be a function of the family's members."""
+        condition = determination(self.known, tree, family)
+        return condition is TRUE or (condition is not None and self.branch().can_show(condition))
+
+    def show_determined(self, family: tuple[Expr, ...], *trees: Expr) -> None:
+        """Make it known that the trees are functions of the family's members."""
+        for tree in trees:
+            if (condition := determination(self.known, self.checked(self.known.read, tree), family)) is None:
+                raise Missing(f"{tree} is not determined by the condition")
+            self.show(condition, 0)
 
     def ground(self, *trees: Expr) -> None:
         """Add what the hypotheses say of the terms in these formulas."""

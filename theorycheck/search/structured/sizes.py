@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from theorycheck.kernel.algebra import monomial_expr
+from theorycheck.kernel.context import Context
+from theorycheck.kernel.deduction import is_mean
+from theorycheck.kernel.factoring import cancel
 from theorycheck.kernel.moves.means import domination
 from theorycheck.kernel.spelling import canonical, names_in
 from theorycheck.search.assembling import Missing
-from theorycheck.search.structured import closing
+from theorycheck.search.structured import closing, library
 from theorycheck.search.structured.atoms import atoms_of
+from theorycheck.search.structured.averaging import Averaging
 from theorycheck.search.structured.scene import SETBACKS, Scene, in_order
 from theorycheck.syntax.claim import NEGATIVE, POSITIVE
-from theorycheck.syntax.expr import ONE, ZERO, Expr, call, node, number, total
+from theorycheck.syntax.expr import ONE, ZERO, Expr, call, infinity, node, number, total
 
 _MAX_GUESSES = 8
+_GUESSED = "dominating"
 
 
 def bounds_of(scene: Scene, tree: Expr, moves: Callable[[Expr], bool]) -> tuple[list[Expr], list[Expr]]:
@@ -66,6 +71,8 @@ def _by_parts(scene: Scene, tree: Expr) -> tuple[Expr, list[Expr]]:
     op, args = tree.op, tree.args
     if op == "exp" and (highs := bounds_of(scene, args[0], scene.is_random)[1]):
         return call("exp", highs[0]), [node("<=", args[0], highs[0])]
+    if op in ("Sum", "Max", "Min", "Expect") and not any(map(scene.is_random, args[2:] if op != "Expect" else ())):
+        return _by_terms_bounded(scene, tree)
     is_power = op == "pow" and (args[1].rational or 0) > 0
     is_share = op == "div" and not scene.is_random(args[1])
     if op not in ("add", "neg", "mul", "abs", "min", "max", "exp", "sqrt") and not is_power and not is_share:
@@ -78,29 +85,113 @@ def _by_parts(scene: Scene, tree: Expr) -> tuple[Expr, list[Expr]]:
     return node(op, *bounds, *(call("abs", arg) if is_share else arg for arg in args[len(bounds) :])), reasons
 
 
-def dominate(scene: Scene, mean: Expr, bound: Expr, effort: int = 1) -> None:
+def _by_terms_bounded(scene: Scene, tree: Expr) -> tuple[Expr, list[Expr]]:
+    """A bound on a sum or an extreme of bounded terms, or on the conditional mean of what is bounded."""
+    if tree.op == "Expect":
+        bound = fixed_bound(scene, tree.args[0])
+        return bound, [
+            Averaging(scene, tree).compare(small, "<=", large, 1) for small, large in ((-bound, tree), (tree, bound))
+        ]
+    inner, index = scene.inside(tree)
+    inner.ground(term := inner.term(tree, index))
+    bounds = canonical(node("Sum", bound := fixed_bound(inner, term), index, *tree.args[2:]))
+    scene.keep_every(canonical(node("All", node("<=", call("abs", term), bound), index, *tree.args[2:])), index, inner)
+    return bounds, [library.use(scene, f"bounded-{tree.op.lower()}", 0, **library.over(tree), b=bounds)]
+
+
+def dominate(scene: Scene, mean: Expr, bound: Expr, reasons: Iterable[Expr] | None = None) -> None:
     """Show that the mean exists, since the size of its integrand is at most an integrable bound."""
-    larger = canonical(node("Expect", bound))
-    scene.show_value(larger)
-    scene.show_aside(domination(scene.known.sorts, mean, larger), effort)
-    scene.make("dominated", mean, larger)
+    scope, larger = scene.branch(), canonical(node("Expect", bound))
+    scope.marks.add(_GUESSED)
+    scope.show_value(larger, mean.args[0])
+    asked = canonical(domination(scope.known.sorts, mean, larger))
+    if reasons is None:
+        scope.frozen.update(atom for atom in atoms_of(asked) if is_mean(atom) or atom.op == "Sum")
+        scope.marks.add(closing.GUESSING)
+        scope.show(asked, 1)
+    else:
+        closing.conclude(scope, asked, reasons)
+    scope.make("dominated", mean, larger)
+    scene.keep(node("==", mean, mean), scope)
 
 
-def by_domination(scene: Scene, mean: Expr) -> None:
-    """Try bounds that the structure of the integrand suggests, and those built from integrands that have a mean."""
+def by_structure(scene: Scene, mean: Expr) -> None:
+    """Try the bounds that the structure of the integrand suggests."""
     if mean.op == "Var":
         scene.show_value(node("Expect", node("pow", mean.args[0], number(2))))
     if mean.op != "Expect" or scene.known.sure is not None or not scene.is_due("exists", mean):
         return
-    body = mean.args[0]
+    for stated in in_order(each for each in scene.known.written - scene.known.valued if each.op == "Expect"):
+        if scene.known.has_value(stated):
+            scene.keep(node("==", stated, stated), scene.branch())
+    if len(mean.args) > 1:
+        scene.show_value(node("Expect", mean.args[0]))
+        return
     for atom in in_order(atom for atom in scene.known.valued | scene.known.written if atom.op == "Var"):
         if scene.is_new("moments", atom):
             with suppress(*SETBACKS):
-                scene.make("variance", atom)
-    for way in (_by_linearity, _by_size, _by_others):
+                _second_moment(scene, atom)
+    for way in (_by_spelling, _by_linearity, _by_terms, _by_size):
         if not scene.known.has_value(mean):
             with suppress(*SETBACKS):
-                way(scene, mean, body)
+                way(scene, mean, mean.args[0])
+
+
+def _second_moment(scene: Scene, variance: Expr) -> None:
+    scope, square = scene.branch(), node("Expect", node("pow", variance.args[0], number(2)))
+    scope.make("variance", variance)
+    for mean in (square, node("Expect", variance.args[0])):
+        scene.keep(node("==", mean, mean), scope)
+
+
+def _integrands(scene: Scene, body: Expr) -> list[Expr]:
+    """The integrands that are known to have a mean and share a random name with this one."""
+    known, names = scene.known, names_in(body) & (scene.known.sorts.random | scene.known.sorts.events)
+    means = in_order(each for each in known.valued | known.written if each.op == "Expect")
+    return list(dict.fromkeys(each.args[0] for each in means if names & names_in(each) and known.has_value(each)))
+
+
+def _by_spelling(scene: Scene, mean: Expr, body: Expr) -> None:
+    """The integrand is a fixed multiple of a known one."""
+    if not scene.is_number(body):
+        return
+    atoms = scene.atoms
+    for other in filter(scene.is_number, _integrands(scene, body)):
+        if atoms_of(other) and set(filter(scene.is_random, atoms_of(other))) != set(
+            filter(scene.is_random, atoms_of(body))
+        ):
+            continue
+        ours, theirs = (
+            atoms.poly(tree).collect(lambda a: scene.is_random(atoms.reveal(a.expr))) for tree in (body, other)
+        )
+        if ours and ours.keys() == theirs.keys():
+            ratios = {cancel(Context.of().normal(ours[key].expr / theirs[key].expr)).expr for key in ours}
+            if len(ratios) == 1:
+                with suppress(*SETBACKS):
+                    scene.show_plain_value(ratio := atoms.reveal(ratios.pop()))
+                    scope, multiple = scene.branch(), ratio * other
+                    closing.conclude(scope, node("==", multiple, body), [])
+                    scope.replace(canonical(node("Expect", multiple)), multiple, body)
+                    scope.show_value(mean)
+                    scene.keep(node("==", mean, mean), scope)
+                    return
+
+
+def _by_terms(scene: Scene, mean: Expr, body: Expr) -> None:
+    """A sum or an extreme over a fixed range has a mean if each term has one."""
+    if body.op not in ("Sum", "Max", "Min") or any(infinity(end) or scene.is_random(end) for end in body.args[2:]):
+        return
+    term, index, *ends = body.args
+    sizes = term if body.op == "Sum" else call("abs", term)
+    scope = scene.branch()
+    scope.show_value(means := canonical(node("Sum", node("Expect", sizes), index, *ends)))
+    scope.make("swap", means)
+    if body.op != "Sum":
+        found = library.use(
+            scope, f"bounded-{body.op.lower()}", 0, **library.over(body), b=library.sequence(sizes, index)
+        )
+        dominate(scope, mean, found.args[1], [found])
+    scene.keep(node("==", mean, mean), scope)
 
 
 def _by_linearity(scene: Scene, _mean: Expr, body: Expr) -> None:
@@ -116,10 +207,7 @@ def _by_size(scene: Scene, mean: Expr, body: Expr) -> None:
     scope.ground(body)
     for bound, reasons in _structural_bounds(scope, body):
         with suppress(*SETBACKS):
-            larger = canonical(node("Expect", bound))
-            scope.show_value(larger)
-            closing.conclude(scope, domination(scope.known.sorts, mean, larger), reasons)
-            scope.make("dominated", mean, larger)
+            dominate(scope, mean, bound, reasons)
             scene.keep(node("==", mean, mean), scope)
             return
 
@@ -134,37 +222,54 @@ def _structural_bounds(scene: Scene, body: Expr) -> Iterator[tuple[Expr, list[Ex
                 bound = fixed_bound(scene, first)
                 yield bound * call("abs", second), [node("<=", call("abs", first), bound)]
         yield total(arg**2 for arg in body.args), []
-    if body.op == "pow" and body.args[1].rational == 2 and body.args[0].op == "add":
-        terms = [term.args[0] if term.op == "neg" else term for term in body.args[0].args]
-        yield len(terms) * total(term**2 for term in terms), []
+    if body.op == "pow" and body.args[1].rational == 2:
+        with suppress(*SETBACKS):
+            yield from _bounds_on_square(scene, body.args[0])
     if body.op == "sqrt":
         yield ONE + call("abs", body.args[0]), []
 
 
-def _by_others(scene: Scene, mean: Expr, body: Expr) -> None:
-    """Try the sum of the sizes of the known integrands that share a name, and of the terms that they are made of."""
-    known, names = scene.known, names_in(body) & (scene.known.sorts.random | scene.known.sorts.events)
-    means = in_order(each for each in known.valued | known.written if each.op == "Expect" and known.has_value(each))
-    others = list(dict.fromkeys(each.args[0] for each in means if names & names_in(each.args[0])))
-    for bound in list(dict.fromkeys(_guessed_bounds(scene, body, others)))[:_MAX_GUESSES]:
-        with suppress(*SETBACKS):
-            scope = scene.branch()
-            scope.frozen.update(atom for atom in atoms_of(node("add", body, bound)) if not scene.is_random(atom))
-            dominate(scope, mean, bound)
-            scene.keep(node("==", mean, mean), scope)
-            return
+def _bounds_on_square(scene: Scene, root: Expr) -> Iterator[tuple[Expr, list[Expr]]]:
+    op, args = root.op, root.args
+    if op in ("add", "neg", "abs", "min", "max"):
+        terms = [term.args[0] if term.op == "neg" else term for term in args]
+        yield len(terms) * total(term**2 for term in terms), []
+    elif op in ("mul", "div") and not scene.is_random(args[1]):
+        yield node(op, args[0] ** 2, args[1] ** 2), []
+    elif op == "mul":
+        yield args[0] ** 2 * args[1] ** 2, []
+    elif op == "Sum":
+        found = library.use(scene, "square-of-sum-below", 0, **library.over(root))
+        yield found.args[1], [found]
+    elif op == "Expect":
+        scene.show_value(variance := node("Var", *args))
+        scene.make("variance", variance)
+        square = node("Expect", args[0] ** 2, *args[1:])
+        yield square, [node("<=", ZERO, variance), node("==", variance, node("add", square, -(root**2)))]
+
+
+def by_others(scene: Scene, mean: Expr) -> None:
+    """Try bounds built from the known integrands that share a name. A bound's own mean is not guessed at."""
+    if mean.op != "Expect" or len(mean.args) > 1 or scene.known.sure is not None or _GUESSED in scene.marks:
+        return
+    if scene.is_due("dominated", mean):
+        body = mean.args[0]
+        for bound in list(dict.fromkeys(_guessed_bounds(scene, body, _integrands(scene, body))))[:_MAX_GUESSES]:
+            with suppress(*SETBACKS):
+                dominate(scene, mean, bound)
+                return
 
 
 def _guessed_bounds(scene: Scene, body: Expr, others: list[Expr]) -> Iterator[Expr]:
     if not scene.is_number(body):
         yield from (ONE + size(scene, other) for other in others)
         return
-    own = scene.atoms.hide(body).free
+    own = {name for name in scene.atoms.hide(body).free if scene.is_random(scene.atoms.meaning(name))}
     for other in filter(scene.is_number, others):
         if own <= scene.atoms.hide(other).free:
             yield ONE + call("abs", other)
             yield from _solved_bounds(scene, body, other)
-    if others:
+    if own <= frozenset[str]().union(*(scene.atoms.hide(each).free for each in others if scene.is_number(each))):
         yield 2 * total([ONE, *(size(scene, other) for other in others)])
 
 

@@ -15,8 +15,6 @@ from theorycheck.syntax.expr import ZERO, Expr, infinity, node
 from theorycheck.syntax.operators import BINDERS, INDEX, ITSELF, MEANS, Trait, operator
 from theorycheck.syntax.traversal import operands
 
-# How much deeper the search for a mean counts: each bound that is tried asks for further means.
-_PER_MEAN = 3
 HAS_NO_VALUE = "is not known to have a value"
 
 
@@ -35,7 +33,7 @@ def show_value(scene: Scene, tree: Expr) -> None:
         ways = [take_valued, _by_domain, _by_lemma]
     for way in ways:
         if not known.has_value(tree):
-            with suppress(*SETBACKS), scene.work.deeper(_PER_MEAN if tree.op in MEANS else 1):
+            with suppress(*SETBACKS), scene.work.deeper():
                 way(scene, tree)
     if not known.has_value(tree):
         raise Missing(f"{tree} {HAS_NO_VALUE}")

@@ -68,16 +68,16 @@ class Work:
             raise OutOfTime
 
     @contextmanager
-    def deeper(self, depth: int = 1) -> Iterator[None]:
+    def deeper(self) -> Iterator[None]:
         """One more goal within the others. Raises `Missing` if there are too many."""
         self.tick()
         if self._depth >= _MAX_DEPTH:
             raise Missing("the goals are nested too deeply")
-        self._depth += depth
+        self._depth += 1
         try:
             yield
         finally:
-            self._depth -= depth
+            self._depth -= 1
 
     def new_name(self, stem: str) -> str:
         """A name that no scene has used."""

@@ -1,0 +1,1 @@
+"""The search for what follows from independence, conditioning and named laws."""

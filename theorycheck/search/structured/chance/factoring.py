@@ -1,0 +1,101 @@
+"""The mean of a product of independent factors, and conditions that can be left out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from theorycheck.kernel.algebra import Poly
+from theorycheck.kernel.moves.independence import apart, factorisation
+from theorycheck.kernel.spelling import canonical
+from theorycheck.search.structured import closing, library
+from theorycheck.search.structured.atoms import atoms_of
+from theorycheck.search.structured.chance.steps import (
+    INDEPENDENCE,
+    chain,
+    draws,
+    factors_of,
+    line_in,
+    mean_of,
+    recast,
+    rewrite,
+    show_independent,
+)
+from theorycheck.search.structured.scene import SETBACKS, Scene
+from theorycheck.syntax.expr import ZERO, Expr, call, node, product
+
+
+@rewrite(*INDEPENDENCE)
+def factored(scene: Scene, mean: Expr) -> Expr | None:
+    """The mean of a product as the product of the means."""
+    for body in _products(scene, mean):
+        with suppress(*SETBACKS):
+            form = factorise(scene, other := mean_of(body, *mean.args[1:]))
+            recast(scene, mean, body)
+            return chain(scene, mean, other, form)
+    return None
+
+
+def factorise(scene: Scene, mean: Expr) -> Expr:
+    """The product of the means of the factors as they stand, which is then known to equal this mean."""
+    independence, form = scene.checked(factorisation, mean)
+    show_independent(scene, independence)
+    scene.show_value(form)
+    scene.make("factorise", mean)
+    return form
+
+
+def _products(scene: Scene, mean: Expr) -> Iterator[Expr]:
+    """The body as a long product, or as two factors that share no random variable."""
+    body = mean.args[0]
+    if body.op in ("dot", "Product") or not scene.is_number(body):
+        yield from (body, node("dot", *body.args[::-1])) if body.op == "dot" else (body,)
+        return
+    factors = [part for factor in factors_of(body) for part in _split(scene, factor)]
+    groups: list[tuple[set[Expr], list[Expr]]] = []
+    for factor in factors:
+        own = set(draws(scene, factor))
+        linked = [group for group in groups if group[0] & own or not group[0] or not own]
+        linked = linked if own else linked[:1]
+        groups = [group for group in groups if group not in linked]
+        groups.append(
+            (own.union(*(group[0] for group in linked)), [f for group in linked for f in group[1]] + [factor])
+        )
+    if len(groups) > 1:
+        for _, chosen in groups:
+            yield node(
+                "mul", product(chosen), product(f for _, others in groups if others is not chosen for f in others)
+            )
+    elif body.op == "exp":
+        with suppress(*SETBACKS):
+            yield from _as_product(scene, body)
+
+
+def _split(scene: Scene, factor: Expr) -> list[Expr]:
+    """An exponential of a sum as those of its terms."""
+    if factor.op != "exp":
+        return [factor]
+    terms = scene.atoms.poly(factor.args[0]).ordered
+    return [call("exp", scene.atoms.reveal(Poly.of(powers).scale(scale).expr)) for powers, scale in terms]
+
+
+def _as_product(scene: Scene, body: Expr) -> Iterator[Expr]:
+    for total in (atom for atom in atoms_of(body) if atom.op == "Sum" and scene.is_random(atom)):
+        slope, rest = line_in(scene, body.args[0], total)
+        if rest is ZERO and not scene.is_random(slope):
+            equation = library.use(scene, "exponential-of-sum", 0, **library.over(total), l=slope)
+            closing.conclude(scene, node("==", body, equation.args[1]), [equation])
+            yield equation.args[1]
+
+
+@rewrite(*INDEPENDENCE)
+def unconditioned(scene: Scene, mean: Expr) -> Expr | None:
+    """A conditional mean without the conditions that are independent of all else."""
+    body, *given = mean.args
+    choices = [[], *([other for other in given if other is not member] for member in given)]
+    for kept in choices[: len(given) + (len(given) > 1)]:
+        with suppress(*SETBACKS):
+            show_independent(scene, apart((body, *kept), tuple(member for member in given if member not in kept)))
+            scene.make("ignore", mean, other := canonical(node("Expect", body, *kept)))
+            return other
+    return None

@@ -1,0 +1,83 @@
+"""Working in the plainest forms, for claims that speak of independence, laws or conditional means."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from theorycheck.kernel.spelling import canonical
+from theorycheck.search.structured import closing, library
+from theorycheck.search.structured.atoms import atoms_of
+from theorycheck.search.structured.chance.spans import above, has_mean, tidy
+from theorycheck.search.structured.chance.steps import CHANCE, hypotheses_on, rewrite, speaks_of
+from theorycheck.search.structured.forms import plainest
+from theorycheck.search.structured.scene import SETBACKS, Scene
+from theorycheck.syntax.claim import NULL
+from theorycheck.syntax.expr import Expr, node
+
+
+@rewrite(*CHANCE)
+def by_equation(scene: Scene, mean: Expr) -> Expr | None:
+    """A mean as the value that a hypothesis gives it, if that holds no mean."""
+    hypotheses_on(scene, mean)
+    values = (right for (left, right), signs in scene.known.signs.items() if left is mean and signs == NULL)
+    return next((value for value in values if not has_mean(value)), None)
+
+
+def of_factors(scene: Scene, atom: Expr) -> Expr | None:
+    """A product of means as that of their plainest forms."""
+    if atom.op != "Product" or not has_mean(atom.args[0]) or not speaks_of(scene, *CHANCE):
+        return None
+    scope = scene.branch()
+    inner, index = scope.inside(atom)
+    inner.show_value(term := inner.term(atom, index))
+    form = tidy(inner, plainest(inner, term))
+    if not inner.atoms.poly(term) - inner.atoms.poly(form):
+        return None
+    inner.show(equation := node("==", term, form), 0)
+    scope.keep_every(canonical(node("All", equation, index, *atom.args[2:])), index, inner)
+    found = library.use(scope, "product-equal", 0, **library.over(atom), b=library.sequence(form, index))
+    scene.keep(found, scope)
+    return found.args[1]
+
+
+def product_bounds(scene: Scene, goal: Expr, _effort: int) -> None:
+    """A product of means against a power and an exponential, by the bounds that the hypotheses give each factor."""
+    for product in (atom for side in goal.args for atom in atoms_of(scene.in_forms(side)) if atom.op == "Product"):
+        if has_mean(product.args[0]) and scene.is_due("product bounds", product):
+            inner, index = scene.inside(product)
+            inner.ground(term := inner.term(product, index))
+            high, below = (above(inner, each, has_mean) for each in (term, -term))
+            uses = [("product-below-tangents", {"b": library.sequence((high or term) - 1, index)})]
+            uses += [("product-below-power", {"c": high})] if high and index.name not in high.free else []
+            uses += (
+                [("product-above-power", {"c": tidy(inner, -below)})] if below and index.name not in below.free else []
+            )
+            for name, terms in uses:
+                with suppress(*SETBACKS):
+                    plainest(scene, library.use(scene, name, 1, **library.over(product), **terms).args[1])
+
+
+def in_plain_terms(scene: Scene, goal: Expr, _effort: int = 0) -> None:
+    """Close the goal by the scalar search, with each side in the plainest form that is known."""
+    if not closing.is_comparison(scene, goal):
+        return
+    sides = [scene.in_forms(side) for side in goal.args]
+    scope, equations = scene.branch(), [node("==", *pair) for pair in zip(goal.args, sides, strict=True)]
+    for equation in equations:
+        closing.conclude(
+            scope, equation, [each.condition for each in closing.definitions(scope, [scope.statement(equation)])]
+        )
+    for fact in scene.hypotheses(goal):
+        if (formed := scene.in_forms(fact.condition)) is not fact.condition:
+            with suppress(*SETBACKS):
+                scope.show_value(formed)
+                closing.linearly(scope, formed)
+    for fact in scene.facts():
+        if any(atom in scene.forms for atom in fact.atoms):
+            scope.note_idle(fact.left, fact.right)
+    for equation in equations:
+        scope.note_idle(*equation.args)
+    closing.fully(scope, plain := canonical(node(goal.op, *sides)))
+    if scope.holds(plain):
+        closing.conclude(scope, goal, [plain, *equations])
+        scene.keep(goal, scope)
