@@ -67,14 +67,14 @@ def on_emptiness(scene: Scene, goal: Expr, effort: int) -> None:
 
 
 def on_degeneracy(scene: Scene, goal: Expr, effort: int) -> None:
-    """Settle whether a sum or a mean under a root or a power is 0, where it has no tangent."""
+    """Settle whether a sum or a mean is 0. There a root of it has no tangent, and a strict sign fails."""
     if not closing.is_comparison(scene, goal):
         return
     poly = scene.statement(goal).poly
     for mean in (a for a in atoms_of(goal) if a.op in AVERAGED and a not in scene.frozen and not scene.is_random(a)):
         is_curved = poly.linear_in(scene.atoms.hide(mean).name) is None
         positive = node(">", mean, ZERO)
-        if is_curved and scene.holds(node(">=", mean, ZERO)) and undecided(scene, positive):
+        if (is_curved or goal.op in ("<", ">")) and scene.holds(node(">=", mean, ZERO)) and undecided(scene, positive):
             if scene.is_due("cases", goal, positive):
                 scene.split(positive, goal, lambda yes: yes.show(goal, effort), partial(_at_zero, mean, goal, effort))
             return

@@ -49,6 +49,13 @@ def linearly(scene: Scene, goal: Expr, _effort: int = 0) -> None:
             by_lemma(scene, goal, [*premises, *definitions(scene, [wanted, *premises])], _FOR_LINEAR)
 
 
+def follows(scene: Scene, goal: Expr) -> bool:
+    """Whether a comparison of numbers is known, or is a sum of facts and is now known."""
+    if not scene.holds(goal):
+        linearly(scene, goal)
+    return scene.holds(goal)
+
+
 def _by_adding(scene: Scene, wanted: Statement, facts: Sequence[Statement]) -> bool:
     found = needed((wanted.poly, wanted.signs), [(fact.poly, fact.signs) for fact in facts])
     if found is None:

@@ -41,9 +41,9 @@ def _signs(scene: Scene, means: list[Expr], effort: int) -> None:
         symbols = (
             [] if seen & NEGATIVE and not is_nested else [">="] if seen & NULL or body.op == "Ind" else [">", ">="]
         )
-        for symbol in (*symbols, *(["<="] if not seen & POSITIVE else [])):
-            if note(averaging, mean, symbol, ZERO, effort):
-                break
+        any(note(averaging, mean, symbol, ZERO, effort) for symbol in symbols)
+        if not seen & POSITIVE:
+            note(averaging, mean, "<=", ZERO, effort)
         if mean.op == "Expect" and body.op == "Ind":
             note(averaging, mean, "<=", ONE, 1)
 
@@ -101,6 +101,30 @@ def parts(scene: Scene, goal: Expr, effort: int) -> None:
                     closing.linearly(scene, goal)
 
 
+def certainties(scene: Scene, goal: Expr, _effort: int) -> None:
+    """What holds almost surely since a mean of nonnegative terms is 0, or a probability is 1."""
+    stated = (scene.in_forms(a) if a.op == "Var" else a for fact in scene.hypotheses(goal) for a in fact.atoms)
+    for mean in dict.fromkeys(atom for atom in stated if atom.op == "Expect" and scene.is_number(atom)):
+        if mean in scene.frozen or not scene.is_due("certain", mean):
+            continue
+        body = mean.args[0]
+        with suppress(*SETBACKS):
+            if body.op == "Ind" and closing.follows(scene, node(">=", mean, ONE)):
+                averaging = Averaging(scene, mean)
+                averaging.compare(other := averaging.mean(ONE - body), "==", ONE - mean, 1)
+                _vanish(scene, other, body.args[0])
+            elif closing.follows(scene, node("<=", mean, ZERO)):
+                _vanish(scene, mean, node("not", body.args[0]) if body.op == "Ind" else None)
+
+
+def _vanish(scene: Scene, mean: Expr, consequence: Expr | None) -> None:
+    scene.show(node("<=", mean, ZERO), 0)
+    scene.show_aside(node(">=", mean.args[0], ZERO), 1)
+    scene.make("vanishes", mean)
+    if consequence is not None:
+        scene.show_aside(consequence, 1)
+
+
 def summed(scene: Scene, goal: Expr, _effort: int) -> None:
     """The hypotheses on each index or outcome, added up."""
     focus = scene.focus(goal)
@@ -143,6 +167,7 @@ def _sum_one(averaging: Averaging, fact: Statement) -> None:
     if terms:
         rest = ZERO if constant is None else -averaging.count * atoms.reveal(constant.expr)
         scene.show_value(*terms)
-        found = averaging.compare(total(terms), SYMBOLS[fact.signs | NULL], rest, 1)
+        has_term = averaging.index is None or scene.can_show(node("<=", *measure(averaging.sample)))
+        found = averaging.compare(total(terms), SYMBOLS[fact.signs if has_term else fact.signs | NULL], rest, 1)
         if (fact.left, fact.right) in averaging.inner.derived:
             scene.note_derived(*found.args)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from theorycheck.kernel.deduction import in_range
@@ -9,7 +10,7 @@ from theorycheck.kernel.spelling import canonical
 from theorycheck.search.structured import closing, library
 from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.instances import EXTREMES, matches, slots
-from theorycheck.search.structured.scene import SETBACKS, Scene
+from theorycheck.search.structured.scene import NARROW, SETBACKS, Scene
 from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node
 
 _PRODUCT_BOUNDS = (
@@ -22,9 +23,20 @@ _PRODUCT_BOUNDS = (
 def terms_below_sums(scene: Scene, goal: Expr, _effort: int) -> None:
     """A sum of terms that are not negative is at least its term at each index that is named or in the goal."""
     atoms = dict.fromkeys((*atoms_of(goal), *(atom for fact in scene.bearing_on(goal) for atom in fact.atoms)))
+    _terms_below(scene, goal, atoms)
+
+
+def terms_below_known_sums(scene: Scene, goal: Expr, _effort: int) -> None:
+    """The same for the sums that a hypothesis bounds by themselves, as that of a probability vector."""
+    if scene.indices and scene.work.effort > 1 and NARROW not in scene.marks:
+        facts = (fact for fact in scene.hypotheses(goal) if len(fact.atoms) == 1)
+        _terms_below(scene, goal, [fact.atoms[0] for fact in facts if fact.atoms[0] in (fact.left, fact.right)])
+
+
+def _terms_below(scene: Scene, goal: Expr, atoms: Iterable[Expr]) -> None:
     for total in (a for a in atoms if a.op == "Sum" and scene.is_number(a) and not infinity(a.args[3])):
         for index in dict.fromkeys((*scene.indices, *matches(total, slots(goal)))):
-            is_wanted = scene.holds(node(">=", total, ZERO)) and scene.is_new("term", total, index)
+            is_wanted = closing.follows(scene, node(">=", total, ZERO)) and scene.is_new("term", total, index)
             if is_wanted and all(scene.can_show(bound.condition) for bound in in_range(total, index)):
                 with suppress(*SETBACKS):
                     fact = library.use(scene, "term-below-sum", 1, **library.over(total), k=index)

@@ -72,7 +72,8 @@ def instances(scene: Scene, goal: Expr, _effort: int) -> None:
         plain = [condition for condition in scene.conditions() if condition.op != "All"]
         wanted = list(dict.fromkeys(slot for tree in (goal, *facts, *plain) for slot in slots(tree)))
         for binder in _universals(scene, focus):
-            for index in dict.fromkeys((*scene.indices, *filter(_is_short, matches(binder, wanted)))):
+            named = scene.indices or (binder.args[2:3] if binder.op in EXTREMES else ())
+            for index in dict.fromkeys((*named, *filter(_is_short, matches(binder, wanted)))):
                 if scene.is_due("instance", binder, index) and take(scene, binder, index):
                     scene.is_new("instance", binder, index)
         if len(scene.moves) == count:

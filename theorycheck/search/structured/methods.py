@@ -36,6 +36,7 @@ from theorycheck.search.structured.work import Method, Methods
 
 GROUNDING: list[Method] = [
     instances.instances,
+    extremes.terms_below_known_sums,
     grounding.domains,
     labels.shared,
     laws.supports,
@@ -66,6 +67,7 @@ _QUICK: list[Method] = [
 ]
 _BROAD: list[Method] = [
     *_NORMALISING,
+    comparing.certainties,
     extremes.terms_below_sums,
     *GROUNDING,
     closing.linearly,
@@ -92,7 +94,9 @@ _BROAD: list[Method] = [
             closing.fully,
         )
     ),
+    ranges.strengthened,
     showing.apart(
+        named.inequalities,
         comparing.summed,
         *_NORMALISING,
         comparing.signs,
@@ -131,6 +135,7 @@ METHODS = Methods(
     rewrites=[
         grounding.variance,
         forms.unrolled,
+        ranges.peeled,
         plainer.by_equation,
         averages.plain_form,
         factoring.factored,

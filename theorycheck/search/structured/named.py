@@ -1,7 +1,7 @@
 """Applying the named inequalities of the library wherever their terms occur.
 
 An entry's `about` lists patterns that one atom must match, and `beside` patterns that other atoms must match. Together
-they give a term for each of the lemma's names.
+they give a term for each of the lemma's names. A `curved` lemma is tried only on a goal that is not linear.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from typing import NamedTuple
 from theorycheck.kernel.spelling import canonical
 from theorycheck.search.structured import closing, library
 from theorycheck.search.structured.atoms import atoms_of
+from theorycheck.search.structured.products import is_curved
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.syntax.expr import ONE, Expr
 from theorycheck.syntax.operators import BINDERS, INDEX, unknown_name
@@ -31,6 +32,7 @@ class Trigger(NamedTuple):
     name: str
     about: list[Expr]
     beside: list[Expr]
+    is_curved: bool
 
 
 @cache
@@ -39,16 +41,23 @@ def _triggers() -> list[Trigger]:
         return [canonical(StructuredParser(text).tree()) for text in texts]
 
     entries = (entry for entry in library.statements() if "about" in entry)
-    return [Trigger(entry["id"], read(entry["about"]), read(entry.get("beside", ()))) for entry in entries]
+    return [
+        Trigger(entry["id"], read(entry["about"]), read(entry.get("beside", ())), "curved" in entry)
+        for entry in entries
+    ]
 
 
 def inequalities(scene: Scene, goal: Expr, _effort: int) -> None:
     """Each lemma whose patterns the atoms of the goal and of the hypotheses match."""
     stated = (*atoms_of(goal), *(atom for fact in scene.hypotheses(goal) for atom in fact.atoms))
     atoms = [atom for atom in scene.focus(goal) if atom in stated]
-    for trigger in _triggers():
+    atoms += [scene.forms[atom] for atom in atoms if atom.op == "Var" and atom in scene.forms]
+    is_linear = not closing.is_comparison(scene, goal) or not is_curved(scene, goal)
+    for trigger in (trigger for trigger in _triggers() if not (trigger.is_curved and is_linear)):
         found = (terms for atom in atoms for terms in _matched(trigger, atom, atoms))
-        for terms in islice(found, _MAX_USES):
+        # The same terms under other names make no new use of a lemma that is curved, as those are symmetric.
+        distinct = {frozenset(terms.values()) if trigger.is_curved else tuple(terms.values()): terms for terms in found}
+        for terms in islice(distinct.values(), _MAX_USES):
             if scene.is_due("named", trigger.name, *terms.values()):
                 with suppress(*SETBACKS):
                     library.use(scene, trigger.name, 1, **terms)

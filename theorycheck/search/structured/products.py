@@ -19,7 +19,7 @@ _FOUND_PER_EFFORT = 2
 
 def cauchy_schwarz(scene: Scene, goal: Expr, effort: int) -> None:
     """If c^2 <= a*b for terms a, b >= 0, then the same holds of their sums or means. The term b may be 1."""
-    if not closing.is_comparison(scene, goal) or _is_linear(scene, goal):
+    if not closing.is_comparison(scene, goal) or not is_curved(scene, goal):
         return
     for group in by_measure(scene.focus(goal)):
         means = [mean for mean in group if scene.is_number(mean)][:_MAX_MEANS]
@@ -28,15 +28,15 @@ def cauchy_schwarz(scene: Scene, goal: Expr, effort: int) -> None:
                 _among(scene, goal, means, effort)
 
 
-def _is_linear(scene: Scene, goal: Expr) -> bool:
-    """Whether the goal and the hypotheses are linear in the sums and means."""
-    facts = [scene.statement(goal), *scene.hypotheses(goal)]
-    for fact in facts:
+def is_curved(scene: Scene, goal: Expr) -> bool:
+    """Whether the goal or a hypothesis has a root, or is not linear in the sums and means."""
+    for fact in (scene.statement(goal), *scene.hypotheses(goal)):
         names = {scene.atoms.hide(atom).name for atom in fact.atoms if atom.op in ("Sum", "Expect", "Var")}
         lines = [fact.poly.linear_in(name) for name in names & fact.poly.free]
-        if any(line is None or line[0].free & names for line in lines):
-            return False
-    return True
+        has_root = any(power.denominator != 1 for powers in fact.poly.terms for _, power in powers)
+        if names and (has_root or any(line is None or line[0].free & names for line in lines)):
+            return True
+    return False
 
 
 def _among(scene: Scene, goal: Expr, means: list[Expr], effort: int) -> None:

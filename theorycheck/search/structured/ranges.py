@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations, islice, permutations
 
+from theorycheck.kernel.algebra import monomial_expr
 from theorycheck.kernel.moves.ranges import shifted
 from theorycheck.kernel.spelling import canonical, names_in, place
 from theorycheck.search.assembling import Missing
@@ -15,7 +16,7 @@ from theorycheck.search.structured.forms import JOINED_BY, cut, peel, unrolled
 from theorycheck.search.structured.instances import matches, slots, take
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.syntax.claim import NEGATIVE, NULL
-from theorycheck.syntax.expr import Expr, fresh, infinity, node, number
+from theorycheck.syntax.expr import ZERO, Expr, fresh, infinity, node, number
 from theorycheck.syntax.operators import BINDERS
 from theorycheck.syntax.traversal import replace_parts, subtrees
 
@@ -206,12 +207,18 @@ def _later_case(scene: Scene, goal: Expr, index: Expr, earlier: Expr, effort: in
     take(scene, earlier, place(index - 1))
     scene.frozen.add(earlier)
     scene.show_value(goal)
-    pending = list(atoms_of(goal))
-    while pending:
-        atom = pending.pop()
-        if atom.op in JOINED_BY and index.name in atom.args[3].free and atom not in scene.forms:
+    binders = (part for part in subtrees(goal) if part.op in JOINED_BY)
+    scene.last_indices |= {binder.args[3] for binder in binders if index.name in binder.args[3].free}
+    for atom in atoms_of(goal):
+        if atom.op in JOINED_BY and atom.args[3] in scene.last_indices and atom not in scene.forms:
             scene.define(atom, peel(scene, atom))
     _finish(scene, goal, effort)
+
+
+def peeled(scene: Scene, atom: Expr) -> Expr | None:
+    """Within a step of an induction, a sum or a product up to the new index, with its last term apart."""
+    is_current = atom.op in JOINED_BY and atom.args[3] in scene.last_indices
+    return peel(scene, atom) if is_current and place(atom.args[3] + 1) not in scene.last_indices else None
 
 
 def _finish(scene: Scene, goal: Expr, effort: int) -> None:
@@ -221,3 +228,29 @@ def _finish(scene: Scene, goal: Expr, effort: int) -> None:
         if not scene.holds(goal):
             method(scene, goal, 1)
     scene.show(goal, effort)
+
+
+def strengthened(scene: Scene, goal: Expr, effort: int) -> None:
+    """Induction on the goal without the part of a sum's last term that only a next term would cancel."""
+    if not closing.is_comparison(scene, goal) or goal.op not in ("<=", ">=") or _WITHIN in scene.marks:
+        return
+    for total in (atom for atom in atoms_of(goal) if atom.op == "Sum" and not infinity(atom.args[3])):
+        ahead = _ahead(scene, total)
+        if ahead is not ZERO and scene.is_due("strengthened", goal, total, effort):
+            stronger = canonical(replace_parts(goal, {total: total - ahead}))
+            scope = scene.branch()
+            induction(scope, stronger, effort)
+            if scope.holds(stronger):
+                scope.show(goal, 1)
+                scene.keep(goal, scope)
+                return
+
+
+def _ahead(scene: Scene, total: Expr) -> Expr:
+    """The monomials of the last term that read a sequence beyond the last index."""
+    last, reveal = total.args[3], scene.atoms.reveal
+    poly = scene.atoms.poly(scene.term(total, last))
+    beyond = place(last + 1)
+    terms = [reveal(monomial_expr(*term)) for term in poly.ordered]
+    ahead = [term for term in terms if any(slot[2] is beyond for slot in slots(term))]
+    return sum(ahead, ZERO) if len(ahead) < len(terms) else ZERO

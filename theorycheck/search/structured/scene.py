@@ -50,6 +50,7 @@ class Scene:
         self.idle: set[tuple[Expr, Expr]] = set()  # The sides of facts that are linear consequences of the others.
         self.assumed: list[Expr] = []  # What holds here beyond the claim's hypotheses and does not follow from them.
         self.marks: set[str] = set()  # The methods that are at work in an enclosing scene and must not nest.
+        self.last_indices = frozenset[Expr]()  # Within a step of an induction, the upper ends that are new.
         self._facts: tuple[tuple[int, ...], list[Statement]] = (), []
         self._tried: set[Hashable] = set()
         self._attempted: set[Hashable] = set()

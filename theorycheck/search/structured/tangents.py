@@ -11,6 +11,8 @@ from contextlib import suppress
 from itertools import islice, permutations, repeat
 from typing import NamedTuple
 
+from flint import fmpq
+
 from theorycheck.kernel.algebra import NOTHING, UNIT, Poly
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.factoring import cancel
@@ -104,8 +106,12 @@ class _Tangent:
         hypotheses = hypotheses[:_MAX_HYPOTHESES]
         means = dict.fromkeys(mean for each in (line, *(h.line for h in hypotheses)) for mean in each.weights)
         # A mean that stands in a term too may be counted as itself or as a constant.
-        within = {part for mean in means for part in subtrees(mean.args[0]) if part in means}
-        hypotheses += [self._trivial(mean) for mean in means if mean in within][:1]
+        parts = (part for mean in means for part in subtrees(mean.args[0]) if self.averaging.is_alike(part))
+        within = [part for part in parts if self.scene.known.has_value(part) and part.free <= self.scene.known.names][
+            :1
+        ]
+        hypotheses += map(self._trivial, within)
+        means |= dict.fromkeys(within)
         self.averaging.hold(*means, *self.wanted.atoms)
         screen = self.averaging.screen(map(self.averaging.body, means))
         most, guesses, searches = _LIMITS[effort]
@@ -177,10 +183,11 @@ class _Tangent:
                 yield from self._extended(Guess(guess.line.less(multiplier, chosen[0].line), used), chosen[1:])
 
     def _multipliers(self, line: Line, other: Line) -> Iterator[Poly]:
-        """Those that cancel the rest, a part of it or a moving term; 1 and -1; and the slopes of a tangent or chord."""
+        """Those that cancel the rest, a part of it or a term; 1 and -1; and the slopes of a tangent or a chord."""
         with suppress(*SETBACKS):
             if other.rest:
-                yield _ratio(line.rest, other.rest)
+                yield (carrier := _ratio(line.rest, other.rest))
+                yield carrier.scale(fmpq(1, 2))
             ours, theirs = (self.averaging.parts(self._terms(each)) for each in (line, other))
             yield from (_ratio(ours[powers], theirs[powers]) for powers in theirs if powers in ours)
             for powers, scale in other.rest.ordered:
