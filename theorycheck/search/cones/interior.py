@@ -20,8 +20,8 @@ Array = NDArray[np.floating[Any]]
 _MAX_STEPS = 40
 _FINAL_GAP = 1e-12
 _USEFUL_GAP = 1e-6
-# By how much a target may be missed, and the price from which it counts as out of reach.
-_SHORTFALL, _ENDLESS = 1e-5, 1e9
+# By how much a target may be missed, and the cost from which it counts as out of reach.
+_SHORTFALL, _ENDLESS = 1e-5, 1e5
 
 
 class Solution(NamedTuple):
@@ -122,11 +122,13 @@ def cheapest_weights(columns: Array, target: Array, costs: Array, size: int) -> 
     values, vectors = np.linalg.eigh(rows @ rows.T)
     change = (vectors[:, values > 1e-11] / np.sqrt(values[values > 1e-11])).T
     best, least, cost = None, _SHORTFALL, np.append(costs, layout.identity[len(costs) :] / 10)
+    nearest = (change @ target) @ (change @ rows)
     with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
         for x, z in _path(layout, change @ rows, change @ target, 100 * layout.identity, cost):
             shortfall = np.abs(rows @ x - target).max()
             if (error := max(float(shortfall), float(x @ z / (cost @ x + 1)) / 1000)) < least:
                 best, least = x[: len(costs)], error
-            if least < _SHORTFALL / 1000 or z.max() > _ENDLESS:
+            # Whatever meets the target costs at least the dual objective.
+            if least < _SHORTFALL / 1000 or (cost - z) @ nearest > _ENDLESS:
                 break
     return best

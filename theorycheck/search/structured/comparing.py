@@ -153,6 +153,7 @@ def _is_worth_summing(averaging: Averaging, fact: Statement) -> bool:
     inner = averaging.inner
     is_about_index = averaging.index is not None and not fact.atoms
     is_definition = inner.forms.get(fact.left) is fact.right or inner.forms.get(fact.right) is fact.left
+    is_definition |= fact.left.op == "norm" and fact.right is ZERO and (fact.left, ZERO) in inner.derived
     named_inside = {k.name for k in inner.indices if k is not averaging.index and k not in averaging.outer.indices}
     is_usable = fact.signs != NONZERO and named_inside.isdisjoint(fact.condition.free)
     return is_usable and averaging.moves(fact.condition) and not is_about_index and not is_definition

@@ -45,7 +45,7 @@ def _compare(scene: Scene, goal: Expr, effort: int) -> None:
     for level, methods in enumerate(levels):
         if level == _SCREENED and not scene.holds(goal) and scene.is_refuted(goal):
             return
-        _in_turn(scene, goal, level, methods)
+        in_turn(scene, goal, level, methods)
 
 
 def apart(*methods: Method) -> Method:
@@ -53,14 +53,15 @@ def apart(*methods: Method) -> Method:
 
     def run(scene: Scene, goal: Expr, effort: int) -> None:
         scope = scene.branch()
-        _in_turn(scope, goal, effort, methods)
+        in_turn(scope, goal, effort, methods)
         if scope.holds(goal):
             scene.keep(goal, scope)
 
     return run
 
 
-def _in_turn(scene: Scene, goal: Expr, effort: int, methods: Iterable[Method]) -> None:
+def in_turn(scene: Scene, goal: Expr, effort: int, methods: Iterable[Method]) -> None:
+    """Try the methods until the goal is known."""
     for method in methods:
         if scene.holds(goal):
             return

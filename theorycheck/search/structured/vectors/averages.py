@@ -15,8 +15,16 @@ from theorycheck.search.structured.averaging import Averaging
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.search.structured.vectors import norms
 from theorycheck.search.structured.vectors.spans import Span, is_vector, shows_scalar
-from theorycheck.search.structured.vectors.terms import identify, is_about_vectors, lengths, occurring, parts_of
+from theorycheck.search.structured.vectors.terms import (
+    identify,
+    is_about_vectors,
+    lengths,
+    measure,
+    occurring,
+    parts_of,
+)
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, total
+from theorycheck.syntax.traversal import substitute
 
 _MAX_TERMS = 16
 
@@ -58,7 +66,7 @@ class Linear:
                 norms.lines(span, [pairs[0][1], vector])
         for atom in atoms:
             forms.plainest(inner, atom)
-        span.root(atom for atom in atoms_of(span.tree(span.poly(tree))) if atom.op == "norm")
+        span.root(part for part in parts_of(span.tree(span.poly(tree))) if part.op == "norm")
 
     def _add(self, poly: Poly, vector: Expr) -> None:
         averaging, span = self.averaging, self.span
@@ -72,7 +80,12 @@ class Linear:
             self._weights.setdefault(mean, []).append(span.tree(scale) * fixed)
 
     def _product(self, powers: Monomial) -> Expr:
-        return self.span.atoms.reveal(monomial_expr(powers))
+        """The monomial as a claim would write it, with the square of a length for a vector times itself."""
+        atoms = self.span.atoms
+        tree = atoms.reveal(monomial_expr(powers))
+        squares = [atom for atom in atoms_of(tree) if atom.op == "dot" and atom.args[0] is atom.args[1]]
+        table = {atoms.hide(atom).name: node("norm", atom.args[0]) ** 2 for atom in squares}
+        return atoms.reveal(atoms.poly(atoms.reveal(substitute(atoms.hide(tree), table))).expr) if table else tree
 
     def _split(self, powers: Monomial) -> tuple[Expr, Expr]:
         """A fixed vector and a moving one whose inner product is the monomial, or else 1 and the monomial."""
@@ -103,7 +116,10 @@ class Linear:
         if is_vector(outer, pointwise.args[0]):
             Span(averaging.inner).equate(*pointwise.args)
         else:
-            self.span.conclude(pointwise, [] if fact is None else [(ONE, fact)])
+            span = self.span
+            found_norms = [part for part in parts_of(pointwise) if part.op == "norm" and is_vector(outer, part.args[0])]
+            span.root([*span.rooted, *(measure(averaging.inner, norm.args[0]) for norm in found_norms)])
+            span.conclude(pointwise, [] if fact is None else [(ONE, fact)])
         averaging.outer = scope = outer.branch()
         try:
             found = averaging.average(weights, self.constant, symbol, 0)

@@ -9,7 +9,7 @@ from itertools import islice
 from theorycheck.kernel.algebra import Poly
 from theorycheck.kernel.moves.vectors import excess
 from theorycheck.search.assembling import Missing
-from theorycheck.search.structured import closing, library
+from theorycheck.search.structured import closing, library, showing
 from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.grounding import undecided
 from theorycheck.search.structured.scene import ABSURDITY, SETBACKS, Scene
@@ -88,12 +88,12 @@ def by_bounds(scene: Scene, goal: Expr, _effort: int) -> None:
         scene.keep(goal, scope)
 
 
-def only(method: Method) -> Method:
-    """The method, for claims about vectors or functions that have a sum or a mean."""
+def only(*methods: Method) -> Method:
+    """The methods as one, for claims about vectors or functions."""
 
     def run(scene: Scene, goal: Expr, effort: int) -> None:
         if is_about_vectors(scene) and BUSY not in scene.marks:
-            method(scene, goal, effort)
+            showing.in_turn(scene, goal, effort, methods)
 
     return run
 

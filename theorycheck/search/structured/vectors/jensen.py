@@ -9,7 +9,7 @@ from itertools import permutations
 
 from theorycheck.kernel.moves.classes import inequalities
 from theorycheck.kernel.moves.vectors import multiples
-from theorycheck.search.structured import closing, library
+from theorycheck.search.structured import closing, comparing, library, products
 from theorycheck.search.structured.atoms import AVERAGED, atoms_of
 from theorycheck.search.structured.averaging import Averaging, by_measure
 from theorycheck.search.structured.scene import SETBACKS, Scene
@@ -40,6 +40,7 @@ def averaged_facts(scene: Scene, goal: Expr, _effort: int) -> None:
     parts = occurring(scene, goal)
     ranges = [each for each in scene.conditions() if each.op == "All" and each.args[3].free & goal.free]
     means = [part for part in parts if part.op in AVERAGED and part not in scene.frozen]
+    ranges = ranges if means or not scene.indices else []
     for group in by_measure([*means, *(node("Sum", ZERO, *each.args[1:]) for each in ranges)]):
         with suppress(*SETBACKS):
             group_facts = _Group(scene, group, parts)
@@ -72,6 +73,24 @@ def inwards(scene: Scene, goal: Expr, effort: int) -> None:
             closing.conclude(scope, goal, [other, bound, node("==", norm, scope.in_forms(norm))])
             scene.keep(goal, scope)
             return
+
+
+def inner_products(scene: Scene, goal: Expr, _effort: int) -> None:
+    """The inequality of Cauchy and Schwarz for a sum or a mean of inner products, if those of the squares occur."""
+    focus = scene.focus(goal)
+    for mean in (a for a in focus if a.op in AVERAGED and any(part.op == "dot" for part in parts_of(a.args[0]))):
+        averaging = Averaging(scene, mean)
+        for part in (part for part in parts_of(averaging.body(mean)) if part.op == "dot"):
+            first, second = (averaging.mean(node("norm", arg) ** 2) for arg in part.args)
+            if first is not second and {first, second} <= set(focus):
+                inner, square = averaging.inner, node("<=", part**2, averaging.body(first) * averaging.body(second))
+                closing.conclude(
+                    inner, square, library.use(inner, "cauchy-schwarz", 0, x=part.args[0], y=part.args[1]).args
+                )
+                products.bound_square(averaging, mean, first, second)
+                comparing.signs(scene, goal, 1)
+                closing.fully(scene, goal)
+                return
 
 
 def _equate(equation: Expr, scene: Scene) -> None:

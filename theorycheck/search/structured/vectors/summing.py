@@ -53,6 +53,12 @@ class Problem:
         self.apart = [Fact(span.poly(fact.left - fact.right).expr, NONZERO) for fact in facts if fact.signs == NONZERO]
         self.offers += [Offer(fact.condition) for fact in facts if fact.signs != NONZERO]
         self.offers += self._signs(stated)
+        for norm in (
+            measure(scene, part.args[0]) for part in parts if part.op == "norm" and is_vector(scene, part.args[0])
+        ):
+            square = node("dot", *norm.args * 2)
+            self.offers += [Offer(node("==", norm * norm, square))]
+            self.offers += [Offer(node(">=", square, ZERO), is_product=True)] * bool(self.lines)
         self.trees = [
             *trees,
             *(
@@ -142,7 +148,7 @@ class Problem:
         """The offers that speak of unknowns, each once, and points that meet the others."""
         forms = [(offer, form) for offer in self.offers if (form := self._form(offer.condition))]
         plain = [(offer, form[ONE, ONE]) for offer, form in forms if form.keys() == {(ONE, ONE)}]
-        self.sides = [offer for offer, _ in plain]
+        self.sides = plain
         signs = {"==": NULL, "<": POSITIVE, ">": POSITIVE}
         facts = [Fact(poly.expr, signs.get(offer.condition.op, NONNEGATIVE)) for offer, poly in plain]
         forms = [(offer, form) for offer, form in forms if form.keys() != {(ONE, ONE)}]
@@ -174,9 +180,11 @@ class Problem:
         chosen = {offers[i]: ratio for i, ratio in weights.columns.items() if i < len(offers)}
         slants = [ratio for square in weights.squares for ratio in (square.scale, *square.root.values())]
         used = {atom for ratio in (*chosen.values(), *slants) for atom in atoms_of(reveal(field.tree(ratio)))}
-        for offer in self.sides:
-            if used.intersection(atoms_of(offer.condition)) and not scene.holds(offer.condition):
+        for offer, poly in self.sides:
+            if used.intersection(atoms_of(side := reveal(poly.expr))):
                 offer.show(scene)
+                if scene.statement(offer.condition).poly.free != poly.free:
+                    self.span.conclude(node(offer.condition.op.replace("<", ">"), side, ZERO), [(ONE, offer.condition)])
         for ratio in (*chosen.values(), *slants):
             for divisor in (reveal(factor) for factor, _ in field.factors(ratio.below)[1]):
                 if not scene.known.has_value(ONE / divisor) and not self._is_nonzero(divisor):

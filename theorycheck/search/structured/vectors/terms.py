@@ -9,7 +9,7 @@ from itertools import combinations
 
 from theorycheck.kernel.algebra import UNIT
 from theorycheck.kernel.deduction import is_mean
-from theorycheck.search.structured import grounding
+from theorycheck.search.structured import closing, grounding
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.search.structured.vectors.spans import Span, added, is_vector
 from theorycheck.syntax.claim import NONZERO
@@ -26,8 +26,8 @@ def is_geometric(tree: Expr) -> bool:
 
 @lru_cache(maxsize=1 << 13)
 def parts_of(tree: Expr) -> tuple[Expr, ...]:
-    """The subtrees that are not within a sum or a mean, inner ones first."""
-    inner = () if tree.op in BINDERS or is_mean(tree) else tree.args
+    """The subtrees that are not within a sum, a mean or an indicator, inner ones first."""
+    inner = () if tree.op in (*BINDERS, "Ind") or is_mean(tree) else tree.args
     return tuple(dict.fromkeys((*(part for arg in inner for part in parts_of(arg)), tree)))
 
 
@@ -58,10 +58,14 @@ def measure(scene: Scene, vector: Expr) -> Expr:
     norm, square = node("norm", vector), node("dot", vector, vector)
     if not scene.holds(node("==", norm * norm, square)):
         scene.show_value(vector)
-        fresh = [pair for pair in ((norm, ZERO), (square, ZERO)) if pair not in scene.known.signs]
+        fresh = [
+            pair for pair in ((norm, ZERO), (square, ZERO), (norm * norm, square)) if pair not in scene.known.signs
+        ]
         scene.make("length", vector)
-        for pair in (*fresh, (norm * norm, square)):
+        for pair in fresh:
             scene.note_derived(*pair)
+            if pair[0] is not norm:
+                scene.note_idle(*pair)
     return norm
 
 
@@ -89,15 +93,19 @@ def lengths(scene: Scene, goal: Expr, _effort: int = 0) -> None:
             if part not in scene.forms:
                 scene.make("combine", node("==", part, plain), (), ())
                 scene.define(part, plain)
-        elif part.op == "norm" or (part.op == "dot" and part.args[0] is part.args[1]):
+        elif part.op == "norm":
             measure(scene, part.args[0])
+        elif part.op == "dot" and part.args[0] is part.args[1]:
+            norm = measure(scene, part.args[0])
+            scene.idle -= {(part, ZERO), (ZERO, part), (norm * norm, part), (part, norm * norm)}
 
 
 def _set_apart(scene: Scene, left: Expr, right: Expr) -> None:
     positive = node(">", node("dot", left - right, left - right), ZERO)
     if not scene.holds(positive):
         scene.split(positive, positive, lambda _: None, lambda no: show_zero(no, left, right))
-        scene.can_show(node(">", measure(scene, left - right), ZERO))
+        norm = measure(scene, left - right)
+        closing.conclude(scene, node(">", norm, ZERO), [positive, node("==", norm * norm, positive.args[0])])
 
 
 def identify(span: Span, parts: Iterable[Expr]) -> None:
