@@ -11,7 +11,7 @@ from theorycheck.kernel.goals import Lemma, Proof
 from theorycheck.kernel.spelling import canonical
 from theorycheck.search.structured.atoms import Atoms, atoms_of
 from theorycheck.syntax.claim import ANY, SIGNS, SYMBOLS, Claim, Relation
-from theorycheck.syntax.expr import ZERO, Expr, infinity, node
+from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node
 from theorycheck.syntax.operators import Sort
 from theorycheck.syntax.traversal import rebuild
 
@@ -22,9 +22,10 @@ _REASONS = {
     "renumber": "Moving the index,",
     "variance": "By the definition of the variance,",
     "vanishes": "As its mean is 0,",
+    "belongs": "By {0},",
 }
 # These only show that something has a value, or restate what is known.
-_SILENT = ("terms", "dominated", "exchange", "indicator", "short", "divide", "every", "cases", "aside")
+_SILENT = ("terms", "dominated", "exchange", "indicator", "short", "divide", "every", "cases", "aside", "length")
 _INDENT = "  "
 
 
@@ -128,6 +129,12 @@ def _reason(move: Proof) -> str:
         if lemma.is_assumed:
             return "Assume"
         return f"By the lemma {lemma.name}," if move.rule == "adapt" else "By what is known so far,"
+    if move.rule == "combine":
+        terms = [
+            fact if weight is ONE else f"{fact} times {weight}"
+            for weight, fact in zip(*move.arguments[1:], strict=True)
+        ]
+        return f"From {'; '.join(map(str, terms))}:" if terms else "Multiplying out,"
     if move.rule == "average":
         return "Adding up," if move.arguments[0][0].op == "Sum" else "Taking means,"
     return _REASONS.get(move.rule, f"By the rule {move.rule},").format(*move.arguments)

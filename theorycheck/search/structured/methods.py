@@ -47,6 +47,17 @@ GROUNDING: list[Method] = [
 ]
 
 _NORMALISING: list[Method] = [forms.normalise, averages.normalise, ranges.align, *GROUNDING, closing.linearly]
+_AVERAGED_VECTORS = showing.apart(
+    jensen.averaged_facts,
+    *_NORMALISING,
+    vectors.by_squares,
+    comparing.summed,
+    *_NORMALISING,
+    comparing.signs,
+    vectors.by_squares,
+    closing.fully,
+    closing.explicitly,
+)
 _QUICK: list[Method] = [
     *GROUNDING,
     closing.linearly,
@@ -76,24 +87,11 @@ _BROAD: list[Method] = [
     conditioning.conditioned,
     cases.on_indicators,
     vectors.by_squares,
+    vectors.only(jensen.inwards, jensen.inner_products, _AVERAGED_VECTORS),
     tangents.termwise,
     showing.apart(named.inequalities, *_NORMALISING, comparing.signs, closing.fully, comparing.order, closing.fully),
     products.cauchy_schwarz,
-    jensen.inwards,
     ranges.plain_induction,
-    vectors.only(
-        showing.apart(
-            jensen.averaged_facts,
-            *_NORMALISING,
-            vectors.by_squares,
-            tangents.termwise,
-            comparing.summed,
-            *_NORMALISING,
-            comparing.signs,
-            vectors.by_squares,
-            closing.fully,
-        )
-    ),
     ranges.strengthened,
     showing.apart(
         named.inequalities,
