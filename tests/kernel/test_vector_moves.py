@@ -80,9 +80,9 @@ FALSE = [
     (f"{TANGENT} <= 1/2*norm(v - u)^2; smooth(f, 2)", ("belongs", "smooth(f, 1)", "u", "v")),
     ("f(a) <= f(b); increasing(f)", ("belongs", "increasing(f)", "a", "b")),
     ("f(a) <= f(b); decreasing(f); a <= b", ("belongs", "decreasing(f)", "a", "b")),
-    ("f(1/a) - f(b) <= G*norm(1/a - b); lipschitz(f, G)", ("belongs", "lipschitz(f, G)", "b", "1/a")),
 ]
-MALFORMED = [
+REFUSED = [
+    ("f(1/a) - f(b) <= G*norm(1/a - b); lipschitz(f, G)", ("belongs", "lipschitz(f, G)", "b", "1/a")),
     combined("dot(u, v) >= 0; a < oo", "0", "a < oo"),
     ("a == a; u == v", ("combine", "u == v", ["1", "1"], ["u == v"])),
     ("a == a; u == v", ("combine", "a == 0", ["1"], ["u == v"])),
@@ -100,7 +100,7 @@ def test_moves_show_a_true_claim(row):
     check(*row)
 
 
-@pytest.mark.parametrize("row", [*FALSE, *MALFORMED], ids=name)
+@pytest.mark.parametrize("row", [*FALSE, *REFUSED], ids=name)
 def test_a_forgery_is_rejected(row):
     with pytest.raises(Rejected):
         check(*row)
