@@ -8,7 +8,7 @@ from theorycheck.kernel.verdicts import replay
 from theorycheck.notation.inputs import Inputs
 from theorycheck.search.decide import decide
 
-SECONDS = 30
+SECONDS = 20
 
 
 def decided(statement, given="", **declared):

@@ -6,7 +6,7 @@ import pytest
 from flint import arb, ctx
 
 from theorycheck.kernel.context import Context
-from theorycheck.kernel.eventual.germs import Germs, holds_in_the_end
+from theorycheck.kernel.eventual.germs import expanded, holds_in_the_end
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.limits import Undecided
 from theorycheck.kernel.numerics.points import estimate
@@ -46,9 +46,8 @@ def holds(text, given=(), integers=""):
 )
 def test_a_limit(formula, limit):
     with ctx.workprec(PRECISION):
-        germs = Germs(context(["a > 0"]), X)
-        found = germs.limit(germs.elementary(parse_expr(formula)))
-        assert germs.context.equal(found, parse_expr(limit))
+        found = expanded(context(["a > 0"]), X, lambda germs: germs.limit(germs.elementary(parse_expr(formula))))
+        assert context(["a > 0"]).equal(found, parse_expr(limit))
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def eliminations(aim: Aim, solve: Way, split: Split) -> Iterator[Proof | None]:
         yield from _one_sided(aim, tree, solve)
 
 
-def _near(aim: Aim, tree: Expr) -> tuple[Aim, Expr]:
+def near(aim: Aim, tree: Expr) -> tuple[Aim, Expr]:
     """An aim in which the variable of a `Limit` moves, and the body in that variable."""
     x = aim.fresh("x")
     integers = aim.integers | x.free if tree.args[1].name in aim.integers else aim.integers
@@ -57,7 +57,7 @@ def _limit(aim: Aim, tree: Expr, solve: Way, split: Split) -> Iterator[Proof | N
         side for side in aim.link.sides if side.is_scalar and aim.link.symbols == ("==",) and tree in aim.link.sides
     ]
     try:
-        found = limits_of_sides(*_near(aim, tree))
+        found = limits_of_sides(*near(aim, tree))
     except Undecided as doubt:
         yield split(aim, doubt.formula)
     except Rejected:

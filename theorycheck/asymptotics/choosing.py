@@ -80,7 +80,12 @@ def by_size(opening: Opening) -> Iterator[Values]:
     """Ever larger numbers, and then ever faster formulas in the variables that the constants may depend on."""
     yield from (eased(opening, {}, number(size)) for size in _SIZES)
     scene = opening.scene(tuple(ONE for _ in opening.template.constants))
-    names = [var(name) for name in sorted(opening.fixed)]
+    yield from (eased(opening, {}, size) for size in growing_formulas(scene, opening.fixed))
+
+
+def growing_formulas(scene: Aim, parameters: frozenset[str]) -> Iterator[Expr]:
+    """Formulas that are at least 1, and grow ever faster as a parameter gets large or close to 0."""
+    names = [var(name) for name in sorted(parameters)]
     large = [
         x if scene.ask(x, ">=", ONE).is_evident else 1 + (x if scene.ask(x, ">=", ZERO).is_evident else call("abs", x))
         for x in names
@@ -88,7 +93,7 @@ def by_size(opening: Opening) -> Iterator[Values]:
     small = [1 + 1 / x for x in names if scene.ask(x, ">", ZERO).is_evident and not scene.ask(x, ">=", ONE).is_evident]
     sizes = list(dict.fromkeys([*large, *small, product(large + small)])) if names else []
     for form in (lambda s: s, lambda s: s**2, lambda s: s**4, lambda s: call("exp", s), lambda s: s**s):
-        yield from (eased(opening, {}, scale * form(size)) for scale in (1, 10, 100) for size in sizes)
+        yield from (scale * form(size) for size in sizes for scale in (1, 10, 100))
 
 
 class Surveys:

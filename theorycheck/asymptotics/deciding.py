@@ -10,7 +10,7 @@ from itertools import chain, islice
 from flint import ctx
 
 from theorycheck.asymptotics.accounts import account_of
-from theorycheck.asymptotics.choosing import Surveys, Values, by_size, from_expansion, open_aims
+from theorycheck.asymptotics.choosing import Surveys, Values, by_size, eased, from_expansion, open_aims
 from theorycheck.asymptotics.explicit import made_explicit
 from theorycheck.asymptotics.paths import Paths
 from theorycheck.asymptotics.refuting import example, may_fail, may_meet, refutation
@@ -29,23 +29,24 @@ from theorycheck.kernel.verdicts import Certificate, replay
 from theorycheck.search.result import Doubt, Result
 from theorycheck.search.witnesses import find_example
 from theorycheck.syntax.claim import Claim
-from theorycheck.syntax.expr import ONE, ZERO
+from theorycheck.syntax.expr import ONE, ZERO, number
 from theorycheck.syntax.traversal import has_binder
 
 # For each round: the share of the time for one lemma, and how many values of the constants may stay unsettled.
 _PROOF_ROUNDS = ((0.04, 3), (0.25, 1), (0.5, 2))
 # For each round: the share of the time for paths, and how many are looked at.
 _PATH_ROUNDS = ((0.1, 60), (0.15, 1000), (0.5, 5000))
+_GRACE = 0.3  # Seconds, for a job that is slow to stop.
 _UNSCREENED, _EXAMPLES, _HINTS, _AROUND_A_HINT, _LEMMAS_IN_A_SHARE = 6, 8, 3, 12, 3
-_EXPLICIT_SHARE, _EXPLICIT_LEMMA_SHARE, _KEPT_FOR_REPLAY = 0.6, 0.2, 0.9
+_EXPLICIT_SHARE, _KEPT_FOR_REPLAY, _MORE_ROOM = 0.8, 0.9, number(10)
 
 
-def decide_asymptotic(claim: Claim, seconds: float) -> Result:
-    """The kernel's verdict on a claim about limits and orders, or the reason why there is none."""
+def decide_asymptotic(claim: Claim, seconds: float, is_explicit: bool = True) -> Result:
+    """The kernel's verdict, or the reason why there is none. If it `is_explicit`, time is spent on thresholds."""
     whole = Clock(seconds)
     with ctx.workprec(PRECISION):
         try:
-            search = Search(Opening(claim), Clock(seconds * _KEPT_FOR_REPLAY))
+            search = Search(Opening(claim), Clock(max(seconds * _KEPT_FOR_REPLAY - _GRACE, seconds / 2)), is_explicit)
             if (certificate := search.run()) is None:
                 return Result(claim, search.doubt(), whole.used)
             return _certified(certificate, whole)
@@ -74,8 +75,8 @@ def _certified(certificate: Certificate, clock: Clock) -> Result:
 class Search:
     """The searches on one claim."""
 
-    def __init__(self, opening: Opening, clock: Clock) -> None:
-        self.opening, self.clock, self.paths = opening, clock, Paths(opening)
+    def __init__(self, opening: Opening, clock: Clock, is_explicit: bool = True) -> None:
+        self.opening, self.clock, self.paths, self.is_explicit = opening, clock, Paths(opening), is_explicit
         self.prover = Prover(clock)
         self.solver = Solver(self.prover)
         self.example: tuple[Path, Proof] | None = None
@@ -83,13 +84,24 @@ class Search:
 
     def run(self) -> Certificate | None:
         """A certificate for any of the verdicts."""
+        if self.opening.claim.uniform and (found := self.refutation((), _PATH_ROUNDS[0][1], _PATH_ROUNDS[0][0])):
+            return found
         for effort, (share, count) in enumerate(_PATH_ROUNDS):
             self.prover.share = _PROOF_ROUNDS[effort][0]
-            self.example = self.example or example(self.opening, self.paths, self.solver, _EXAMPLES * (1 + effort))
+            self.example = self.example or self._example(share, _EXAMPLES * (1 + effort))
             found = self._proof(effort) if self.example else self._emptiness()
             if found := found or self.refutation(self._pins(effort), count, share):
                 return found
         return None
+
+    def _briefly(self, share: float) -> Solver:
+        """A solver with this share of the time to itself."""
+        solver = Solver(Prover(Clock(self.clock.share(share))))
+        solver.prover.share = 1 / _LEMMAS_IN_A_SHARE
+        return solver
+
+    def _example(self, share: float, tries: int) -> tuple[Path, Proof] | None:
+        return example(self.opening, self.paths, self._briefly(share), tries)
 
     def doubt(self) -> Doubt:
         """Why there is no verdict."""
@@ -126,16 +138,10 @@ class Search:
         self.prover.clock = own = Clock(self.clock.share(share * _LEMMAS_IN_A_SHARE * patience))
         self.prover.share = share * self.clock.seconds / own.seconds
         for values in self._choices(effort):
-            constants, self.prover.stuck = tuple(values[name] for name in self.opening.template.constants), None
-            with suppress(Rejected):
-                aims = self.opening.holding(constants)
-                if proof := joined("proved", (constants,), aims, self.solver):
-                    self.prover.clock, self.prover.share = (
-                        Clock(self.clock.share(_EXPLICIT_SHARE)),
-                        _EXPLICIT_LEMMA_SHARE,
-                    )
-                    children = made_explicit(aims, proof.children, self.prover) + meeting.children
-                    return Certificate(self.opening.claim, dict(path), proof._replace(children=children))
+            self.prover.stuck = None
+            if found := self._holding(values):
+                rule, arguments, children = self._written_out(values, *found) if self.is_explicit else found[1]
+                return Certificate(self.opening.claim, dict(path), Proof(rule, arguments, children + meeting.children))
             if self.prover.stuck is not None:
                 self.stalled.append(values)
                 patience -= 1
@@ -144,6 +150,23 @@ class Search:
         self.clock.was_short |= own.was_short
         self.prover.clock = self.clock
         return None
+
+    def _holding(self, values: Values) -> tuple[list[Aim], Proof] | None:
+        constants = tuple(values[name] for name in self.opening.template.constants)
+        with suppress(Rejected):
+            aims = self.opening.holding(constants)
+            if proof := joined("proved", (constants,), aims, self.solver):
+                return aims, proof
+        return None
+
+    def _written_out(self, values: Values, aims: list[Aim], proof: Proof) -> Proof:
+        """The proof with explicit thresholds, if need be for constants that leave more room; or else as it is."""
+        explicit = made_explicit(aims, proof, self.clock, _EXPLICIT_SHARE / (2 if values else 1))
+        if explicit is None and values:
+            self.prover.clock = Clock(self.clock.share(_EXPLICIT_SHARE / 4))
+            roomier = self._holding(eased(self.opening, values, _MORE_ROOM))
+            explicit = made_explicit(*roomier, self.clock, _EXPLICIT_SHARE / 2) if roomier else None
+        return explicit or proof
 
     def _emptiness(self) -> Certificate | None:
         template = self.opening.template
@@ -175,12 +198,11 @@ class Search:
 
     def refutation(self, pins: Iterable[Path], count: int, share: float) -> Certificate | None:
         """A certificate that the claim fails on a path through some pinned values, or on one of so many others."""
-        own, links = Clock(self.clock.share(share)), []
+        solver, links = self._briefly(share), []
+        own = solver.prover.clock
         with suppress(Rejected):
             links = [aim.link for aim in open_aims(self.opening, {})]
-        is_quick = all(link.is_scalar and not any(map(has_binder, link.sides)) for link in links)
-        solver = Solver(Prover(own))
-        solver.prover.share = 1 / _LEMMAS_IN_A_SHARE
+        is_quick = not self.opening.template.sizes and not any(has_binder(s) for link in links for s in link.sides)
         pinned = (islice(self.paths.around(values), _AROUND_A_HINT) for values in pins if values)
         for position, path in enumerate(chain(*pinned, islice(self.paths, count))):
             if own.is_over:

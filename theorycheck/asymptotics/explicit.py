@@ -2,23 +2,53 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import zip_longest
 
+from flint import ctx
+
 from theorycheck.asymptotics.accounts import is_threshold
-from theorycheck.asymptotics.steps import EVIDENT, Prover
+from theorycheck.asymptotics.steps import EVIDENT, Prover, joined
 from theorycheck.asymptotics.thresholds import with_threshold
+from theorycheck.constants.clock import Clock
 from theorycheck.kernel.eventual.aims import Aim
 from theorycheck.kernel.eventual.openings import subaims
 from theorycheck.kernel.goals import Proof
+from theorycheck.kernel.precision import PRECISION
+
+_LEMMA_SHARE = 0.13  # Of the time for the whole claim.
 
 
-def made_explicit(aims: list[Aim], proofs: tuple[Proof | None, ...], prover: Prover) -> tuple[Proof | None, ...]:
-    """The proofs, with a threshold and a lemma in place of each appeal to an expansion, as far as those are found."""
-    return tuple(proof and _explicit(aim, proof, prover) for aim, proof in zip_longest(aims, proofs))
+def made_explicit(aims: list[Aim], proof: Proof, clock: Clock, share: float) -> Proof | None:
+    """The proof with a threshold and a lemma in place of each appeal to an expansion, if all are found in the share."""
+    if not any(_appeals(aim, child) for aim, child in zip(aims, proof.children, strict=False)):
+        return proof
+    return clock.run(partial(_job, aims, proof, clock.share(share), _LEMMA_SHARE * clock.seconds), share)
 
 
-def _explicit(aim: Aim, proof: Proof, prover: Prover) -> Proof | None:
-    if proof.rule == "beyond" and not is_threshold(aim, proof.arguments[0]):
-        better = None if prover.clock.is_over else with_threshold(aim, prover)
-        return None if better is EVIDENT else better or proof
-    return proof._replace(children=made_explicit(subaims(aim, proof), proof.children, prover))
+def _appeals(aim: Aim, proof: Proof | None) -> bool:
+    if proof is None:
+        return False
+    return _is_appeal(aim, proof) or any(map(_appeals, subaims(aim, proof), proof.children))
+
+
+def _is_appeal(aim: Aim, proof: Proof) -> bool:
+    return proof.rule == "beyond" and not is_threshold(aim, proof.arguments[0])
+
+
+def _job(aims: list[Aim], proof: Proof, seconds: float, lemma_seconds: float) -> Proof | None:
+    prover = Prover(Clock(seconds))
+    prover.share = lemma_seconds / seconds
+    with ctx.workprec(PRECISION):
+        return _rebuilt(aims, proof, prover)
+
+
+def _rebuilt(aims: list[Aim], proof: Proof, prover: Prover) -> Proof | None:
+    ways = [partial(_explicit, proof=child, prover=prover) for _, child in zip_longest(aims, proof.children)]
+    return joined(proof.rule, proof.arguments, aims, ways)
+
+
+def _explicit(aim: Aim, proof: Proof | None, prover: Prover) -> Proof | None:
+    if proof is None:
+        return EVIDENT
+    return with_threshold(aim, prover) if _is_appeal(aim, proof) else _rebuilt(subaims(aim, proof), proof, prover)

@@ -12,7 +12,7 @@ from theorycheck.kernel.numerics.functions import whole
 from theorycheck.kernel.projection import eliminate
 from theorycheck.search.roots import Root, limits_of, roots
 from theorycheck.syntax.claim import POSITIVE, TENDS, Fact, Relation
-from theorycheck.syntax.expr import ONE, PI, ZERO, Expr, call, infinity, number, var
+from theorycheck.syntax.expr import ONE, OO, PI, ZERO, Expr, call, infinity, number, var
 from theorycheck.syntax.traversal import substitute, subtrees
 
 Option = tuple[int, Expr]  # A cost and a value.
@@ -88,6 +88,7 @@ class Paths:
         claim, t = self.opening.claim, self.opening.template.clock
         if claim.limit is not None and name == self.moving:
             points = ways_to(claim.limit, t, claim.statement.sides, name in claim.integers)
+            points += [t**2] if claim.uniform & claim.integers and claim.limit.sides[1] is OO else []
             return [(min(position, 1), substitute(point, path)) for position, point in enumerate(points)]
         sides = [[root for root in self.bounds[name] if root.side == side] for side in (1, -1)]
         low, high = (_tightest(found, op, path) for found, op in zip(sides, ("max", "min"), strict=True))

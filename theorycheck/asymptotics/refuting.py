@@ -20,27 +20,30 @@ from theorycheck.syntax.parser import parse_decimal
 from theorycheck.syntax.traversal import has_binder
 
 _TOLERANCES = (ONE / 10, ONE / 1000, parse_decimal("1e-1000"))
-_FAR, _FAR_FOR_SUMS, _CONSTANT, _BITS = arb(10) ** 40, arb(1000), arb(3), 1024
+_FAR, _FAR_FOR_SUMS, _BITS = arb(10**40), arb(1000), 1024
+_CONSTANT, _LARGE, _HUGE = arb(3), arb(20), arb(10**9)
 
 
-def _far_point(opening: Opening, path: Path) -> dict[str, arb]:
-    """The claim's variables far along the path, with moderate constants."""
+def _far_point(opening: Opening, path: Path, size: arb) -> dict[str, arb]:
+    """The claim's variables far along the path, with moderate constants but for those of this size in hypotheses."""
     template = opening.template
-    is_slow = any(map(has_binder, opening.claim.trees))
-    point = {name: _CONSTANT**side for name, side in template.constants.items()}
+    is_slow, sized = any(map(has_binder, opening.claim.trees)), {name for h in template.sizes for name in h.free}
+    point = {name: (size if name in sized else _CONSTANT) ** side for name, side in template.constants.items()}
     point |= {template.clock.name: _FAR_FOR_SUMS if is_slow else _FAR, template.tolerance.name: 1 / arb(1000)}
     return point | {name: value_at(value, point, _BITS) for name, value in path.items()}
 
 
 def may_meet(opening: Opening, path: Path) -> bool:
     """Whether no hypothesis plainly fails far along the path."""
-    point, template = _far_point(opening, path), opening.template
+    point, template = _far_point(opening, path, _HUGE), opening.template
+    if any(not point[name].is_finite() for name, value in path.items() if value.free - template.clock.free):
+        return False
     return not any(seems(hypothesis, point, _BITS) is False for hypothesis in (*template.plain, *template.sizes))
 
 
 def may_fail(opening: Opening, links: Iterable[Relation], path: Path) -> bool:
     """Whether some comparison, with its constants open, does not plainly hold far along the path."""
-    point = _far_point(opening, path)
+    point = _far_point(opening, path, _LARGE)
     return not all(link.is_scalar and seems(link, point, _BITS) for link in links)
 
 

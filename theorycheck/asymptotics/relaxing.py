@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import reduce
 
 from theorycheck.asymptotics.steps import Way, first, step
+from theorycheck.asymptotics.thresholds import beyond
 from theorycheck.asymptotics.values import limit_in
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.eventual.aims import Aim, relation
@@ -15,8 +16,10 @@ from theorycheck.search.primitives.integrals import antiderivative
 from theorycheck.search.primitives.sums import antidifference
 from theorycheck.search.roots import limits_of
 from theorycheck.syntax.claim import NONNEGATIVE, Fact
-from theorycheck.syntax.expr import OO, ZERO, Expr, call, infinity, var
+from theorycheck.syntax.expr import OO, ZERO, Expr, call, infinity, number, var
 from theorycheck.syntax.traversal import outer_subtrees, replace_parts, substitute
+
+_FAR = number(16)
 
 
 def relaxations(aim: Aim, solve: Way, directly: Way) -> Iterator[Proof | None]:
@@ -52,7 +55,7 @@ def _awkward(aim: Aim) -> Iterator[tuple[Expr, list[Expr]]]:
     settled = aim.fixed | aim.limit.sides[0].free
     for part in (part for side in aim.link.sides for part in outer_subtrees(side)):
         if part.op in ("Sum", "Integral"):
-            yield part, list(dict.fromkeys(_accumulated(aim, part)))
+            yield part, list(dict.fromkeys(_accumulated(aim.assume(*beyond(aim, _FAR)), part)))
     loose = sorted(aim.link.free - settled)
     for name in sorted(loose, key=lambda name: -max((len(h.free) for h in aim.given if name in h.free), default=0)):
         context = reduce(eliminate, sorted(aim.context.names - settled - {*loose}), aim.context)

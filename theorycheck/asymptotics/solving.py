@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from theorycheck.asymptotics.binders import eliminations, gaps
 from theorycheck.asymptotics.relaxing import relaxations
 from theorycheck.asymptotics.steps import EVIDENT, Prover, first, step
-from theorycheck.asymptotics.thresholds import with_threshold
+from theorycheck.asymptotics.thresholds import tolerance, with_threshold
 from theorycheck.kernel.eventual.aims import LACKS, Aim, relation
 from theorycheck.kernel.goals import Proof, Rejected
 from theorycheck.kernel.limits import Undecided
 from theorycheck.search.roots import roots
 from theorycheck.syntax.claim import NEGATIVE, POSITIVE, Relation
 from theorycheck.syntax.expr import ZERO, Expr, var
+from theorycheck.syntax.traversal import has_binder
 
 _MAX_DEPTH = 7
 
@@ -93,6 +94,9 @@ class Solver:
             if len(self.failed) > failures:
                 return
         except Rejected:
+            is_slow = aim.link.free & aim.fixed and any(map(has_binder, aim.link.sides))
+            if tolerance(aim) is None and not (self.open or is_slow):
+                yield self._directly(aim)
             yield from relaxations(aim, self, self._directly)
         yield self._directly(aim)
 

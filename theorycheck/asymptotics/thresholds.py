@@ -60,6 +60,9 @@ def with_threshold(aim: Aim, prover: Prover) -> Proof | None:
 def _attempts(aim: Aim, prover: Prover) -> Iterator[Proof | None]:
     assert aim.limit is not None
     parameters = sorted(aim.fixed & aim.link.free)
+    if aim.link.symbols != ("==",) and not any(map(has_binder, aim.link.sides)):
+        is_tie = _may_hold(aim.ask(aim.link.sides[0], "==", aim.link.sides[1]))
+        yield step(aim, "sharper", ("==",), then=partial(with_threshold, prover=prover)) if is_tie else None
     yield from _by_rate(aim, prover)
     is_alone = aim.link.free <= aim.limit.sides[0].free
     unknown = 0
@@ -104,7 +107,9 @@ def _least(aim: Aim) -> Iterator[Expr]:
     farthest = _FARTHEST_SUM_BITS if any(map(has_binder, aim.link.sides)) else _FARTHEST_BITS
     exponents = takewhile(lambda e: e <= farthest, (k / 2 if k < 24 else 12 * 1.3 ** (k - 24) for k in count()))
     grid = [(arb(2) ** arb(exponent)).mid() for exponent in exponents]
-    last = max((position for position, size in enumerate(grid[:-1]) if fails(size)), default=-1)
+    last = max((position for position, size in enumerate(grid) if fails(size)), default=-1)
+    if last + 1 == len(grid):
+        return
     low, high = grid[max(last, 0)], grid[last + 1]
     for _ in range(_HALVINGS if last >= 0 else 0):
         middle = (low * high).sqrt().mid()
@@ -112,14 +117,18 @@ def _least(aim: Aim) -> Iterator[Expr]:
     if aim.limit.sides[0].name in aim.integers and high < 2**_WHOLE_BITS:
         yield number(int(float(high.ceil())))
     elif infinity(aim.limit.sides[1]):
-        yield from dict.fromkeys(parse_expr(round_up(high * (1 + nudge), 2)) for nudge in (-_TIE, _TIE))
-    start = parse_expr(round_up(high * 2, 1))
-    yield from (start, parse_expr(round_up(high**2 * 100, 1)))
+        tie = parse_expr(round_up(high * (1 - _TIE), 2))
+        yield parse_expr(round_up(high * (1 + _TIE), 2)) if fails(value_at(tie, {})) else tie
+    else:
+        yield parse_expr(round_up(high * (1 + _TIE * (last >= 0)), 1))
+    yield from (parse_expr(round_up(far, 1)) for far in (high * 20, high**2 * 1000))
 
 
 def _shapes(aim: Aim, parameters: list[str]) -> Iterator[Expr]:
     """Ever faster formulas in how large the parameters are, and in how close to the open ends of their ranges."""
-    yield from map(number, (1, 2, 16, 1000))
+    assert aim.limit is not None
+    has_others = not aim.link.free <= aim.fixed | aim.limit.free
+    yield from map(number, (2, 1000, 10**9) if has_others else (1, 2, 16, 1000))
     large = [var(name) if aim.ask(var(name), ">=", ZERO).is_evident else call("abs", var(name)) for name in parameters]
     ends = ((name, root) for name in parameters for root in limits_of(aim.context, name))
     close = [1 / (r.side * (var(name) - r.value)) for name, r in ends if r.is_strict and r.value.free <= aim.fixed]
@@ -128,8 +137,8 @@ def _shapes(aim: Aim, parameters: list[str]) -> Iterator[Expr]:
     sizes = list(dict.fromkeys([*products, *sums]))
     for scale, power in ((2, 1), (10, 1), (2, 2), (10, 2), (10, 4)):
         yield from ((scale * size) ** power for size in sizes)
-    for power in (1, 2, 4):
-        yield from (call("exp", (2 * size) ** power) for size in sizes)
+    for scale, power in ((2, 1), (2, 2), (100, 1), (10, 2), (10, 4)) if not has_others else ():
+        yield from (call("exp", (scale * size) ** power) for size in sizes)
 
 
 def _is_plausible(aim: Aim, lates: list[Relation], size: Expr) -> bool:
@@ -149,7 +158,7 @@ def _is_plausible(aim: Aim, lates: list[Relation], size: Expr) -> bool:
     return True
 
 
-def _tolerance(aim: Aim) -> Expr | None:
+def tolerance(aim: Aim) -> Expr | None:
     """The variable on the right side that the kernel brought in for a tolerance: nothing but `eps > 0` bounds it."""
     left, right = aim.link.sides
     for name in sorted(aim.fixed & right.free - left.free, reverse=True):
@@ -172,7 +181,7 @@ def _rates(limit: Relation, eps: Expr) -> Iterator[tuple[Expr, Expr]]:
 
 def _by_rate(aim: Aim, prover: Prover) -> Iterator[Proof | None]:
     """For a tolerance: the link without it; or with a simple rate in its place, and then that the rate is below it."""
-    (left, right), (symbol,), eps = aim.link.sides, aim.link.symbols, _tolerance(aim)
+    (left, right), (symbol,), eps = aim.link.sides, aim.link.symbols, tolerance(aim)
     if eps is None or aim.limit is None or symbol[0] not in "<>":
         return
     exact = tidied(substitute(right, {eps.name: ZERO}), aim.context)

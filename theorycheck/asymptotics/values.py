@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 
 from flint import arb, ctx
 
-from theorycheck.kernel.algebra import TooLarge
 from theorycheck.kernel.eventual.aims import Aim
-from theorycheck.kernel.eventual.germs import Germs
+from theorycheck.kernel.eventual.germs import Germs, expanded
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.limits import Undecided
-from theorycheck.kernel.numerics.derivatives import NoDerivative
 from theorycheck.kernel.numerics.reals import NAN, Undefined, ball
 from theorycheck.search.points.estimates import Estimates
 from theorycheck.syntax.claim import ANY, NEGATIVE, NULL, POSITIVE, Fact, Relation
@@ -38,17 +37,15 @@ def seems(link: Relation, point: Mapping[str, arb], bits: int = BITS) -> bool | 
 
 def limits_of_sides(aim: Aim, tree: Expr) -> list[Expr]:
     """The limit of a formula from each side of the aim's limit. Raises `Rejected`, which may be `Undecided`."""
-    found = []
-    for context, fact, x in aim.germs(Fact(tree, ANY)):
-        germs = Germs(context, x)
-        try:
-            germs.elementary(fact.expr)
-            found.append(germs.limit(germs.elementary(germs.form(fact.expr))))
-        except (TooLarge, NoDerivative, RecursionError) as error:
-            raise Rejected(f"{tree} is out of reach") from error
-        if found[-1].free & germs.wobbles:
-            raise Undecided(found[-1])
-    return found
+    return [expanded(context, x, partial(_limit, fact.expr)) for context, fact, x in aim.germs(Fact(tree, ANY))]
+
+
+def _limit(tree: Expr, germs: Germs) -> Expr:
+    germs.elementary(tree)
+    end = germs.limit(germs.elementary(germs.form(tree)))
+    if end.free & germs.wobbles:
+        raise Undecided(end)
+    return end
 
 
 def limit_in(aim: Aim, tree: Expr) -> Expr | None:

@@ -155,6 +155,9 @@ class _Bracketing:
         if guess is not None:
             yield guess, _SHORT
         yield from ((near, _BRIEF), (rough, _GLANCE))
+        # Some safe value comes before any long attempt at the best one.
+        roomy = (beside(found.value, self.side, 1), *(eased(found.value, self.side, factor) for factor in (2, 20)))
+        yield from ((value, _BRIEF) for value in roomy if self.bracket.proved is None)
         if guess is None:
             yield near, _NO_GUESS_SHARE
         else:
@@ -163,7 +166,6 @@ class _Bracketing:
         yield from (
             (beside(found.value, self.side, count), _BRIEF) for count in _FEWER_DIGITS if count < digits + GUARD
         )
-        yield eased(found.value, self.side, 2), _BRIEF
         yield near if guess is None else guess, _REST
 
     def _is_open(self, value: Expr) -> bool:

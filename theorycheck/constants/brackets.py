@@ -9,7 +9,7 @@ from theorycheck.constants.decimals import agreement, is_beyond, is_equal, round
 from theorycheck.constants.monotone import is_proved
 from theorycheck.constants.question import Question
 from theorycheck.constants.routes import Route
-from theorycheck.search.result import Result
+from theorycheck.search.result import Optimum, Result
 from theorycheck.syntax.expr import ZERO, Expr
 from theorycheck.syntax.parser import parse_expr
 
@@ -52,6 +52,7 @@ class Bracket:
     obstacle: Trial | None = None
     seconds: float = 0
     sharpness: Sharpness | None = None
+    optima: tuple[Optimum, ...] = ()  # The proved values that stand in the question for a Limit, a Sup or an Inf.
 
     def __bool__(self) -> NoReturn:
         raise TypeError("a bracket is neither true nor false: look at its .status")

@@ -7,11 +7,12 @@ from time import monotonic
 from typing import TypeVar
 
 from theorycheck import parallel
-from theorycheck.search.limited import decide_one, hard_limit
+from theorycheck.search.limited import decide_all, decide_one, hard_limit
 from theorycheck.search.result import Doubt, Result
 from theorycheck.syntax.claim import Claim
 
 Outcome = TypeVar("Outcome")
+Decider = Callable[[Claim, float], Result]
 
 _LEAST_SECONDS, _NEARLY_ALL = 0.01, 0.98
 
@@ -38,9 +39,10 @@ class Clock:
         """Whether too little is left to try anything."""
         return self.used > _NEARLY_ALL * self.seconds
 
-    def decide(self, claim: Claim, part: float) -> Result:
-        """The result for a claim, within that share."""
-        result = decide_one(claim, self.share(part))
+    def decide(self, claim: Claim, part: float, search: Decider | None = None) -> Result:
+        """The result for a claim, within that share. It must be scalar, unless another search is given."""
+        seconds = self.share(part)
+        [result] = decide_all([claim], seconds, search=search) if search else [decide_one(claim, seconds)]
         self.was_short |= isinstance(result.outcome, Doubt) and result.outcome.timed_out
         return result
 

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from theorycheck.errors import InputError
 from theorycheck.kernel.verdicts import satisfies
 from theorycheck.notation.inputs import Inputs, check_integers
+from theorycheck.syntax.asymptotic import has_order
 from theorycheck.syntax.claim import SIGNS, Claim, Relation
 from theorycheck.syntax.expr import ZERO, Expr, var
-from theorycheck.syntax.traversal import subtrees
+from theorycheck.syntax.traversal import substitute
 
 SMALLEST, LARGEST = 1, -1
 
@@ -39,15 +40,16 @@ class Question:
     def check(self) -> None:
         """Raise `InputError` unless the question is of that form."""
         claim, name = self.claim, self.name
-        if any(symbol not in SIGNS for relation in (claim.statement, *claim.given) for symbol in relation.symbols):
+        relations = (relation for relation in (claim.statement, *claim.given) if not relation.is_limit)
+        if any(symbol not in SIGNS for relation in relations for symbol in relation.symbols):
             raise InputError(f"write the relation with <= or >= and the constant {name} in its place")
-        if any(part.op == "O" for side in claim.statement.sides for part in subtrees(side)):
+        if any(map(has_order, claim.statement.sides)):
             raise InputError(f"write {name}*abs(e) in place of O(e)")
-        if not claim.is_scalar:
-            raise InputError("a best constant needs a claim about real variables alone")
+        if name in claim.uniform | claim.sorts.random | claim.sorts.vectors or name in (claim.limit or ZERO).free:
+            raise InputError(f"the constant {name} must be one fixed number")
         if name in self.parameters:
             raise InputError(f"the constant {name} cannot depend on itself")
-        places = len(self.coupled) + (name in claim.statement.free)
+        places = len(self.coupled) + (name in claim.statement.free or any(name in c.free for c in claim.conditions))
         if not places:
             others = ", ".join(other for other in claim.variables if other != name) or "none"
             raise InputError(f"the constant {name} does not occur in the claim; its variables are: {others}")
@@ -99,8 +101,12 @@ class Question:
 
     def using(self, values: Mapping[str, Expr]) -> Question:
         """The same question with these values for other constants."""
-        given = tuple(hypothesis.substitute(values) for hypothesis in self.claim.given)
-        return replace(self, claim=Claim(self.claim.statement.substitute(values), given, self.claim.integers))
+        claim = self.claim
+        given = tuple(hypothesis.substitute(values) for hypothesis in claim.given)
+        conditions = tuple(substitute(condition, values) for condition in claim.conditions)
+        return replace(
+            self, claim=replace(claim, statement=claim.statement.substitute(values), given=given, conditions=conditions)
+        )
 
     def positive(self) -> Question:
         """The same question among positive values."""

@@ -16,8 +16,8 @@ from theorycheck.kernel.algebra import Poly
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.factoring import cancel
 from theorycheck.kernel.numerics.points import estimate
-from theorycheck.syntax.claim import NONNEGATIVE, POSITIVE
-from theorycheck.syntax.expr import ONE, ZERO, E, Expr, call, infinity, node, product
+from theorycheck.syntax.claim import NONNEGATIVE, POSITIVE, Fact
+from theorycheck.syntax.expr import ONE, ZERO, E, Expr, call, infinity, node, product, var
 from theorycheck.syntax.traversal import has_binder, rebuild, substitute, subtrees
 
 _BITS = 256
@@ -43,7 +43,8 @@ def prettiest(tree: Expr) -> Expr:
     from theorycheck.notation.sympy_in import from_sympy
     from theorycheck.notation.sympy_out import to_sympy
 
-    short = min([tree, *_condensed(tree)], key=length)
+    positive = Context.of(tuple(Fact(var(name), POSITIVE) for name in sorted(tree.free)))
+    short = min([tree, *_condensed(tree), *([tidied(tree, positive)] if tree.free else [])], key=length)
     spellings, point = [], {name: arb(_GENERIC) for name in tree.free}
     for form in _variants(to_sympy(short, {name: sympy.Symbol(name, positive=True) for name in tree.free})):
         with suppress(InputError), ctx.workprec(_BITS):
@@ -52,7 +53,14 @@ def prettiest(tree: Expr) -> Expr:
             spelling = _leading_plus(substitute(spelling, {_EULER: E}))
             if estimate(spelling, point).overlaps(estimate(tree, point)):
                 spellings.append(spelling)
-    return min([*spellings, short], key=length)
+    return rebuild(min([short, *spellings] if tree.free else [*spellings, short], key=length), _into_exponent)
+
+
+def _into_exponent(tree: Expr) -> Expr:
+    """2^d/2 as 2^(d - 1)."""
+    if tree.op == "div" and tree.args[0].op == "pow" and tree.args[0].args[0] is tree.args[1] and tree.free:
+        return node("pow", tree.args[1], tree.args[0].args[1] - 1)
+    return tree
 
 
 def tidied(tree: Expr, context: Context) -> Expr:
@@ -64,9 +72,14 @@ def tidied(tree: Expr, context: Context) -> Expr:
     if len(poly.terms) == 1 and (degree := lcm(*(power.denominator for _, power in poly.ordered[0][0]))) > 1:
         sign = -1 if poly.ordered[0][1] < 0 else 1
         if context.signs(sign * tree) in (POSITIVE, NONNEGATIVE):
-            radicand = context.normal(poly.expr**degree).expr
-            forms.append(sign * (call("sqrt", radicand) if degree == 2 else radicand ** (ONE / degree)))
-    return min((rebuild(form, lambda part: _as_power(part, context)) for form in forms), key=length)
+            for front in (abs(poly.ordered[0][1]), fmpq(1)):
+                radicand = context.normal((poly.expr / front) ** degree).expr
+                forms.append(sign * front * (call("sqrt", radicand) if degree == 2 else radicand ** (ONE / degree)))
+    return min((_with_powers(form, context) for form in forms), key=length)
+
+
+def _with_powers(tree: Expr, context: Context) -> Expr:
+    return rebuild(tree, lambda part: _as_power(part, context))
 
 
 def _as_power(tree: Expr, context: Context) -> Expr:
@@ -92,6 +105,7 @@ def _variants(form: Any) -> Iterator[Any]:
     plain = form.xreplace({sympy.E: e})
     for start in (plain, plain.replace(lambda part: part.is_Add, one_log)):
         yield from (start, sympy.factor_terms(start), sympy.together(start), sympy.radsimp(start))
+        yield from (sympy.powsimp(start), sympy.powsimp(sympy.factor_terms(start)))
         yield sympy.expand(start.rewrite(sympy.erfc), log=False)
         top, bottom = sympy.fraction(sympy.together(start))
         yield sympy.Mul(-top, sympy.Pow(-bottom, -1, evaluate=False), evaluate=False)

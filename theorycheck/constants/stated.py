@@ -20,7 +20,8 @@ from theorycheck.syntax.claim import Claim, Relation
 if TYPE_CHECKING:
     from theorycheck.constants.repairs import Repair
 
-_UNIFORM_SHARE = 0.7
+# Of the time, for the best constant of a uniform bound. The rest is for any that works.
+_NUMBER_SHARE, _FORMULA_SHARE = 0.7, 0.35
 
 
 def decide_stated(claim: Claim, seconds: float) -> Result:
@@ -42,7 +43,7 @@ def _decide_hidden(claim: Claim, seconds: float) -> Result:
 
     if not is_uniform_bound(claim):
         return decide_asymptotic(claim, seconds)
-    first = settle(claim, seconds * _UNIFORM_SHARE)
+    first = settle(claim, seconds * (_FORMULA_SHARE if claim.depends else _NUMBER_SHARE))
     if first.verdict != "unknown" or first.seconds >= seconds:
         return first
     second = decide_asymptotic(claim, seconds - first.seconds)
@@ -66,6 +67,10 @@ def repairs_of(result: Result, seconds: float, stated: Claim | None = None) -> l
         from theorycheck.constants.repairs import find_repairs
 
         job = partial(find_repairs, result, seconds)
+    elif not claim.is_asymptotic:
+        from theorycheck.constants.structured_repairs import structured_repairs
+
+        job = partial(structured_repairs, result, seconds, decide_stated)
     else:
         return []
     [found] = parallel.attempt(lambda work: work(), [job], seconds=hard_limit(seconds))

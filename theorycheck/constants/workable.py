@@ -13,6 +13,7 @@ from theorycheck.constants.clock import Clock
 from theorycheck.constants.decimals import beside, eased, is_beyond, whole_beside
 from theorycheck.constants.question import Question
 from theorycheck.constants.sharpness import prove_sharp
+from theorycheck.constants.spelling import tidied
 from theorycheck.constants.surveys import Survey, survey
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.numerics.digits import round_down
@@ -73,7 +74,7 @@ def best_formula(question: Question, clock: Clock, expected: Expr | None = None,
     `known` or `expected`, and may be far from the best.
     """
     trial, found = _sampled(question, question.parameters, clock, known.value if known else expected, known)
-    bracket = Bracket(question, CLOSE, guess=trial and trial.value)
+    bracket = Bracket(question, CLOSE, guess=trial and trial.value, where=_place(question, found))
     if trial and trial.result.verdict == "proved":
         sharpness = prove_sharp(question, trial.value, found, None, clock.share(_SHARPNESS_SHARE))
         return replace(bracket, proved=trial, sharpness=sharpness, seconds=clock.used)
@@ -81,6 +82,15 @@ def best_formula(question: Question, clock: Clock, expected: Expr | None = None,
         known = Trial(expected, clock.decide(question.at(expected), 1))
     proved = known if known and known.result.verdict == "proved" else None
     return replace(bracket, proved=proved, obstacle=trial, seconds=clock.used)
+
+
+def _place(question: Question, found: Survey | None) -> str:
+    """Where the extreme was seen, in formulas of the parameters."""
+    context, parts = Context.of(tuple(fact for h in question.given for fact in h.facts()), question.claim.integers), []
+    for name, anchor, side in found.moves if found else ():
+        with ctx.workprec(PRECISION):
+            parts.append(f"as {name} -> {anchor}" if side else f"at {name} = {tidied(anchor, context)}")
+    return ", ".join(parts)
 
 
 def _sampled(

@@ -74,6 +74,8 @@ def solve(job: Job) -> Findings:
     bracket = None if job.is_computed else _best(job)
     seconds = _BRIEF_SECONDS if _is_implied(job.printed, bracket) else max(job.seconds, _BRIEF_SECONDS)
     printed = _at_printed(job, ledger, seconds)
+    if bracket is not None and bracket.proved is None and job.printed and printed is not None:
+        bracket = replace(bracket, proved=Trial(job.printed, printed) if printed.verdict == "proved" else None)
     decimal = None if bracket is None else _decimal(job, bracket, ledger)
     return Findings(bracket, printed, decimal, ledger.entry(job.digest))
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-from theorycheck.search.result import Account
+from theorycheck.search.result import Account, Optimum
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import Expr
 
@@ -27,13 +27,17 @@ def headline(verdict: str, account: Account) -> str:
     return f"{verdict} {', '.join(parts)}".rstrip()
 
 
-def rows(account: Account) -> Iterator[tuple[str, str]]:
-    """(label, text) for each optimum, and for each scalar claim of the proof."""
-    for binder, value, point, case in account.optima:
+def optimum_rows(optima: Iterable[Optimum]) -> Iterator[tuple[str, str]]:
+    """(label, text) for each."""
+    for binder, value, point, case in optima:
         place = "" if point is None else f", at {binder.args[1]} = {point}"
         yield binder.op, f"{value}{place}" + (f", if {' and '.join(map(str, case))}" if case else "")
-    for claim in account.explicit or ():
-        yield "explicit", str(claim)
+
+
+def rows(account: Account) -> Iterator[tuple[str, str]]:
+    """(label, text) for each optimum, and for each scalar claim of the proof."""
+    yield from optimum_rows(account.optima)
+    yield from (("explicit", str(claim)) for claim in account.explicit or ())
 
 
 def remark(verdict: str, claim: Claim, account: Account) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from theorycheck.constants.decimals import rounded
-from theorycheck.reports import results
+from theorycheck.reports import asymptotic, results
 
 if TYPE_CHECKING:
     from theorycheck.constants.brackets import Bracket
@@ -69,6 +69,9 @@ def rows(bracket: Bracket) -> Iterator[tuple[str, str]]:
     """(label, text) for the claim and for what supports each end."""
     question, name = bracket.question, bracket.question.name
     yield from results.claim_rows(question.claim)
+    yield from asymptotic.optimum_rows(bracket.optima)
+    if question.parameters and bracket.where and bracket.formula is not None:
+        yield "extreme", bracket.where
     if bracket.status in ("undefined", "vacuous") or question.parameters:
         return
     yield from _end_rows(bracket)
@@ -91,7 +94,8 @@ def _end_rows(bracket: Bracket) -> Iterator[tuple[str, str]]:
     if bracket.proved:
         yield "proved", f"{name} = {bracket.proved.value}"
     if bracket.refuted:
-        point = results.point_text(bracket.refuted.result.witness or {})
+        result = bracket.refuted.result
+        point = results.point_text(result.account.path if result.account else result.witness or {})
         yield bracket.refuted.result.verdict, f"{name} = {bracket.refuted.value}" + (f", at {point}" if point else "")
     if bracket.where:
         yield ("worst" if bracket.is_unbounded else "extreme"), bracket.where

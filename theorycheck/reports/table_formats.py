@@ -7,6 +7,8 @@ import io
 import re
 from collections.abc import Sequence
 
+from theorycheck.constants.brackets import CLOSE
+from theorycheck.constants.decimals import rounded
 from theorycheck.notation.typeset import name_to_latex, to_latex
 from theorycheck.outputs import HTML_COMMENT, sealed
 from theorycheck.papers.constant_rows import Row
@@ -27,7 +29,7 @@ LEGEND = (
 )
 _FOOTNOTES = {
     "*": "Computed from the constants above it.",
-    "?": "Not settled: a value shown is proved, but may not be the best.",
+    "?": "Not settled: the digits shown are proved, and the best lies between them and any bound shown.",
     "!": "The claim fails at the printed value. That alone does not make the paper's result false.",
     "#": "The printed value was neither proved nor refuted.",
 }
@@ -57,11 +59,15 @@ def footnotes(rows: Sequence[Row]) -> dict[str, str]:
 
 
 def best(row: Row) -> tuple[str, Expr | None]:
-    """The formula for the best value, after a sign in LaTeX if the best is not proved to equal it."""
+    """The formula for the best value, or else a bound on it, after a sign in LaTeX unless it is proved equal."""
     if row.formula is not None:
         return "" if row.is_exact else r"\approx", row.formula
     if row.constant.depends and row.value is not None:
         return r"\le" if row.constant.side > 0 else r"\ge", row.value
+    refuted = row.ends[row.constant.side < 0]
+    if not row.is_settled and row.bracket is not None and row.bracket.is_monotone and refuted and row.has_closed_inputs:
+        side = row.constant.side
+        return r"\ge" if side > 0 else r"\le", parse_expr(rounded(parse_expr(refuted), -side, CLOSE))
     return "", None
 
 

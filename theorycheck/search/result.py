@@ -37,6 +37,11 @@ class Optimum(NamedTuple):
     point: Expr | None
     case: tuple[Relation, ...] = ()
 
+    def fields(self) -> dict[str, object]:
+        """As it stands in JSON."""
+        point = None if self.point is None else str(self.point)
+        return {"of": str(self.binder), "value": str(self.value), "at": point, "given": list(map(str, self.case))}
+
 
 @dataclass(frozen=True)
 class Account:
@@ -54,15 +59,11 @@ class Account:
 
     def fields(self) -> dict[str, object]:
         """The account as it stands in JSON."""
-        optima = [
-            {"of": str(binder), "value": str(value), "at": point and str(point), "given": list(map(str, case))}
-            for binder, value, point, case in self.optima
-        ]
         return {
             "explicit": None if self.explicit is None else [claim.fields() for claim in self.explicit],
             "constants": {name: str(value) for name, value in self.constants.items()},
             "thresholds": list(map(str, self.thresholds)),
-            "optima": optima,
+            "optima": [optimum.fields() for optimum in self.optima],
             "path": {name: str(value) for name, value in self.path.items()} or None,
         }
 

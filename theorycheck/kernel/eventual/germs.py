@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
+from typing import TypeVar
 
 from theorycheck.kernel.algebra import Poly, TooLarge
 from theorycheck.kernel.context import Context
@@ -15,10 +17,11 @@ from theorycheck.kernel.numerics.derivatives import NoDerivative
 from theorycheck.kernel.numerics.functions import FUNCTIONS, Cases, whole
 from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.kernel.signs import within
-from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE, Fact
+from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, NULL, POSITIVE, Fact
 from theorycheck.syntax.expr import ONE, PI, ZERO, Expr, call, infinity, node, var
 from theorycheck.syntax.traversal import substitute
 
+Answer = TypeVar("Answer")
 _LARGE = 16  # From here on, log(log(x)) is above 1.
 _SLIGHT = ONE / 1000  # What is o(error) is in the end at most this share of it.
 
@@ -26,8 +29,8 @@ _SLIGHT = ONE / 1000  # What is o(error) is in the end at most this share of it.
 class Germs(Scales):
     """For each point of the context, which says nothing of x but that it may be an integer: what holds for large x."""
 
-    def __init__(self, context: Context, x: Expr) -> None:
-        super().__init__(context.assume(Fact(x - _LARGE, NONNEGATIVE)), x)
+    def __init__(self, context: Context, x: Expr, is_coarse: bool = True) -> None:
+        super().__init__(context.assume(Fact(x - _LARGE, NONNEGATIVE)), x, is_coarse)
         self._rewritten: dict[Expr, Expr] = {}
 
     def signs(self, tree: Expr) -> int:
@@ -143,6 +146,18 @@ class Germs(Scales):
         return leading + rest * _SLIGHT * self.wobble()
 
 
+def expanded(context: Context, x: Expr, question: Callable[[Germs], Answer]) -> Answer:
+    """The answer in coarse scales, or else in exact ones. A missing sign is missing in both."""
+    for is_coarse in (True, False):
+        try:
+            return question(Germs(context, x, is_coarse))
+        except Undecided:
+            raise
+        except (Rejected, TooLarge, NoDerivative, RecursionError) as error:
+            reason = str(error) or "the expansion is too long"
+    raise Rejected(reason)
+
+
 @lru_cache(maxsize=1024)
 @at_kernel_precision
 def holds_in_the_end(context: Context, fact: Fact, x: Expr) -> bool:
@@ -150,8 +165,4 @@ def holds_in_the_end(context: Context, fact: Fact, x: Expr) -> bool:
 
     If not, it has a value and fails for all large x. Raises `Rejected` if neither is shown.
     """
-    try:
-        germs = Germs(context, x)
-        return bool(germs.elementary(fact.expr)) if fact.signs == ANY else germs.holds(fact)
-    except (TooLarge, NoDerivative, RecursionError) as error:
-        raise Rejected(f"{fact.expr} is out of reach") from error
+    return expanded(context, x, lambda germs: germs.holds(fact))

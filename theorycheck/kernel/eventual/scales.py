@@ -26,7 +26,7 @@ from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, call, fresh, infinity, 
 from theorycheck.syntax.traversal import outer_subtrees, substitute, subtrees
 
 ORDERS_TRIED = (1, 2, 4, 8)
-MAX_DEPTH, MAX_PRODUCTS, MAX_SIZE = 12, 6000, 20_000
+MAX_DEPTH, MAX_PRODUCTS, MAX_SIZE = 12, 30_000, 20_000
 _CONTINUOUS = ("var", "add", "neg", "mul", "abs")
 
 
@@ -52,10 +52,14 @@ class Cancelled(Rejected):
 
 
 class Scales:
-    """Leading terms and limits of formulas that have values in the end, for all fixed values of a context."""
+    """Leading terms and limits of formulas that have values in the end, for all fixed values of a context.
 
-    def __init__(self, context: Context, x: Expr) -> None:
-        self.context, self.x = context, x
+    If it `is_coarse`, the scale of an exponential is the leading term of its exponent, and else the whole exponent.
+    The first keeps formulas short, but never ends on an exponent with infinitely many unbounded terms.
+    """
+
+    def __init__(self, context: Context, x: Expr, is_coarse: bool = True) -> None:
+        self.context, self.x, self.is_coarse = context, x, is_coarse
         self.wobbles: set[str] = set()
         self.depth = self.products = 0
         self._exponents: list[Expr] = []
@@ -141,7 +145,7 @@ class Scales:
         """The limit of a formula over a scale."""
         above, below = self.height(tree), self.height(h)
         if above is None or below is None:
-            return self.limit(cancel(self.context.normal(tree / h)).expr)
+            return self.limit(tree / h if self.is_coarse else cancel(self.context.normal(tree / h)).expr)
         return ONE if above == below else ZERO if above > below else OO
 
     def _faster(self, first: Expr, second: Expr) -> Expr:
@@ -160,7 +164,7 @@ class Scales:
         if lead and lead.powers and self.strict_sign(lead.powers[0][1]) < 0:
             is_known = self.context.signs(lead.factor) in (NEGATIVE, POSITIVE) and not lead.factor.free & self.wobbles
             size = call("exp", total(-power * h for h, power in lead.powers))
-            yield self.form(exponent / lead.factor if is_known else size)
+            yield self.form(exponent / lead.factor if is_known and not self.is_coarse else size)
 
 
 class _Expansion:

@@ -23,6 +23,7 @@ def bracket_fields(bracket: Bracket) -> Fields:
         "exact": bracket.is_exact,
         "guess": None if bracket.guess is None or bracket.formula is not None else str(bracket.guess),
         "extreme": bracket.where,
+        "optima": [optimum.fields() for optimum in bracket.optima],
         "status": bracket.status,
         "monotone": bracket.is_monotone,
         "among": list(map(str, bracket.question.eligible)),
