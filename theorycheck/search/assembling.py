@@ -67,15 +67,19 @@ class Assembly:
 
     def apply(self, lemma: Lemma, values: Mapping[str, Expr]) -> None:
         """Meet the lemma's hypotheses, and apply it. A variable without a value stands for itself."""
-        claim = lemma.claim
+        claim, table = lemma.claim, self.table(lemma.claim, values)
+        for hypothesis in claim.given:
+            self.show(hypothesis.substitute(table))
+        self.make("apply", lemma, tuple(table.values()))
+
+    def table(self, claim: Claim, values: Mapping[str, Expr]) -> dict[str, Expr]:
+        """A value for each of the claim's variables, made known to exist and to be whole where it must be."""
         table = {name: values.get(name, var(name)) for name in claim.variables}
         for name, value in table.items():
             self.show_value(value)
             if name in claim.integers:
                 self.show_whole(value)
-        for hypothesis in claim.given:
-            self.show(hypothesis.substitute(table))
-        self.make("apply", lemma, tuple(table.values()))
+        return table
 
     def split(self, condition: Relation, goal: Relation, yes: Assembly, no: Assembly) -> None:
         """Join the branches for a condition and its negation, in both of which the goal is known."""

@@ -30,12 +30,7 @@ class StructuredAssembly(Assembly):
 
     def apply(self, lemma: Lemma, values: Mapping[str, Expr]) -> None:
         """Meet the lemma's hypotheses, show that its means exist, and apply it."""
-        claim = lemma.claim
-        table = {name: values.get(name, var(name)) for name in claim.variables}
-        for name, value in table.items():
-            self.show_value(value)
-            if name in claim.integers:
-                self.show_whole(value)
+        claim, table = lemma.claim, self.table(lemma.claim, values)
         terms = {name: x for name, x in values.items() if name in claim.names - table.keys() and x is not var(name)}
         adaptation = Adaptation(self.known, claim, {name: self.known.read(x) for name, x in (table | terms).items()})
         for hypothesis in Scene.checked(adaptation.hypotheses):
