@@ -6,10 +6,10 @@ The text seldom says all that is known of such things, so this reading can prove
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from theorycheck.audit.terms import hypotheses_of, needs_limits
 from theorycheck.drafts.hypotheses import Hypothesis
@@ -19,13 +19,15 @@ from theorycheck.drafts.source import place_of
 from theorycheck.errors import InputError
 from theorycheck.notation.alphabet import GREEK
 from theorycheck.notation.reading import looks_structured, read_claim
-from theorycheck.notation.structure.claims import Reading
+from theorycheck.notation.structure.claims import Reading, read_formulas
 from theorycheck.notation.structure.sorting import find_events, name_of
-from theorycheck.notation.tokens import Tokens, spell
+from theorycheck.notation.tokens import Tokens, Unreadable, spell
 from theorycheck.notation.typeset import to_latex
 from theorycheck.notation.vocabulary import Usage
+from theorycheck.notation.written import tidied
+from theorycheck.places import Place
 from theorycheck.syntax.asymptotic import check_asymptotic
-from theorycheck.syntax.claim import Claim
+from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.operators import BINDERS, MEANS, is_unknown, unknown_name
 from theorycheck.syntax.sorts import is_application
@@ -41,12 +43,30 @@ _OPERATOR_LETTERS = frozenset(("E", "P", "I", "O", "o", "Pr", "Var", "Omega", "T
 _TENDS = re.compile(r"\\to(?![a-z])")
 
 
+# Reads the comparison under the hypotheses in these texts. Raises `InputError`.
+_Reader = Callable[[list[str]], Claim]
+
+
 @dataclass(frozen=True)
 class Restatement:
-    """The claim, and where each of its hypotheses comes from."""
+    """The claim, and the premises that it was read with, by their texts."""
 
     claim: Claim
-    hypotheses: tuple[Hypothesis, ...]
+    stated: Mapping[str, Premise]
+    read: _Reader
+    integers: Mapping[str, Place]
+
+    @property
+    def hypotheses(self) -> tuple[Hypothesis, ...]:
+        """Its hypotheses, each with the place of the premise that brought it in."""
+        places: dict[Relation, Place | None] = {}
+        texts = list(self.stated)
+        for count, place in enumerate([None, *(premise.place for premise in self.stated.values())]):
+            with suppress(InputError):
+                places = dict.fromkeys(hypotheses_of(self.read(texts[:count])), place) | places
+        found = [(each, "", places.get(each)) for each in hypotheses_of(self.claim)]
+        whole = [(None, name, self.integers.get(name)) for name in sorted(self.claim.integers)]
+        return tuple(Hypothesis(*each, "" if each[2] else "by the notation") for each in (*found, *whole))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,20 +84,15 @@ class Source:
 
     def restated(self) -> Restatement | None:
         """The claim, if it can be read and is no mere claim about real variables."""
-        stated = list(self._stated())
-        is_asymptotic = _ASYMPTOTIC.search(self.latex) or any(_TENDS.search(text) for text, _ in stated)
+        stated = dict(self._stated())
+        is_asymptotic = _ASYMPTOTIC.search(self.latex) or any(_TENDS.search(text) for text in stated)
         readers = [self._structured] * looks_structured(self.latex) + [self._asymptotic] * bool(is_asymptotic)
+        integers = {premise.subject: premise.place for premise in self.premises if premise.kind is Kind.INTEGER}
         for read in readers:
             with suppress(InputError):
-                claim, texts, found = read([]), list[str](), list[Hypothesis]()
-                for text, premise in stated:
-                    with suppress(InputError):
-                        wider = read([*texts, text])
-                        new = [each for each in hypotheses_of(wider) if each not in hypotheses_of(claim)]
-                        found += [Hypothesis(each, place=premise.place) for each in new]
-                        claim, texts = wider, [*texts, text]
+                claim, texts = _under_most(read, list(stated))
                 if self._is_meant(claim):
-                    return Restatement(claim, _sourced(claim, found, self.premises))
+                    return Restatement(claim, {text: stated[text] for text in texts}, read, integers)
         return None
 
     def _stated(self) -> Iterator[tuple[str, Premise]]:
@@ -182,12 +197,26 @@ def _outside_means(tree: Expr) -> set[str]:
     return inner | {name_of(tree)} | (tree.args[1].free if tree.op in BINDERS else set())
 
 
-def _sourced(claim: Claim, found: Sequence[Hypothesis], premises: Sequence[Premise]) -> tuple[Hypothesis, ...]:
-    known = {each.relation: each for each in found}
-    places = {premise.subject: premise.place for premise in premises if premise.kind is Kind.INTEGER}
-    stated = [known.get(each, Hypothesis(each, why="by the notation")) for each in hypotheses_of(claim)]
-    whole = (
-        Hypothesis(None, name, places.get(name), "" if name in places else "it counts")
-        for name in sorted(claim.integers)
-    )
-    return (*stated, *whole)
+def _under_most(read: _Reader, texts: list[str]) -> tuple[Claim, list[str]]:
+    """The claim under those of the texts that can be read together with it, and those."""
+    claim, kept = read([]), list[str]()
+    texts = list(filter(_is_readable, texts))
+    if len(texts) > 1:
+        with suppress(InputError):
+            return read(texts), texts
+    for text in texts:
+        with suppress(InputError):
+            claim = read([*kept, text])
+            kept.append(text)
+    return claim, kept
+
+
+@lru_cache(maxsize=4096)
+def _is_readable(text: str) -> bool:
+    """Whether the text can be read by itself, with a function for each symbol that stands before a bracket."""
+    try:
+        usage = Usage(tidied(text, as_pasted=False))
+        read_formulas(text, {"functions": frozenset(usage.arguments.keys() - usage.alone - _OPERATOR_LETTERS)})
+    except (InputError, Unreadable):
+        return bool(_TENDS.search(text))
+    return True
