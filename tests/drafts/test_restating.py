@@ -17,6 +17,12 @@ PROVED = [
     (r"Let $n\ge1$ be an integer. Then \[\sum_{t=1}^n(b_t-b_{t+1})=b_1-b_{n+1}.\]", "Sum(b[t] - b[t + 1], (t, 1, n))"),
     (r"Then \[\lim_{m\to\infty}(1+1/m)^m=e.\]", "Limit((1 + 1/m)^m, (m, oo)) == E"),
     (r"As $m\to\infty$, we have \[\log m=o(m).\]", "log(m) == o(m)  given  m -> oo"),
+    (r"Let $\langle x,y\rangle\ge1-O(a)$. Then \[\|x+y\|^2=\|x\|^2+2\langle x,y\rangle+\|y\|^2.\]", "norm(x + y)^2"),
+    (
+        r"Let $f$ be convex. Then \[f(y)\ge f(x)+\langle\nabla f(x),y-x\rangle.\]",
+        "f(y) >= f(x) + dot(grad(f, x), y - x)",
+    ),
+    (r"Let $X$ and $Y$ be independent. Then \[\mathbb{E}[XY]=\mathbb{E}[X]\mathbb{E}[Y].\]", "Expect(X*Y)"),
     (r"For $k$ large enough, \[k^2\le2^k.\]", "k^2 <= 2^k  given  k -> oo"),
 ]
 

@@ -104,7 +104,9 @@ class Source:
         yield from [*found.items()][:MAX_PREMISES][::-1]
 
     def _text(self, premise: Premise) -> str:
-        if premise.requires or (premise.kind is Kind.PROPERTY and premise.origin is Origin.TEXT):
+        # What running text says of a thing that is no number is kept from one section to the next, and may be over.
+        may_be_over = premise.kind is Kind.PROPERTY or (premise.kind is Kind.NO_NUMBER and "=" in premise.latex)
+        if premise.requires or (may_be_over and premise.origin is Origin.TEXT):
             return ""
         if premise.kind is not Kind.BOUND or premise.relation is None:
             return premise.latex
@@ -131,6 +133,8 @@ class Source:
             random = frozenset(name_of(part) for mean in means for part in subtrees(mean)) - fixed - {""}
             reading = Reading([self.latex, *texts], {**self._declared, "random": random}, latex=True)
         claim = reading.claim()
+        if claim.is_asymptotic:
+            raise InputError("a structured claim needs its constants written in")
         if reading.reader.invents_count and "n" in Usage(self.tokens).alone:
             raise InputError("a sum without ends may not have n terms")
         return replace(claim, integers=claim.integers & claim.names)
@@ -167,7 +171,6 @@ class Source:
             not quantities.reads_as_usual(operators),
             any(_misreads_index(claim, part) for part in parts if part.op in BINDERS),
             any(_may_be_random(claim, part) for part in parts if part.op in MEANS),
-            claim.is_asymptotic and bool(sorts.fields() or claim.conditions or claim.applications),
         )
         is_new = needs_limits(claim.statement, claim.given) if claim.is_asymptotic else not claim.is_scalar
         return is_new and not any(doubts)
