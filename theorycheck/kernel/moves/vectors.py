@@ -46,7 +46,7 @@ def expanded(sorts: Sorts, tree: Expr, opens_squares: bool = True) -> Expr:
         return total(a * b * entry(u, v) for a, u in left for b, v in right)
     if op not in SCALAR or op in BINDERS or not args:
         return tree
-    opened = 1 if op == "div" else len(args) * (op in ("add", "neg", "mul", "abs", "min", "max"))
+    opened = 1 if op == "div" else len(args) * (op in ("add", "neg", "mul", "abs", "min", "max", "exp"))
     return node(op, *(expanded(sorts, arg, opens_squares and i < opened) for i, arg in enumerate(args)))
 
 

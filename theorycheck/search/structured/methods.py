@@ -30,7 +30,7 @@ from theorycheck.search.structured.chance import (
     steps,
     sums,
 )
-from theorycheck.search.structured.vectors import averages, integrable, jensen, terms
+from theorycheck.search.structured.vectors import averages, bounds, integrable, jensen, terms
 from theorycheck.search.structured.vectors import deciding as vectors
 from theorycheck.search.structured.work import Method, Methods
 
@@ -72,7 +72,7 @@ _QUICK: list[Method] = [
     comparing.signs,
     extremes.product_signs,
     closing.fully,
-    vectors.by_bounds,
+    bounds.by_bounds,
     closing.absurdly,
     cases.on_alternatives,
 ]

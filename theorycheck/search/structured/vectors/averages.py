@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from itertools import combinations
 
-from theorycheck.kernel.algebra import Monomial, Poly, monomial, monomial_expr
+from theorycheck.kernel.algebra import UNIT, Monomial, Poly, monomial
 from theorycheck.kernel.moves.means import mass
 from theorycheck.kernel.moves.vectors import excess, multiples, weighted
 from theorycheck.search.assembling import Missing
@@ -16,6 +16,7 @@ from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.search.structured.vectors import norms
 from theorycheck.search.structured.vectors.spans import Span, is_vector, shows_scalar
 from theorycheck.search.structured.vectors.terms import (
+    are_related,
     identify,
     is_about_vectors,
     lengths,
@@ -24,7 +25,6 @@ from theorycheck.search.structured.vectors.terms import (
     parts_of,
 )
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, total
-from theorycheck.syntax.traversal import substitute
 
 _MAX_TERMS = 16
 
@@ -80,18 +80,13 @@ class Linear:
             self._weights.setdefault(mean, []).append(span.tree(scale) * fixed)
 
     def _product(self, powers: Monomial) -> Expr:
-        """The monomial as a claim would write it, with the square of a length for a vector times itself."""
-        atoms = self.span.atoms
-        tree = atoms.reveal(monomial_expr(powers))
-        squares = [atom for atom in atoms_of(tree) if atom.op == "dot" and atom.args[0] is atom.args[1]]
-        table = {atoms.hide(atom).name: node("norm", atom.args[0]) ** 2 for atom in squares}
-        return atoms.reveal(atoms.poly(atoms.reveal(substitute(atoms.hide(tree), table))).expr) if table else tree
+        return self.span.written(Poly({powers: UNIT.offset}))
 
     def _split(self, powers: Monomial) -> tuple[Expr, Expr]:
         """A fixed vector and a moving one whose inner product is the monomial, or else 1 and the monomial."""
-        entries = [(atom, power) for atom, power in powers if self._product(((atom, 1),)).op == "dot"]
+        entries = [(atom, power) for atom, power in powers if self.span.atoms.reveal(atom.expr).op == "dot"]
         if len(entries) == 1 and entries[0][1] == 1:
-            fixed, moving = sorted(self._product(tuple(entries)).args, key=self.averaging.moves)
+            fixed, moving = sorted(self.span.atoms.reveal(entries[0][0].expr).args, key=self.averaging.moves)
             if not self.averaging.moves(fixed):
                 return fixed, self._product(monomial((*powers, (entries[0][0], -1)))) * moving
         return ONE, self._product(powers)
@@ -136,7 +131,7 @@ class Linear:
 
 def plain_form(scene: Scene, mean: Expr) -> Expr | None:
     """A sum or a mean of vectors, or of a formula in inner products or lengths, in plain sums or means."""
-    if mean.op not in AVERAGED or not is_about_vectors(scene):
+    if mean.op not in AVERAGED or not are_related(scene):
         return None
     if not is_vector(scene, mean) and not any(part.op in ("dot", "norm") for part in parts_of(mean.args[0])):
         return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import combinations
 
 from theorycheck.kernel.algebra import Poly
 from theorycheck.kernel.moves.vectors import excess
@@ -13,10 +13,13 @@ from theorycheck.search.structured import closing, library, showing
 from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.grounding import undecided
 from theorycheck.search.structured.scene import ABSURDITY, SETBACKS, Scene
-from theorycheck.search.structured.vectors import functions, norms
+from theorycheck.search.structured.vectors import functions
 from theorycheck.search.structured.vectors.spans import Span, is_vector, shows_scalar
 from theorycheck.search.structured.vectors.summing import Degenerate, Problem
 from theorycheck.search.structured.vectors.terms import (
+    BUSY,
+    are_related,
+    classes_of,
     identify,
     is_about_vectors,
     is_geometric,
@@ -24,14 +27,15 @@ from theorycheck.search.structured.vectors.terms import (
     occurring,
     parts_of,
     show_zero,
+    vanishing,
 )
 from theorycheck.search.structured.work import Method
 from theorycheck.syntax.claim import ANY, SIGNS, SYMBOLS
 from theorycheck.syntax.expr import ZERO, Expr, infinity, node
 
-_MAX_CASES, _MAX_BOUNDS = 3, 6
-# The mark of a scene in which a weighted sum is being shown.
-BUSY = "weighing"
+_MAX_CASES = 3
+# The mark of a scene in which the order of two points is being shown.
+_ORDERING = "ordering"
 
 
 def by_squares(scene: Scene, goal: Expr, effort: int) -> None:
@@ -58,33 +62,7 @@ def _attempt(scene: Scene, goal: Expr) -> None:
     if scene.is_due("squares", goal, len(scene.hypotheses(goal)), len(scene.forms)):
         scope = scene.branch()
         scope.marks.add(BUSY)
-        _show(scope, goal, _MAX_CASES)
-        scene.keep(goal, scope)
-
-
-def by_bounds(scene: Scene, goal: Expr, _effort: int) -> None:
-    """Hand the inequalities for the lengths, inner products and values that occur to the search for real variables."""
-    is_wanted = is_about_vectors(scene) and BUSY not in scene.marks and closing.is_comparison(scene, goal)
-    if not is_wanted or not any(map(is_geometric, parts_of(goal))) or not scene.is_due("bounds", goal):
-        return
-    scope = scene.branch()
-    span, parts, count = Span(scope), occurring(scope, goal), len(scope.known.signs)
-    identify(span, parts)
-    offers = list(functions.definitions(span, parts))[:_MAX_BOUNDS]
-    parts += [part for offer in offers for part in parts_of(offer.condition)]
-    products = [part for part in dict.fromkeys(parts) if part.op == "dot" and part.args[0] is not part.args[1]]
-    products = [part for part in products if all(is_vector(scope, arg) for arg in part.args)][:_MAX_BOUNDS]
-    vectors = [part.args[0] for part in parts if part.op == "norm" and is_vector(scope, part.args[0])]
-    found = norms.lines(span, [*vectors, *(arg for part in products for arg in part.args)])
-    offers += [offer for part in products for offer in norms.angles(part.args)]
-    for offer in (*offers, *islice(norms.triangles(span, found), _MAX_BOUNDS)):
-        with suppress(*SETBACKS):
-            if not scope.holds(offer.condition):
-                offer.show(scope)
-    if len(scope.known.signs) > count:
-        lengths(scope, goal)
-        closing.fully(scope, goal)
-    if scope.holds(goal):
+        _show(scope, goal, 1 if closing.GUESSING in scene.marks else _MAX_CASES)
         scene.keep(goal, scope)
 
 
@@ -92,7 +70,7 @@ def only(*methods: Method) -> Method:
     """The methods as one, for claims about vectors or functions."""
 
     def run(scene: Scene, goal: Expr, effort: int) -> None:
-        if is_about_vectors(scene) and BUSY not in scene.marks:
+        if are_related(scene) and BUSY not in scene.marks:
             showing.in_turn(scene, goal, effort, methods)
 
     return run
@@ -116,7 +94,7 @@ def _equate(scene: Scene, goal: Expr, cases: int) -> None:
     identify(span, occurring(scene, goal))
     if span.equate(left, right):
         return
-    span.root(part for part in occurring(scene, goal) if part.op == "norm" and is_vector(scene, part.args[0]))
+    span.root_all()
     if span.equate(left, right):
         return
     if is_vector(scene, left - right):
@@ -130,6 +108,8 @@ def _equate(scene: Scene, goal: Expr, cases: int) -> None:
 def _bound(scene: Scene, goal: Expr, cases: int) -> None:
     if scene.holds(goal):
         return
+    vanishing(scene, goal)
+    _order_points(scene, goal)
     problem, conditions = Problem(scene.branch(), goal), []
     for way in (_directly, _squared):
         try:
@@ -145,6 +125,21 @@ def _bound(scene: Scene, goal: Expr, cases: int) -> None:
     if condition is None or not cases:
         raise Missing(f"{goal} is no weighted sum of facts and squares")
     scene.split(condition, goal, lambda yes: _bound(yes, goal, cases - 1), lambda no: _bound(no, goal, cases - 1))
+
+
+def _order_points(scene: Scene, goal: Expr) -> None:
+    """Try to order the points of each monotone function, where they hold more than plain variables."""
+    if _ORDERING in scene.marks or not any(kind.op in functions.MONOTONE for kind in classes_of(scene)):
+        return
+    for kinds, points in functions.by_function(Span(scene), occurring(scene, goal)):
+        pairs = combinations(points, 2) if any(kind.op in functions.MONOTONE for kind in kinds) else ()
+        for x, y in (pair for pair in pairs if atoms_of(pair[0] - pair[1]) and any(_if_open(scene, *pair))):
+            scope = scene.branch()
+            scope.marks = scope.marks - {BUSY} | {_ORDERING, closing.GUESSING}
+            for order in (node("<=", x, y), node("<=", y, x)):
+                if scene.is_due("order", order) and scope.can_show(order, 1):
+                    scene.keep(order, scope)
+                    break
 
 
 def _directly(problem: Problem, goal: Expr) -> None:

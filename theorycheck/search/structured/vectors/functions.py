@@ -8,7 +8,7 @@ from itertools import combinations, permutations
 from typing import NamedTuple
 
 from theorycheck.kernel.moves.classes import gap, inequalities
-from theorycheck.search.structured import closing
+from theorycheck.search.structured import closing, library
 from theorycheck.search.structured.scene import Scene
 from theorycheck.search.structured.vectors import norms
 from theorycheck.search.structured.vectors.offers import DEFINED, DERIVED, Offer, restate
@@ -68,12 +68,15 @@ def definitions(span: Span, parts: Sequence[Expr]) -> Iterator[Offer]:
                     yield from (Offer(each, DEFINED, partial(take, kind, x, y)) for each in inequalities(kind, x, y))
 
 
-def consequences(span: Span, parts: Sequence[Expr]) -> Iterator[Offer]:
-    """What the definitions give by way of points that do not occur."""
+def consequences(span: Span, parts: Sequence[Expr], has_lengths: bool) -> Iterator[Offer]:
+    """What the definitions give by way of points that do not occur. Some of it only serves unsquared lengths."""
     for kinds, points in by_function(span, parts):
         low, high = bends(kinds)
         if low and high:
             yield from (_interpolation(low, high, x, y) for x, y in permutations(points, 2))
+        for kind in (kind for kind in kinds if kind.op == "smooth" and has_lengths):
+            sloped = [x for x in points if node("grad", kind.args[0], x) in parts]
+            yield from (_gradients(kind, x, y) for x, y in combinations(sloped, 2))
         for side, bend in ((1, low), (-1, high)):
             if bend and bend.kind.op != "smooth":
                 sloped = [
@@ -119,6 +122,29 @@ def _interpolation(low: Bend, high: Bend, x: Expr, y: Expr) -> Offer:
     return Offer(goal, DERIVED, show)
 
 
+def _gradients(kind: Expr, x: Expr, y: Expr) -> Offer:
+    """The gradient of a smooth function is Lipschitz."""
+    (function, limit), low, high = kind.args, Bend(kind, -kind.args[1]), Bend(kind, kind.args[1])
+    turn = node("grad", function, y) - node("grad", function, x)
+    small, large = node("norm", turn), limit * node("norm", y - x)
+
+    def show(scene: Scene) -> None:
+        scope, offers = scene.branch(), [_interpolation(low, high, *ends) for ends in ((x, y), (y, x))]
+        for offer in offers:
+            offer.show(scope)
+        span = Span(scope)
+        for vector in (turn, y - x):
+            measure(scope, vector)
+        span.root_all()
+        span.conclude(
+            node("<=", node("mul", small, small), node("mul", large, large)),
+            [(ONE / 2, offer.condition) for offer in offers],
+        )
+        scene.keep(library.use(scope, "root-below", 0, a=small, b=large), scope)
+
+    return Offer(node("<=", small, large), DERIVED, show)
+
+
 def _slope(kind: Expr, bend: Bend, side: int, x: Expr) -> Iterator[Offer]:
     """The gradient of a convex or concave function obeys a Lipschitz bound, and has the sign of a monotone function."""
     slope = node("grad", kind.args[0], x)
@@ -141,7 +167,7 @@ def _slope(kind: Expr, bend: Bend, side: int, x: Expr) -> Iterator[Offer]:
         span = Span(scope)
         if is_vector(scope, x):
             norms.lines(span, [slope, z - x])
-            span.root([measure(scope, slope)])
+            span.root_all()
         facts = [*tangent(scope, z), inequalities(kind, x, z)[side > 0]]
         span.conclude(bound := node("<=", size * size, kind.args[1] * size), [(ONE, fact) for fact in facts])
         closing.conclude(scope, goal, [bound, node(">=", kind.args[1], ZERO)])

@@ -11,7 +11,7 @@ from theorycheck.search.structured import sizes
 from theorycheck.search.structured.scene import SETBACKS, Scene, in_order
 from theorycheck.search.structured.vectors import norms
 from theorycheck.search.structured.vectors.spans import Span, is_vector
-from theorycheck.search.structured.vectors.terms import classes_of, is_about_vectors, is_geometric, parts_of
+from theorycheck.search.structured.vectors.terms import BUSY, classes_of, is_about_vectors, is_geometric, parts_of
 from theorycheck.syntax.expr import ZERO, Expr, call, node, total
 from theorycheck.syntax.sorts import applied, function_of, is_application
 
@@ -25,7 +25,7 @@ def by_lengths(scene: Scene, mean: Expr) -> None:
         for bound in _bounds(scene, body):
             with suppress(*SETBACKS):
                 scope = scene.branch()
-                scope.marks.clear()
+                scope.marks.discard(BUSY)
                 scope.frozen.update(scene.averages())
                 sizes.dominate(scope, mean, bound)
                 scene.keep(node("==", mean, mean), scope)

@@ -12,6 +12,7 @@ from theorycheck.kernel.moves.vectors import multiples
 from theorycheck.search.structured import closing, comparing, library, products
 from theorycheck.search.structured.atoms import AVERAGED, atoms_of
 from theorycheck.search.structured.averaging import Averaging, by_measure
+from theorycheck.search.structured.instances import EXTREMES
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.search.structured.vectors import averages, functions, norms
 from theorycheck.search.structured.vectors.offers import Offer, product, restate, squared
@@ -25,7 +26,7 @@ from theorycheck.search.structured.vectors.terms import (
     parts_of,
     points_of,
 )
-from theorycheck.syntax.claim import NEGATIVE, NONZERO, NULL
+from theorycheck.syntax.claim import NONZERO, NULL
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, total
 from theorycheck.syntax.sorts import applied, function_of, is_application
 from theorycheck.syntax.traversal import replace_parts
@@ -40,7 +41,7 @@ def averaged_facts(scene: Scene, goal: Expr, _effort: int) -> None:
     parts = occurring(scene, goal)
     ranges = [each for each in scene.conditions() if each.op == "All" and each.args[3].free & goal.free]
     means = [part for part in parts if part.op in AVERAGED and part not in scene.frozen]
-    ranges = ranges if means or not scene.indices else []
+    ranges = ranges if means or not scene.indices else [part for part in parts_of(goal) if part.op in EXTREMES]
     for group in by_measure([*means, *(node("Sum", ZERO, *each.args[1:]) for each in ranges)]):
         with suppress(*SETBACKS):
             group_facts = _Group(scene, group, parts)
@@ -57,22 +58,29 @@ def inwards(scene: Scene, goal: Expr, effort: int) -> None:
         return
     scope, small = scene.branch(), goal.args[goal.op in (">", ">=")]
     for norm in (atom for atom in atoms_of(small) if atom.op == "norm" and is_vector(scene, atom.args[0])):
-        means = [
-            part
-            for part in parts_of(norm)
-            if part.op in AVERAGED and is_vector(scene, part) and part not in scene.frozen
-        ]
-        if len(means) == 1 and scene.is_due("inwards", goal, norm):
-            span, (mean,) = Span(scope, lambda _: False), means
-            if span.coordinates(norm.args[0]).keys() != {mean}:
-                continue
-            norms.lines(span, [mean, norm.args[0]])
-            bound = _Group(scope, means, ()).triangle(mean)
-            larger = replace_parts(scope.in_forms(norm), {bound.args[0]: bound.args[1]})
-            scope.show(other := replace_parts(goal, {norm: larger}), effort)
-            closing.conclude(scope, goal, [other, bound, node("==", norm, scope.in_forms(norm))])
-            scene.keep(goal, scope)
-            return
+        pairs = multiples(scene.known.sorts, norm.args[0])
+        groups = by_measure(vector for _, vector in pairs if vector not in scene.frozen)
+        if len(groups) != 1 or not scene.is_due("inwards", goal, norm):
+            continue
+        mean = groups[0][0] if len(pairs) == 1 else _gathered(scope, groups[0], pairs)
+        span = Span(scope)
+        if mean is not norm.args[0] and not norms.is_multiple(span, norm.args[0], [mean]):
+            continue
+        bound = _Group(scope, [mean], ()).triangle(mean)
+        form = norm if mean is norm.args[0] else scope.forms[norm]
+        scope.show(other := replace_parts(goal, {norm: replace_parts(form, {bound.args[0]: bound.args[1]})}), effort)
+        closing.conclude(scope, goal, [other, bound, node("==", norm, form)])
+        scene.keep(goal, scope)
+        return
+
+
+def _gathered(scene: Scene, means: Sequence[Expr], pairs: Sequence[tuple[Expr, Expr]]) -> Expr:
+    """One sum or mean that is known to equal a combination of some, and of other vectors."""
+    averaging = Averaging(scene, means[0])
+    body = total(a * (averaging.body(v) if v in means else v / averaging.count) for a, v in pairs)
+    scene.show_plain_value(mean := averaging.mean(body))
+    averages.normalise(scene, node("==", node("norm", mean), node("norm", total(means))))
+    return mean
 
 
 def inner_products(scene: Scene, goal: Expr, _effort: int) -> None:
@@ -91,6 +99,13 @@ def inner_products(scene: Scene, goal: Expr, _effort: int) -> None:
                 comparing.signs(scene, goal, 1)
                 closing.fully(scene, goal)
                 return
+
+
+def _without_root(offer: Offer) -> Offer:
+    """A bound on a length as one on its square. Any other offer stays as it is."""
+    fact = offer.condition
+    small = fact.args[fact.op in (">", ">=")]
+    return squared(offer, small) if small.op == "norm" and fact.op != "==" else offer
 
 
 def _equate(equation: Expr, scene: Scene) -> None:
@@ -125,12 +140,7 @@ class _Group:
                 and any(atom.op in ("dot", "norm") for atom in fact.atoms)
                 and fact.signs != NONZERO
             ):
-                small = fact.left if fact.signs & NEGATIVE else fact.right
-                yield (
-                    squared(Offer(fact.condition), small)
-                    if small.op == "norm" and fact.signs != NULL
-                    else Offer(fact.condition)
-                )
+                yield _without_root(Offer(fact.condition))
         yield from self._steps()
         yield from self._tangents()
         yield from self._spreads()
@@ -191,6 +201,10 @@ class _Group:
         """Each class, between the points at one index: from one whose gradient occurs to the others."""
         span = Span(self.inner)
         within = [*self.moving, *(part for part in occurring(self.inner, ZERO) if self.averaging.moves(part))]
+        for offer in functions.consequences(span, within, has_lengths=False):
+            # Only gradients that occur are of use.
+            if all(part in within for part in parts_of(offer.condition) if part.op == "grad"):
+                yield _without_root(offer)
         for kind in (kind for kind in classes_of(self.inner) if kind.op not in functions.MONOTONE):
             function = kind.args[0]
             points = points_of(span, function, within)

@@ -20,6 +20,13 @@ _MAX_LINES = 7
 _MAX_SIDES = 5
 
 
+def unsquared(span: Span, comparisons: Iterable[Expr]) -> list[Expr]:
+    """The vectors whose lengths remain once the squares are multiplied out."""
+    atoms = (atom for each in comparisons for atom in span.poly(each.args[0] - each.args[1]).all_atoms())
+    meanings = (span.atoms.meaning(atom.expr.name) for atom in atoms if atom.op == "var")
+    return [tree.args[0] for tree in meanings if tree.op == "norm"]
+
+
 def magnitude(span: Span, scale: Poly) -> Expr:
     """The absolute value, without `abs` if the sign is plain."""
     if scale.rational is not None:
@@ -51,7 +58,7 @@ def lines(span: Span, vectors: Iterable[Expr]) -> list[Expr]:
     scene, found = span.scene, list[Expr]()
     for vector in sorted(dict.fromkeys(vectors), key=lambda vector: _bulk(span, vector)):
         norm = measure(scene, vector)
-        if norm not in scene.forms and not _is_multiple(span, vector, found):
+        if norm not in scene.forms and not is_multiple(span, vector, found):
             found.append(vector)
     span.forget()
     return found
@@ -61,7 +68,8 @@ def _bulk(span: Span, vector: Expr) -> tuple[int, int]:
     return sum(len(powers) for scale in span.coordinates(vector).values() for powers in scale.terms), vector.size
 
 
-def _is_multiple(span: Span, vector: Expr, others: Sequence[Expr]) -> bool:
+def is_multiple(span: Span, vector: Expr, others: Sequence[Expr]) -> bool:
+    """Whether the vector is 0 or a multiple of one of the others. Its length then has a form."""
     scene, own = span.scene, span.coordinates(vector)
     for other in [each for each in others if span.coordinates(each).keys() == own.keys()] if own else [vector]:
         with suppress(*SETBACKS):

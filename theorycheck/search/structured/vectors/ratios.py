@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from theorycheck.kernel.algebra import Atom, Poly, monomial, monomial_expr
+from theorycheck.kernel.algebra import Atom, Poly, TooLarge, monomial, monomial_expr
 from theorycheck.search.cones.interior import Array
 from theorycheck.search.samples import Samples
 from theorycheck.syntax.expr import Expr, number, product
 
 _NOISE = 1e-11
+_MAX_TERMS, _MAX_FACTORED = 2000, 150
 
 
 class Ratio(NamedTuple):
@@ -27,6 +28,8 @@ class Ratio(NamedTuple):
     @staticmethod
     def of(above: fmpq_mpoly, below: fmpq_mpoly) -> Ratio:
         """The quotient."""
+        if len(above) + len(below) > _MAX_TERMS:
+            raise TooLarge
         common = above.gcd(below) * below.leading_coefficient()
         return Ratio(above / common, below / common)
 
@@ -145,7 +148,7 @@ class Field:
 
     def turns(self, ratio: Ratio) -> Iterator[tuple[int, Ratio, bool]]:
         """Weights with values at which the quotient is 0, or else at which a quadratic factor turns."""
-        for factor, _ in ratio.above.factor()[1]:
+        for factor, _ in ratio.above.factor()[1] if len(ratio.above) <= _MAX_FACTORED else ():
             for position, degree in enumerate(factor.degrees()[: self.count]):
                 if 0 < degree <= 2:
                     *_, lower, upper = _by_powers(factor, position)

@@ -10,10 +10,12 @@ from theorycheck.kernel.factoring import cancel, is_zero
 from theorycheck.kernel.moves.vectors import entry, excess, expanded, multiples
 from theorycheck.search.assembling import Missing
 from theorycheck.search.structured import closing
+from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.scene import Scene
 from theorycheck.syntax.claim import NULL
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, total
 from theorycheck.syntax.operators import Sort
+from theorycheck.syntax.traversal import substitute
 
 Key = TypeVar("Key")
 # The coefficient of each vector that is no sum or multiple.
@@ -84,6 +86,11 @@ class Span:
         self.rooted = frozenset(norms)
         self.forget()
 
+    def root_all(self) -> None:
+        """The same for each length of which it is known."""
+        products = (left for left, right in self.scene.known.signs if left.op == "mul" and right.op == "dot")
+        self.root(each.args[0] for each in products if each.args[0].op == "norm" and each.args[0] is each.args[1])
+
     def forget(self) -> None:
         """Note that an equation or a form was added."""
         self._reduced.clear()
@@ -103,6 +110,13 @@ class Span:
     def tree(self, poly: Poly) -> Expr:
         """The formula, with its atoms back."""
         return self.atoms.reveal(poly.expr)
+
+    def written(self, poly: Poly) -> Expr:
+        """The formula as a claim would write it, with the square of a length for a vector times itself."""
+        atoms = self.atoms
+        squares = [atom for atom in atoms_of(self.tree(poly)) if atom.op == "dot" and atom.args[0] is atom.args[1]]
+        table = {atoms.hide(atom).name: node("norm", atom.args[0]) ** 2 for atom in squares}
+        return self.tree(atoms.poly(atoms.reveal(substitute(poly.expr, table))) if table else poly)
 
     def vector(self, coordinates: Coordinates) -> Expr:
         """The vector as a formula."""

@@ -45,8 +45,9 @@ class Problem:
         self.scene, self.span = scene, (span := Span(scene))
         parts = occurring(scene, goal)
         identify(span, parts)
-        self.offers = [*functions.definitions(span, parts), *functions.consequences(span, parts)]
         stated = [fact.condition for fact in scene.hypotheses(goal)]
+        has_lengths = bool(norms.unsquared(span, [goal]))
+        self.offers = [*functions.definitions(span, parts), *functions.consequences(span, parts, has_lengths)]
         trees = [goal, *stated, *(offer.condition for offer in self.offers)]
         self.lines = self._lines(trees, [goal, *stated])
         facts = [fact for fact in scene.bearing_on(goal) if fact.signs != ANY]
@@ -72,9 +73,7 @@ class Problem:
     def _lines(self, trees: Sequence[Expr], stated: Sequence[Expr]) -> list[Expr]:
         """The vectors whose lengths matter. There are none unless some length is not squared."""
         span = self.span
-        atoms = (atom for tree in trees for atom in span.poly(excess(tree) if tree.op != "!=" else ZERO).all_atoms())
-        meanings = (span.atoms.meaning(atom.expr.name) for atom in atoms if atom.op == "var")
-        rooted = [tree.args[0] for tree in meanings if tree.op == "norm"]
+        rooted = norms.unsquared(span, trees)
         squared = [part.args[0] for tree in stated for part in parts_of(tree) if part.op == "norm"]
         vectors = [vector for vector in (*rooted, *squared) if is_vector(self.scene, vector)]
         return sorted(norms.lines(span, vectors), key=lambda vector: vector not in rooted) if rooted else []

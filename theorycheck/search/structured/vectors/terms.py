@@ -10,13 +10,17 @@ from itertools import combinations
 from theorycheck.kernel.algebra import UNIT
 from theorycheck.kernel.deduction import is_mean
 from theorycheck.search.structured import closing, grounding
+from theorycheck.search.structured.atoms import AVERAGED, atoms_of
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.search.structured.vectors.spans import Span, added, is_vector
-from theorycheck.syntax.claim import NONZERO
+from theorycheck.syntax.claim import NONZERO, Claim
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node
-from theorycheck.syntax.operators import BINDERS, CLASSES, INDEX
+from theorycheck.syntax.operators import BINDERS, CLASSES, INDEX, Sort
 from theorycheck.syntax.sorts import function_of, is_application
-from theorycheck.syntax.traversal import subtrees
+from theorycheck.syntax.traversal import rebuild, subtrees
+
+# The mark of a scene in which a weighted sum is being shown.
+BUSY = "weighing"
 
 
 def is_geometric(tree: Expr) -> bool:
@@ -39,6 +43,30 @@ def is_about_vectors(scene: Scene) -> bool:
 @lru_cache(maxsize=1 << 10)
 def _has_geometry(tree: Expr) -> bool:
     return not tree.is_scalar and any(map(is_geometric, subtrees(tree)))
+
+
+def are_related(scene: Scene) -> bool:
+    """Whether the claim's sums and means may gain from a look into their vectors.
+
+    They do not if it has only one length or inner product, up to indices, as in `norm(x[t] - u)^2` for several t.
+    """
+    return is_about_vectors(scene) and _are_related(scene.work.claim)
+
+
+@lru_cache(maxsize=16)
+def _are_related(claim: Claim) -> bool:
+    parts = [part for tree in claim.trees for part in subtrees(tree)]
+    shapes = {rebuild(part, _without_indices) for part in parts if part.op in ("dot", "norm")}
+    is_vectorial = (part.args[0] for part in parts if part.op in (*AVERAGED, "==", "!="))
+    return (
+        len(shapes) > 1
+        or any(part.op in CLASSES for part in parts)
+        or any(claim.sorts.of(each) is Sort.VECTOR for each in is_vectorial)
+    )
+
+
+def _without_indices(tree: Expr) -> Expr:
+    return node(tree.op, ZERO) if tree.op.endswith(INDEX) else tree
 
 
 def occurring(scene: Scene, goal: Expr) -> list[Expr]:
@@ -106,6 +134,20 @@ def _set_apart(scene: Scene, left: Expr, right: Expr) -> None:
         scene.split(positive, positive, lambda _: None, lambda no: show_zero(no, left, right))
         norm = measure(scene, left - right)
         closing.conclude(scene, node(">", norm, ZERO), [positive, node("==", norm * norm, positive.args[0])])
+
+
+def vanishing(scene: Scene, goal: Expr) -> None:
+    """A vector is 0 if a hypothesis bounds its length by what is plainly 0."""
+    for fact in scene.hypotheses(goal):
+        for side, other in ((fact.left, fact.right), (fact.right, fact.left)):
+            if side.op != "norm" or atoms_of(other) or not is_vector(scene, vector := side.args[0]):
+                continue
+            closing.linearly(scene, null := node("==", side, ZERO))
+            if scene.holds(null) and not scene.holds(node("==", vector, ZERO)):
+                square = node("dot", vector, vector)
+                facts = null, node("==", measure(scene, vector) * side, square)
+                scene.make("combine", node("==", square, ZERO), (side, -ONE), facts)
+                scene.make("length", vector)
 
 
 def identify(span: Span, parts: Iterable[Expr]) -> None:

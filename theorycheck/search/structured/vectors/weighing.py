@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from theorycheck.kernel.algebra import TooLarge
 from theorycheck.search.cones.interior import Array, cheapest_weights
 from theorycheck.search.samples import Samples
 from theorycheck.search.structured.vectors.quadratics import Quadratic
@@ -154,7 +155,8 @@ class _Completion:
     def solutions(self, point: int = 0, guide: Sequence[float] = ()) -> Iterator[Weights]:
         """Exact weights, with those first that are nearest to the guide at the point."""
         self.point, self.field.points[:, : len(guide)] = point, guide
-        return self._from([self.field.weight(position) for position in range(len(guide))])
+        with suppress(TooLarge):
+            yield from self._from([self.field.weight(position) for position in range(len(guide))])
 
     def _from(self, weights: list[Ratio]) -> Iterator[Weights]:
         self.tick()
@@ -188,7 +190,7 @@ class _Completion:
     def _branches(self, weights: list[Ratio], turns: list[tuple[int, Ratio, bool]], most: int) -> Iterator[Weights]:
         field, seen = self.field, set[str]()
         for position, value, _ in sorted(turns, key=self._remoteness):
-            with suppress(ZeroDivisionError):
+            with suppress(ZeroDivisionError, TooLarge):
                 changed = [field.put(weight, position, value) for weight in weights]
                 # One equation can be solved for several weights.
                 key = str(field.weight(position).less(field.constant(1), value).above.factor()[1])
