@@ -3,14 +3,15 @@
 from functools import cache
 from typing import NamedTuple
 
-from theorycheck.kernel.deduction import Known, move
+from theorycheck.kernel.deduction import Known, is_mean, move
 from theorycheck.kernel.goals import require
 from theorycheck.kernel.moves.families import is_determined, redrawn
 from theorycheck.kernel.moves.independence import apart
 from theorycheck.kernel.spelling import canonical, names_in
 from theorycheck.syntax.expr import ONE, ZERO, Expr, call, fresh, node, total
+from theorycheck.syntax.operators import INDEX
 from theorycheck.syntax.structured import StructuredParser
-from theorycheck.syntax.traversal import substitute
+from theorycheck.syntax.traversal import rebuild, substitute, subtrees
 
 
 class Law(NamedTuple):
@@ -160,3 +161,29 @@ def tosses(known: Known, law: Expr, body: Expr) -> tuple[list[Expr], list[Expr]]
     p, other = (ONE / 2, -ONE) if law.args[1].op == "Rademacher" else (law.args[1].args[0], ZERO)
     bodies = [known.read(redrawn(known.sorts, body, {law.args[0]: value})) for value in (ONE, other)]
     return bodies, [p, total((ONE, -p))]
+
+
+@move
+def reflect(known: Known, laws: Expr, mean: Expr, others: tuple[Expr, ...]) -> None:
+    """Independent symmetric variables keep their joint law with any independent others if all change their sign."""
+    known.require_sure()
+    independence, other = reflection(laws, mean, others)
+    known.require_true(laws)
+    known.require_true(independence)
+    known.require_value(mean)
+    require(is_determined(known, mean.args[0], independence.args), f"{mean} reads more than those variables")
+    known.learn_condition(node("==", mean, other))
+
+
+def reflection(laws: Expr, mean: Expr, others: tuple[Expr, ...]) -> tuple[Expr, Expr]:
+    """The independence that `reflect` asks, and the mean with the signs changed."""
+    require(laws.op == "All" and laws.args[0].op == "law", f"{laws} gives no laws")
+    term, law = laws.args[0].args
+    require(term.op.endswith(INDEX), f"{term} is not the term of a sequence")
+    require(law.op == "Rademacher" or (law.op == "Normal" and law.args[0] is ZERO), f"{law} is not symmetric")
+    require(mean.op == "Expect" and len(mean.args) == 1, f"{mean} is no plain mean")
+    held = [*others, *filter(is_mean, subtrees(mean.args[0]))]
+    require(all(part.op != term.op for tree in held for part in subtrees(tree)), f"{term} is also held")
+    family = node("Family", term, *laws.args[1:])
+    independence = node("independent", family, *([node("joint", *others)] if others else []))
+    return canonical(independence), canonical(rebuild(mean, lambda part: -part if part.op == term.op else part))

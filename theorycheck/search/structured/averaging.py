@@ -97,6 +97,8 @@ class Averaging:
 
     def average(self, weights: Mapping[Expr, Expr], constant: Expr, symbol: str, effort: int) -> Expr:
         """Show the comparison of the weighted terms and the constant with 0, and return its average, now known."""
+        if not weights:
+            raise Missing("there is nothing to average")
         outer, means, factors = self.outer, tuple(weights), tuple(weights.values())
         outer.show_value(*means)
         outer.show_plain_value(*factors, constant)

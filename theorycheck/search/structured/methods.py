@@ -26,9 +26,12 @@ from theorycheck.search.structured.chance import (
     factoring,
     labels,
     laws,
+    layers,
+    moments,
     plainer,
     steps,
     sums,
+    symmetry,
 )
 from theorycheck.search.structured.vectors import averages, bounds, integrable, jensen, terms
 from theorycheck.search.structured.vectors import deciding as vectors
@@ -58,14 +61,30 @@ _AVERAGED_VECTORS = showing.apart(
     closing.fully,
     closing.explicitly,
 )
+_IN_FORMS: list[Method] = [
+    forms.normalise,
+    averages.normalise,
+    closing.linearly,
+    plainer.product_bounds,
+    symmetry.contracted,
+    vectors.by_squares,
+    comparing.summed,
+    forms.normalise,
+    closing.linearly,
+    plainer.in_plain_terms,
+]
+_BY_CHANCE: list[Method] = [
+    symmetry.by_a_copy,
+    symmetry.contracted,
+    closing.linearly,
+    conditioning.conditioned,
+    concentration.concentration,
+    showing.apart(moments.second_moments, *_IN_FORMS),
+]
 _QUICK: list[Method] = [
     *GROUNDING,
     closing.linearly,
-    steps.at_first(
-        concentration.concentration,
-        showing.apart(forms.normalise, closing.linearly, plainer.product_bounds, plainer.in_plain_terms),
-        conditioning.conditioned,
-    ),
+    steps.at_first(*_BY_CHANCE),
     cases.on_indicators,
     vectors.by_squares,
     tangents.termwise,
@@ -85,6 +104,7 @@ _BROAD: list[Method] = [
     closing.fully,
     concentration.concentration,
     conditioning.conditioned,
+    symmetry.mirrored,
     cases.on_indicators,
     vectors.by_squares,
     vectors.only(jensen.inwards, jensen.inner_products, _AVERAGED_VECTORS),
@@ -150,8 +170,9 @@ METHODS = Methods(
         nesting.absorbed,
         labels.of_first_members,
         laws.integrated,
+        layers.as_mean,
         plainer.of_factors,
         extremes.as_exponential,
     ],
-    existence=[integrable.by_lengths, sizes.by_structure, existence.by_evaluation, sizes.by_others],
+    existence=[integrable.by_lengths, sizes.by_structure, existence.by_evaluation, sizes.by_others, layers.with_value],
 )

@@ -12,6 +12,7 @@ from theorycheck.kernel.algebra import TooLarge
 from theorycheck.kernel.deduction import Known, in_range
 from theorycheck.kernel.goals import Proof, Rejected
 from theorycheck.kernel.moves.families import TRUE, determination
+from theorycheck.kernel.moves.fubini import between
 from theorycheck.kernel.moves.logic import opposite
 from theorycheck.kernel.moves.ranges import before
 from theorycheck.kernel.spelling import canonical, names_in
@@ -19,7 +20,7 @@ from theorycheck.search.assembling import Missing
 from theorycheck.search.structured.atoms import AVERAGED, Statement, atoms_of
 from theorycheck.search.structured.work import Work
 from theorycheck.syntax.claim import SIGNS, Relation, as_relation
-from theorycheck.syntax.expr import ZERO, Expr, fresh, infinity, node
+from theorycheck.syntax.expr import ZERO, Expr, fresh, infinity, node, var
 from theorycheck.syntax.operators import Sort
 from theorycheck.syntax.traversal import substitute, subtrees
 
@@ -74,6 +75,14 @@ class Scene:
         inner.frozen.update(atom for atom in self.averages() if atom not in subtrees(binder.args[0]))
         inner.assumed += [bound.condition for bound in in_range(binder, index)]
         return inner, index
+
+    def between(self, integral: Expr) -> tuple[Scene, Expr]:
+        """A scene at a new point strictly within the integral's range, and that point."""
+        point = var(self.work.new_name("t"))
+        inner = self._with(self.checked(between, self.known, integral, point.name))
+        ends = ((integral.args[2], point), (point, integral.args[3]))
+        inner.assumed += [node("<", *pair) for pair in ends if not any(map(infinity, pair))]
+        return inner, point
 
     def _with(self, known: Known) -> Scene:
         other = copy(self)

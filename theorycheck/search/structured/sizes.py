@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
-from theorycheck.kernel.algebra import monomial_expr
+from theorycheck.kernel.algebra import Monomial, Poly, monomial_expr
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.deduction import is_mean
 from theorycheck.kernel.factoring import cancel
@@ -16,10 +16,11 @@ from theorycheck.search.structured import closing, library
 from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.averaging import Averaging
 from theorycheck.search.structured.scene import SETBACKS, Scene, in_order
-from theorycheck.syntax.claim import NEGATIVE, POSITIVE
+from theorycheck.syntax.claim import NEGATIVE, POSITIVE, as_relation
 from theorycheck.syntax.expr import ONE, ZERO, Expr, call, infinity, node, number, total
 
 _MAX_GUESSES = 8
+_MAX_COMBINED = 12
 _GUESSED = "dominating"
 
 
@@ -131,7 +132,7 @@ def by_structure(scene: Scene, mean: Expr) -> None:
         if scene.is_new("moments", atom):
             with suppress(*SETBACKS):
                 _second_moment(scene, atom)
-    for way in (_by_spelling, _by_linearity, _by_terms, _by_size):
+    for way in (_by_combining, _by_linearity, _by_terms, _by_size):
         if not scene.known.has_value(mean):
             with suppress(*SETBACKS):
                 way(scene, mean, mean.args[0])
@@ -151,30 +152,37 @@ def _integrands(scene: Scene, body: Expr) -> list[Expr]:
     return list(dict.fromkeys(each.args[0] for each in means if names & names_in(each) and known.has_value(each)))
 
 
-def _by_spelling(scene: Scene, mean: Expr, body: Expr) -> None:
-    """The integrand is a fixed multiple of a known one."""
+def _by_combining(scene: Scene, mean: Expr, body: Expr) -> None:
+    """The integrand is a fixed number plus fixed multiples of known ones."""
     if not scene.is_number(body):
         return
-    atoms = scene.atoms
-    for other in filter(scene.is_number, _integrands(scene, body)):
-        if atoms_of(other) and set(filter(scene.is_random, atoms_of(other))) != set(
-            filter(scene.is_random, atoms_of(body))
-        ):
-            continue
-        ours, theirs = (
-            atoms.poly(tree).collect(lambda a: scene.is_random(atoms.reveal(a.expr))) for tree in (body, other)
-        )
-        if ours and ours.keys() == theirs.keys():
-            ratios = {cancel(Context.of().normal(ours[key].expr / theirs[key].expr)).expr for key in ours}
-            if len(ratios) == 1:
-                with suppress(*SETBACKS):
-                    scene.show_plain_value(ratio := atoms.reveal(ratios.pop()))
-                    scope, multiple = scene.branch(), ratio * other
-                    closing.conclude(scope, node("==", multiple, body), [])
-                    scope.replace(canonical(node("Expect", multiple)), multiple, body)
-                    scope.show_value(mean)
-                    scene.keep(node("==", mean, mean), scope)
-                    return
+    atoms, rows = scene.atoms, list[tuple[Monomial, Poly, Expr]]()
+
+    def terms(poly: Poly) -> dict[Monomial, Poly]:
+        return {key: part for key, part in poly.collect(lambda a: scene.is_random(atoms.reveal(a.expr))).items() if key}
+
+    def reduced(tree: Expr) -> tuple[Poly, Expr]:
+        """What is left of the tree after multiples of the rows, and the sum of those multiples."""
+        rest, taken = atoms.poly(tree), ZERO
+        for key, row, formula in rows:
+            if part := terms(rest).get(key):
+                ratio = cancel(Context.of().normal(part.expr / terms(row)[key].expr))
+                rest, taken = cancel(rest - ratio * row), taken + atoms.reveal(ratio.expr) * formula
+        return rest, taken
+
+    others = sorted(filter(scene.is_number, _integrands(scene, body)), key=lambda other: len(terms(atoms.poly(other))))
+    for other in others[:_MAX_COMBINED]:
+        rest, taken = reduced(other)
+        if keys := terms(rest):
+            rows.append((min(keys, key=lambda key: keys[key].rational is None), rest, other - taken))
+    rest, taken = reduced(body)
+    if not terms(rest):
+        scene.show_plain_value(same := taken + atoms.reveal(rest.expr))
+        scope = scene.branch()
+        closing.conclude(scope, node("==", same, body), [])
+        scope.make("exchange", as_relation(node("==", *[canonical(node("Expect", same))] * 2)), same, body)
+        if scope.known.has_value(mean):
+            scene.keep(node("==", mean, mean), scope)
 
 
 def _by_terms(scene: Scene, mean: Expr, body: Expr) -> None:
@@ -212,7 +220,7 @@ def _by_size(scene: Scene, mean: Expr, body: Expr) -> None:
             return
 
 
-def _structural_bounds(scene: Scene, body: Expr) -> Iterator[tuple[Expr, list[Expr]]]:
+def _structural_bounds(scene: Scene, body: Expr) -> Iterator[tuple[Expr, list[Expr] | None]]:
     with suppress(*SETBACKS):
         bound = fixed_bound(scene, body)
         yield bound, [node("<=", call("abs", body), bound)]
@@ -225,6 +233,8 @@ def _structural_bounds(scene: Scene, body: Expr) -> Iterator[tuple[Expr, list[Ex
     if body.op == "pow" and body.args[1].rational == 2:
         with suppress(*SETBACKS):
             yield from _bounds_on_square(scene, body.args[0])
+    if body.op == "dot" and body.args[0] is not body.args[1]:
+        yield total(node("norm", arg) ** 2 for arg in body.args), None
     if body.op == "sqrt":
         yield ONE + call("abs", body.args[0]), []
 
@@ -240,6 +250,9 @@ def _bounds_on_square(scene: Scene, root: Expr) -> Iterator[tuple[Expr, list[Exp
         yield args[0] ** 2 * args[1] ** 2, []
     elif op == "Sum":
         found = library.use(scene, "square-of-sum-below", 0, **library.over(root))
+        yield found.args[1], [found]
+    elif op == "norm" and args[0].op == "Sum":
+        found = library.use(scene, "norm-of-terms-below", 0, **library.over(args[0]))
         yield found.args[1], [found]
     elif op == "Expect":
         scene.show_value(variance := node("Var", *args))

@@ -5,20 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import permutations
 
-from theorycheck.kernel.spelling import canonical
+from theorycheck.kernel.spelling import canonical, place
 from theorycheck.search.assembling import Missing
 from theorycheck.search.structured import closing, library
-from theorycheck.search.structured.atoms import atoms_of
+from theorycheck.search.structured.atoms import AVERAGED, atoms_of
 from theorycheck.search.structured.averaging import Averaging
 from theorycheck.search.structured.chance.generating import Bounding, Way, stated_rates
 from theorycheck.search.structured.chance.plainer import in_plain_terms
 from theorycheck.search.structured.chance.spans import above, parts_of, tidy
-from theorycheck.search.structured.chance.steps import CHANCE, mean_of, pull_out, speaks_of
+from theorycheck.search.structured.chance.steps import CHANCE, easily, mean_of, pull_out, speaks_of
 from theorycheck.search.structured.forms import plainest
 from theorycheck.search.structured.scene import SETBACKS, Scene
+from theorycheck.search.structured.sizes import dominate
 from theorycheck.syntax.claim import ANY, SIGNS, SYMBOLS
 from theorycheck.syntax.expr import ONE, ZERO, Expr, call, fresh, node, total
+from theorycheck.syntax.operators import INDEX
 from theorycheck.syntax.traversal import substitute, subtrees
 
 _MARK = "concentration"
@@ -70,6 +73,7 @@ def as_multiple(scene: Scene, tree: Expr) -> tuple[Expr, Expr, Expr]:
     parts, rest = parts_of(scene, tree, scene.is_random)
     if not parts:
         raise Missing(f"{tree} is not random")
+    parts = _telescoped(scene, parts)
     (first, slope), *others = parts.items()
     sign = -ONE if scene.branch().can_show(node("<", slope, ZERO)) else ONE
     slope = tidy(scene, sign * slope)
@@ -83,35 +87,56 @@ def as_multiple(scene: Scene, tree: Expr) -> tuple[Expr, Expr, Expr]:
     return slope, core, rest
 
 
+def _telescoped(scene: Scene, parts: dict[Expr, Expr]) -> dict[Expr, Expr]:
+    """A multiple of the difference of two terms of a sequence as that of the sum of its steps."""
+    if len(parts) == 2 and not scene.atoms.poly(total(parts.values())):
+        for last, first in permutations(parts):
+            if last.op == first.op and last.op.endswith(INDEX) and len(last.args) == 1 and speaks_of(scene, "given"):
+                with suppress(*SETBACKS):
+                    index = fresh("j", scene.known.names)
+                    terms = {"a": library.sequence(node(last.op, index), index), "m": first.args[0], "n": last.args[0]}
+                    return {library.use(scene, "sum-of-steps", 0, **terms).args[0]: parts[last]}
+    return parts
+
+
 def _simplified(scene: Scene, tree: Expr) -> Expr:
     """A plainer formula that is known to be at least this one: its sums worked out, or bounded by a hypothesis."""
     scene.show_value(tree)
     form = tidy(scene, plainest(scene, tree))
-    for atom in scene.focus(tree):
-        if atom.op == "Sum" and scene.is_number(atom) and not scene.is_random(atom):
-            plainest(scene, atom)
-    found = above(scene, form, lambda part: any(atom.op == "Sum" for atom in atoms_of(part)))
-    scene.show(node("<=", tree, form := form if found is None else found), 1)
+    if _is_averaged(form):
+        scene.ground(form)
+        for atom in scene.focus(tree):
+            if atom.op in ("Sum", "Expect", "Var") and scene.is_number(atom) and not scene.is_random(atom):
+                plainest(scene, atom)
+        form = above(scene, form, _is_averaged) or form
+    easily(scene, node("<=", tree, form))
     return form
 
 
+def _is_averaged(tree: Expr) -> bool:
+    return any(atom.op in AVERAGED for atom in atoms_of(tree))
+
+
 def _of_exponential(scene: Scene, _goal: Expr, mean: Expr, way: Way) -> None:
+    if way is Way.STATED and all(atom.op != "Sum" for atom in atoms_of(mean.args[0])):
+        raise Missing("nothing is gained")
+    _exponent(scene, mean, way)
+
+
+def _exponent(scene: Scene, mean: Expr, way: Way) -> Expr:
+    """A formula c for which the mean of an exponential is then known to be at most exp(c)."""
     slope, core, rest = as_multiple(scene, mean.args[0].args[0])
     given = mean.args[1:]
-    if way is Way.STATED and core.op != "Sum":
-        raise Missing("nothing is gained")
     bounding = Bounding(way, slope)
-    profile = bounding.of(scene, core, given)
-    bounding = bounding._replace(scale=profile.scale, proves=True)
+    bounding = bounding._replace(scale=bounding.of(scene, core, given).scale, proves=True)
     scene.show_value(bounding.weight)
     found = bounding.claim(core, bounding.of(scene, core, given), given)
-    factor = ONE if rest is ZERO else call("exp", rest)
-    equal = pull_out(scene, mean, factor, found.args[0])
+    equal = pull_out(scene, mean, ONE if rest is ZERO else call("exp", rest), found.args[0])
     exponent = found.args[1].args[0]
-    plain = tidy(scene, plainest(scene, exponent))
-    scene.show(same := node("==", exponent, plain), 1)
-    goal = node("<=", mean, call("exp", plain + rest))
-    closing.conclude(scene, goal, [found, node("==", mean, equal), same])
+    plain = _simplified(scene, exponent + rest)
+    library.use(scene, "exponential-shift", 0, M=mean, r=rest, z=found.args[0], e=exponent, w=plain)
+    scene.note_idle(mean, equal)
+    return plain
 
 
 def _of_probability(scene: Scene, goal: Expr, mean: Expr, way: Way) -> None:
@@ -192,11 +217,11 @@ def _chernoff(scene: Scene, event: Expr, way: Way) -> Expr:
     if way is Way.STATED:
         return _at_stated_rate(scene, core, level, markov)
     profile = Bounding(way).of(scene, core)
-    gap = tidy(scene, plainest(scene, level) - _simplified(scene, profile.mean))
-    scene.show(node(">=", gap, ZERO), 1)
+    gap = tidy(scene, -_simplified(scene, profile.mean - level))
+    easily(scene, node(">=", gap, ZERO))
     spread = _simplified(scene, profile.spread)
-    scene.show(node(">=", spread, ZERO), 2)
-    scene.show(node(">", spread + profile.scale * gap, ZERO), 1)
+    easily(scene, node(">=", spread, ZERO), 2)
+    easily(scene, node(">", spread + profile.scale * gap, ZERO), 2)
     terms = {"t": gap, "w": spread, "c": profile.scale}
     rate = library.use(scene, "chernoff-rate", 1, **terms).args[0].args[1]
     bounding = Bounding(way, rate, profile.scale, proves=True)
@@ -225,4 +250,60 @@ def _at_stated_rate(scene: Scene, core: Expr, level: Expr, markov: Callable[[Exp
     raise Missing("no hypothesis states a rate")
 
 
-_METHODS = {"Ind": _of_probability, "exp": _of_exponential}
+def _of_maximum(scene: Scene, _goal: Expr, mean: Expr, way: Way) -> None:
+    """The maximal inequality, at a stated rate or at the best one."""
+    extreme = mean.args[0]
+    lower, upper = extreme.args[2:]
+    inner, index = scene.inside(extreme)
+    inner.show_value(term := inner.term(extreme, index))
+    signed = [term.args[0], -term.args[0]] if term.op == "abs" else [term]
+    entropy = call("log", len(signed) * place(upper - lower + 1))
+    slope, core, rest = as_multiple(inner, signed[0])
+    if way is Way.STATED:
+        for rate in stated_rates(inner, core):
+            if index.name not in rate.free and scene.can_show(node(">", rate := tidy(inner, rate / slope), ZERO)):
+                _at_rate(scene, extreme, way, rate)
+                return
+        raise Missing("no hypothesis states a rate")
+    profile = Bounding(way).of(inner, core)
+    level, spread = _simplified(inner, slope * profile.mean + rest), _simplified(inner, slope**2 * profile.spread)
+    if way is not Way.RANGE or index.name in level.free | spread.free or len(mean.args) > 1:
+        raise Missing("the terms are not sub-Gaussian alike")
+    easily(scene, node(">", spread, ZERO))
+    goal = node("<=", mean, level + call("sqrt", 2 * spread * entropy))
+
+    def several(case: Scene) -> None:
+        easily(case, node(">", entropy, ZERO))
+        case.show_value(rate := call("sqrt", 2 * entropy / spread))
+        _at_rate(case, extreme, way, rate)
+        library.use(case, "maximum-rate", 1, M=mean, L=entropy, l=rate, u=level, w=spread)
+
+    def single(case: Scene) -> None:
+        found = library.use(case, "maximum-of-one", 2, X=extreme, m=lower, n=upper, u=level)
+        closing.conclude(case, goal, [found, node("<=", lower, upper)])
+
+    if len(signed) > 1 or scene.can_show(node("<", lower, upper)):
+        several(scene)
+    else:
+        scene.split(node("<", lower, upper), goal, several, single)
+
+
+def _at_rate(scene: Scene, extreme: Expr, way: Way, rate: Expr) -> None:
+    inner, index = scene.inside(extreme)
+    inner.show_value(term := inner.term(extreme, index))
+    mean = mean_of(call("exp", node("mul", rate, term)))
+    if term.op == "abs":
+        sides = [mean_of(call("exp", node("mul", rate, side))) for side in (term.args[0], -term.args[0])]
+        exponent, _ = (_exponent(inner, side, way) for side in sides)
+        dominate(inner, mean, total(side.args[0] for side in sides))
+        exponent = library.use(inner, "exponential-of-size", 1, X=term.args[0], l=rate, c=exponent).args[1].args[0]
+    else:
+        exponent = _exponent(inner, mean, way)
+    if index.name in exponent.free:
+        raise Missing("the bound changes with the index")
+    bound = node("<=", mean, call("exp", exponent))
+    scene.keep_every(canonical(node("All", bound, index, *extreme.args[2:])), index, inner)
+    library.use(scene, "maximal-inequality", 0, X=extreme, m=extreme.args[2], n=extreme.args[3], l=rate, c=exponent)
+
+
+_METHODS = {"Ind": _of_probability, "exp": _of_exponential, "Max": _of_maximum}

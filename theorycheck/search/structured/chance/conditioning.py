@@ -10,9 +10,11 @@ from theorycheck.search.structured import closing
 from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.averaging import Averaging
 from theorycheck.search.structured.chance.steps import (
+    CONDITIONED,
     chain,
     factors_of,
     hypotheses_on,
+    is_conditional,
     mean_of,
     recast,
     rewrite,
@@ -22,15 +24,9 @@ from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.search.structured.tangents import by_tangents
 from theorycheck.syntax.claim import NULL
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, product
-from theorycheck.syntax.operators import MEANS
 from theorycheck.syntax.traversal import outer_subtrees
 
 _MAX_CONDITIONS = 3
-
-
-def is_conditional(tree: Expr) -> bool:
-    """Whether the tree is a mean or a variance with a condition."""
-    return tree.op in MEANS and len(tree.args) > 1
 
 
 def tower(scene: Scene, mean: Expr, given: tuple[Expr, ...]) -> Expr:
@@ -111,7 +107,7 @@ def conditioned(scene: Scene, goal: Expr, effort: int) -> None:
     for given in conditions_near(scene, goal)[:_MAX_CONDITIONS] if means else ():
         if not scene.holds(goal) and str(given) not in scene.marks and scene.is_due("conditioned", goal, given, effort):
             scope, forms = scene.branch(), {}
-            scope.marks.add(str(given))
+            scope.marks |= {str(given), CONDITIONED}
             for mean in means:
                 if mean.args[1:] != given and not scope.is_determined(mean.args[0], given):
                     with suppress(*SETBACKS):

@@ -14,7 +14,7 @@ from theorycheck.search.structured.chance.conditioning import conditions_near, t
 from theorycheck.search.structured.chance.factoring import factorise
 from theorycheck.search.structured.chance.laws import laws_in
 from theorycheck.search.structured.chance.spans import ceiling, explicit, parts_of, tidy
-from theorycheck.search.structured.chance.steps import chain, mean_of, recast, show_independent
+from theorycheck.search.structured.chance.steps import chain, mean_of, pull_out, recast, show_independent
 from theorycheck.search.structured.forms import peel, plainest
 from theorycheck.search.structured.instances import take
 from theorycheck.search.structured.scene import SETBACKS, Scene
@@ -86,9 +86,8 @@ class Bounding(NamedTuple):
                 profile = Profile(ZERO, (bound.args[0] if bound.op == "exp" else call("log", bound)) - rest)
                 if self.proves:
                     goal = self.claim(tree, profile, given)
-                    recast(scene, mean, scaled := node("mul", call("exp", rest), self.growth(tree)))
-                    scene.show_value(goal)
-                    Averaging(scene, mean).compare(mean, "==", scaled.args[0] * goal.args[0], 1)
+                    equal = pull_out(scene, goal.args[0], ONE if rest is ZERO else call("exp", -rest), mean)
+                    scene.note_derived(goal.args[0], equal)
                     scene.show(goal, 1)
                 return profile
         raise Missing(f"no hypothesis bounds the mean of {self.growth(tree)}")
@@ -152,7 +151,7 @@ class Bounding(NamedTuple):
         inner, index = scene.inside(total)
         term = inner.term(total, index)
         inner.show_value(term)
-        for given in [(), *conditions_near(inner, term)]:
+        for given in [(), *(each for each in conditions_near(inner, term) if any(index.name in x.free for x in each))]:
             with suppress(*SETBACKS):
                 if not given:
                     show_independent(scene, node("independent", node("Family", *total.args)))

@@ -9,7 +9,8 @@ from theorycheck.kernel.context import Context
 from theorycheck.kernel.factoring import cancel
 from theorycheck.search.assembling import Missing
 from theorycheck.search.structured import closing
-from theorycheck.search.structured.atoms import atoms_of
+from theorycheck.search.structured.atoms import AVERAGED, atoms_of
+from theorycheck.search.structured.chance.steps import speaks_of
 from theorycheck.search.structured.forms import plainest
 from theorycheck.search.structured.scene import Scene
 from theorycheck.search.structured.sizes import fixed_bound
@@ -34,8 +35,10 @@ def parts_of(scene: Scene, tree: Expr, moves: Moves) -> tuple[dict[Expr, Expr], 
 
 
 def _upper_bounds(scene: Scene) -> Iterator[Expr]:
-    """Formulas that are known not to be negative."""
+    """Formulas that are known not to be negative. The plain signs of sums and means say too little."""
     for fact in scene.facts():
+        if (fact.left, fact.right) in scene.derived and any(atom.op in AVERAGED for atom in fact.atoms):
+            continue
         for small, large, wrong in ((fact.left, fact.right, POSITIVE), (fact.right, fact.left, NEGATIVE)):
             if not fact.signs & wrong:
                 yield large - small
@@ -94,12 +97,17 @@ def has_mean(tree: Expr) -> bool:
 
 
 def explicit(scene: Scene, moment: Expr) -> Expr:
-    """An upper bound on a mean that has no mean in it, or else its plainest form if that is fixed."""
+    """A fixed upper bound on a mean: one without means, or else its plainest form, as for iid members."""
     form = plainest(scene, moment)
     for atom in scene.focus(moment):
         if atom.op in ("Expect", "Var") and scene.is_number(atom):
             plainest(scene, atom)
-    if (found := above(scene, form, has_mean)) is not None and not scene.is_random(found):
+    is_common = (
+        speaks_of(scene, "iid")
+        and not scene.is_random(form)
+        and form.free.isdisjoint(index.name for index in scene.indices)
+    )
+    if not is_common and (found := above(scene, form, has_mean)) is not None and not scene.is_random(found):
         return found
     if scene.is_random(form):
         raise Missing(f"{moment} has no fixed bound")

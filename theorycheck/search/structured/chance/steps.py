@@ -12,6 +12,7 @@ from theorycheck.kernel.moves.independence import separation
 from theorycheck.kernel.spelling import canonical
 from theorycheck.search.assembling import Missing
 from theorycheck.search.structured import closing
+from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.averaging import Averaging
 from theorycheck.search.structured.instances import instances
 from theorycheck.search.structured.scene import SETBACKS, Scene
@@ -22,6 +23,7 @@ from theorycheck.syntax.operators import BINDERS, MEANS
 from theorycheck.syntax.traversal import subtrees
 
 INDEPENDENCE = ("independent", "iid")
+CONDITIONED = "conditioned"  # The mark of a scene whose next goal compares conditional means.
 CHANCE = (*INDEPENDENCE, "law", "given")
 
 
@@ -59,13 +61,26 @@ def at_first(*methods: Method) -> Method:
 
     def run(scene: Scene, goal: Expr, effort: int) -> None:
         is_stated = goal in subtrees(canonical(scene.work.claim.statement.condition)) and not scene.assumed
-        if is_stated and speaks_of(scene, *CHANCE):
+        is_inner = CONDITIONED in scene.marks and any(map(is_conditional, atoms_of(goal)))
+        if (is_stated or is_inner) and speaks_of(scene, *CHANCE):
+            scene.marks.discard(CONDITIONED)
             for method in methods:
                 if not scene.holds(goal):
                     with suppress(*SETBACKS):
                         method(scene, goal, effort)
 
     return run
+
+
+def easily(scene: Scene, goal: Expr, effort: int = 1) -> None:
+    """Show a side condition, which is most likely plain."""
+    if not scene.can_show(goal):
+        scene.show_aside(goal, effort)
+
+
+def is_conditional(tree: Expr) -> bool:
+    """Whether the tree is a mean or a variance with a condition."""
+    return tree.op in MEANS and len(tree.args) > 1
 
 
 def mean_of(body: Expr, *given: Expr) -> Expr:
