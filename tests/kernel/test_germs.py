@@ -40,13 +40,14 @@ def holds(text, given=(), integers=""):
         ("floor(a*x)/x", "a"),
         ("(x + cos(x^2))/(x - sin(x))", "1"),
         ("x*Phi(-x)/phi(x)", "1"),
+        ("exp(sqrt(log(x)^2 + 6*log(x)))/x", "exp(3)"),
         ("floor(1 - 1/x)", "0"),
         ("lambertw(x)/log(x)", "1"),
     ],
 )
 def test_a_limit(formula, limit):
     with ctx.workprec(PRECISION):
-        found = expanded(context(["a > 0"]), X, lambda germs: germs.limit(germs.elementary(parse_expr(formula))))
+        found = expanded(context(["a > 0"]), X, parse_expr(formula), lambda g, tree: g.limit(g.elementary(tree)))
         assert context(["a > 0"]).equal(found, parse_expr(limit))
 
 

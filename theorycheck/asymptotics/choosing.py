@@ -77,10 +77,11 @@ def _past(tie: Expr, side: int, aim: Aim) -> Expr:
 
 
 def by_size(opening: Opening) -> Iterator[Values]:
-    """Ever larger numbers, and then ever faster formulas in the variables that the constants may depend on."""
-    yield from (eased(opening, {}, number(size)) for size in _SIZES)
+    """Ever larger numbers. Formulas in the variables that the constants may depend on come before the large ones."""
     scene = opening.scene(tuple(ONE for _ in opening.template.constants))
-    yield from (eased(opening, {}, size) for size in growing_formulas(scene, opening.fixed))
+    formulas = list(growing_formulas(scene, opening.fixed))
+    for size in (*map(number, _SIZES[:3]), *formulas, *map(number, _SIZES[3:])):
+        yield eased(opening, {}, size)
 
 
 def growing_formulas(scene: Aim, parameters: frozenset[str]) -> Iterator[Expr]:

@@ -108,7 +108,8 @@ def _least(aim: Aim) -> Iterator[Expr]:
     exponents = takewhile(lambda e: e <= farthest, (k / 2 if k < 24 else 12 * 1.3 ** (k - 24) for k in count()))
     grid = [(arb(2) ** arb(exponent)).mid() for exponent in exponents]
     last = max((position for position, size in enumerate(grid) if fails(size)), default=-1)
-    if last + 1 == len(grid):
+    holding = (all(seems(aim.link, place) for place in _places(aim, size, {}, BITS)) for size in grid[last + 1 :])
+    if last >= 0 and not any(holding):
         return
     low, high = grid[max(last, 0)], grid[last + 1]
     for _ in range(_HALVINGS if last >= 0 else 0):

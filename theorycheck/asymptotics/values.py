@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
 
 from flint import arb, ctx
 
@@ -37,10 +36,10 @@ def seems(link: Relation, point: Mapping[str, arb], bits: int = BITS) -> bool | 
 
 def limits_of_sides(aim: Aim, tree: Expr) -> list[Expr]:
     """The limit of a formula from each side of the aim's limit. Raises `Rejected`, which may be `Undecided`."""
-    return [expanded(context, x, partial(_limit, fact.expr)) for context, fact, x in aim.germs(Fact(tree, ANY))]
+    return [expanded(context, x, fact.expr, _limit) for context, fact, x in aim.germs(Fact(tree, ANY))]
 
 
-def _limit(tree: Expr, germs: Germs) -> Expr:
+def _limit(germs: Germs, tree: Expr) -> Expr:
     germs.elementary(tree)
     end = germs.limit(germs.elementary(germs.form(tree)))
     if end.free & germs.wobbles:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from theorycheck.kernel.algebra import Poly, TooLarge
 from theorycheck.kernel.context import Context
-from theorycheck.kernel.eventual.scales import Scales
+from theorycheck.kernel.eventual.scales import OutOfEffort, Scales
 from theorycheck.kernel.goals import Rejected, require
 from theorycheck.kernel.identities import IDENTITIES, arguments, conditions, formula
 from theorycheck.kernel.limits import ASYMPTOTES, Undecided
@@ -146,16 +146,23 @@ class Germs(Scales):
         return leading + rest * _SLIGHT * self.wobble()
 
 
-def expanded(context: Context, x: Expr, question: Callable[[Germs], Answer]) -> Answer:
-    """The answer in coarse scales, or else in exact ones. A missing sign is missing in both."""
-    for is_coarse in (True, False):
+def expanded(context: Context, x: Expr, tree: Expr, question: Callable[[Germs, Expr], Answer]) -> Answer:
+    """The answer about a formula in coarse scales, or else in exact ones. A missing sign is missing in both.
+
+    Last, x is written as exp(y) for a new real y, since a normal form takes a power of x back out of an exponent.
+    """
+    y = var("#y")
+    for moving, is_coarse in ((x, True), (x, False), (y, True), (y, False)):
         try:
-            return question(Germs(context, x, is_coarse))
+            form = tree if moving is x else substitute(tree, {x.name: call("exp", y)})
+            return question(Germs(context, moving, is_coarse), form)
         except Undecided:
             raise
-        except (Rejected, TooLarge, NoDerivative, RecursionError) as error:
-            reason = str(error) or "the expansion is too long"
-    raise Rejected(reason)
+        except (OutOfEffort, TooLarge, RecursionError):
+            continue
+        except NoDerivative as error:
+            raise Rejected(f"{tree} is out of reach") from error
+    raise Rejected(f"the expansion of {tree} is too long")
 
 
 @lru_cache(maxsize=1024)
@@ -165,4 +172,4 @@ def holds_in_the_end(context: Context, fact: Fact, x: Expr) -> bool:
 
     If not, it has a value and fails for all large x. Raises `Rejected` if neither is shown.
     """
-    return expanded(context, x, lambda germs: germs.holds(fact))
+    return expanded(context, x, fact.expr, lambda germs, tree: germs.holds(Fact(tree, fact.signs)))

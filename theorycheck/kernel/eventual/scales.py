@@ -51,6 +51,15 @@ class Cancelled(Rejected):
     """The expansion is too short to show a leading term."""
 
 
+class OutOfEffort(Rejected):
+    """The expansion is too deep or too long in these scales. Others may do."""
+
+
+def _afford(is_within: bool) -> None:
+    if not is_within:
+        raise OutOfEffort("the expansion is too long")
+
+
 class Scales:
     """Leading terms and limits of formulas that have values in the end, for all fixed values of a context.
 
@@ -71,7 +80,7 @@ class Scales:
 
     def form(self, tree: Expr) -> Expr:
         """The normal form as a tree."""
-        require(tree.size <= MAX_SIZE, "a formula of the expansion is too long")
+        _afford(tree.size <= MAX_SIZE)
         poly = self.context.normal(tree)
         return ZERO if is_zero(poly) else poly.expr
 
@@ -117,7 +126,7 @@ class Scales:
             return None if tree is ZERO else Lead(self.steady(tree))
         self.depth += 1
         try:
-            require(self.depth <= MAX_DEPTH, "the scales are nested too deeply")
+            _afford(self.depth <= MAX_DEPTH)
             h = reduce(self._faster, self._scales(tree))
             for order in ORDERS_TRIED:
                 try:
@@ -130,7 +139,7 @@ class Scales:
                     return None
                 power, _, lead = found
                 return lead if power is ZERO else Lead(lead.factor, ((h, power), *lead.powers))
-            raise Rejected(f"too much cancels in {tree}")
+            raise OutOfEffort(f"too much cancels in {tree}")
         finally:
             self.depth -= 1
 
@@ -198,7 +207,7 @@ class _Expansion:
 
     def mul(self, a: Series, b: Series) -> Series:
         self.scales.products += len(a.terms) * len(b.terms)
-        require(self.scales.products <= MAX_PRODUCTS, "the expansion is too long")
+        _afford(self.scales.products <= MAX_PRODUCTS)
         errors = [e + p for one, other in ((a, b), (b, a)) for e in one.errors for p in (*other.terms, *other.errors)]
         return self.series([(p + q, c * d) for p, c in a.terms.items() for q, d in b.terms.items()], errors)
 
