@@ -103,7 +103,7 @@ def parts(scene: Scene, goal: Expr, effort: int) -> None:
 
 def certainties(scene: Scene, goal: Expr, _effort: int) -> None:
     """What holds almost surely since a mean of nonnegative terms is 0, or a probability is 1."""
-    stated = (scene.in_forms(a) if a.op == "Var" else a for fact in scene.hypotheses(goal) for a in fact.atoms)
+    stated = (scene.forms.get(a, a) if a.op == "Var" else a for fact in scene.hypotheses(goal) for a in fact.atoms)
     for mean in dict.fromkeys(atom for atom in stated if atom.op == "Expect" and scene.is_number(atom)):
         if mean in scene.frozen or not scene.is_due("certain", mean):
             continue

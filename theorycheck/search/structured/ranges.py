@@ -14,7 +14,7 @@ from theorycheck.search.structured import closing, comparing, extremes
 from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.forms import JOINED_BY, cut, peel, unrolled
 from theorycheck.search.structured.instances import matches, slots, take
-from theorycheck.search.structured.scene import SETBACKS, Scene
+from theorycheck.search.structured.scene import NO_INDUCTION, SETBACKS, Scene
 from theorycheck.syntax.claim import NEGATIVE, NULL
 from theorycheck.syntax.expr import ZERO, Expr, fresh, infinity, node, number
 from theorycheck.syntax.operators import BINDERS
@@ -22,8 +22,8 @@ from theorycheck.syntax.traversal import replace_parts, subtrees
 
 _MAX_PEELED = 3
 _SHIFTS = (1, -1)
-# The marks of a scene within one induction, and within two.
-_WITHIN, _NESTED = "induction", "double induction"
+# The mark of a scene within an induction. A second one may start there, but no third.
+_WITHIN = "induction"
 
 
 def align(scene: Scene, goal: Expr, _effort: int) -> None:
@@ -102,7 +102,7 @@ def _trimmed(scene: Scene, own: Expr, other: Expr) -> Expr | None:
 
 def induction(scene: Scene, goal: Expr, effort: int) -> None:
     """Show the goal for each value of an upper end or an index, from a known lower bound up to the value it has."""
-    if not closing.is_comparison(scene, goal) or _NESTED in scene.marks:
+    if not closing.is_comparison(scene, goal) or NO_INDUCTION in scene.marks:
         return
     for n in _ends(scene, goal):
         if not scene.holds(goal) and scene.is_due("induction", goal, n, effort):
@@ -163,7 +163,7 @@ def induct(scene: Scene, goal: Expr, n: Expr, start: Expr, effort: int) -> None:
         raise Missing(f"{goal} fails for a lower value of {n}")
     scope = scene.branch()
     scope.show(node("<=", start, n), 0)
-    scope.marks.add(_NESTED if _WITHIN in scene.marks else _WITHIN)
+    scope.marks.add(NO_INDUCTION if _WITHIN in scene.marks else _WITHIN)
     scope.frozen.update((n, *(atom for atom in scene.focus(goal) if atom.op in BINDERS)))
     first = scope.term(claim, start)
     _show_first(scope, first, effort)

@@ -27,6 +27,7 @@ from theorycheck.syntax.traversal import substitute, subtrees
 Value = TypeVar("Value")
 # In a scene with this mark, only the sums and means of the goal itself are worked on.
 NARROW = "narrow"
+NO_INDUCTION = "no induction"
 _AVERAGES = (*AVERAGED, "Var", "Product")
 ABSURDITY = node("<", ZERO, ZERO)
 # What may go wrong in a method without being a fault.

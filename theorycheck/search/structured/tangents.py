@@ -22,7 +22,7 @@ from theorycheck.search.assembling import Missing
 from theorycheck.search.structured import closing
 from theorycheck.search.structured.atoms import Statement, atoms_of
 from theorycheck.search.structured.averaging import Averaging, by_measure, per_term
-from theorycheck.search.structured.scene import SETBACKS, Scene
+from theorycheck.search.structured.scene import NO_INDUCTION, SETBACKS, Scene
 from theorycheck.search.structured.sizes import bounds_of
 from theorycheck.syntax.claim import NONZERO, NULL, POSITIVE
 from theorycheck.syntax.expr import ZERO, Expr, node
@@ -113,6 +113,8 @@ class _Tangent:
         hypotheses += map(self._trivial, within)
         means |= dict.fromkeys(within)
         self.averaging.hold(*means, *self.wanted.atoms)
+        if self.scene.work.effort < max(_LIMITS):
+            self.averaging.inner.marks.add(NO_INDUCTION)
         screen = self.averaging.screen(map(self.averaging.body, means))
         most, guesses, searches = _LIMITS[effort]
         tried, unscreened = set(), repeat(True, _UNSCREENED[effort])
