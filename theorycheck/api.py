@@ -169,6 +169,10 @@ def evaluate(
     point = {inputs.name(variable): inputs.expr(value) for variable, value in (at or {}).items()}
     if not seconds > 0:
         raise InputError(f"the time limit must be above 0, not {seconds}")
+    if not expr.is_scalar:
+        from theorycheck.asymptotics.evaluating import evaluable
+
+        expr = evaluable(expr, point, seconds / 2)
     job = partial(guaranteed, point=point, digits=digits, patience=min(seconds / 10, 2))
     [found] = parallel.run(job, [expr], seconds=seconds)
     return Value(None, None, None, 0) if isinstance(found, parallel.Stopped) else Value(**vars(found))

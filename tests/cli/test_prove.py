@@ -233,3 +233,8 @@ def test_a_stream_that_cannot_be_written_gives_no_traceback(claim, redirection, 
     command = ["sh", "-c", f'"$0" -m theorycheck prove "$1" {redirection}', sys.executable, claim]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (status, lines)
+
+
+def test_a_refuted_uniform_bound_repeats_its_declarations_and_says_what_to_add(batch):
+    _, [row] = batch(json.dumps({"claim": "a + n <~ n", "given": ["n > 0", "a > 0"], "depends": ["a"]}))
+    assert (row["verdict"], row["depends"]) == ("refuted", ["a"]) and "n -> oo" in row["advice"]

@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 from flint import fmpq
 
-from theorycheck import best_constant, prove
+from theorycheck import best_constant, evaluate, prove
 from theorycheck.constants.trials import simplest_between
 from theorycheck.errors import InputError
 
@@ -21,6 +21,10 @@ def test_the_simplest_fraction_between_two(low, high):
 def test_an_infimum_gives_its_value_and_its_point():
     found = best_constant("Inf(A/x + B*x, (x, 0, oo)) <= c", ["A > 0", "B > 0"], smallest="c", depends=["A", "B"])
     assert (found.closed_form, str(found.optima[0].point)) == ("2*sqrt(A*B)", "sqrt(A/B)")
+
+
+def test_an_optimum_and_a_limit_have_digits():
+    assert evaluate("Sup(x*exp(-a*x), (x, 0, oo)) + Limit(sin(x)/x, (x, 0))", {"a": 2}, 6).value == "1.18394"
 
 
 def test_a_formula_is_written_with_powers_and_says_where_it_is_attained():

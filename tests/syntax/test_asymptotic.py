@@ -50,6 +50,9 @@ def test_a_limit_may_be_written_as_in_sympy():
         ("O(n) <= n", [], {}, "on the right"),
         ("n == O(O(n))", [], {}, "not as in"),
         ("n == 1/Omega(n)", [], {}, "not as in"),
+        ("Inf(Sup(x*y, (y, 0, 1)), (x, 0, 1)) == 0", [], {}, "cannot be nested"),
+        ("x <= 1", ["x == Sup(y, (y, 0, 1))"], {}, "only in the statement"),
+        ("Expect(X) <= n", ["n -> oo"], {"random": "X"}, "real variables alone"),
         ("n <= m", [], {"vector": "m"}, "none of the declarations"),
     ],
 )

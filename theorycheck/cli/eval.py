@@ -30,8 +30,12 @@ def run(options: Namespace) -> int:
     """Print the value. The status is 1 if there is none, and 3 if fewer digits are certain than were asked for."""
     expr = read_expr(options.expression, options.latex, NOTHING_KNOWN)
     point = _read_point(options.at, expr, options.latex)
-    job = (expr, point, options.digits, min(options.seconds / 10, 2))
     try:
+        if not expr.is_scalar:
+            from theorycheck.asymptotics.evaluating import evaluable
+
+            expr = evaluable(expr, point, options.seconds / 2)
+        job = (expr, point, options.digits, min(options.seconds / 10, 2))
         (outcome,) = parallel.run(lambda args: guaranteed(*args), [job], workers=1, seconds=options.seconds)
     except Undefined as error:
         return _report(Digits(None, None, None, 0), FAILED, f"undefined: {error}", options.json)

@@ -24,7 +24,7 @@ from theorycheck.errors import InputError
 from theorycheck.notation.batch import BatchLine, read_batch
 from theorycheck.notation.inputs import Inputs, check_integers
 from theorycheck.reports import results
-from theorycheck.reports.fields.of_claims import error_fields, result_fields
+from theorycheck.reports.fields.of_claims import error_fields, result_fields, stated_fields
 from theorycheck.search.limited import DEFAULT_SECONDS, decide_all
 from theorycheck.search.sides import sides_of
 from theorycheck.syntax.claim import Claim
@@ -70,7 +70,7 @@ def _one(options: Namespace) -> int:
         print(*lines, *(f"  {line}" for line in outline), sep="\n", flush=True)
     repairs = repairs_of(result, options.seconds / 2, claim) if wants_repairs else []
     if options.json:
-        print(json.dumps(result_fields(result, outline, repairs)))
+        print(json.dumps(result_fields(result, outline, repairs) | stated_fields(claim, result.verdict)))
     elif repairs:
         from theorycheck.reports.constants import repair_lines
 
@@ -103,8 +103,10 @@ def _batch(options: Namespace) -> int:
             if isinstance(line.content, Claim):
                 result = next(decided)
                 outline = results.proof_outline(result) if options.explain else []
-                fields = result_fields(result, outline)
-                text = "\n    ".join([results.headline(result), *outline])
+                fields = result_fields(result, outline) | stated_fields(line.content, result.verdict)
+                text = "\n    ".join(
+                    [results.headline(result), *outline, *map(str, filter(None, [fields.get("advice")]))]
+                )
             else:
                 message = f"{source}:{line.number}: {line.content}"
                 fields = error_fields(line.number, message)

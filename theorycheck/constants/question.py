@@ -40,8 +40,9 @@ class Question:
     def check(self) -> None:
         """Raise `InputError` unless the question is of that form."""
         claim, name = self.claim, self.name
-        relations = (relation for relation in (claim.statement, *claim.given) if not relation.is_limit)
-        if any(symbol not in SIGNS for relation in relations for symbol in relation.symbols):
+        if any("~" in symbol for relation in claim.given for symbol in relation.symbols):
+            raise InputError("a best constant needs each constant of the hypotheses written in")
+        if any(symbol not in SIGNS for symbol in claim.statement.symbols):
             raise InputError(f"write the relation with <= or >= and the constant {name} in its place")
         if any(map(has_order, claim.statement.sides)):
             raise InputError(f"write {name}*abs(e) in place of O(e)")

@@ -14,8 +14,8 @@ from theorycheck.constants.templates import is_uniform_bound
 from theorycheck.search.decide import decide
 from theorycheck.search.limited import hard_limit
 from theorycheck.search.result import Result
-from theorycheck.syntax.asymptotic import has_order
-from theorycheck.syntax.claim import Claim, Relation
+from theorycheck.syntax.asymptotic import hides_any_constant
+from theorycheck.syntax.claim import Claim
 
 if TYPE_CHECKING:
     from theorycheck.constants.repairs import Repair
@@ -50,16 +50,12 @@ def _decide_hidden(claim: Claim, seconds: float) -> Result:
     return replace(first if second.verdict == "unknown" else second, seconds=round(first.seconds + second.seconds, 4))
 
 
-def _hides_constant(statement: Relation) -> bool:
-    return any("~" in symbol for symbol in statement.symbols) or any(map(has_order, statement.sides))
-
-
 def repairs_of(result: Result, seconds: float, stated: Claim | None = None) -> list[Repair]:
     """The proved repairs of a refuted claim, which was `stated` so. A search that overruns or fails gives none."""
     claim = stated or result.claim
     if result.verdict != "refuted":
         return []
-    if claim.is_asymptotic and claim.limit is None and result.account and _hides_constant(claim.statement):
+    if claim.is_asymptotic and claim.limit is None and result.account and hides_any_constant(claim.statement):
         from theorycheck.asymptotics.ranges import narrower_range
 
         job = partial(narrower_range, claim, result.account, seconds)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 
 from theorycheck.search.result import Account, Optimum
+from theorycheck.syntax.asymptotic import hides_any_constant, likely_to_move
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import Expr
 
@@ -38,6 +39,14 @@ def rows(account: Account) -> Iterator[tuple[str, str]]:
     """(label, text) for each optimum, and for each scalar claim of the proof."""
     yield from optimum_rows(account.optima)
     yield from (("explicit", str(claim)) for claim in account.explicit or ())
+
+
+def about_the_range(stated: Claim, verdict: str) -> str:
+    """For a refuted bound with a hidden constant and no limit: what to add if a limit was meant."""
+    if verdict != "refuted" or stated.limit or not hides_any_constant(stated.statement) or not stated.statement.free:
+        return ""
+    example = f"{likely_to_move(stated.statement.free)} -> oo"
+    return f"Without a limit, a bound must hold on the whole range. If a limit was meant, add one such as {example}."
 
 
 def remark(verdict: str, claim: Claim, account: Account) -> str:

@@ -131,18 +131,13 @@ def as_html(bracket: Bracket) -> str:
     return str(htpy.div[htpy.b[headline(bracket)], results.claim_html(bracket.question.claim, rows(bracket))])
 
 
-def _away_from_end(repair: Repair) -> Iterator[str]:
-    (x, _), (symbol,) = repair.change.sides, repair.change.symbols
+def _repair_text(repair: Repair) -> str:
+    if repair.kind != "end":
+        return f"It is proved {'for' if repair.kind == 'range' else 'in the form'} {repair.change}."
     constants = f", with {results.point_text(account.constants)}" if (account := repair.result.account) else ""
-    yield f"  It fails only outside the range {repair.change}, where it is proved{constants}."
-    example = f"{x} -> oo" if symbol == ">=" else f"{x} -> 0+"
-    yield f"  Without a limit, a bound must hold on the whole range. If a limit was meant, add it, as in {example}."
+    return f"It fails only outside the range {repair.change}, where it is proved{constants}."
 
 
 def repair_lines(repairs: Iterable[Repair]) -> Iterator[str]:
     """A line for each repair."""
-    for repair in repairs:
-        if repair.kind == "end":
-            yield from _away_from_end(repair)
-            continue
-        yield f"  It is proved {'for' if repair.kind == 'range' else 'in the form'} {repair.change}."
+    return (f"  {_repair_text(repair)}" for repair in repairs)

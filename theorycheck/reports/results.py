@@ -122,8 +122,11 @@ def lines(result: Result, evidence: Sides | Expr | None = None, stated: Claim | 
         yield f"  This is {stated.statement} with a constant written in{ending}."
         if result.account and asymptotic.moves(result.account):
             yield f"  It is {asymptotic.headline(result.verdict, result.account)}, as {result.account.clock} grows."
-    if next_step := advice(result):
-        yield f"  {next_step}"
+    yield from (
+        f"  {text}"
+        for text in (advice(result), asymptotic.about_the_range(stated or result.claim, result.verdict))
+        if text
+    )
 
 
 def proof_outline(result: Result) -> list[str]:

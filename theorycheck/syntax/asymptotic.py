@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from theorycheck.errors import InputError
 from theorycheck.syntax.claim import EQUIVALENT, SIGNS, TENDS, Claim, Relation
 from theorycheck.syntax.expr import Expr, infinity
-from theorycheck.syntax.operators import ORDERS
+from theorycheck.syntax.operators import EXTREMA, ORDERS
 from theorycheck.syntax.traversal import subtrees
 
 _NEED_A_LIMIT = ("o", "Otilde")
+_USUALLY_LARGE = "nTtNmx"
 _HOLD_ORDERS = ("add", "neg", "mul", "div", "exp", "pow")
 
 
@@ -26,9 +27,24 @@ def order_terms(tree: Expr) -> Iterator[Expr]:
     return (part for part in subtrees(tree) if part.op in ORDERS)
 
 
+def binders(tree: Expr) -> Iterator[Expr]:
+    """Each distinct `Limit`, `Sup` and `Inf`."""
+    return (part for part in subtrees(tree) if part.op in ("Limit", *EXTREMA))
+
+
 def has_order(tree: Expr) -> bool:
     """Whether an order term occurs in the formula."""
     return any(True for _ in order_terms(tree))
+
+
+def hides_any_constant(relation: Relation) -> bool:
+    """Whether it has an order term, or a sign such as `<~`."""
+    return any("~" in symbol for symbol in relation.symbols) or any(map(has_order, relation.sides))
+
+
+def likely_to_move(names: frozenset[str]) -> str:
+    """The variable to name in advice about a missing limit."""
+    return next((name for name in _USUALLY_LARGE if name in names), min(names, default="n"))
 
 
 def check_asymptotic(claim: Claim) -> None:
@@ -36,7 +52,12 @@ def check_asymptotic(claim: Claim) -> None:
     _check_fields(claim)
     if any(symbol in TENDS for symbol in claim.statement.symbols):
         raise InputError("-> stands among the hypotheses; to claim a limit, write Limit(f, (x, a)) == b")
+    # The name of its variable makes a limit one along the integers, and nesting could get that variable renamed.
+    if any(any(binders(arg)) for side in claim.statement.sides for part in binders(side) for arg in part.args):
+        raise InputError("Limit, Sup and Inf cannot be nested; settle the inner one first, and write in its value")
     for relation in claim.given:
+        if any(part for side in relation.sides for part in binders(side)):
+            raise InputError(f"Limit, Sup and Inf stand only in the statement, not in the hypothesis {relation}")
         if any(map(has_order, relation.sides)) or {"~~", EQUIVALENT} & set(relation.symbols):
             raise InputError(f"in the hypothesis {relation}, write <~ or >~, or name the constant, as in a <= K*b")
     if any(map(has_order, claim.statement.sides[1:-1])):
@@ -48,7 +69,7 @@ def check_asymptotic(claim: Claim) -> None:
         return
     terms = [term for side in claim.statement.sides for term in order_terms(side) if term.op in _NEED_A_LIMIT]
     if terms or EQUIVALENT in claim.statement.symbols:
-        moving = min((terms[0].free if terms else None) or claim.statement.free or "n")
+        moving = likely_to_move((terms[0].free if terms else None) or claim.statement.free)
         raise InputError(f"{terms[0] if terms else '~'} needs a limit: add a hypothesis such as {moving} -> oo")
 
 

@@ -43,6 +43,8 @@ class StructuredParser(Parser):
 
     def trees(self) -> list[Expr]:
         """The whole text, as trees of any sort that commas separate."""
+        if sign := next((token for token in self.tokens if token.text in ASYMPTOTIC_SIGNS), None):
+            raise self.error(f"{sign.text} needs a claim about real variables alone; write its constant in", sign)
         trees = self.family()
         self.finish()
         return trees

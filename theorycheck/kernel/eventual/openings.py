@@ -20,9 +20,8 @@ from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.syntax.asymptotic import check_asymptotic, fixed_variables, has_order
 from theorycheck.syntax.claim import SYMBOLS, Claim
 from theorycheck.syntax.expr import OO, ZERO, Expr, node, var
-from theorycheck.syntax.operators import EXTREMA
 from theorycheck.syntax.sorts import NUMBERS
-from theorycheck.syntax.traversal import applications, subtrees
+from theorycheck.syntax.traversal import applications
 
 Path = Mapping[str, Expr]
 _FALSE = relation(ZERO, ">", ZERO)
@@ -105,9 +104,6 @@ def _require_meaning(claim: Claim) -> None:
         raise Rejected(str(error)) from None
     is_plain = claim.sorts == NUMBERS and not claim.conditions and not any(map(applications, claim.trees))
     require(is_plain, "limits and orders are about real variables alone")
-    # The name of its variable makes a limit one along the integers, and nesting could get that variable renamed.
-    binders = (part for tree in claim.trees for part in subtrees(tree) if part.op in ("Limit", *EXTREMA))
-    require(all(arg.is_scalar for part in binders for arg in part.args), "Limit, Sup and Inf cannot be nested")
 
 
 def proved(opening: Opening, path: Path, constants: tuple[Expr, ...]) -> list[Aim]:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from theorycheck.reports.asymptotic import about_the_range
 from theorycheck.reports.fields import Fields
 from theorycheck.search.result import Doubt, Result
+from theorycheck.syntax.claim import Claim
 
 if TYPE_CHECKING:
     from theorycheck.constants.repairs import Repair
@@ -27,6 +29,12 @@ def result_fields(result: Result, outline: Sequence[str] = (), repairs: Sequence
     if repairs:
         fields["repairs"] = list(map(repair_fields, repairs))
     return fields
+
+
+def stated_fields(stated: Claim, verdict: str) -> Fields:
+    """The declarations of the claim as it was put, and any advice on it."""
+    advice = about_the_range(stated, verdict)
+    return {**stated.declarations, **({"advice": advice} if advice else {})}
 
 
 def verdict_fields(result: Result) -> Fields:
