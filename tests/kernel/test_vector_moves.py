@@ -71,6 +71,8 @@ FALSE = [
     combined("a*u == 0; a >= 0", "u", "a >= 0"),
     combined("f(u + v) == f(u) + f(v)"),
     combined("Sum(a*u, (a, 1, n)) == a*Sum(u, (a, 1, n))"),
+    ("dot(u, u) == 1", ("direction", "u")),
+    ("a^2 == 1", ("direction", "a")),
     ("u == 0", ("length", "u")),
     ("u == 0; dot(u, v) <= 0", ("length", "u")),
     ("norm(u/a) >= 0", ("length", "u/a")),

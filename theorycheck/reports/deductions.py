@@ -22,6 +22,7 @@ _REASONS = {
     "renumber": "Moving the index,",
     "variance": "By the definition of the variance,",
     "vanishes": "As its mean is 0,",
+    "direction": "Choose a vector {0} with",
     "belongs": "By {0},",
 }
 # These only show that something has a value, or restate what is known.

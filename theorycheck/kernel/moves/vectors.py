@@ -1,5 +1,6 @@
 """Inner products and lengths. A number counts as a vector of one coordinate."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 from theorycheck.kernel.context import Context
@@ -112,3 +113,11 @@ def length(known: Known, vector: Expr) -> None:
         known.learn_condition(fact)
     if known.is_true(node("<=", square, ZERO)):
         known.learn_condition(node("==", vector, ZERO))
+
+
+@move
+def direction(known: Known, name: str) -> None:
+    """The dimension is at least 1, so a new name may stand for a fixed vector of length 1."""
+    require(name.isidentifier() and name not in known.names, f"the name {name} is not new")
+    known.sorts = replace(known.sorts, vectors=known.sorts.vectors | {name})
+    known.learn_condition(node("==", node("dot", var(name), var(name)), ONE))

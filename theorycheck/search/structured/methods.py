@@ -33,7 +33,7 @@ from theorycheck.search.structured.chance import (
     sums,
     symmetry,
 )
-from theorycheck.search.structured.vectors import averages, bounds, integrable, jensen, terms
+from theorycheck.search.structured.vectors import arguments, averages, bounds, curvatures, integrable, jensen, terms
 from theorycheck.search.structured.vectors import deciding as vectors
 from theorycheck.search.structured.work import Method, Methods
 
@@ -47,11 +47,13 @@ GROUNDING: list[Method] = [
     grounding.indicators,
     grounding.equal_arguments,
     terms.lengths,
+    curvatures.curvatures,
 ]
 
 _NORMALISING: list[Method] = [forms.normalise, averages.normalise, ranges.align, *GROUNDING, closing.linearly]
 _AVERAGED_VECTORS = showing.apart(
     jensen.averaged_facts,
+    jensen.explicit_weights,
     *_NORMALISING,
     vectors.by_squares,
     comparing.summed,
@@ -107,6 +109,7 @@ _BROAD: list[Method] = [
     symmetry.mirrored,
     cases.on_indicators,
     vectors.by_squares,
+    arguments.by_arguments,
     vectors.only(jensen.inwards, jensen.inner_products, _AVERAGED_VECTORS),
     tangents.termwise,
     showing.apart(named.inequalities, *_NORMALISING, comparing.signs, closing.fully, comparing.order, closing.fully),

@@ -26,7 +26,12 @@ _MAX_BOUNDS = 6
 
 def by_bounds(scene: Scene, goal: Expr, _effort: int) -> None:
     """Try with the inner products multiplied out, and with the inequalities for them, for lengths and for values."""
-    is_wanted = is_about_vectors(scene) and BUSY not in scene.marks and closing.is_comparison(scene, goal)
+    is_wanted = (
+        is_about_vectors(scene)
+        and closing.GUESSING not in scene.marks
+        and BUSY not in scene.marks
+        and closing.is_comparison(scene, goal)
+    )
     if not is_wanted or not any(map(is_geometric, parts_of(goal))) or not scene.is_due("bounds", goal):
         return
     for add in (_expand, _bound)[:: 1 if goal.op == "==" else -1]:

@@ -42,6 +42,8 @@ def by_squares(scene: Scene, goal: Expr, effort: int) -> None:
     """Show the goal from the facts, the classes of the functions, and that squares are not negative."""
     if not is_about_vectors(scene) or BUSY in scene.marks or any(map(infinity, goal.args)):
         return
+    if closing.GUESSING in scene.marks and not are_related(scene):
+        return
     is_vectorial = any(is_vector(scene, side) for side in goal.args)
     if is_vectorial or any(map(is_geometric, parts_of(goal) if effort < 2 else occurring(scene, goal))):
         _attempt(scene, goal)

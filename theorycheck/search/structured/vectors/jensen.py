@@ -7,8 +7,10 @@ from contextlib import suppress
 from functools import partial
 from itertools import permutations
 
+from theorycheck.kernel.context import Context
 from theorycheck.kernel.moves.classes import inequalities
 from theorycheck.kernel.moves.vectors import multiples
+from theorycheck.search.primitives.sums import antidifference
 from theorycheck.search.structured import closing, comparing, library, products
 from theorycheck.search.structured.atoms import AVERAGED, atoms_of
 from theorycheck.search.structured.averaging import Averaging, by_measure
@@ -27,9 +29,9 @@ from theorycheck.search.structured.vectors.terms import (
     points_of,
 )
 from theorycheck.syntax.claim import NONZERO, NULL
-from theorycheck.syntax.expr import ONE, ZERO, Expr, node, total
+from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node, total
 from theorycheck.syntax.sorts import applied, function_of, is_application
-from theorycheck.syntax.traversal import replace_parts
+from theorycheck.syntax.traversal import replace_parts, substitute
 
 _MAX_FACTS = 24
 
@@ -50,6 +52,22 @@ def averaged_facts(scene: Scene, goal: Expr, _effort: int) -> None:
                     offer.show(group_facts.inner)
                     averages.sum_up(group_facts.averaging, offer.condition)
             group_facts.triangles()
+
+
+def explicit_weights(scene: Scene, goal: Expr, _effort: int) -> None:
+    """The closed form of each sum of explicit weights."""
+    for weights in (
+        atom for atom in scene.focus(goal) if atom.op == "Sum" and atom.is_scalar and scene.is_number(atom)
+    ):
+        body, index, lower, upper = weights.args
+        primitive = None if infinity(upper) or weights in scene.forms else antidifference(Context.of(), body, index, ())
+        if primitive is not None:
+            form = scene.atoms.poly(
+                substitute(primitive, {index.name: upper + 1}) - substitute(primitive, {index.name: lower})
+            ).expr
+            closing.explicitly(scene, equation := node("==", weights, form))
+            if scene.holds(equation):
+                scene.define(weights, form)
 
 
 def inwards(scene: Scene, goal: Expr, effort: int) -> None:

@@ -10,12 +10,12 @@ from itertools import combinations
 from theorycheck.kernel.algebra import UNIT
 from theorycheck.kernel.deduction import is_mean
 from theorycheck.search.structured import closing, grounding
-from theorycheck.search.structured.atoms import AVERAGED, atoms_of
+from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.search.structured.vectors.spans import Span, added, is_vector
 from theorycheck.syntax.claim import NONZERO, Claim
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node
-from theorycheck.syntax.operators import BINDERS, CLASSES, INDEX, Sort
+from theorycheck.syntax.operators import BINDERS, CLASSES, INDEX, unknown_name
 from theorycheck.syntax.sorts import function_of, is_application
 from theorycheck.syntax.traversal import rebuild, subtrees
 
@@ -55,14 +55,25 @@ def are_related(scene: Scene) -> bool:
 
 @lru_cache(maxsize=16)
 def _are_related(claim: Claim) -> bool:
-    parts = [part for tree in claim.trees for part in subtrees(tree)]
-    shapes = {rebuild(part, _without_indices) for part in parts if part.op in ("dot", "norm")}
-    is_vectorial = (part.args[0] for part in parts if part.op in (*AVERAGED, "==", "!="))
-    return (
-        len(shapes) > 1
-        or any(part.op in CLASSES for part in parts)
-        or any(claim.sorts.of(each) is Sort.VECTOR for each in is_vectorial)
-    )
+    shapes = {rebuild(part, _without_indices) for tree in claim.trees for part in _largest(tree, ("dot", "norm"))}
+    outside = [part for tree in claim.trees for part in subtrees(rebuild(tree, _without_products))]
+    values = {part for part in outside if is_application(part)}
+    is_tied = any(part.op in CLASSES for part in outside) and (len(values) > 1 or any(map(_has_application, shapes)))
+    bare = (arg for part in outside if not is_application(part) for arg in part.args)
+    is_bare = any((unknown_name(arg.op) if arg.op.endswith(INDEX) else arg.name) in claim.sorts.vectors for arg in bare)
+    return len(shapes) > 1 or is_tied or is_bare or any(part.op == "grad" for part in outside)
+
+
+def _largest(tree: Expr, ops: tuple[str, ...]) -> list[Expr]:
+    return [tree] if tree.op in ops else [part for arg in tree.args for part in _largest(arg, ops)]
+
+
+def _has_application(tree: Expr) -> bool:
+    return any(map(is_application, subtrees(tree)))
+
+
+def _without_products(tree: Expr) -> Expr:
+    return ONE if tree.op in ("dot", "norm") else tree
 
 
 def _without_indices(tree: Expr) -> Expr:
