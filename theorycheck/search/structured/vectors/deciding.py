@@ -103,8 +103,11 @@ def _equate(scene: Scene, goal: Expr, cases: int) -> None:
         _bound(scene, node("<=", node("dot", left - right, left - right), ZERO), cases)
         show_zero(scene, left, right)
     else:
-        for symbol in ("<=", ">="):
-            _bound(scene, node(symbol, left, right), cases)
+        branches = {node(symbol, left, right): scene.branch() for symbol in ("<=", ">=")}
+        for side, branch in branches.items():
+            _bound(branch, side, cases)
+        for side, branch in branches.items():
+            scene.keep(side, branch)
 
 
 def _bound(scene: Scene, goal: Expr, cases: int) -> None:
@@ -113,7 +116,8 @@ def _bound(scene: Scene, goal: Expr, cases: int) -> None:
     vanishing(scene, goal)
     _order_points(scene, goal)
     problem, conditions = Problem(scene.branch(), goal), []
-    for way in (_directly, _squared):
+    has_root = any(part.op == "sqrt" for side in goal.args for part in (side, *side.args[: 2 * (side.op == "mul")]))
+    for way in (_squared, _directly) if has_root else (_directly, _squared):
         try:
             way(problem, goal)
             scene.keep(goal, problem.scene)
@@ -153,10 +157,12 @@ def _directly(problem: Problem, goal: Expr) -> None:
 
 
 def _squared(problem: Problem, goal: Expr) -> None:
-    """Compare the squares, where the goal bounds lengths or an absolute value from above."""
+    """Compare the squares, where the goal bounds lengths or roots from above."""
     scene, span = problem.scene, problem.span
     gap = span.poly(excess(goal))
-    roots = gap.collect(lambda atom: span.atoms.reveal(atom.expr).op in ("norm", "sqrt"))
+    rooted = {atom for powers in gap.terms for atom, power in powers if power.denominator == 2}
+    rooted = {atom for atom in rooted if any(map(is_geometric, parts_of(span.atoms.reveal(atom.expr))))}
+    roots = gap.collect(lambda atom: atom in rooted or span.atoms.reveal(atom.expr).op == "norm")
     below = Poly.sum(Poly.of(powers) * scale for powers, scale in roots.items() if powers and _is_negative(scale))
     if not below:
         raise Missing(f"{goal} bounds no length")

@@ -22,7 +22,6 @@ from theorycheck.search.structured.vectors.spans import Span, is_vector
 from theorycheck.search.structured.vectors.terms import (
     classes_of,
     is_about_vectors,
-    is_geometric,
     measure,
     occurring,
     parts_of,
@@ -51,7 +50,7 @@ def averaged_facts(scene: Scene, goal: Expr, _effort: int) -> None:
                 with suppress(*SETBACKS):
                     offer.show(group_facts.inner)
                     averages.sum_up(group_facts.averaging, offer.condition)
-            group_facts.triangles()
+            group_facts.outside(goal)
 
 
 def explicit_weights(scene: Scene, goal: Expr, _effort: int) -> None:
@@ -139,6 +138,7 @@ class _Group:
         self.bodies = {mean: self.averaging.body(mean) for mean in means}
         self.inner.ground(*self.bodies.values(), *self.inner.indices)
         self.moving = [part for body in self.bodies.values() for part in parts_of(body) if self.averaging.moves(part)]
+        self.within = [*self.moving, *filter(self.averaging.moves, occurring(self.inner, ZERO))]
 
     def offers(self) -> Iterator[Offer]:
         """What is worth adding up."""
@@ -162,6 +162,7 @@ class _Group:
         yield from self._steps()
         yield from self._tangents()
         yield from self._spreads()
+        yield from self._sides()
 
     def _weighings(self, vector: Expr) -> Iterator[tuple[Expr, Expr]]:
         """Each way to see the vector as a moving number times another vector."""
@@ -212,13 +213,20 @@ class _Group:
                 for weight in self._weights_of(applied(function, point)):
                     for anchor in anchors or filter(None, [self._centre(weight, point)]):
                         for ends in ((anchor, point), (point, anchor))[: 1 + has_slope]:
-                            for fact in inequalities(kind, *ends):
-                                yield from self._scaled(weight, Offer(fact, show=partial(functions.take, kind, *ends)))
+                            yield from (
+                                each for offer in self._between(kind, *ends) for each in self._scaled(weight, offer)
+                            )
+
+    def _between(self, kind: Expr, x: Expr, y: Expr) -> list[Offer]:
+        """What the class says of two points. A Lipschitz bound is also squared."""
+        offers = [Offer(fact, show=partial(functions.take, kind, x, y)) for fact in inequalities(kind, x, y)]
+        is_squared = kind.op == "lipschitz" and any(part.op == "pow" for part in self.moving)
+        return [*offers, product(*offers)] if is_squared else offers
 
     def _steps(self) -> Iterator[Offer]:
         """Each class, between the points at one index: from one whose gradient occurs to the others."""
         span = Span(self.inner)
-        within = [*self.moving, *(part for part in occurring(self.inner, ZERO) if self.averaging.moves(part))]
+        within = self.within
         for offer in functions.consequences(span, within, has_lengths=False):
             # Only gradients that occur are of use.
             if all(part in within for part in parts_of(offer.condition) if part.op == "grad"):
@@ -237,9 +245,8 @@ class _Group:
         """Squares about the mean, and the best multiple of a moving number."""
         found = [pair for body in self.bodies.values() if is_vector(self.scene, body) for pair in self._weighings(body)]
         for part in (part for part in self.moving if part.op == "norm" and is_vector(self.scene, part.args[0])):
-            pairs = multiples(self.scene.known.sorts, part.args[0])
-            found.append((ONE, total(a * v for a, v in pairs if self.averaging.moves(a * v))))
-        squared = any(is_geometric(part) and part.op in ("dot", "norm") for part in self.moving)
+            found.append((ONE, self._moving_part(part.args[0])))
+        squared = any(part.op in ("dot", "norm") for part in self.within)
         for weight, vector in dict.fromkeys(found) if squared or self.averaging.index is not None else ():
             choices = [(weight, vector, ONE)] + [(ONE, vector, weight)] * (weight is not ONE)
             for scale, own, shape in choices:
@@ -249,15 +256,40 @@ class _Group:
                     square = Offer(node(">=", node("dot", off, off), ZERO), show=partial(measure, vector=off))
                     yield from self._scaled(scale, square)
 
-    def triangles(self) -> None:
-        """The triangle inequality for each sum or mean whose length occurs."""
-        span = Span(self.scene)
-        lines = [part.args[0] for part in self.parts if part.op == "norm" and is_vector(self.scene, part.args[0])]
-        within = {vector for line in lines for vector in (*parts_of(line), *span.coordinates(line))}
-        if any(part.op == "norm" for part in self.moving) or self.averaging.index is not None:
-            for mean in (mean for mean in self.bodies if mean in within and is_vector(self.scene, mean)):
-                with suppress(*SETBACKS):
+    def _sides(self) -> Iterator[Offer]:
+        """The triangle inequality for each length that is not squared, with its moving and its fixed part."""
+        span, bodies = Span(self.inner), [body for body in self.bodies.values() if not is_vector(self.scene, body)]
+        for vector in norms.unsquared(span, [node("==", body, ZERO) for body in bodies]):
+            moving = self._moving_part(vector)
+            fixed = span.vector(span.coordinates(vector - moving))
+            if moving is not ZERO and fixed is not ZERO:
+                yield from norms.triangles(span, norms.lines(span, [vector, moving, fixed]))
+
+    def _moving_part(self, vector: Expr) -> Expr:
+        return total(a * v for a, v in multiples(self.scene.known.sorts, vector) if self.averaging.moves(a * v))
+
+    def outside(self, goal: Expr) -> None:
+        """What ties each sum or mean of vectors to sums or means of numbers."""
+        scene = self.scene
+        is_measured = self.averaging.index is not None or any(part.op == "norm" for part in self.within)
+        lines = norms.unsquared(Span(scene), [goal, *(fact.condition for fact in scene.hypotheses(goal))])
+        for mean in filter(self.averaging.is_alike, averages.vector_means(scene, goal)):
+            body = self.bodies.setdefault(mean, self.averaging.body(mean))
+            with suppress(*SETBACKS):
+                if mean not in scene.forms and any(part.op == "dot" for part in parts_of(body)):
+                    self._project(mean)
+                if lines and is_measured:
                     self.triangle(mean)
+
+    def _project(self, mean: Expr) -> None:
+        """Take the inner product with each fixed vector inside, as the normal form could take out either of two."""
+        averaging, sorts = self.averaging, self.scene.known.sorts
+        vectors = (v for part in self.moving if part.op == "dot" for arg in part.args for _, v in multiples(sorts, arg))
+        for vector in (vector for vector in dict.fromkeys(vectors) if not averaging.moves(vector)):
+            weights = {averaging.mean(node("dot", vector, self.bodies[mean])): ONE, mean: -vector}
+            self.scene.show_value(*weights)
+            restate(self.inner, averaging.pointwise(weights, ZERO, "=="))
+            averaging.average(weights, ZERO, "==", 0)
 
     def triangle(self, mean: Expr) -> Expr:
         """Show that the length of a sum or a mean is at most that of the lengths, and return that."""

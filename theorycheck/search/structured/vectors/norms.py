@@ -10,6 +10,7 @@ from itertools import combinations
 from theorycheck.kernel.algebra import UNIT, Poly
 from theorycheck.search.assembling import Missing
 from theorycheck.search.structured import library
+from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.search.structured.vectors.offers import DERIVED, Offer, restate
 from theorycheck.search.structured.vectors.spans import Coordinates, Span, added, shows_scalar
@@ -58,7 +59,10 @@ def lines(span: Span, vectors: Iterable[Expr]) -> list[Expr]:
     scene, found = span.scene, list[Expr]()
     for vector in sorted(dict.fromkeys(vectors), key=lambda vector: _bulk(span, vector)):
         norm = measure(scene, vector)
-        if norm not in scene.forms and not is_multiple(span, vector, found):
+        if norm in scene.forms:
+            plain = [atom.args[0] for atom in atoms_of(scene.in_forms(norm)) if atom.op == "norm"]
+            found += [each for each in plain if each not in found]
+        elif vector not in found and not is_multiple(span, vector, found):
             found.append(vector)
     span.forget()
     return found

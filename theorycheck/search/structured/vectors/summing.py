@@ -27,7 +27,7 @@ from theorycheck.syntax.sorts import is_application
 if TYPE_CHECKING:
     from theorycheck.search.structured.vectors.weighing import Weights
 
-_MAX_FACTORS, _MAX_SOLUTIONS = 12, 3
+_MAX_FACTORS, _MAX_SOLUTIONS, _MAX_POINTS = 12, 3, 3
 
 
 class Degenerate(Missing):
@@ -131,8 +131,9 @@ class Problem:
         for norm in (norm for norm in lengths if norm in span.rooted):
             square = self._form(node(">=", node("dot", *norm.args * 2), ZERO)) or {}
             columns.append(Column(square | {(norm, norm): -UNIT}, False, DEFINED))
-        setback = Missing("no weights were found")
-        for weights in islice(weighings(wanted, columns, samples, self.scene.work.tick), _MAX_SOLUTIONS):
+        is_hurried = closing.GUESSING in self.scene.marks or (self.scene.work.effort < 2 and unknowns.promoted)
+        setback, points = Missing("no weights were found"), 1 if is_hurried else _MAX_POINTS
+        for weights in islice(weighings(wanted, columns, samples, self.scene.work.tick, points), _MAX_SOLUTIONS):
             try:
                 return self._prove(goal, weights, [offer for offer, _ in offered])
             except Missing as error:

@@ -20,7 +20,7 @@ from theorycheck.search.structured.vectors.quadratics import Quadratic
 from theorycheck.search.structured.vectors.ratios import Field, Ratio
 from theorycheck.syntax.expr import ONE, Expr
 
-_MAX_POINTS, _MAX_FACTS, _MAX_TRIALS, _MAX_BRANCHES, _MAX_TERMS = 3, 14, 40, 4, 400
+_MAX_FACTS, _MAX_TRIALS, _MAX_BRANCHES, _MAX_TERMS = 14, 40, 4, 400
 _SLIGHT = 1e-3
 
 Matrix = dict[Expr, dict[Expr, Ratio]]
@@ -51,16 +51,16 @@ class Weights(NamedTuple):
 
 
 def weighings(
-    goal: Quadratic, columns: Sequence[Column], samples: Samples, tick: Callable[[], None]
+    goal: Quadratic, columns: Sequence[Column], samples: Samples, tick: Callable[[], None], points: int
 ) -> Iterator[Weights]:
-    """Weights that seem right at all the sample points."""
+    """Weights that seem right at all the sample points. The facts are chosen at so many of them in turn."""
     yield from _Completion(goal, {}, samples, tick).solutions()
     table, plain = _Table(goal, columns, samples), [i for i, column in enumerate(columns) if not column.is_product]
     every = list(range(len(columns)))
     # Products of facts open many routes that hold at one point only, so these are first tried without squares.
     for chosen, has_squares in [(every, False), (plain, True), (every, True)] if plain != every else [(every, True)]:
         pending, used, tried = table.ordinary_points(), dict[int, float](), [set[int]()]
-        for _ in range(_MAX_POINTS):
+        for _ in range(points):
             if not pending or (found := table.cheapest(point := pending.pop(0), chosen, has_squares)) is None:
                 break
             used = dict.fromkeys(used, 0.0) | found
