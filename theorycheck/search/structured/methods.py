@@ -79,8 +79,8 @@ _BY_CHANCE: list[Method] = [
     symmetry.by_a_copy,
     symmetry.contracted,
     closing.linearly,
-    conditioning.conditioned,
     concentration.concentration,
+    conditioning.conditioned,
     showing.apart(moments.second_moments, *_IN_FORMS),
 ]
 _QUICK: list[Method] = [
@@ -167,6 +167,7 @@ METHODS = Methods(
         events.by_simple_events,
         factoring.unconditioned,
         sums.of_square,
+        sums.of_vector_means,
         nesting.mean_of_sum,
         nesting.picked,
         nesting.reordered,

@@ -18,6 +18,7 @@ from theorycheck.search.structured.averaging import Averaging
 from theorycheck.search.structured.scene import SETBACKS, Scene, in_order
 from theorycheck.syntax.claim import NEGATIVE, POSITIVE, as_relation
 from theorycheck.syntax.expr import ONE, ZERO, Expr, call, infinity, node, number, total
+from theorycheck.syntax.sorts import is_application
 
 _MAX_GUESSES = 8
 _MAX_COMBINED = 12
@@ -109,7 +110,11 @@ def dominate(scene: Scene, mean: Expr, bound: Expr, reasons: Iterable[Expr] | No
     if reasons is None:
         scope.frozen.update(atom for atom in atoms_of(asked) if is_mean(atom) or atom.op == "Sum")
         scope.marks.add(closing.GUESSING)
-        scope.show(asked, 1)
+        if any(atom.op in ("Ind", "norm", "dot") or is_application(atom) for atom in atoms_of(asked)):
+            scope.show(asked, 1)
+        else:
+            scope.ground(asked.args[0], asked.args[1])
+            closing.fully(scope, asked)
     else:
         closing.conclude(scope, asked, reasons)
     scope.make("dominated", mean, larger)
@@ -220,11 +225,11 @@ def _by_size(scene: Scene, mean: Expr, body: Expr) -> None:
             return
 
 
-def _structural_bounds(scene: Scene, body: Expr) -> Iterator[tuple[Expr, list[Expr] | None]]:
+def _structural_bounds(scene: Scene, body: Expr) -> Iterator[tuple[Expr, list[Expr]]]:
     with suppress(*SETBACKS):
         bound = fixed_bound(scene, body)
         yield bound, [node("<=", call("abs", body), bound)]
-    if body.op == "mul" and scene.is_number(body):
+    if body.op == "mul" and scene.is_number(body) and all(map(scene.is_random, body.args)):
         for first, second in (body.args, body.args[::-1]):
             with suppress(*SETBACKS):
                 bound = fixed_bound(scene, first)
@@ -234,7 +239,8 @@ def _structural_bounds(scene: Scene, body: Expr) -> Iterator[tuple[Expr, list[Ex
         with suppress(*SETBACKS):
             yield from _bounds_on_square(scene, body.args[0])
     if body.op == "dot" and body.args[0] is not body.args[1]:
-        yield total(node("norm", arg) ** 2 for arg in body.args), None
+        found = library.use(scene, "dot-below-squares", 0, x=body.args[0], y=body.args[1])
+        yield found.args[1], [found]
     if body.op == "sqrt":
         yield ONE + call("abs", body.args[0]), []
 
@@ -265,12 +271,13 @@ def by_others(scene: Scene, mean: Expr) -> None:
     """Try bounds built from the known integrands that share a name. A bound's own mean is not guessed at."""
     if mean.op != "Expect" or len(mean.args) > 1 or scene.known.sure is not None or _GUESSED in scene.marks:
         return
-    if scene.is_due("dominated", mean):
-        body = mean.args[0]
-        for bound in list(dict.fromkeys(_guessed_bounds(scene, body, _integrands(scene, body))))[:_MAX_GUESSES]:
+    body = mean.args[0]
+    for bound in list(dict.fromkeys(_guessed_bounds(scene, body, _integrands(scene, body))))[:_MAX_GUESSES]:
+        if (key := (mean, bound, scene.work.steps, *scene.assumed)) not in scene.work.failures:
             with suppress(*SETBACKS):
                 dominate(scene, mean, bound)
                 return
+            scene.work.failures.add(key)
 
 
 def _guessed_bounds(scene: Scene, body: Expr, others: list[Expr]) -> Iterator[Expr]:

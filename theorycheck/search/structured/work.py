@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import permutations
 from typing import TYPE_CHECKING, NamedTuple
@@ -56,6 +56,7 @@ class Work:
         self.atoms = Atoms(self.taken)
         self.round, self.effort, self.steps, self._depth = 0, 1, 0, 0
         self._lemmas: dict[Claim, Lemma | None] = {}
+        self.failures: set[Hashable] = set()  # Costly guesses that no other scene should repeat.
         self._searches: dict[Claim, ProofSearch] = {}
 
     def begin_round(self, effort: int, steps: int) -> None:

@@ -10,11 +10,11 @@ from itertools import permutations
 from theorycheck.kernel.spelling import canonical, place
 from theorycheck.search.assembling import Missing
 from theorycheck.search.structured import closing, library
-from theorycheck.search.structured.atoms import AVERAGED, atoms_of
+from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.averaging import Averaging
 from theorycheck.search.structured.chance.generating import Bounding, Way, stated_rates
-from theorycheck.search.structured.chance.plainer import in_plain_terms
-from theorycheck.search.structured.chance.spans import above, parts_of, tidy
+from theorycheck.search.structured.chance.plainer import in_plain_terms, simplified, take_equations
+from theorycheck.search.structured.chance.spans import parts_of, tidy
 from theorycheck.search.structured.chance.steps import CHANCE, easily, mean_of, pull_out, speaks_of
 from theorycheck.search.structured.forms import plainest
 from theorycheck.search.structured.scene import SETBACKS, Scene
@@ -38,6 +38,7 @@ def concentration(scene: Scene, goal: Expr, effort: int) -> None:
                 with suppress(*SETBACKS):
                     scope = scene.branch()
                     scope.marks.add(_MARK)
+                    take_equations(scope)
                     method(scope, goal, mean, way)
                     scope.frozen.add(mean)
                     _close(scope, goal, effort)
@@ -99,24 +100,6 @@ def _telescoped(scene: Scene, parts: dict[Expr, Expr]) -> dict[Expr, Expr]:
     return parts
 
 
-def _simplified(scene: Scene, tree: Expr) -> Expr:
-    """A plainer formula that is known to be at least this one: its sums worked out, or bounded by a hypothesis."""
-    scene.show_value(tree)
-    form = tidy(scene, plainest(scene, tree))
-    if _is_averaged(form):
-        scene.ground(form)
-        for atom in scene.focus(tree):
-            if atom.op in ("Sum", "Expect", "Var") and scene.is_number(atom) and not scene.is_random(atom):
-                plainest(scene, atom)
-        form = above(scene, form, _is_averaged) or form
-    easily(scene, node("<=", tree, form))
-    return form
-
-
-def _is_averaged(tree: Expr) -> bool:
-    return any(atom.op in AVERAGED for atom in atoms_of(tree))
-
-
 def _of_exponential(scene: Scene, _goal: Expr, mean: Expr, way: Way) -> None:
     if way is Way.STATED and all(atom.op != "Sum" for atom in atoms_of(mean.args[0])):
         raise Missing("nothing is gained")
@@ -133,7 +116,7 @@ def _exponent(scene: Scene, mean: Expr, way: Way) -> Expr:
     found = bounding.claim(core, bounding.of(scene, core, given), given)
     equal = pull_out(scene, mean, ONE if rest is ZERO else call("exp", rest), found.args[0])
     exponent = found.args[1].args[0]
-    plain = _simplified(scene, exponent + rest)
+    plain = simplified(scene, exponent + rest)
     library.use(scene, "exponential-shift", 0, M=mean, r=rest, z=found.args[0], e=exponent, w=plain)
     scene.note_idle(mean, equal)
     return plain
@@ -217,9 +200,9 @@ def _chernoff(scene: Scene, event: Expr, way: Way) -> Expr:
     if way is Way.STATED:
         return _at_stated_rate(scene, core, level, markov)
     profile = Bounding(way).of(scene, core)
-    gap = tidy(scene, -_simplified(scene, profile.mean - level))
+    gap = tidy(scene, -simplified(scene, profile.mean - level))
     easily(scene, node(">=", gap, ZERO))
-    spread = _simplified(scene, profile.spread)
+    spread = simplified(scene, profile.spread)
     easily(scene, node(">=", spread, ZERO), 2)
     easily(scene, node(">", spread + profile.scale * gap, ZERO), 2)
     terms = {"t": gap, "w": spread, "c": profile.scale}
@@ -242,7 +225,7 @@ def _at_stated_rate(scene: Scene, core: Expr, level: Expr, markov: Callable[[Exp
             bounding = Bounding(Way.STATED, rate, proves=True)
             found = bounding.claim(core, bounding.of(scene, core))
             exponent = found.args[1].args[0]
-            plain = _simplified(scene, exponent)
+            plain = simplified(scene, exponent)
             first = markov(rate)
             goal = node("<=", first.args[0], call("exp", plain - rate * level))
             closing.conclude(scene, goal, [first, found, node("<=", exponent, plain)])
@@ -266,7 +249,7 @@ def _of_maximum(scene: Scene, _goal: Expr, mean: Expr, way: Way) -> None:
                 return
         raise Missing("no hypothesis states a rate")
     profile = Bounding(way).of(inner, core)
-    level, spread = _simplified(inner, slope * profile.mean + rest), _simplified(inner, slope**2 * profile.spread)
+    level, spread = simplified(inner, slope * profile.mean + rest), simplified(inner, slope**2 * profile.spread)
     if way is not Way.RANGE or index.name in level.free | spread.free or len(mean.args) > 1:
         raise Missing("the terms are not sub-Gaussian alike")
     easily(scene, node(">", spread, ZERO))

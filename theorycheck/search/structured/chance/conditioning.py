@@ -10,7 +10,7 @@ from theorycheck.search.structured import closing
 from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.averaging import Averaging
 from theorycheck.search.structured.chance.steps import (
-    CONDITIONED,
+    AFRESH,
     chain,
     factors_of,
     hypotheses_on,
@@ -19,10 +19,10 @@ from theorycheck.search.structured.chance.steps import (
     recast,
     rewrite,
     speaks_of,
+    worked_out,
 )
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.search.structured.tangents import by_tangents
-from theorycheck.syntax.claim import NULL
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, product
 from theorycheck.syntax.traversal import outer_subtrees
 
@@ -55,8 +55,8 @@ def take_out(scene: Scene, mean: Expr, weight: Expr, inner: Expr, op: str) -> Ex
     if weight is ONE:
         return nested
     whole, weighted = nested.args[0], node(op, weight, inner)
-    found = Averaging(scene, whole).average({whole: -ONE, inner: weight}, ZERO, "==", 1)
-    scene.show(node("==", whole, weighted), 1) if found else None
+    Averaging(scene, whole).average({whole: -ONE, inner: weight}, ZERO, "==", 1)
+    scene.show(node("==", whole, weighted), 1)
     return chain(scene, mean, nested, recast(scene, nested, weighted, 0))
 
 
@@ -75,15 +75,16 @@ def flattened(scene: Scene, mean: Expr) -> Expr | None:
 
 @rewrite("given")
 def by_hypothesis(scene: Scene, mean: Expr) -> Expr | None:
-    """A mean in which a factor gives way to the value that a hypothesis gives to its conditional mean."""
-    hypotheses_on(scene, mean)
-    values = [pair for pair, signs in scene.known.signs.items() if signs == NULL and pair not in scene.derived]
-    values = [(own, value) for own, value in values if own.op == "Expect" and is_conditional(own) and own is not mean]
-    values = [(own, value) for own, value in values if not any(map(is_conditional, outer_subtrees(value)))]
-    for weight, part, op in _ways(scene, mean.args[0]):
-        for inner, value in (pair for pair in values if pair[0].args[0] is part):
-            if scene.is_determined(weight, inner.args[1:]):
-                with suppress(*SETBACKS):
+    """A mean in which a factor gives way to its conditional mean, where the hypotheses give that a value."""
+    for given in conditions_near(scene, mean)[:_MAX_CONDITIONS]:
+        for weight, part, op in _ways(scene, mean.args[0]):
+            inner = mean_of(part, *given)
+            if inner is mean or scene.is_determined(part, given) or not scene.is_determined(weight, given):
+                continue
+            with suppress(*SETBACKS):
+                scene.show_determined(given, *mean.args[1:])
+                scene.show_value(inner)
+                if not any(map(is_conditional, outer_subtrees(value := worked_out(scene, inner)))):
                     other = take_out(scene, mean, weight, inner, op)
                     return chain(scene, mean, other, scene.replace(other, inner, value))
     return None
@@ -96,7 +97,9 @@ def conditions_near(scene: Scene, tree: Expr) -> list[tuple[Expr, ...]]:
     sides = [side for pair in scene.known.signs if pair not in scene.derived for side in pair]
     bodies = [atom.args[0] for atom in atoms_of(tree) if atom.op == "Expect"]
     means = [part for each in (*bodies, *sides) for part in outer_subtrees(each) if is_conditional(part)]
-    return list(dict.fromkeys(mean.args[1:] for mean in means if names & names_in(mean)))
+    indices = frozenset(index.name for index in scene.indices) & tree.free
+    means = sorted((mean for mean in means if names & names_in(mean)), key=lambda mean: len(indices - mean.free))
+    return list(dict.fromkeys(mean.args[1:] for mean in means))
 
 
 def conditioned(scene: Scene, goal: Expr, effort: int) -> None:
@@ -107,7 +110,7 @@ def conditioned(scene: Scene, goal: Expr, effort: int) -> None:
     for given in conditions_near(scene, goal)[:_MAX_CONDITIONS] if means else ():
         if not scene.holds(goal) and str(given) not in scene.marks and scene.is_due("conditioned", goal, given, effort):
             scope, forms = scene.branch(), {}
-            scope.marks |= {str(given), CONDITIONED}
+            scope.marks |= {str(given), AFRESH}
             for mean in means:
                 if mean.args[1:] != given and not scope.is_determined(mean.args[0], given):
                     with suppress(*SETBACKS):

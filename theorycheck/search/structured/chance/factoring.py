@@ -48,8 +48,11 @@ def factorise(scene: Scene, mean: Expr) -> Expr:
 def _products(scene: Scene, mean: Expr) -> Iterator[Expr]:
     """The body as a long product, or as two factors that share no random variable."""
     body = mean.args[0]
-    if body.op in ("dot", "Product") or not scene.is_number(body):
-        yield from (body, node("dot", *body.args[::-1])) if body.op == "dot" else (body,)
+    if body.op == "Product":
+        yield body
+    if body.op == "dot" or not scene.is_number(body):
+        is_product = body.op in ("dot", "mul") and all(map(scene.is_random, body.args))
+        yield from (body, node(body.op, *body.args[::-1])) if is_product else ()
         return
     factors = [part for factor in factors_of(body) for part in _split(scene, factor)]
     groups: list[tuple[set[Expr], list[Expr]]] = []

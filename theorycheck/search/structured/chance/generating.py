@@ -201,9 +201,11 @@ class Bounding(NamedTuple):
                 case.show(node("<", index, total.args[2]), 0)
                 case.make("short", each)
             goal = claim(index)
-            recast(case, goal.args[0], ONE)
-            Averaging(case, goal.args[0]).compare(mean_of(ONE), "==", ONE, 0)
-            case.show(goal, 1)
+            empty = [node("==", each, ZERO) for each in sums(index)]
+            closing.conclude(case, node("==", goal.args[0].args[0], ONE), empty[:1])
+            one = recast(case, goal.args[0], ONE)
+            found = Averaging(case, one).compare(one, "==", ONE, 0)
+            closing.conclude(case, goal, [found, node("==", goal.args[0], one), *empty[1:]])
 
         def later(case: Scene) -> None:
             take(case, earlier, before := place(index - 1))
@@ -212,7 +214,10 @@ class Bounding(NamedTuple):
             steps = [peel(case, each).args[1] for each in wholes]
             given = case.term(conditions, index).args
             bound = self.claim(steps[0], self.of(case, steps[0], given), given)
-            found = _one_more(case, self.growth(sums(before)[0]), bound, claim(index).args[0])
+            weight, mean = self.growth(sums(before)[0]), claim(index).args[0]
+            split = node("==", wholes[0], node("add", sums(before)[0], steps[0]))
+            closing.conclude(case, node("==", mean.args[0], node("mul", weight, self.growth(steps[0]))), [split])
+            found = _one_more(case, weight, bound, mean)
             terms = dict(zip("abcdAB", (*sums(before)[1:], *steps[1:], *wholes[1:]), strict=True))
             library.use(
                 case,
@@ -247,14 +252,16 @@ def _averaged(scene: Scene, comparison: Expr, weights: dict[Expr, Expr], constan
 def _one_more(scene: Scene, weight: Expr, bound: Expr, mean: Expr) -> Expr:
     """From Expect(U, G) <= B, that the mean of weight*U, as the last one is, is at most B times that of the weight."""
     inner, level = bound.args
-    Averaging(scene, inner).compare(ZERO, "<=", inner, 0)
-    dominate(scene, nested := mean_of(node("mul", weight, inner)), node("mul", level, weight))
+    sign = Averaging(scene, inner).compare(ZERO, "<=", inner, 0)
+    nested, larger = mean_of(node("mul", weight, inner)), node("mul", level, weight)
+    closing.conclude(scene, node("<=", nested.args[0], larger), [bound])
+    dominate(scene, nested, larger, [sign, bound])
     scene.show(node(">=", inner.args[0], ZERO), 0)
     scene.show_determined(inner.args[1:], weight)
     scene.make("weighted", weight, inner)
     plain = recast(scene, mean, node("mul", weight, inner.args[0]))
     take_out(scene, plain, weight, inner, "mul")
-    found = Averaging(scene, mean).compare(nested, "<=", level * mean_of(weight), 1)
+    found = Averaging(scene, mean).compare(nested, "<=", level * mean_of(weight), 0)
     goal = node("<=", mean, found.args[1])
     closing.conclude(scene, goal, [found, node("==", mean, plain), node("==", plain, nested)])
     return goal

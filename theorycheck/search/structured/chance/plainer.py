@@ -5,14 +5,17 @@ from __future__ import annotations
 from contextlib import suppress
 
 from theorycheck.kernel.spelling import canonical
-from theorycheck.search.structured import closing, library
-from theorycheck.search.structured.atoms import atoms_of
+from theorycheck.search.structured import closing, comparing, library
+from theorycheck.search.structured.atoms import AVERAGED, atoms_of
 from theorycheck.search.structured.chance.spans import above, has_mean, tidy
-from theorycheck.search.structured.chance.steps import CHANCE, hypotheses_on, rewrite, speaks_of
-from theorycheck.search.structured.forms import plainest
+from theorycheck.search.structured.chance.steps import CHANCE, easily, hypotheses_on, rewrite, speaks_of
+from theorycheck.search.structured.forms import normalise, plainest
+from theorycheck.search.structured.instances import instances
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.syntax.claim import NULL
 from theorycheck.syntax.expr import Expr, node
+from theorycheck.syntax.operators import MEANS
+from theorycheck.syntax.traversal import substitute, subtrees
 
 
 @rewrite(*CHANCE)
@@ -20,7 +23,14 @@ def by_equation(scene: Scene, mean: Expr) -> Expr | None:
     """A mean as the value that a hypothesis gives it, if that holds no mean."""
     hypotheses_on(scene, mean)
     values = (right for (left, right), signs in scene.known.signs.items() if left is mean and signs == NULL)
-    return next((value for value in values if not has_mean(value)), None)
+    return next((value for value in values if all(part.op not in MEANS for part in subtrees(value))), None)
+
+
+def take_equations(scene: Scene) -> None:
+    """Let each mean give way to the value that a known equation gives it, if that holds no mean."""
+    for (left, right), signs in list(scene.known.signs.items()):
+        if signs == NULL and left.op == "Expect" and scene.is_number(left) and not has_mean(right):
+            scene.forms.setdefault(left, right)
 
 
 def of_factors(scene: Scene, atom: Expr) -> Expr | None:
@@ -68,7 +78,7 @@ def in_plain_terms(scene: Scene, goal: Expr, _effort: int = 0) -> None:
             scope, equation, [each.condition for each in closing.definitions(scope, [scope.statement(equation)])]
         )
     for fact in scene.hypotheses(goal):
-        if (formed := scene.in_forms(fact.condition)) is not fact.condition:
+        if (formed := node(fact.condition.op, *map(scene.in_forms, fact.condition.args))) is not fact.condition:
             with suppress(*SETBACKS):
                 scope.show_value(formed)
                 closing.linearly(scope, formed)
@@ -80,4 +90,45 @@ def in_plain_terms(scene: Scene, goal: Expr, _effort: int = 0) -> None:
     closing.fully(scope, plain := canonical(node(goal.op, *sides)))
     if scope.holds(plain):
         closing.conclude(scope, goal, [plain, *equations])
+        scene.keep(goal, scope)
+
+
+def simplified(scene: Scene, tree: Expr) -> Expr:
+    """A plainer formula that is known to be at least this one: its sums worked out, or bounded by a hypothesis."""
+    scene.show_value(tree)
+    scope = scene.branch()
+    form = tidy(scope, plainest(scope, tree))
+    for gather in (instances, comparing.summed):
+        if _is_averaged(form):
+            gather(scope, subject := node("==", tree, form), 1)
+            normalise(scope, subject, 1)
+            form = above(scope, form, _is_averaged) or tidy(scope, scope.in_forms(form))
+    goal = canonical(node("<=", tree, form))
+    scope.show_value(goal)
+    for method in (closing.linearly, in_plain_terms):
+        if not scope.holds(goal):
+            method(scope, goal)
+    easily(scope, goal)
+    scene.keep(goal, scope)
+    scene.note_derived(*goal.args)
+    return goal.args[1]
+
+
+def _is_averaged(tree: Expr) -> bool:
+    return any(atom.op in AVERAGED for atom in atoms_of(tree))
+
+
+def by_bound(scene: Scene, goal: Expr, bound: Expr) -> None:
+    """Show the goal from a known bound on a mean in it, where what is left is about sums of fixed terms."""
+    mean, level = bound.args
+    sides = [
+        scene.atoms.reveal(substitute(scene.atoms.hide(side), {scene.atoms.hide(mean).name: level}))
+        for side in goal.args
+    ]
+    rest = canonical(node(goal.op, *sides))
+    if any(atom.op == "Sum" for atom in atoms_of(rest)) and not has_mean(rest):
+        scope = scene.branch()
+        scope.frozen.add(mean)
+        scope.show(rest, 2)
+        closing.conclude(scope, goal, [bound, rest])
         scene.keep(goal, scope)

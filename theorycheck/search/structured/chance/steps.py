@@ -14,6 +14,7 @@ from theorycheck.search.assembling import Missing
 from theorycheck.search.structured import closing
 from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.averaging import Averaging
+from theorycheck.search.structured.forms import plainest
 from theorycheck.search.structured.instances import instances
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.search.structured.work import Method, Rewrite
@@ -23,7 +24,7 @@ from theorycheck.syntax.operators import BINDERS, MEANS
 from theorycheck.syntax.traversal import subtrees
 
 INDEPENDENCE = ("independent", "iid")
-CONDITIONED = "conditioned"  # The mark of a scene whose next goal compares conditional means.
+AFRESH = "afresh"  # The mark of a scene whose next goal about means is treated as the statement is.
 CHANCE = (*INDEPENDENCE, "law", "given")
 
 
@@ -61,9 +62,9 @@ def at_first(*methods: Method) -> Method:
 
     def run(scene: Scene, goal: Expr, effort: int) -> None:
         is_stated = goal in subtrees(canonical(scene.work.claim.statement.condition)) and not scene.assumed
-        is_inner = CONDITIONED in scene.marks and any(map(is_conditional, atoms_of(goal)))
+        is_inner = AFRESH in scene.marks and any(atom.op == "Expect" for atom in atoms_of(goal))
         if (is_stated or is_inner) and speaks_of(scene, *CHANCE):
-            scene.marks.discard(CONDITIONED)
+            scene.marks.discard(AFRESH)
             for method in methods:
                 if not scene.holds(goal):
                     with suppress(*SETBACKS):
@@ -103,7 +104,7 @@ def recast(scene: Scene, mean: Expr, body: Expr, effort: int = 1) -> Expr:
     """The mean of another body, which is shown to be equal. One of the two means must be known to exist."""
     other = mean_of(body, *mean.args[1:])
     if other is not mean:
-        scene.show(node("==", mean.args[0], other.args[0]), effort)
+        easily(scene, node("==", mean.args[0], other.args[0]), effort)
         source, target = (mean, other) if scene.known.has_value(mean) else (other, mean)
         if scene.replace(source, source.args[0], target.args[0]) is not target:
             raise Missing(f"{mean} holds its body twice")
@@ -180,3 +181,11 @@ def show_independent(scene: Scene, wanted: Expr) -> None:
             scene.make("separate", hypothesis, wanted)
             return
     raise Missing(f"{wanted} could not be shown")
+
+
+def worked_out(scene: Scene, mean: Expr) -> Expr:
+    """A formula that is then known to equal a mean, with each mean in it in its plainest form."""
+    tree = mean
+    while part := next((p for p in subtrees(tree) if p.op == "Expect" and plainest(scene, p) is not p), None):
+        tree = chain(scene, mean, tree, scene.replace(tree, part, scene.forms[part]))
+    return tree

@@ -1,11 +1,23 @@
-"""Second moments of sums."""
+"""First and second moments of sums."""
 
 from __future__ import annotations
 
+from theorycheck.kernel.spelling import canonical
 from theorycheck.search.structured import library
-from theorycheck.search.structured.chance.steps import INDEPENDENCE, chain, recast, rewrite
+from theorycheck.search.structured.averaging import Averaging
+from theorycheck.search.structured.chance.steps import (
+    AFRESH,
+    CHANCE,
+    INDEPENDENCE,
+    chain,
+    mean_of,
+    recast,
+    rewrite,
+    speaks_of,
+    worked_out,
+)
 from theorycheck.search.structured.scene import Scene
-from theorycheck.syntax.expr import Expr, infinity, node
+from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node
 
 
 def _is_finite_sum(scene: Scene, tree: Expr) -> bool:
@@ -20,8 +32,28 @@ def of_square(scene: Scene, mean: Expr) -> Expr | None:
     total = body.args[0].args[0] if is_square and body.args[0].op == "norm" else body.args[0] if is_square else body
     if given or not is_square or not _is_finite_sum(scene, total):
         return None
+    scene.marks.add(AFRESH)
     ends = {"m": total.args[2], "n": total.args[3]}
     if scene.is_number(total):
         return library.use(scene, "uncorrelated-sum", 2, X=total, **ends).args[1]
-    plain = recast(scene, mean, node("norm", total) ** 2)
-    return chain(scene, mean, plain, library.use(scene, "uncorrelated-vectors", 2, X=total, **ends).args[1])
+    inner, index = scene.inside(total)
+    inner.show_value(own := mean_of(inner.term(total, index)))
+    centre = worked_out(inner, own)
+    scene.keep_every(canonical(node("All", node("==", own, centre), index, *total.args[2:])), index, inner)
+    found = library.use(scene, "uncorrelated-vectors", 2, X=total, c=library.sequence(centre, index), **ends)
+    return chain(scene, mean, recast(scene, mean, node("norm", total) ** 2), found.args[1])
+
+
+def of_vector_means(scene: Scene, total: Expr) -> Expr | None:
+    """A sum of means of vectors as that of their values."""
+    if total.op != "Sum" or total.args[0].op != "Expect" or scene.is_number(total) or not speaks_of(scene, *CHANCE):
+        return None
+    averaging = Averaging(scope := scene.branch(), total)
+    centre = worked_out(averaging.inner, own := averaging.body(total))
+    if centre is own:
+        return None
+    form = ZERO if centre is ZERO else averaging.mean(centre)
+    averaging.average({total: ONE} | ({} if form is ZERO else {form: -ONE}), ZERO, "==", 1)
+    scope.show(equation := node("==", total, form), 1)
+    scene.keep(equation, scope)
+    return form

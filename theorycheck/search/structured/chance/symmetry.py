@@ -62,14 +62,19 @@ def by_a_copy(scene: Scene, goal: Expr, _effort: int) -> None:
     """Jensen's inequality, given the variables of one mean, for another of the same shape that reads further ones."""
     for small, large in permutations(_means(scene, goal), 2):
         ours, theirs = (dict.fromkeys(as_member(scene, x) for x in draws(scene, m.args[0])) for m in (small, large))
-        if ours and ours.keys() < theirs.keys() and small.args[0].op == large.args[0].op in (*_CONVEX, "Max"):
+        if (
+            goal.op != "=="
+            and ours
+            and ours.keys() < theirs.keys()
+            and small.args[0].op == large.args[0].op in (*_CONVEX, "Max")
+        ):
             _compare(scene, small, large, tuple(ours))
 
 
 def contracted(scene: Scene, goal: Expr, _effort: int) -> None:
     """The mean of a convex function of a conditional mean is at most that of the function of the body."""
     if speaks_of(scene, "given") and closing.is_comparison(scene, goal):
-        for mean in dict.fromkeys(atom for tree in (goal, scene.in_forms(goal)) for atom in atoms_of(tree)):
+        for mean in dict.fromkeys(atom for tree in (goal, *map(scene.in_forms, goal.args)) for atom in atoms_of(tree)):
             if mean.op == "Expect" and (body := mean.args[0]).op in _CONVEX and len(mean.args) == 1:
                 inner = body.args[0]
                 if inner.op == "Expect" and len(inner.args) > 1:

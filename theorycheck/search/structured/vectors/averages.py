@@ -9,7 +9,7 @@ from theorycheck.kernel.algebra import UNIT, Monomial, Poly, monomial
 from theorycheck.kernel.moves.means import mass
 from theorycheck.kernel.moves.vectors import excess, multiples, weighted
 from theorycheck.search.assembling import Missing
-from theorycheck.search.structured import forms, nesting, ranges
+from theorycheck.search.structured import forms, ranges
 from theorycheck.search.structured.atoms import AVERAGED, atoms_of
 from theorycheck.search.structured.averaging import Averaging
 from theorycheck.search.structured.scene import SETBACKS, Scene
@@ -147,7 +147,7 @@ def _give_form(scene: Scene, mean: Expr) -> bool:
     """Whether a sum or a mean of vectors has just been given a plainer form."""
     if mean in scene.forms or mean in scene.frozen or not scene.is_due("form", mean):
         return False
-    for rewrite in (forms.unrolled, plain_form, nesting.mean_of_sum):
+    for rewrite in scene.work.methods.rewrites:
         with suppress(*SETBACKS):
             if (form := rewrite(scene, mean)) is not None:
                 scene.define(mean, form)
