@@ -110,7 +110,10 @@ def dominate(scene: Scene, mean: Expr, bound: Expr, reasons: Iterable[Expr] | No
     if reasons is None:
         scope.frozen.update(atom for atom in atoms_of(asked) if is_mean(atom) or atom.op == "Sum")
         scope.marks.add(closing.GUESSING)
-        if any(atom.op in ("Ind", "norm", "dot") or is_application(atom) for atom in atoms_of(asked)):
+        if (body := mean.args[0]).op == "pow" and body.args[0].op == "norm" and body.args[1].rational == 2:
+            scope.show(plain := node("<=", body, larger.args[0]), 1)
+            closing.conclude(scope, asked, [plain])
+        elif any(atom.op in ("Ind", "norm", "dot") or is_application(atom) for atom in atoms_of(asked)):
             scope.show(asked, 1)
         else:
             scope.ground(asked.args[0], asked.args[1])
