@@ -2,6 +2,7 @@
 
 import pytest
 
+from theorycheck.asymptotics.deciding import decide_asymptotic
 from theorycheck.constants.stated import decide_stated, repairs_of
 from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.verdicts import replay
@@ -42,6 +43,11 @@ def test_a_proof_is_made_of_scalar_claims_that_the_prover_proves(statement, give
     _, result = decided(statement, given, **declared)
     assert result.verdict == "proved" and result.account.explicit
     assert {decide(row, SECONDS).verdict for row in result.account.explicit} == {"proved"}
+
+
+def test_a_constant_may_have_to_exceed_a_coefficient_of_unknown_sign():
+    claim = Inputs().any_claim("log(p + x) + log(1 - p + x) == log(p*(1 - p)) + O(x)", ["x -> 0", "0 < p < 1"])
+    assert decide_asymptotic(claim, SECONDS, is_explicit=False).verdict == "proved"
 
 
 def test_an_integer_threshold_is_the_least():

@@ -13,11 +13,12 @@ from theorycheck.constants.question import Question
 from theorycheck.constants.spelling import tidied
 from theorycheck.constants.surveys import Survey, survey
 from theorycheck.constants.workable import find_formula
+from theorycheck.kernel.algebra import Poly
 from theorycheck.kernel.eventual.aims import Aim, relation
 from theorycheck.kernel.eventual.openings import Opening
 from theorycheck.kernel.eventual.orders import LARGE
 from theorycheck.search.roots import roots
-from theorycheck.syntax.expr import ONE, ZERO, Expr, call, number, product, var
+from theorycheck.syntax.expr import ONE, ZERO, Expr, call, number, product, total, var
 from theorycheck.syntax.traversal import substitute
 
 Values = dict[str, Expr]
@@ -73,7 +74,11 @@ def _past(tie: Expr, side: int, aim: Aim) -> Expr:
         return beside(tie * (ONE * 5 / 4 if side == LARGE else ONE * 4 / 5), side, 1)
     if aim.ask(tie, ">", ZERO).is_evident:
         return tidied(tie * 2 if side == LARGE else tie / 2, aim.context)
-    return 1 + call("abs", tidied(tie, aim.context)) if side == LARGE else ONE
+    if side != LARGE:
+        return ONE
+    # The sizes of its terms make a bound whose sign is evident, as that of the tie's own size may not be.
+    terms = (Poly.of(powers, scale).expr for powers, scale in aim.context.normal(tie).ordered)
+    return 1 + total(aim.context.normal(call("abs", term)).expr for term in terms)
 
 
 def by_size(opening: Opening) -> Iterator[Values]:

@@ -38,7 +38,7 @@ _PROOF_ROUNDS = ((0.04, 3), (0.25, 1), (0.5, 2))
 _PATH_ROUNDS = ((0.1, 60), (0.15, 1000), (0.5, 5000))
 _GRACE = 0.3  # Seconds, for a job that is slow to stop.
 _UNSCREENED, _EXAMPLES, _HINTS, _AROUND_A_HINT, _LEMMAS_IN_A_SHARE = 6, 8, 3, 12, 3
-_EXPLICIT_SHARE, _KEPT_FOR_REPLAY, _MORE_ROOM = 0.8, 0.9, number(10)
+_EXPLICIT_SHARE, _EXPLICIT_LEMMA_SHARE, _KEPT_FOR_REPLAY, _MORE_ROOM = 0.85, 0.15, 0.9, number(10)
 
 
 def decide_asymptotic(claim: Claim, seconds: float, is_explicit: bool = True) -> Result:
@@ -161,11 +161,14 @@ class Search:
 
     def _written_out(self, values: Values, aims: list[Aim], proof: Proof) -> Proof:
         """The proof with explicit thresholds, if need be for constants that leave more room; or else as it is."""
-        explicit = made_explicit(aims, proof, self.clock, _EXPLICIT_SHARE / (2 if values else 1))
-        if explicit is None and values:
-            self.prover.clock = Clock(self.clock.share(_EXPLICIT_SHARE / 4))
+        # This stops well short of the time limit, so that the proof at hand is never lost.
+        own = Clock(max(self.clock.seconds * _EXPLICIT_SHARE - self.clock.used, self.clock.share(0.1)))
+        lemma_seconds = self.clock.seconds * _EXPLICIT_LEMMA_SHARE
+        explicit = made_explicit(aims, proof, Clock(own.share(0.5 if values else 1)), lemma_seconds)
+        if explicit is None and values and own.used < 0.75 * own.seconds:
+            self.prover.clock = Clock(own.share(0.2))
             roomier = self._holding(eased(self.opening, values, _MORE_ROOM))
-            explicit = made_explicit(*roomier, self.clock, _EXPLICIT_SHARE / 2) if roomier else None
+            explicit = made_explicit(*roomier, Clock(own.share(1)), lemma_seconds) if roomier else None
         return explicit or proof
 
     def _emptiness(self) -> Certificate | None:

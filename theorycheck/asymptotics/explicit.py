@@ -16,14 +16,12 @@ from theorycheck.kernel.eventual.openings import subaims
 from theorycheck.kernel.goals import Proof
 from theorycheck.kernel.precision import PRECISION
 
-_LEMMA_SHARE = 0.13  # Of the time for the whole claim.
 
-
-def made_explicit(aims: list[Aim], proof: Proof, clock: Clock, share: float) -> Proof | None:
-    """The proof with a threshold and a lemma in place of each appeal to an expansion, if all are found in the share."""
+def made_explicit(aims: list[Aim], proof: Proof, clock: Clock, lemma_seconds: float) -> Proof | None:
+    """The proof with a threshold and a lemma in place of each appeal to an expansion, if all are found in time."""
     if not any(_appeals(aim, child) for aim, child in zip(aims, proof.children, strict=False)):
         return proof
-    return clock.run(partial(_job, aims, proof, clock.share(share), _LEMMA_SHARE * clock.seconds), share)
+    return clock.run(partial(_job, aims, proof, clock.seconds, lemma_seconds), 1)
 
 
 def _appeals(aim: Aim, proof: Proof | None) -> bool:

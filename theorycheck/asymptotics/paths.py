@@ -88,7 +88,9 @@ class Paths:
         claim, t = self.opening.claim, self.opening.template.clock
         if claim.limit is not None and name == self.moving:
             points = ways_to(claim.limit, t, claim.statement.sides, name in claim.integers)
-            points += [t**2] if claim.uniform & claim.integers and claim.limit.sides[1] is OO else []
+            parts = (part for side in claim.trees for part in subtrees(side))
+            if claim.uniform & claim.integers and claim.limit.sides[1] is OO and call("sqrt", var(name)) in parts:
+                points.insert(0, t**2)  # Its root needs no rounding.
             return [(min(position, 1), substitute(point, path)) for position, point in enumerate(points)]
         sides = [[root for root in self.bounds[name] if root.side == side] for side in (1, -1)]
         low, high = (_tightest(found, op, path) for found, op in zip(sides, ("max", "min"), strict=True))

@@ -57,6 +57,9 @@ class Solver:
         signs, context = aim.context.signs(formula), aim.context
         if not formula.free or not formula.free <= aim.fixed or signs in (NEGATIVE, POSITIVE):
             return None
+        for symbol in "" if self.open else "><":
+            if self.prover.verdict(known := aim.ask(formula, symbol, ZERO)) == "proved":
+                return step(aim, "either", known.link, then=[self, self, self.prover.lemma])
         zeros = (
             relation(var(name), "==", root.value)
             for name in sorted(formula.free)
