@@ -110,7 +110,7 @@ _BROAD: list[Method] = [
     cases.on_indicators,
     vectors.by_squares,
     arguments.by_arguments,
-    vectors.only(jensen.inwards, jensen.inner_products, _AVERAGED_VECTORS),
+    vectors.only(jensen.inwards, jensen.inner_products, vectors.by_recursion, _AVERAGED_VECTORS),
     tangents.termwise,
     showing.apart(named.inequalities, *_NORMALISING, comparing.signs, closing.fully, comparing.order, closing.fully),
     products.cauchy_schwarz,

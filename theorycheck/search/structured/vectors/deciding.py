@@ -9,9 +9,9 @@ from itertools import combinations
 from theorycheck.kernel.algebra import Poly
 from theorycheck.kernel.moves.vectors import excess
 from theorycheck.search.assembling import Missing
-from theorycheck.search.structured import closing, library, showing
+from theorycheck.search.structured import closing, library, ranges, showing
 from theorycheck.search.structured.atoms import atoms_of
-from theorycheck.search.structured.grounding import undecided
+from theorycheck.search.structured.grounding import indicators, undecided
 from theorycheck.search.structured.scene import ABSURDITY, SETBACKS, Scene
 from theorycheck.search.structured.vectors import functions
 from theorycheck.search.structured.vectors.spans import Span, is_vector, shows_scalar
@@ -32,6 +32,7 @@ from theorycheck.search.structured.vectors.terms import (
 from theorycheck.search.structured.work import Method
 from theorycheck.syntax.claim import ANY, SIGNS, SYMBOLS
 from theorycheck.syntax.expr import ZERO, Expr, infinity, node
+from theorycheck.syntax.operators import BINDERS
 
 _MAX_CASES = 3
 # The mark of a scene in which the order of two points is being shown.
@@ -78,6 +79,12 @@ def only(*methods: Method) -> Method:
     return run
 
 
+def by_recursion(scene: Scene, goal: Expr, effort: int) -> None:
+    """Induction, for a goal about terms of a sequence and not about their sums."""
+    if not any(part.op in BINDERS for part in parts_of(goal)):
+        ranges.plain_induction(scene, goal, effort)
+
+
 def _show(scene: Scene, goal: Expr, cases: int) -> None:
     lengths(scene, goal)
     if goal.op == "==":
@@ -113,6 +120,8 @@ def _equate(scene: Scene, goal: Expr, cases: int) -> None:
 def _bound(scene: Scene, goal: Expr, cases: int) -> None:
     if scene.holds(goal):
         return
+    for indicator in (part for part in parts_of(goal) if part.op == "Ind"):
+        indicators(scene, node("==", indicator, indicator), 0)
     vanishing(scene, goal)
     _order_points(scene, goal)
     problem, conditions = Problem(scene.branch(), goal), []
@@ -185,6 +194,7 @@ def _is_negative(scale: Poly) -> bool:
 def _forks(problem: Problem, goal: Expr) -> Iterator[Expr]:
     """The conditions that settle an absolute value or an extreme, or the order of two points of a monotone function."""
     scene = problem.scene
+    yield from (part.args[0] for part in parts_of(goal) if part.op == "Ind" and part.args[0].op in SIGNS)
     for kink in problem.kinks(problem.trees):
         yield from _if_open(scene, kink.args[0], ZERO if kink.op == "abs" else kink.args[1])
     for kinds, points in functions.by_function(problem.span, occurring(scene, goal)):

@@ -208,6 +208,7 @@ class _Group:
             function = kind.args[0]
             values = [part for part in self.moving if is_application(part) and function_of(part) is function]
             anchors = points_of(outside, function, self.parts)
+            values = [] if self.averaging.moves(function) else values
             for point in dict.fromkeys(value.args[-1] for value in values if self.averaging.moves(value.args[-1])):
                 has_slope = node("grad", function, point) in values
                 for weight in self._weights_of(applied(function, point)):

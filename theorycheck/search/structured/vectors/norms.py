@@ -141,4 +141,8 @@ def angles(vectors: Sequence[Expr]) -> Iterator[Offer]:
     for x, y in combinations(vectors[:_MAX_LINES], 2):
         size, inner = node("norm", x) * node("norm", y), node("dot", x, y)
         for goal in (node("<=", -size, inner), node("<=", inner, size)):
-            yield Offer(goal, DERIVED, lambda scene, x=x, y=y: library.use(scene, "cauchy-schwarz", 0, x=x, y=y), True)  # type: ignore[misc]
+            yield Offer(goal, DERIVED, partial(_cauchy_schwarz, x, y), is_product=True)
+
+
+def _cauchy_schwarz(x: Expr, y: Expr, scene: Scene) -> None:
+    library.use(scene, "cauchy-schwarz", 0, x=x, y=y)

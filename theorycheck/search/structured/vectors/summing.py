@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import combinations_with_replacement, islice
 from typing import TYPE_CHECKING
 
@@ -99,9 +100,10 @@ class Problem:
             first, second = (kink.args[0], -kink.args[0]) if kink.op == "abs" else kink.args
             symbol = "<=" if kink.op == "min" else ">="
             for own, other in ((first, second), (second, first)):
-                is_chosen = self.scene.can_show(node(symbol, own, other))
-                fact = node("==" if is_chosen else symbol, kink, own)
-                yield Offer(fact, DEFINED, lambda scene, fact=fact: shows_scalar(scene, fact))  # type: ignore[misc]
+                order = node(symbol, own, ZERO if kink.op == "abs" else other)
+                reasons = [order] if self.scene.can_show(order) else []
+                fact = node("==" if reasons else symbol, kink, own)
+                yield Offer(fact, DEFINED, partial(closing.conclude, goal=fact, reasons=reasons))
 
     def show(self, goal: Expr) -> None:
         """Make an inequality known, or raise `Missing`."""

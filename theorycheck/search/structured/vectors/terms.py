@@ -58,7 +58,10 @@ def _are_related(claim: Claim) -> bool:
     shapes = {rebuild(part, _without_indices) for tree in claim.trees for part in _largest(tree, ("dot", "norm"))}
     outside = [part for tree in claim.trees for part in subtrees(rebuild(tree, _without_products))]
     values = {part for part in outside if is_application(part)}
-    is_tied = any(part.op in CLASSES for part in outside) and (len(values) > 1 or any(map(_has_application, shapes)))
+    moves = any(claim.sorts.is_random(part) or part.op.endswith(INDEX) for value in values for part in subtrees(value))
+    is_tied = any(part.op in CLASSES for part in outside) and (
+        len(values) > 1 or moves or any(map(_has_application, shapes))
+    )
     bare = (arg for part in outside if not is_application(part) for arg in part.args)
     is_bare = any((unknown_name(arg.op) if arg.op.endswith(INDEX) else arg.name) in claim.sorts.vectors for arg in bare)
     return len(shapes) > 1 or is_tied or is_bare or any(part.op == "grad" for part in outside)
