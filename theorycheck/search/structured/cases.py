@@ -11,6 +11,7 @@ from theorycheck.search.structured import closing
 from theorycheck.search.structured.atoms import AVERAGED, atoms_of
 from theorycheck.search.structured.grounding import settle, undecided
 from theorycheck.search.structured.scene import Scene
+from theorycheck.syntax.claim import ANY, SIGNS, SYMBOLS
 from theorycheck.syntax.expr import ZERO, Expr, infinity, node
 from theorycheck.syntax.traversal import substitute
 
@@ -53,6 +54,16 @@ def _on_first(scene: Scene, goal: Expr, effort: int, conditions: Iterable[Expr])
             scene.show_by_cases(first, goal, effort)
         else:
             scene.show(goal, effort)
+
+
+def against_cases(scene: Scene, _goal: Expr, effort: int) -> None:
+    """Refute an open case that compares sums or products, now that more is known of their terms."""
+    for case in scene.assumed[:-1]:
+        comparison = case.args[0] if case.op == "not" else case
+        is_about_sums = any(atom.op in ("Sum", "Product") for atom in atoms_of(comparison))
+        if closing.is_comparison(scene, comparison) and is_about_sums and scene.is_due("against", case):
+            signs = SIGNS[comparison.op] if case.op == "not" else ANY ^ SIGNS[comparison.op]
+            scene.can_show(node(SYMBOLS[signs], *comparison.args), effort - 1)
 
 
 def on_emptiness(scene: Scene, goal: Expr, effort: int) -> None:

@@ -1,6 +1,7 @@
 """What the search tries on a comparison, in order. A method proposes moves; it decides nothing."""
 
 from theorycheck.search.structured import (
+    bounding,
     cases,
     closing,
     comparing,
@@ -114,6 +115,8 @@ _BROAD: list[Method] = [
     tangents.termwise,
     showing.apart(named.inequalities, *_NORMALISING, comparing.signs, closing.fully, comparing.order, closing.fully),
     products.cauchy_schwarz,
+    showing.apart(bounding.by_bounds, *_NORMALISING, closing.fully, closing.explicitly),
+    cases.against_cases,
     ranges.plain_induction,
     ranges.strengthened,
     showing.apart(

@@ -19,7 +19,7 @@ _FOUND_PER_EFFORT = 2
 
 def cauchy_schwarz(scene: Scene, goal: Expr, effort: int) -> None:
     """If c^2 <= a*b for terms a, b >= 0, then the same holds of their sums or means. The term b may be 1."""
-    if not closing.is_comparison(scene, goal) or not is_curved(scene, goal):
+    if not closing.is_comparison(scene, goal) or not (effort > 2 or is_curved(scene, goal)):
         return
     for group in by_measure(scene.focus(goal)):
         means = [mean for mean in group if scene.is_number(mean)][:_MAX_MEANS]

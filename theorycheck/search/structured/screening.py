@@ -47,6 +47,8 @@ class Screen:
         if names not in self._drawn:
             scene = self.scene
             facts = [fact for fact in closing.relevant(scene, names) if all(a.op != "Ind" for a in fact.atoms)]
+            skipped = (fact for fact in scene.facts() if any(atom.op == "Ind" for atom in fact.atoms))
+            self.is_strict &= all((fact.left, fact.right) in scene.derived for fact in skipped)
             context = Context.of(tuple(Fact(fact.poly.expr, fact.signs) for fact in facts))
             drawn = samples_of(context)
             samples = self._drawn[names] = Samples({x: drawn[var(x)] for x in context.names}, drawn.count)

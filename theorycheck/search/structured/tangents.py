@@ -6,7 +6,7 @@ that is the goal itself. Multiples of the hypotheses about sums are taken off, w
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, permutations, repeat
 from typing import NamedTuple
@@ -118,7 +118,7 @@ class _Tangent:
         screen = self.averaging.screen(map(self.averaging.body, means))
         most, guesses, searches = _LIMITS[effort]
         tried, unscreened = set(), repeat(True, _UNSCREENED[effort])
-        for guess in islice(self._guesses(line, hypotheses, most), guesses):
+        for guess in islice(self._guesses(self._lines(line), hypotheses, most), guesses):
             with suppress(*SETBACKS):
                 self.scene.work.tick()
                 point = self._pointwise(guess.line)
@@ -144,7 +144,8 @@ class _Tangent:
             return line if line.weights else None
         return None
 
-    def _line(self, fact: Statement) -> Line:
+    def _line(self, fact: Statement, held: Container[Expr] = ()) -> Line:
+        """The tangent of the fact's formula, in the sums or means that are not held as constants."""
         poly = closing.formed(self.view, fact)
         tree = (poly if fact.signs & POSITIVE or fact.signs == NULL else -poly).expr
         context = closing.signs_context(self.scene, tree.free)
@@ -152,7 +153,7 @@ class _Tangent:
         tree = rest.expr
         for name in sorted(tree.free, key=lambda name: self.atoms.meaning(name).key):
             mean = self.atoms.meaning(name)
-            if self.averaging.is_alike(mean):
+            if self.averaging.is_alike(mean) and mean not in held:
                 weights[mean] = cancel(context.normal(derivative(tree, self.atoms.hide(mean))))
                 rest -= weights[mean] * self.atoms.poly(mean)
         return Line(weights, cancel(rest))
@@ -163,11 +164,24 @@ class _Tangent:
     def _pointwise(self, line: Line) -> Poly:
         return self._terms(line) + per_term(self.averaging, line.rest)
 
-    def _guesses(self, line: Line, hypotheses: Sequence[Hypothesis], most: int) -> Iterator[Guess]:
+    def _lines(self, tangent: Line) -> list[Line]:
+        """The tangent, and before it the goal itself if that is linear in some means, with others in their weights."""
+        poly = closing.formed(self.view, self.wanted)
+        held = {mean for mean in tangent.weights if poly.linear_in(self.atoms.hide(mean).name) is None}
+        is_weight = any(
+            not self.atoms.hide(mean).free.isdisjoint(tangent.weights[other].free)
+            for mean in held
+            for other in tangent.weights.keys() - held
+        )
+        return [self._line(self.wanted, held), tangent] if is_weight else [tangent]
+
+    def _guesses(self, lines: Sequence[Line], hypotheses: Sequence[Hypothesis], most: int) -> Iterator[Guess]:
         """The guesses with fewest hypotheses first."""
-        yield Guess(line)
+        yield from map(Guess, lines)
         for count in range(1, most + 1):
-            streams = [self._extended(Guess(line), chosen) for chosen in permutations(hypotheses, count)]
+            streams = [
+                self._extended(Guess(line), chosen) for line in lines for chosen in permutations(hypotheses, count)
+            ]
             while streams:
                 found = [(stream, next(stream, None)) for stream in streams]
                 streams = [stream for stream, guess in found if guess]
