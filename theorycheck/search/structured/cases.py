@@ -58,7 +58,7 @@ def _on_first(scene: Scene, goal: Expr, effort: int, conditions: Iterable[Expr])
 
 def against_cases(scene: Scene, _goal: Expr, effort: int) -> None:
     """Refute an open case that compares sums or products, now that more is known of their terms."""
-    for case in scene.assumed[:-1]:
+    for case in scene.assumed:
         comparison = case.args[0] if case.op == "not" else case
         is_about_sums = any(atom.op in ("Sum", "Product") for atom in atoms_of(comparison))
         if closing.is_comparison(scene, comparison) and is_about_sums and scene.is_due("against", case):

@@ -221,7 +221,8 @@ def explicitly(scene: Scene, goal: Expr, _effort: int = 0) -> None:
     if not is_comparison(scene, goal):
         return
     wanted = scene.statement(goal)
-    facts = scene.hypotheses(goal)
+    facts = [fact for fact in scene.bearing_on(goal) if not scene.is_definition(fact)]
+    facts = [fact for fact in facts if len(fact.atoms) != 1 or (fact.left, fact.right) not in scene.derived]
     facts += [fact for fact in definitions(scene, [wanted, *facts]) if not fact.left.is_scalar]
     sums = [atom for fact in (wanted, *facts) for atom in fact.atoms if atom.is_scalar]
     explicit = {scene.atoms.hide(atom).name: atom for atom in sums}

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from theorycheck.kernel.algebra import NOTHING, monomial_expr
 from theorycheck.kernel.moves.means import measure
-from theorycheck.search.structured import closing
+from theorycheck.search.structured import closing, library
 from theorycheck.search.structured.atoms import Statement, atoms_of
 from theorycheck.search.structured.averaging import Averaging, by_measure
 from theorycheck.search.structured.forms import plainest
@@ -121,6 +121,8 @@ def _vanish(scene: Scene, mean: Expr, consequence: Expr | None) -> None:
     scene.show(node("<=", mean, ZERO), 0)
     scene.show_aside(node(">=", mean.args[0], ZERO), 1)
     scene.make("vanishes", mean)
+    if mean.args[0].op == "pow" and mean.args[0].args[1].rational == 2:
+        library.use(scene, "square-zero", 0, x=mean.args[0].args[0])
     if consequence is not None:
         scene.show_aside(consequence, 1)
 
@@ -152,11 +154,16 @@ def _sum_up(scene: Scene, means: list[Expr]) -> None:
 def _is_worth_summing(averaging: Averaging, fact: Statement) -> bool:
     inner = averaging.inner
     is_about_index = averaging.index is not None and not fact.atoms
-    is_definition = inner.forms.get(fact.left) is fact.right or inner.forms.get(fact.right) is fact.left
-    is_definition |= fact.left.op == "norm" and fact.right is ZERO and (fact.left, ZERO) in inner.derived
+    is_length = fact.left.op == "norm" and fact.right is ZERO and (fact.left, ZERO) in inner.derived
     named_inside = {k.name for k in inner.indices if k is not averaging.index and k not in averaging.outer.indices}
     is_usable = fact.signs != NONZERO and named_inside.isdisjoint(fact.condition.free)
-    return is_usable and averaging.moves(fact.condition) and not is_about_index and not is_definition
+    return (
+        is_usable
+        and averaging.moves(fact.condition)
+        and not is_about_index
+        and not is_length
+        and not inner.is_definition(fact)
+    )
 
 
 def _sum_one(averaging: Averaging, fact: Statement) -> None:

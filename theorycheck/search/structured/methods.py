@@ -105,6 +105,7 @@ _BROAD: list[Method] = [
     *GROUNDING,
     closing.linearly,
     closing.fully,
+    recasting.by_definitions,
     concentration.concentration,
     conditioning.conditioned,
     symmetry.mirrored,
@@ -181,5 +182,12 @@ METHODS = Methods(
         plainer.of_factors,
         extremes.as_exponential,
     ],
-    existence=[integrable.by_lengths, sizes.by_structure, existence.by_evaluation, sizes.by_others, layers.with_value],
+    existence=[
+        bounding.series_by_bounds,
+        integrable.by_lengths,
+        sizes.by_structure,
+        existence.by_evaluation,
+        sizes.by_others,
+        layers.with_value,
+    ],
 )

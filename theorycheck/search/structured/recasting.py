@@ -13,6 +13,7 @@ from theorycheck.search.structured.atoms import AVERAGED, atoms_of
 from theorycheck.search.structured.averaging import Averaging
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.search.structured.tangents import by_tangents
+from theorycheck.syntax.claim import NULL
 from theorycheck.syntax.expr import ONE, ZERO, Expr, call, node
 
 # A goal, and side conditions, that together give the wanted one.
@@ -97,6 +98,29 @@ def _inverses(op: str, u: Expr, level: Expr, sign: str) -> Iterator[tuple[Expr, 
         yield 1 + u, level, []
     else:
         yield u, call("log", level), [node(">", level, ZERO)]
+
+
+def by_definitions(scene: Scene, goal: Expr, effort: int) -> None:
+    """Put for a variable that stands within the goal's atoms the formula that a hypothesis gives for it."""
+    if not closing.is_comparison(scene, goal) or "defined" in scene.marks:
+        return
+    within = frozenset[str]().union(*(atom.free for atom in atoms_of(goal) if atom not in scene.frozen))
+    equations = [(fact.left, fact.right) for fact in scene.hypotheses(goal) if fact.signs == NULL]
+    scope, sides, reasons = scene.branch(), list(goal.args), []
+    for name, formula in (*equations, *(equation[::-1] for equation in equations)):
+        is_open = name.op == "var" and name.name in within and not scene.known.is_whole(name)
+        if is_open and name.name not in formula.free and formula.args and any(name.name in side.free for side in sides):
+            changed = [scope.replace(side, name, formula) for side in sides]
+            reasons += [node("==", *pair) for pair in zip(sides, changed, strict=True) if pair[0] is not pair[1]]
+            sides = changed
+    if reasons and scene.is_due("defined", goal, effort):
+        for reason in reasons:
+            scope.note_idle(*reason.args)
+        scope.marks.add("defined")
+        scope.frozen.update(set(atoms_of(goal)) - set(atoms_of(other := node(goal.op, *sides))))
+        scope.show(other, effort)
+        closing.conclude(scope, goal, [other, *reasons])
+        scene.keep(goal, scope)
 
 
 def lifted(scene: Scene, goal: Expr, effort: int) -> None:

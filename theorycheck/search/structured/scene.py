@@ -234,6 +234,10 @@ class Scene:
         if atom not in self.forms and atom not in atoms_of(self.in_forms(form)):
             self.forms[atom] = form
 
+    def is_definition(self, fact: Statement) -> bool:
+        """Whether the fact is the equation of an atom and its form."""
+        return self.forms.get(fact.left) is fact.right or self.forms.get(fact.right) is fact.left
+
     def in_forms(self, tree: Expr) -> Expr:
         """The formula with each atom in the plainest form that is known so far."""
         changed = [atom for atom in atoms_of(tree) if atom in self.forms]

@@ -66,7 +66,7 @@ def in_turn(scene: Scene, goal: Expr, effort: int, methods: Iterable[Method]) ->
         if scene.holds(goal):
             return
         scene.work.tick()
-        with suppress(*SETBACKS):
+        with suppress(*SETBACKS), scene.work.allowance():
             method(scene, goal, effort)
 
 

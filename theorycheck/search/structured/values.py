@@ -62,9 +62,13 @@ def _by_domain(scene: Scene, tree: Expr) -> None:
         for case in cases:
             if effort and not scene.is_due("domain", tuple(case), effort):
                 continue
+            unknown = [condition for condition in case if condition.args not in scene.known.signs]
             if all(scene.can_show(condition, effort) for condition in case):
                 if not scene.known.has_value(tree):
                     closing.conclude_value(scene, tree, case)
+                # What was plain from the facts will be plain again.
+                for condition in (each for each in unknown if not effort and scene.atoms.hide(each.args[0]).args):
+                    scene.note_idle(*condition.args)
                 return
 
 

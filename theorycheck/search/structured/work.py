@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import permutations
+from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
 from theorycheck.kernel.context import Context
@@ -32,7 +33,13 @@ Method = Callable[["Scene", Expr, int], None]
 Rewrite = Callable[["Scene", Expr], Expr | None]
 # A search that is given more steps than this is first preceded by a search for a witness.
 _WORTH_SCREENING = 30
+# In units of about a fifth of a millisecond: a method's allowance for each step of the round, and what things cost.
+_WORK_PER_STEP, _STEP, _NEW_SEARCH, _GLANCE = 20, 4, 15, 50
 _MAX_DEPTH = 18
+
+
+class _Spent(Exception):
+    """A method has used up its allowance."""
 
 
 class Methods(NamedTuple):
@@ -55,6 +62,7 @@ class Work:
         self.taken = {*claim.names, *(part.name for tree in claim.trees for part in subtrees(tree))}
         self.atoms = Atoms(self.taken)
         self.round, self.effort, self.steps, self._depth = 0, 1, 0, 0
+        self._spent, self._limit = 0.0, inf
         self._lemmas: dict[Claim, Lemma | None] = {}
         self.failures: set[Hashable] = set()  # Costly guesses that no other scene should repeat.
         self._searches: dict[Claim, ProofSearch] = {}
@@ -64,9 +72,25 @@ class Work:
         self.round, self.effort, self.steps = self.round + 1, effort, steps
 
     def tick(self) -> None:
-        """Raises `OutOfTime` once the time is up."""
+        """Count one unit of work. Raises `OutOfTime` once the time is up."""
         if not self.keep_going():
             raise OutOfTime
+        self._spent += 1
+        if self._spent > self._limit:
+            raise _Spent
+
+    @contextmanager
+    def allowance(self) -> Iterator[None]:
+        """Let one method on the claim's own goal do so much work in this round, lest it starve those after it."""
+        if self._limit < inf:
+            yield
+            return
+        self._limit = self._spent + _WORK_PER_STEP * self.steps
+        try:
+            with suppress(_Spent):
+                yield
+        finally:
+            self._limit = inf
 
     @contextmanager
     def deeper(self) -> Iterator[None]:
@@ -93,6 +117,7 @@ class Work:
             cases = [node("not", each) for each in assumed if each not in fixed]
             statement = as_relation(node("or", *cases, goal) if cases else goal)
             claim = Claim(statement, self.claim.given, known.integers, (*self.claim.conditions, *fixed), known.sorts)
+            self._spent += _GLANCE
             self._refuted[goal, *assumed] = ModelSearch(claim, self.keep_going).has_witness()
         return self._refuted[goal, *assumed]
 
@@ -105,16 +130,19 @@ class Work:
             with suppress(Rejected):
                 self._lemmas[claim] = check(Lemma("step", claim, plan()))[-1]
                 return self._lemmas[claim]
+        self._spent += _NEW_SEARCH
         if claim not in self._searches and not _is_plausible(claim):
             return self._lemmas.setdefault(claim, None)
         prover = self._searches.get(claim) or self._searches.setdefault(claim, ProofSearch(claim, self.keep_going))
         if prover.search.steps >= steps:
             return None
+        before = prover.search.steps
         proof = prover.go_on("claim", min(steps, _WORTH_SCREENING))
         if proof is None and steps > _WORTH_SCREENING and prover.budgets:
             if Refuter(claim, self.keep_going).search(0):
                 prover.budgets.clear()
             proof = prover.go_on("claim", steps)
+        self._spent += _STEP * (prover.search.steps - before)
         if proof or not prover.budgets:
             self._lemmas[claim] = proof and Lemma("step", claim, proof)
             del self._searches[claim]
