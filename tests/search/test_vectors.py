@@ -91,6 +91,10 @@ SUMS = [
     ),
     "f(Sum(x[t], (t, 1, T))/T) - f(u) <= Sum(dot(grad(f, x[t]), x[t] - u), (t, 1, T))/T; T >= 1; convex(f)",
 ]
+RECURSIONS = [
+    "Sum(f(x[t+1]) - f(u), (t, 1, T)) <= L/2*norm(x[1] - u)^2; T >= 1; L > 0; convex(f); smooth(f, L);"
+    "All(x[t+1] == x[t] - grad(f, x[t])/L, (t, 1, T))",
+]
 MEANS = [
     "Expect(norm(X - Expect(X))^2) == Expect(norm(X)^2) - norm(Expect(X))^2",
     "norm(Expect(X)) <= Expect(norm(X))",
@@ -113,7 +117,7 @@ SLIPS = [
 ]
 
 
-@pytest.mark.parametrize("text", [*SQUARES, *LENGTHS, *CLASSES, *SUMS, *MEANS], ids=lambda text: text[:60])
+@pytest.mark.parametrize("text", [*SQUARES, *LENGTHS, *CLASSES, *SUMS, *RECURSIONS, *MEANS], ids=lambda text: text[:60])
 def test_a_true_step_is_proved(text):
     assert decide_structured(claim_of(text), 60).outcome.name == "proved"
 
@@ -121,3 +125,8 @@ def test_a_true_step_is_proved(text):
 @pytest.mark.parametrize("text", SLIPS, ids=lambda text: text[:60])
 def test_a_slip_has_no_deduction(text):
     assert DeductionSearch(claim_of(text), lambda: True).moves(*ROUNDS[0]) is None
+
+
+def test_no_function_is_both_strongly_convex_and_lipschitz():
+    claim = claim_of("f(x) <= 0; mu > 0; strongly_convex(f, mu); lipschitz(f, G)")
+    assert decide_structured(claim, 60).outcome.name == "vacuous"

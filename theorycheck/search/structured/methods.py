@@ -34,7 +34,16 @@ from theorycheck.search.structured.chance import (
     sums,
     symmetry,
 )
-from theorycheck.search.structured.vectors import arguments, averages, bounds, curvatures, integrable, jensen, terms
+from theorycheck.search.structured.vectors import (
+    arguments,
+    averages,
+    bounds,
+    curvatures,
+    integrable,
+    jensen,
+    recursions,
+    terms,
+)
 from theorycheck.search.structured.vectors import deciding as vectors
 from theorycheck.search.structured.work import Method, Methods
 
@@ -112,7 +121,9 @@ _BROAD: list[Method] = [
     cases.on_indicators,
     vectors.by_squares,
     arguments.by_arguments,
-    vectors.only(jensen.inwards, jensen.inner_products, vectors.by_recursion, _AVERAGED_VECTORS),
+    vectors.only(
+        jensen.inwards, jensen.inner_products, recursions.on_iterates, recursions.with_distance, _AVERAGED_VECTORS
+    ),
     tangents.termwise,
     showing.apart(named.inequalities, *_NORMALISING, comparing.signs, closing.fully, comparing.order, closing.fully),
     products.cauchy_schwarz,

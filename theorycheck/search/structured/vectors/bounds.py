@@ -9,6 +9,7 @@ from itertools import islice
 from theorycheck.search.structured import closing
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.search.structured.vectors import functions, norms
+from theorycheck.search.structured.vectors.quadratics import Unknowns
 from theorycheck.search.structured.vectors.spans import Span, is_vector
 from theorycheck.search.structured.vectors.terms import (
     BUSY,
@@ -33,6 +34,9 @@ def by_bounds(scene: Scene, goal: Expr, _effort: int) -> None:
         and closing.is_comparison(scene, goal)
     )
     if not is_wanted or not any(map(is_geometric, parts_of(goal))) or not scene.is_due("bounds", goal):
+        return
+    # Within a sum or a mean the goal is mostly a guess, and the weighted sums have tried a quadratic one.
+    if scene.frozen and not Unknowns(span := Span(scene), [span.poly(goal.args[0] - goal.args[1])]).promoted:
         return
     for add in (_expand, _bound)[:: 1 if goal.op == "==" else -1]:
         scope = scene.branch()

@@ -9,7 +9,7 @@ from itertools import combinations
 from theorycheck.kernel.algebra import Poly
 from theorycheck.kernel.moves.vectors import excess
 from theorycheck.search.assembling import Missing
-from theorycheck.search.structured import closing, library, ranges, showing
+from theorycheck.search.structured import closing, library, showing
 from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.grounding import indicators, undecided
 from theorycheck.search.structured.scene import ABSURDITY, SETBACKS, Scene
@@ -32,7 +32,6 @@ from theorycheck.search.structured.vectors.terms import (
 from theorycheck.search.structured.work import Method
 from theorycheck.syntax.claim import ANY, SIGNS, SYMBOLS
 from theorycheck.syntax.expr import ZERO, Expr, infinity, node
-from theorycheck.syntax.operators import BINDERS
 
 _MAX_CASES = 3
 # The mark of a scene in which the order of two points is being shown.
@@ -77,12 +76,6 @@ def only(*methods: Method) -> Method:
             showing.in_turn(scene, goal, effort, methods)
 
     return run
-
-
-def by_recursion(scene: Scene, goal: Expr, effort: int) -> None:
-    """Induction, for a goal about terms of a sequence and not about their sums."""
-    if not any(part.op in BINDERS for part in parts_of(goal)):
-        ranges.plain_induction(scene, goal, effort)
 
 
 def _show(scene: Scene, goal: Expr, cases: int) -> None:
