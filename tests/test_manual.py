@@ -17,7 +17,9 @@ def test_the_python_examples():
     assert outcome.attempted and not outcome.failed
 
 
-@pytest.mark.parametrize("page", ["asymptotics.md", "commands.md", "evaluating.md", "notation.md", "../README.md"])
+@pytest.mark.parametrize(
+    "page", ["asymptotics.md", "commands.md", "evaluating.md", "notation.md", "structured.md", "../README.md"]
+)
 def test_the_console_examples(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     examples = re.findall(r"^\$ theorycheck (.*)\n((?:[^$`].*\n)*)", (DOCS / page).read_text("utf-8"), re.MULTILINE)

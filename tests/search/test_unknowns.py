@@ -43,7 +43,7 @@ def test_a_witness_is_a_table_and_a_proof_can_be_checked(tmp_path, capsys):
     file = str(tmp_path / "c.json")
     words = ["a[n] > 0", "--given", POSITIVE, "--given", "n >= 1", "--integer", "n", "--certificate", file]
     assert main(["prove", *words, "--explain"]) == 0
-    assert f"Take {POSITIVE} at i = n." in capsys.readouterr().out
+    assert "In particular, a[n] > 0." in capsys.readouterr().out
     assert main(["check", file]) == 0
 
 
