@@ -15,7 +15,7 @@ from theorycheck.search.assembling import Missing
 from theorycheck.search.structured.atoms import Statement, atoms_of
 from theorycheck.search.structured.linear import needed
 from theorycheck.search.structured.scene import ABSURDITY, Scene
-from theorycheck.syntax.claim import NEGATIVE, NONPOSITIVE, NULL, SIGNS, Claim, Fact, Relation
+from theorycheck.syntax.claim import NEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, SIGNS, Claim, Fact, Relation
 from theorycheck.syntax.expr import ZERO, Expr, node, number, var
 from theorycheck.syntax.operators import BINDERS, Trait, operator
 from theorycheck.syntax.traversal import outer_subtrees, subtrees
@@ -193,14 +193,8 @@ def _met_alone(facts: Sequence[Statement], kept: frozenset[str]) -> set[Statemen
     for fact in facts:
         for name in fact.hidden.free - kept:
             line = fact.poly.linear_in(name)
-            slope = line[0].rational if line else None
-            if slope is None:
-                direction = 0
-            elif fact.signs in (NULL, SIGNS["!="]):
-                direction = int(counts[name] == 1)
-            else:
-                direction = 1 if (slope > 0) == bool(fact.signs & SIGNS[">"]) else -1
-            directions.setdefault(name, set()).add(direction)
+            is_named = counts[name] == 1 and line is not None and line[0].rational is not None
+            directions.setdefault(name, set()).add(_direction(fact, name) or int(is_named))
     loose = {name for name, found in directions.items() if found in ({1}, {-1})}
     return {fact for fact in facts if fact.hidden.free & loose}
 
@@ -224,6 +218,7 @@ def explicitly(scene: Scene, goal: Expr, _effort: int = 0) -> None:
     facts = [fact for fact in scene.bearing_on(goal) if not scene.is_definition(fact)]
     facts = [fact for fact in facts if len(fact.atoms) != 1 or (fact.left, fact.right) not in scene.derived]
     facts += [fact for fact in definitions(scene, [wanted, *facts]) if not fact.left.is_scalar]
+    facts = [fact for fact in facts if not _points_away(scene, fact, wanted)]
     sums = [atom for fact in (wanted, *facts) for atom in fact.atoms if atom.is_scalar]
     explicit = {scene.atoms.hide(atom).name: atom for atom in sums}
     names = wanted.hidden.free.union(explicit, *(atom.free for atom in sums))
@@ -232,6 +227,21 @@ def explicitly(scene: Scene, goal: Expr, _effort: int = 0) -> None:
     is_worthwhile = explicit or any(part.op in BINDERS for side in wanted.hidden.sides for part in subtrees(side))
     if is_worthwhile and len(premises) <= _MAX_PREMISES:
         _apply(scene, [relation.substitute(explicit) for relation in relations], scene.work.steps, True)
+
+
+def _points_away(scene: Scene, fact: Statement, wanted: Statement) -> bool:
+    """Whether the fact bounds an atom of the goal from the side that does not help."""
+    names = (scene.atoms.hide(atom).name for atom in wanted.atoms if atom in fact.atoms and not atom.is_scalar)
+    return any(_direction(fact, name) * _direction(wanted, name) < 0 for name in names)
+
+
+def _direction(fact: Statement, name: str) -> int:
+    """1 if a larger value of the variable only helps the fact to hold, -1 if a smaller one does, and otherwise 0."""
+    line = fact.poly.linear_in(name)
+    slope = line[0].rational if line else None
+    if slope is None or fact.signs in (NULL, NONZERO):
+        return 0
+    return 1 if (slope > 0) == bool(fact.signs & POSITIVE) else -1
 
 
 def _relations(scene: Scene, wanted: Statement, premises: Sequence[Statement]) -> list[Relation]:
