@@ -86,6 +86,7 @@ _IN_FORMS: list[Method] = [
     plainer.in_plain_terms,
 ]
 _BY_CHANCE: list[Method] = [
+    plainer.without_names,
     symmetry.by_a_copy,
     symmetry.contracted,
     closing.linearly,

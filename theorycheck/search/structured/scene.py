@@ -230,7 +230,8 @@ class Scene:
 
     def define(self, atom: Expr, form: Expr) -> None:
         """Note that an atom is known to equal a plainer formula, which takes its place from now on."""
-        self.note_derived(atom, form)
+        if (atom, form) not in self.work.stated:
+            self.note_derived(atom, form)
         if atom not in self.forms and atom not in atoms_of(self.in_forms(form)):
             self.forms[atom] = form
 

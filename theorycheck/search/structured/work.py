@@ -64,6 +64,7 @@ class Work:
         self.round, self.effort, self.steps, self._depth = 0, 1, 0, 0
         self._spent, self._limit = 0.0, inf
         self._lemmas: dict[Claim, Lemma | None] = {}
+        self.stated: set[tuple[Expr, Expr]] = set()  # Atoms with a form that a hypothesis states, and so stays one.
         self.failures: set[Hashable] = set()  # Costly guesses that no other scene should repeat.
         self._searches: dict[Claim, ProofSearch] = {}
 

@@ -21,8 +21,10 @@ from theorycheck.search.structured.chance.steps import (
     rewrite,
     show_independent,
 )
+from theorycheck.search.structured.forms import peel
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.syntax.expr import ZERO, Expr, call, node, product
+from theorycheck.syntax.traversal import subtrees
 
 
 @rewrite(*INDEPENDENCE)
@@ -70,8 +72,9 @@ def _products(scene: Scene, mean: Expr) -> Iterator[Expr]:
                 "mul", product(chosen), product(f for _, others in groups if others is not chosen for f in others)
             )
     elif body.op == "exp":
-        with suppress(*SETBACKS):
-            yield from _as_product(scene, body)
+        for way in (_but_last, _as_product):
+            with suppress(*SETBACKS):
+                yield from way(scene, body)
 
 
 def _split(scene: Scene, factor: Expr) -> list[Expr]:
@@ -80,6 +83,18 @@ def _split(scene: Scene, factor: Expr) -> list[Expr]:
         return [factor]
     terms = scene.atoms.poly(factor.args[0]).ordered
     return [call("exp", scene.atoms.reveal(Poly.of(powers).scale(scale).expr)) for powers, scale in terms]
+
+
+def _but_last(scene: Scene, body: Expr) -> Iterator[Expr]:
+    """The exponential of a sum as that of its last term times the rest, where the claim writes that rest."""
+    for total in (atom for atom in atoms_of(body) if atom.op == "Sum" and scene.is_random(atom)):
+        shorter = canonical(node("Sum", *total.args[:3], total.args[3] - 1))
+        if any(shorter in subtrees(canonical(tree)) for tree in scene.work.claim.trees):
+            slope, rest = line_in(scene, body.args[0], total)
+            parts = peel(scene, total)
+            split = node("mul", call("exp", slope * shorter + rest), call("exp", slope * parts.args[1]))
+            closing.conclude(scene, node("==", body, split), [node("==", total, parts)])
+            yield split
 
 
 def _as_product(scene: Scene, body: Expr) -> Iterator[Expr]:

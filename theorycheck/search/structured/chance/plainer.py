@@ -8,7 +8,7 @@ from theorycheck.kernel.spelling import canonical
 from theorycheck.search.structured import closing, comparing, library
 from theorycheck.search.structured.atoms import AVERAGED, atoms_of
 from theorycheck.search.structured.chance.spans import above, has_mean, tidy
-from theorycheck.search.structured.chance.steps import CHANCE, easily, hypotheses_on, rewrite, speaks_of
+from theorycheck.search.structured.chance.steps import AFRESH, CHANCE, chain, easily, hypotheses_on, rewrite, speaks_of
 from theorycheck.search.structured.forms import normalise, plainest
 from theorycheck.search.structured.instances import instances
 from theorycheck.search.structured.scene import SETBACKS, Scene
@@ -23,7 +23,32 @@ def by_equation(scene: Scene, mean: Expr) -> Expr | None:
     """A mean as the value that a hypothesis gives it, if that holds no mean."""
     hypotheses_on(scene, mean)
     values = (right for (left, right), signs in scene.known.signs.items() if left is mean and signs == NULL)
-    return next((value for value in values if all(part.op not in MEANS for part in subtrees(value))), None)
+    for value in values:
+        if all(part.op not in MEANS for part in subtrees(value)):
+            scene.work.stated.add((mean, value))
+            return value
+    return None
+
+
+def without_names(scene: Scene, goal: Expr, effort: int) -> None:
+    """Show the goal with each random variable that a hypothesis defines by a sum written out."""
+    if not closing.is_comparison(scene, goal):
+        return
+    scope, sides = scene.branch(), [[side] for side in goal.args]
+    for (name, value), signs in scene.known.signs.items():
+        is_defined = signs == NULL and name.op == "var" and name.name in goal.free - value.free
+        if is_defined and scene.is_random(name) and any(part.op == "Sum" for part in subtrees(value)):
+            for side in sides:
+                side.append(scope.replace(side[-1], name, value))
+            scope.note_idle(name, value)
+    if len(sides[0]) > 1:
+        equations = [node("==", side[0], chain(scope, *side)) for side in sides]
+        for equation in equations:
+            scope.note_idle(*equation.args)
+        scope.marks.add(AFRESH)
+        scope.show(other := node(goal.op, sides[0][-1], sides[1][-1]), effort)
+        closing.conclude(scope, goal, [other, *equations])
+        scene.keep(goal, scope)
 
 
 def take_equations(scene: Scene) -> None:

@@ -40,7 +40,10 @@ def of_square(scene: Scene, mean: Expr) -> Expr | None:
     inner.show_value(own := mean_of(inner.term(total, index)))
     centre = worked_out(inner, own)
     scene.keep_every(canonical(node("All", node("==", own, centre), index, *total.args[2:])), index, inner)
-    found = library.use(scene, "uncorrelated-vectors", 2, X=total, c=library.sequence(centre, index), **ends)
+    if centre is ZERO:
+        found = library.use(scene, "orthogonal-vectors", 2, X=total, **ends)
+    else:
+        found = library.use(scene, "uncorrelated-vectors", 2, X=total, c=library.sequence(centre, index), **ends)
     return chain(scene, mean, recast(scene, mean, node("norm", total) ** 2), found.args[1])
 
 

@@ -79,6 +79,11 @@ def contracted(scene: Scene, goal: Expr, _effort: int) -> None:
                 inner = body.args[0]
                 if inner.op == "Expect" and len(inner.args) > 1:
                     _compare(scene, mean, mean_of(node(body.op, inner.args[0], *body.args[1:])), inner.args[1:])
+                    if body.op == "pow" and body.args[1].rational == 2 and scene.is_due("spread", mean):
+                        with suppress(*SETBACKS):
+                            plainest(scene, mean_of(inner))
+                            scene.show_value(variance := node("Var", inner))
+                            scene.make("variance", variance)
 
 
 def _compare(scene: Scene, small: Expr, large: Expr, given: tuple[Expr, ...]) -> None:
