@@ -21,6 +21,7 @@ SIGNS = "n >= 1; independent(S[i], @); All(law(S[i], Rademacher()), @)"
 FAIR = "n >= 1; All(Expect(X[i], X[j], (j, 1, i - 1)) == 0, @)"
 
 PRODUCTS = [
+    f"Expect(Sum(Sum(S[i]*S[j]*a[i, j], (j, 1, n)), @)) == Sum(a[i, i], @); {SIGNS}",
     "Var(X*Y) == Expect(X^2)*Expect(Y^2) - Expect(X)^2*Expect(Y)^2; independent(X, Y)",
     "Prob(A or B) == Prob(A) + Prob(B) - Prob(A)*Prob(B); independent(Ind(A), Ind(B))",
     "Prob(Min(abs(X[i] - c), @) > e) == (1 - Prob(abs(X[1] - c) <= e))^n; n >= 1; iid(X[i], @)",
@@ -29,6 +30,7 @@ PRODUCTS = [
     "Expect(norm(V - r*U)^2) == Expect(norm(V)^2) + r^2*Expect(norm(U)^2); independent(U, V); Expect(U) == 0",
 ]
 CONDITIONS = [
+    "Expect(Z[n]) == Expect(Z[0]); n >= 1; All(Expect(Z[i], Z[j], (j, 0, i - 1)) == Z[i-1], @)",
     "Var(X) == Expect(Var(X, Z)) + Var(Expect(X, Z))",
     "Var(Expect(X, Z)) <= Var(X)",
     "Expect(X*Y + Z, Y, Z) == Y*Expect(X) + Z; independent(X, [Y, Z])",
@@ -47,7 +49,7 @@ LAWS = [
     "Expect(max(X - a, 0)) == Integral(Prob(X > t), (t, a, oo))",
 ]
 TAILS = [
-    f"Prob(abs(Sum(X[i], @)/n - mu) > e) <= 2*exp(-2*n*e^2); e > 0; {UNIT}",
+    f"Prob(abs(Z - mu) > e) <= 2*exp(-2*n*e^2); e > 0; Z == Sum(X[i], @)/n; {UNIT}",
     f"Prob(Sum(X[i], @) <= (1 - d)*n*p) <= exp(-d^2*n*p/2); 0 < d < 1; 0 < p; {MUTUAL}; "
     "All(law(X[i], Bernoulli(p)), @)",
     f"Prob(Sum(X[i], @) >= t) <= exp(-t^2/(2*(n*v + t/3))); t > 0; v > 0; {MUTUAL}; "

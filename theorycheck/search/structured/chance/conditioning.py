@@ -21,8 +21,10 @@ from theorycheck.search.structured.chance.steps import (
     speaks_of,
     worked_out,
 )
+from theorycheck.search.structured.forms import plainest
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.search.structured.tangents import by_tangents
+from theorycheck.syntax.claim import ANY, NULL, SYMBOLS
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, product
 from theorycheck.syntax.traversal import outer_subtrees
 
@@ -120,3 +122,26 @@ def conditioned(scene: Scene, goal: Expr, effort: int) -> None:
                 by_tangents(scope, goal, effort, forms)
             if scope.holds(goal):
                 scene.keep(goal, scope)
+
+
+def unconditionally(scene: Scene, goal: Expr, _effort: int) -> None:
+    """The mean of each hypothesis that bounds the conditional mean of what the goal takes the plain mean of."""
+    if not speaks_of(scene, "given") or scene.known.sure is not None:
+        return
+    means = {atom.args[0]: atom for atom in atoms_of(goal) if atom.op == "Expect" and len(atom.args) == 1}
+    for (own, bound), signs in list(scene.known.signs.items()):
+        is_bound = own.op == "Expect" and is_conditional(own) and (own, bound) not in scene.derived and own is not bound
+        if (
+            is_bound
+            and signs | NULL != ANY
+            and own.args[0] in means
+            and scene.is_number(own)
+            and scene.is_due("unconditionally", own, bound)
+        ):
+            with suppress(*SETBACKS):
+                scope, mean, symbol = scene.branch(), means[own.args[0]], SYMBOLS[signs | NULL]
+                nested = tower(scope, mean, own.args[1:])
+                scope.show_value(level := mean_of(bound))
+                Averaging(scope, nested).compare(nested, symbol, level, 0)
+                scope.show(fact := node(symbol, mean, plainest(scope, level)), 0)
+                scene.keep(fact, scope)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import combinations
 
 from theorycheck.kernel.algebra import Poly
 from theorycheck.kernel.moves.independence import apart, factorisation
@@ -21,10 +22,11 @@ from theorycheck.search.structured.chance.steps import (
     rewrite,
     show_independent,
 )
-from theorycheck.search.structured.forms import peel
+from theorycheck.search.structured.forms import peel, plainest
+from theorycheck.search.structured.grounding import indicators
 from theorycheck.search.structured.scene import SETBACKS, Scene
-from theorycheck.syntax.expr import ZERO, Expr, call, node, product
-from theorycheck.syntax.traversal import subtrees
+from theorycheck.syntax.expr import ONE, ZERO, Expr, call, node, product
+from theorycheck.syntax.traversal import substitute, subtrees
 
 
 @rewrite(*INDEPENDENCE)
@@ -117,3 +119,36 @@ def unconditioned(scene: Scene, mean: Expr) -> Expr | None:
             scene.make("ignore", mean, other := canonical(node("Expect", body, *kept)))
             return other
     return None
+
+
+@rewrite(*INDEPENDENCE)
+def on_diagonal(scene: Scene, mean: Expr) -> Expr | None:
+    """A mean about two terms of a sequence, at indices of two sums, by whether those are equal."""
+    terms = list(dict.fromkeys(draws(scene, mean.args[0])))
+    pairs = [pair for a, b in combinations(terms, 2) if a.op == b.op for pair in zip(a.args, b.args, strict=True)]
+    pairs = [pair for pair in pairs if pair[0] is not pair[1] and set(pair) <= set(scene.indices)]
+    if len(pairs) != 1 or not scene.is_number(mean) or scene.can_show(node("!=", *pairs[0])):
+        return None
+    outer, inner = sorted(pairs[0], key=scene.indices.index)
+    same = node("==", inner, outer)
+    if scene.holds(same):
+        return None
+    apart_case = scene.branch(node("not", same))
+    apart_case.show(node("!=", outer, inner), 0)
+    if (off := plainest(apart_case, mean)) is mean:
+        return None
+    on = canonical(substitute(mean, {inner.name: outer}))
+    scene.show_value(form := off + node("Ind", same) * (on - off))
+    goal = canonical(node("==", mean, form))
+
+    def finish(case: Scene) -> None:
+        indicators(case, goal, 1)
+        if case.holds(same):
+            case.replace(mean, inner, outer)
+        else:
+            case.show(node("==", mean, plainest(case, mean)), 0)
+        value = node("==", node("Ind", same), ONE if case.holds(same) else ZERO)
+        closing.conclude(case, goal, [value, node("==", mean, on if case.holds(same) else off)])
+
+    scene.split(same, goal, finish, finish)
+    return form
