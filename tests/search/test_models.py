@@ -44,7 +44,15 @@ def test_a_slip_is_refuted(text):
     assert refutation(text).name == "refuted"
 
 
-@pytest.mark.parametrize("text", ["Expect(X/Y) >= 0; X >= 0; Y >= 0", "Min(a[i]^2, (i, 1, n)) >= 0; n >= 0"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Expect(X/Y) >= 0; X >= 0; Y >= 0",
+        "f(1/a) - f(b) <= G*abs(1/a - b); lipschitz(f, G)",
+        "f(log(a)) - f(b) >= grad(f, b)*(log(a) - b); convex(f)",
+        "Min(a[i]^2, (i, 1, n)) >= 0; n >= 0",
+    ],
+)
 def test_a_missing_value_is_found(text):
     assert refutation(text).name == "undefined"
 

@@ -13,11 +13,12 @@ from theorycheck.kernel.goals import require
 from theorycheck.search.models.budgets import Budget
 from theorycheck.search.models.shapes import SELDOM, Shape
 from theorycheck.search.models.spaces import Space
-from theorycheck.search.models.symbols import Symbolic
+from theorycheck.search.models.symbols import Symbolic, may_lack_value
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import ONE, OO, ZERO, Expr, node, number, var
 from theorycheck.syntax.operators import MEANS
 from theorycheck.syntax.points import GRADIENT, Entry
+from theorycheck.syntax.sorts import is_application
 from theorycheck.syntax.traversal import subtrees
 
 _DIMENSIONS = (1, 2, 3, 4, 5, 6, 8)
@@ -105,6 +106,15 @@ class Sketch(Symbolic):
             for axis, x in zip(axes, added((slope, times((bend,), at))), strict=True):
                 self.entries[Entry(GRADIENT + place, 0, axis)] = x
         return place
+
+    def statement(self) -> Expr:
+        """Whether the claim holds. A point without a value spoils every margin of its function, so it is pinned."""
+        condition = self.claim.statement.condition
+        points = (part.args[-1] for part in subtrees(condition) if is_application(part))
+        if any(may_lack_value(part) and part.args[-1].free for point in points for part in subtrees(point)):
+            self.pins_risks = self.shape.size("points are pinned", SELDOM)
+        holds, self.pins_risks = self.holds(condition), False
+        return holds
 
     def consistency(self) -> Iterator[Expr]:
         """A function has one value and one gradient at a point."""

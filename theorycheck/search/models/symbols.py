@@ -18,7 +18,7 @@ from theorycheck.search.models.shapes import SELDOM, Shape
 from theorycheck.search.models.spaces import SHARE
 from theorycheck.syntax.claim import Claim
 from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node, number, var
-from theorycheck.syntax.operators import BINDERS, OPERATORS, Trait
+from theorycheck.syntax.operators import BINDERS, OPERATORS, SCALAR, Trait
 from theorycheck.syntax.points import Entry
 from theorycheck.syntax.traversal import subtrees
 
@@ -41,6 +41,7 @@ class Symbolic(Model):
         self.variables: dict[str, Entry] = {}
         self.demands: list[Expr] = []
         self.risks: list[Expr] = []
+        self.pins_risks = False
         self._cases = count()
 
     def value(self, tree: Expr, w: int) -> Value:
@@ -76,8 +77,9 @@ class Symbolic(Model):
     def checked(self, tree: Expr) -> Expr:
         if tree.op in BINDERS or not self._is_open(tree):
             return super().checked(self._with_numbers(tree))
-        power = tree.args[1].rational if tree.op == "pow" else None
-        if Trait.TOTAL not in OPERATORS[tree.op].traits and not (power is not None and power.q == 1 and power >= 0):
+        if may_lack_value(tree):
+            if self.pins_risks:
+                return super().checked(node(tree.op, *map(self._with_numbers, tree.args)))
             self.risks.append(tree)
         return tree
 
@@ -156,6 +158,13 @@ class Symbolic(Model):
             self.equations.assign(name, value)
             self.demands += [node("==", node("floor", value), value)] if self.is_whole(name) else []
         return self.equations.is_zero(left - right)
+
+
+def may_lack_value(tree: Expr) -> bool:
+    """Whether it is a scalar operation that has no value at some arguments."""
+    power = tree.args[1].rational if tree.op == "pow" else None
+    is_natural = power is not None and power.q == 1 and power >= 0
+    return tree.op in SCALAR and Trait.TOTAL not in OPERATORS[tree.op].traits and not is_natural
 
 
 def _folded(tree: Expr) -> Expr:

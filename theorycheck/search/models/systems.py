@@ -51,7 +51,7 @@ class System:
 
     def __init__(self, sketch: Sketch, refuting: bool) -> None:
         self.sketch, assumed = sketch, len(sketch.risks)
-        holds = sketch.holds(sketch.claim.statement.condition) if refuting else ZERO
+        holds = sketch.statement() if refuting else ZERO
         self._is_undefined, sketch.lacks_value = sketch.lacks_value, False
         sketch.meet(sketch.hypotheses.at_last())
         consistency = [demand.args[0] for demand in sketch.consistency() if demand.op == "Ind"]
