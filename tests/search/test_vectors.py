@@ -96,6 +96,9 @@ RECURSIONS = [
     "All(x[t+1] == x[t] - grad(f, x[t])/L, (t, 1, T))",
 ]
 MEANS = [
+    "abs(dot(Expect(X), u)) <= R*norm(u); norm(X) <= R",
+    "Expect(norm(X - Expect(X))) <= 2*Expect(norm(X))",
+    "Var(f(X)) <= G^2*Expect(norm(X - Expect(X))^2); lipschitz(f, G)",
     "Expect(norm(X - Expect(X))^2) == Expect(norm(X)^2) - norm(Expect(X))^2",
     "norm(Expect(X)) <= Expect(norm(X))",
     (

@@ -19,28 +19,24 @@ from theorycheck.syntax.expr import ONE, ZERO, Expr, node, number, total, var
 def curvatures(scene: Scene, _goal: Expr, _effort: int) -> None:
     """A function is no more strongly convex than it is smooth, and not at all if it is concave or Lipschitz."""
     for low, high in permutations(classes_of(scene), 2):
-        if (
-            low.op == "strongly_convex"
-            and high.op in ("smooth", "concave", "lipschitz")
-            and low.args[0] is high.args[0]
-        ):
-            goal = node("<=", low.args[1], high.args[1] if high.op == "smooth" else ZERO)
-            if scene.is_new("curvature", low, high) and not scene.can_show(goal):
-                scope, unit = scene.branch(), ONE
-                if is_vector(scene, node("grad", low.args[0], ZERO)):
-                    scope.make("direction", name := scene.work.new_name("e"))
-                    unit = var(name)
-                if high.op == "lipschitz":
-                    scope.split(goal, goal, lambda _: None, partial(_far_out, low, high, unit))
-                else:
-                    _sum_along(
-                        scope,
-                        goal,
-                        unit,
-                        [Bend(low, ZERO).at(scope, ZERO, unit, 0), Bend(high, ZERO).at(scope, ZERO, unit, -1)],
-                        2,
-                    )
-                scene.keep(goal, scope)
+        is_pair = low.op == "strongly_convex" and high.op in ("smooth", "concave", "lipschitz")
+        if is_pair and low.args[0] is high.args[0] and scene.is_new("curvature", low, high):
+            _compare(scene, low, high)
+
+
+def _compare(scene: Scene, low: Expr, high: Expr) -> None:
+    goal = node("<=", low.args[1], high.args[1] if high.op == "smooth" else ZERO)
+    if scene.can_show(goal):
+        return
+    scope, unit = scene.branch(), ONE
+    if is_vector(scene, node("grad", low.args[0], ZERO)):
+        scope.make("direction", name := scene.work.new_name("e"))
+        unit = var(name)
+    if high.op == "lipschitz":
+        scope.split(goal, goal, lambda _: None, partial(_far_out, low, high, unit))
+    else:
+        _sum_along(scope, goal, unit, [Bend(kind, ZERO).at(scope, ZERO, unit, -1) for kind in (low, high)], 2)
+    scene.keep(goal, scope)
 
 
 def _sum_along(scene: Scene, goal: Expr, unit: Expr, facts: Sequence[Expr], weight: int) -> None:

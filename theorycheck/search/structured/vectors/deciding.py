@@ -14,8 +14,9 @@ from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.grounding import indicators, undecided
 from theorycheck.search.structured.scene import ABSURDITY, SETBACKS, Scene
 from theorycheck.search.structured.vectors import functions
+from theorycheck.search.structured.vectors.problems import Problem
 from theorycheck.search.structured.vectors.spans import Span, is_vector, shows_scalar
-from theorycheck.search.structured.vectors.summing import Degenerate, Problem
+from theorycheck.search.structured.vectors.summing import Degenerate, show_as_sum
 from theorycheck.search.structured.vectors.terms import (
     BUSY,
     are_related,
@@ -31,7 +32,7 @@ from theorycheck.search.structured.vectors.terms import (
 )
 from theorycheck.search.structured.work import Method
 from theorycheck.syntax.claim import ANY, SIGNS, SYMBOLS
-from theorycheck.syntax.expr import ZERO, Expr, infinity, node
+from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node
 
 _MAX_CASES = 3
 # The mark of a scene in which the order of two points is being shown.
@@ -86,7 +87,7 @@ def _show(scene: Scene, goal: Expr, cases: int) -> None:
         _bound(scene, goal, cases)
     elif is_vector(scene, difference := goal.args[0] - goal.args[1]):
         _bound(scene, positive := node(">", node("dot", difference, difference), ZERO), cases)
-        scene.split(goal, goal, lambda _: None, lambda no: Span(no).conclude(ABSURDITY, [(ZERO + 1, positive)]))
+        scene.split(goal, goal, lambda _: None, lambda no: Span(no).conclude(ABSURDITY, [(ONE, positive)]))
     else:
         raise Missing(f"{goal} has no side")
 
@@ -155,7 +156,7 @@ def _directly(problem: Problem, goal: Expr) -> None:
     if not problem.scene.holds(goal) and len(problem.scene.statement(goal).poly.terms) == 1:
         closing.plainly(problem.scene, goal)
     if not problem.scene.holds(goal):
-        problem.show(goal)
+        show_as_sum(problem, goal)
 
 
 def _squared(problem: Problem, goal: Expr) -> None:
@@ -171,13 +172,13 @@ def _squared(problem: Problem, goal: Expr) -> None:
     small, large = span.tree(-below), span.tree(gap - below)
     if not scene.can_show(sign := node(">=", large, ZERO)):
         with suppress(*SETBACKS):
-            problem.show(sign)
+            show_as_sum(problem, sign)
     symbol = "<" if goal.op in ("<", ">") else "<="
     if not shows_scalar(scene, sign):
         raise Missing(f"{sign} could not be shown")
-    problem.show(node(symbol, node("mul", small, small), node("mul", large, large)))
+    show_as_sum(problem, node(symbol, node("mul", small, small), node("mul", large, large)))
     library.use(scene, "root-below" if symbol == "<=" else "root-strictly-below", 0, a=small, b=large)
-    span.conclude(goal, [(ZERO + 1, node(symbol, small, large))])
+    span.conclude(goal, [(ONE, node(symbol, small, large))])
 
 
 def _is_negative(scale: Poly) -> bool:

@@ -279,7 +279,7 @@ class _Group:
             with suppress(*SETBACKS):
                 if mean not in scene.forms and any(part.op == "dot" for part in parts_of(body)):
                     self._project(mean)
-                if lines and is_measured:
+                if lines and is_measured and atoms_of(goal):
                     self.triangle(mean)
 
     def _project(self, mean: Expr) -> None:
@@ -311,4 +311,6 @@ class _Group:
         span.root([size])
         span.conclude(bound := node("<=", size * size, size * sizes), [(ONE, found)])
         closing.conclude(scene, node("<=", size, sizes), [bound, averaging.compare(sizes, ">=", ZERO, 0)])
+        for step in (found, bound):
+            scene.note_idle(*step.args)
         return node("<=", size, sizes)
