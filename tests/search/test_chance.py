@@ -30,6 +30,7 @@ PRODUCTS = [
     "Expect(norm(V - r*U)^2) == Expect(norm(V)^2) + r^2*Expect(norm(U)^2); independent(U, V); Expect(U) == 0",
 ]
 CONDITIONS = [
+    "Prob(Y != Ind(X > 1/2), X) == min(X, 1 - X); Y == 0 or Y == 1; Expect(Y, X) == X",
     "Expect(Z[n]) == Expect(Z[0]); n >= 1; All(Expect(Z[i], Z[j], (j, 0, i - 1)) == Z[i-1], @)",
     "Var(X) == Expect(Var(X, Z)) + Var(Expect(X, Z))",
     "Var(Expect(X, Z)) <= Var(X)",

@@ -182,6 +182,7 @@ METHODS = Methods(
         conditioning.by_hypothesis,
         conditioning.flattened,
         events.by_simple_events,
+        events.by_two_values,
         factoring.unconditioned,
         sums.of_square,
         sums.of_vector_means,

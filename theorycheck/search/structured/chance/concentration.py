@@ -212,7 +212,13 @@ def _chernoff(scene: Scene, event: Expr, way: Way) -> Expr:
     found = bounding.claim(core, bounding.of(scene, core))
     markov(rate)
     terms |= {"P": _probability(event), "M": found.args[0], "s": level, "u": profile.mean, "v": profile.spread}
-    return library.use(scene, "chernoff-exponent", 1, l=rate, q=bounding.weight, **terms).args[1]
+    bound = library.use(scene, "chernoff-exponent", 1, l=rate, q=bounding.weight, **terms).args[1]
+    # Bernstein's inequality is often stated at a level exp(-L).
+    for logarithm in [part for part in subtrees(event) if part.op == "log" and profile.scale is not ZERO][:1]:
+        with suppress(*SETBACKS):
+            level_terms = {name: terms[name] for name in "Ptwc"}
+            return library.use(scene, "bernstein-level", 1, L=logarithm, **level_terms).args[1]
+    return bound
 
 
 def _markov(scene: Scene, event: Expr, core: Expr, level: Expr, rate: Expr) -> Expr:

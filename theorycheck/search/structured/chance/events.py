@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from functools import partial
 
+from theorycheck.kernel.moves.families import redrawn
 from theorycheck.kernel.spelling import canonical
-from theorycheck.search.structured import library
+from theorycheck.search.structured import closing, library
 from theorycheck.search.structured.atoms import atoms_of
-from theorycheck.search.structured.chance.steps import INDEPENDENCE, recast, rewrite, speaks_of
+from theorycheck.search.structured.chance.steps import INDEPENDENCE, draws, recast, rewrite, speaks_of
 from theorycheck.search.structured.grounding import indicators, undecided
 from theorycheck.search.structured.scene import Scene
-from theorycheck.syntax.expr import ONE, Expr, node, product
+from theorycheck.syntax.claim import as_relation
+from theorycheck.syntax.expr import ONE, ZERO, Expr, node, product
 from theorycheck.syntax.traversal import replace_parts
 
 _DENIED = {">": "<=", ">=": "<", "!=": "=="}
@@ -27,6 +29,30 @@ def by_simple_events(scene: Scene, mean: Expr) -> Expr | None:
             _by_truth_table(scene, node("==", form := canonical(form), atom))
             return recast(scene, mean, replace_parts(body, {atom: form}), 0)
     return None
+
+
+@rewrite("given")
+def by_two_values(scene: Scene, mean: Expr) -> Expr | None:
+    """A mean whose indicators speak of a variable that is 0 or 1, with its body as a line in that variable."""
+    body = mean.args[0]
+    events = [atom for atom in atoms_of(body) if atom.op == "Ind"] if scene.is_number(body) else []
+    for either in (each for each in scene.conditions() if each.op == "or" and events):
+        y = either.args[0].args[0] if either.args[0].op == "==" else ONE
+        is_binary = set(either.args) == {node("==", y, ZERO), node("==", y, ONE)}
+        if is_binary and not scene.is_determined(y, mean.args[1:]) and any(y in draws(scene, each) for each in events):
+            ends = {value: scene.checked(redrawn, scene.known.sorts, body, {y: value}) for value in (ZERO, ONE)}
+            scene.show_value(line := ends[ZERO] + y * (ends[ONE] - ends[ZERO]))
+            equation = canonical(node("==", body, line))
+            scene.split(node("==", y, ZERO), equation, *(partial(_at_value, equation, y, value) for value in ends))
+            return recast(scene, mean, line)
+    return None
+
+
+def _at_value(equation: Expr, y: Expr, value: Expr, scene: Scene) -> None:
+    # The kernel sees the second of two alternatives once the first is denied in a case.
+    scene.make("cases", *map(as_relation, (node("==", y, value),) * 2), (), ())
+    body = equation.args[0]
+    closing.conclude(scene, equation, [node("==", y, value), node("==", body, scene.replace(body, y, value))])
 
 
 def _by_truth_table(scene: Scene, equation: Expr) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from theorycheck.kernel.spelling import canonical
-from theorycheck.search.structured import closing, comparing, library
+from theorycheck.search.structured import cases, closing, comparing, library
 from theorycheck.search.structured.atoms import AVERAGED, atoms_of
 from theorycheck.search.structured.chance.spans import above, has_mean, tidy
 from theorycheck.search.structured.chance.steps import AFRESH, CHANCE, chain, easily, hypotheses_on, rewrite, speaks_of
@@ -113,6 +113,9 @@ def in_plain_terms(scene: Scene, goal: Expr, _effort: int = 0) -> None:
     for equation in equations:
         scope.note_idle(*equation.args)
     closing.fully(scope, plain := canonical(node(goal.op, *sides)))
+    if not scope.holds(plain) and scope.is_random(plain) and any(atom.op == "Ind" for atom in atoms_of(plain)):
+        scope.frozen.update(atom for atom in atoms_of(plain) if atom.op == "Expect")
+        cases.on_indicators(scope, plain, 1)
     if scope.holds(plain):
         closing.conclude(scope, goal, [plain, *equations])
         scene.keep(goal, scope)
