@@ -14,7 +14,7 @@ from theorycheck.kernel.moves.vectors import excess
 from theorycheck.search.assembling import Missing
 from theorycheck.search.samples import Samples, samples_of
 from theorycheck.search.structured import closing
-from theorycheck.search.structured.atoms import atoms_of
+from theorycheck.search.structured.atoms import AVERAGED, atoms_of
 from theorycheck.search.structured.vectors import norms
 from theorycheck.search.structured.vectors.offers import DEFINED, Offer, product, squared
 from theorycheck.search.structured.vectors.problems import Problem
@@ -172,7 +172,9 @@ class _Attempt:
 
 
 def _products(linear: Sequence[tuple[Offer, Quadratic]]) -> Iterator[Offer]:
-    """The products of the facts that are linear in lengths or absolute values."""
-    factors = [offer for offer, form in linear if any(first.op in ("norm", "abs") for first, _ in form)]
+    """The products of the facts that are linear in lengths, in absolute values, or in means that bound those."""
+    sized = [form for _, form in linear if any(first.op in ("norm", "abs") for first, _ in form)]
+    tied = {pair for form in sized for pair in form if pair[0].op in ("norm", "abs", *AVERAGED)}
+    factors = [offer for offer, form in linear if not tied.isdisjoint(form)]
     factors = sorted(factors, key=lambda offer: (offer.condition.op == "==", offer.cost))[:_MAX_FACTORS]
     return (product(*pair) for pair in combinations_with_replacement(factors, 2))
