@@ -21,6 +21,7 @@ SIGNS = "n >= 1; independent(S[i], @); All(law(S[i], Rademacher()), @)"
 FAIR = "n >= 1; All(Expect(X[i], X[j], (j, 1, i - 1)) == 0, @)"
 
 PRODUCTS = [
+    "Prob(Sum(X[i], @)/n > Expect(X[1]) + e) <= Var(X[1])/(n*e^2); n >= 1; e > 0; iid(X[i], @)",
     f"Expect(Sum(Sum(S[i]*S[j]*a[i, j], (j, 1, n)), @)) == Sum(a[i, i], @); {SIGNS}",
     "Var(X*Y) == Expect(X^2)*Expect(Y^2) - Expect(X)^2*Expect(Y)^2; independent(X, Y)",
     "Prob(A or B) == Prob(A) + Prob(B) - Prob(A)*Prob(B); independent(Ind(A), Ind(B))",

@@ -93,6 +93,11 @@ class Work:
         finally:
             self._limit = inf
 
+    def renew(self, shares: int) -> None:
+        """Give the method at work so many allowances from now on. It is for one that follows a plan."""
+        if self._limit < inf:
+            self._limit = self._spent + shares * _WORK_PER_STEP * self.steps
+
     @contextmanager
     def deeper(self) -> Iterator[None]:
         """One more goal within the others. Raises `Missing` if there are too many."""

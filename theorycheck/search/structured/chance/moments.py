@@ -10,13 +10,13 @@ from theorycheck.search.structured.averaging import Averaging
 from theorycheck.search.structured.chance.plainer import by_bound, simplified
 from theorycheck.search.structured.chance.steps import CHANCE, mean_of, recast, speaks_of
 from theorycheck.search.structured.scene import SETBACKS, Scene
-from theorycheck.syntax.expr import ZERO, Expr, node
+from theorycheck.syntax.expr import ZERO, Expr, call, node
 
 _SIZES = ("abs", "norm")
 
 
 def second_moments(scene: Scene, goal: Expr, _effort: int) -> None:
-    """Chebyshev's inequality for the tail of a size, and Jensen's for its mean."""
+    """Chebyshev's inequality for the tail of a size or of a sum, and Jensen's for the mean of a size."""
     if (
         goal.op == "=="
         or not speaks_of(scene, *CHANCE)
@@ -34,6 +34,12 @@ def second_moments(scene: Scene, goal: Expr, _effort: int) -> None:
                     _with_square(scene, goal, large, "tail-below-square", A=event, t=small)
                 elif small.op in _SIZES and not scene.is_random(large):
                     _with_square(scene, goal, small, "tail-within-square", A=event, t=large)
+                elif any(atom.op == "Sum" and scene.is_random(atom) for atom in atoms_of(event)):
+                    scene.show_value(centre := mean_of(large - small))
+                    margin = -simplified(scene, centre)
+                    scene.show(node(">", margin, ZERO), 0)
+                    size = call("abs", large - small + margin)
+                    _with_square(scene, goal, size, "tail-below-square", A=event, t=margin)
 
 
 def _with_square(scene: Scene, goal: Expr, size: Expr, name: str, **terms: Expr) -> None:

@@ -24,6 +24,7 @@ from theorycheck.syntax.operators import BINDERS, MEANS
 from theorycheck.syntax.traversal import subtrees
 
 INDEPENDENCE = ("independent", "iid")
+_SHARES = 3
 AFRESH = "afresh"  # The mark of a scene whose next goal about means is treated as the statement is.
 CHANCE = (*INDEPENDENCE, "law", "given")
 
@@ -66,6 +67,8 @@ def at_first(*methods: Method) -> Method:
         if (is_stated or is_inner) and speaks_of(scene, *CHANCE):
             scene.marks.discard(AFRESH)
             for method in methods:
+                if is_stated and not is_inner:
+                    scene.work.renew(_SHARES)
                 if not scene.holds(goal):
                     with suppress(*SETBACKS):
                         method(scene, goal, effort)
