@@ -112,6 +112,8 @@ def _equate(scene: Scene, goal: Expr, cases: int) -> None:
 
 
 def _bound(scene: Scene, goal: Expr, cases: int) -> None:
+    if not scene.holds(goal) and len(scene.statement(goal).poly.terms) == 1:
+        closing.plainly(scene, goal)
     if scene.holds(goal):
         return
     for indicator in (part for part in parts_of(goal) if part.op == "Ind"):
@@ -153,8 +155,6 @@ def _order_points(scene: Scene, goal: Expr) -> None:
 
 def _directly(problem: Problem, goal: Expr) -> None:
     closing.linearly(problem.scene, goal)
-    if not problem.scene.holds(goal) and len(problem.scene.statement(goal).poly.terms) == 1:
-        closing.plainly(problem.scene, goal)
     if not problem.scene.holds(goal):
         show_as_sum(problem, goal)
 

@@ -30,7 +30,7 @@ from theorycheck.search.structured.vectors.terms import (
 from theorycheck.syntax.claim import NONZERO, NULL
 from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node, total
 from theorycheck.syntax.sorts import applied, function_of, is_application
-from theorycheck.syntax.traversal import replace_parts, substitute
+from theorycheck.syntax.traversal import replace_parts, substitute, subtrees
 
 _MAX_FACTS = 24
 
@@ -161,7 +161,9 @@ class _Group:
                 yield _without_root(Offer(fact.condition))
         yield from self._steps()
         yield from self._tangents()
-        yield from self._spreads()
+        written = (part for tree in self.scene.work.claim.trees for part in subtrees(tree) if part.op in AVERAGED)
+        if any(is_vector(self.scene, mean) for mean in written):
+            yield from self._spreads()
         yield from self._sides()
 
     def _weighings(self, vector: Expr) -> Iterator[tuple[Expr, Expr]]:

@@ -55,20 +55,24 @@ def are_related(scene: Scene) -> bool:
 
 @lru_cache(maxsize=16)
 def _are_related(claim: Claim) -> bool:
-    shapes = {rebuild(part, _without_indices) for tree in claim.trees for part in _largest(tree, ("dot", "norm"))}
+    # What stands only inside a function of no class cannot matter.
+    has_classes = any(part.op in CLASSES for tree in claim.trees for part in subtrees(tree))
+    largest = (part for tree in claim.trees for part in _products_in(tree, has_classes))
+    shapes = {rebuild(part, _without_indices) for part in largest}
     outside = [part for tree in claim.trees for part in subtrees(rebuild(tree, _without_products))]
     values = {part for part in outside if is_application(part)}
     moves = any(claim.sorts.is_random(part) or part.op.endswith(INDEX) for value in values for part in subtrees(value))
-    is_tied = any(part.op in CLASSES for part in outside) and (
-        len(values) > 1 or moves or any(map(_has_application, shapes))
-    )
+    is_tied = has_classes and (len(values) > 1 or moves or any(map(_has_application, shapes)))
     bare = (arg for part in outside if not is_application(part) for arg in part.args)
     is_bare = any((unknown_name(arg.op) if arg.op.endswith(INDEX) else arg.name) in claim.sorts.vectors for arg in bare)
     return len(shapes) > 1 or is_tied or is_bare or any(part.op == "grad" for part in outside)
 
 
-def _largest(tree: Expr, ops: tuple[str, ...]) -> list[Expr]:
-    return [tree] if tree.op in ops else [part for arg in tree.args for part in _largest(arg, ops)]
+def _products_in(tree: Expr, enters_functions: bool) -> list[Expr]:
+    if tree.op in ("dot", "norm"):
+        return [tree]
+    inner = tree.args if enters_functions or not is_application(tree) else ()
+    return [part for arg in inner for part in _products_in(arg, enters_functions)]
 
 
 def _has_application(tree: Expr) -> bool:
