@@ -74,10 +74,19 @@ def solve(job: Job) -> Findings:
     bracket = None if job.is_computed else _best(job)
     seconds = _BRIEF_SECONDS if _is_implied(job.printed, bracket) else max(job.seconds, _BRIEF_SECONDS)
     printed = _at_printed(job, ledger, seconds)
-    if bracket is not None and bracket.proved is None and job.printed and printed is not None:
-        bracket = replace(bracket, proved=Trial(job.printed, printed) if printed.verdict == "proved" else None)
+    if bracket is not None and job.printed is not None and printed is not None:
+        bracket = _with_printed(bracket, Trial(job.printed, printed))
     decimal = None if bracket is None else _decimal(job, bracket, ledger)
     return Findings(bracket, printed, decimal, ledger.entry(job.digest))
+
+
+def _with_printed(bracket: Bracket, printed: Trial) -> Bracket:
+    """An unsettled bracket with the printed value for its safe end, if that is proved and no better one is."""
+    if printed.result.verdict != "proved" or bracket.is_located:
+        return bracket
+    proved, question = bracket.proved, bracket.question
+    is_better = proved is None or (not question.parameters and is_beyond(proved.value, printed.value, question.side))
+    return replace(bracket, proved=printed) if is_better else bracket
 
 
 def check(job: Job) -> Findings:
