@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from theorycheck.search.structured.vectors.weighing import Weights
 
 _MAX_FACTORS, _MAX_SOLUTIONS, _MAX_POINTS = 12, 3, 3
+# In the units of `Work.tick`.
+_WORK_PER_OFFER, _WORK_PER_TRIAL = 1, 4
 _STRICT = ("<", ">")
 
 
@@ -74,6 +76,7 @@ class _Attempt:
         lengths = [node("norm", line) for line in self.problem.lines]
         span.root(norm for norm in lengths if unknowns.is_unknown(span.atoms.poly(norm).atoms[0]))
         wanted, (offered, samples) = self._form(goal), self._offered()
+        self._spend(_WORK_PER_OFFER * len(offered))
         if wanted is None:
             raise Missing(f"{goal} is not quadratic")
         columns = [Column(form, offer.condition.op == "==", offer.cost, offer.is_product) for offer, form in offered]
@@ -82,9 +85,15 @@ class _Attempt:
             square = self._form(node(">=", node("dot", *norm.args * 2), ZERO)) or {}
             columns.append(Column(square | {(norm, norm): -UNIT}, False, DEFINED))
         is_hurried = closing.GUESSING in self.scene.marks or (self.scene.work.effort < 2 and unknowns.promoted)
-        found = weighings(wanted, columns, samples, self.scene.work.tick, 1 if is_hurried else _MAX_POINTS)
+        found = weighings(
+            wanted, columns, samples, partial(self._spend, _WORK_PER_TRIAL), 1 if is_hurried else _MAX_POINTS
+        )
         offers = [offer for offer, _ in offered]
         _first_of(partial(self._prove, goal, weights, offers) for weights in islice(found, _MAX_SOLUTIONS))
+
+    def _spend(self, units: int) -> None:
+        for _ in range(units):
+            self.scene.work.tick()
 
     def _form(self, comparison: Expr) -> Quadratic | None:
         form = self.unknowns.quadratic(self.span.poly(excess(comparison)))

@@ -61,6 +61,7 @@ def weighings(
     for chosen, has_squares in [(every, False), (plain, True), (every, True)] if plain != every else [(every, True)]:
         pending, used, tried = table.ordinary_points(), dict[int, float](), [set[int]()]
         for _ in range(points):
+            tick()
             if not pending or (found := table.cheapest(point := pending.pop(0), chosen, has_squares)) is None:
                 break
             used = dict.fromkeys(used, 0.0) | found
