@@ -7,13 +7,14 @@ from functools import partial
 
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.deduction import is_mean
+from theorycheck.kernel.spelling import canonical
 from theorycheck.search.structured import closing
 from theorycheck.search.structured.atoms import AVERAGED, atoms_of
 from theorycheck.search.structured.grounding import settle, undecided
 from theorycheck.search.structured.scene import Scene
 from theorycheck.syntax.claim import ANY, SIGNS, SYMBOLS
-from theorycheck.syntax.expr import ZERO, Expr, infinity, node
-from theorycheck.syntax.traversal import substitute
+from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node
+from theorycheck.syntax.traversal import replace_parts, substitute, subtrees, surface
 
 _MAX_CONDITIONS = 7
 
@@ -21,6 +22,20 @@ _MAX_CONDITIONS = 7
 def on_indicators(scene: Scene, goal: Expr, effort: int) -> None:
     """Settle the conditions of the goal's indicators."""
     _on_first(scene, goal, effort, (atom.args[0] for atom in atoms_of(goal) if atom.op == "Ind"))
+
+
+def on_counts(scene: Scene, goal: Expr, effort: int) -> None:
+    """Settle whether any of the conditions holds that a sum in the goal counts."""
+    counts = (atom for atom in atoms_of(goal) if atom.op == "Sum" and atom not in scene.frozen)
+    if any(atom.op == "Ind" or scene.forms.get(atom) in (ZERO, ONE) for atom in atoms_of(goal)):
+        _on_first(scene, goal, effort, filter(None, map(_any_counted, counts)))
+
+
+def _any_counted(count: Expr) -> Expr | None:
+    if count.op == "Ind":
+        return count.args[0]
+    inner = _any_counted(count.args[0]) if count.op == "Sum" and not infinity(count.args[3]) else None
+    return inner and canonical(node("Any", inner, *count.args[1:]))
 
 
 def on_alternatives(scene: Scene, goal: Expr, effort: int) -> None:
@@ -118,9 +133,21 @@ def both_ways(scene: Scene, goal: Expr, effort: int) -> None:
         symbol = "<" if goal.op in ("<", ">") else "<="
         lows = (small.args[0], -small.args[0]) if small.op == "abs" else small.args if small.op == "max" else (small,)
         parts = [node(symbol, low, high) for low in lows for high in (large.args if large.op == "min" else (large,))]
+    elif (inner := _bounded_size(scene, small, large)) is not None:
+        parts = [replace_parts(goal, {inner: side}) for side in (inner.args[0], -inner.args[0])]
     else:
         return
     if scene.is_due("both ways", goal, effort):
         for part in parts:
             scene.show(part, effort)
         closing.conclude(scene, goal, parts)
+
+
+def _bounded_size(scene: Scene, small: Expr, large: Expr) -> Expr | None:
+    """The absolute value of a formula in sums or means that the smaller side alone holds, outside any atom."""
+    hidden = (part for part in surface(scene.atoms.hide(small)) if part.op == "abs")
+    sizes = (scene.atoms.reveal(part) for part in hidden)
+    usable = (size for size in sizes if size not in subtrees(large))
+    return next(
+        (size for size in usable if any(a.op in AVERAGED and a not in scene.frozen for a in atoms_of(size))), None
+    )

@@ -15,6 +15,7 @@ from theorycheck.search.structured.instances import EXTREMES
 from theorycheck.search.structured.scene import NARROW, SETBACKS, Scene
 from theorycheck.syntax.claim import NEGATIVE, NONZERO, NULL, POSITIVE, SIGNS, SYMBOLS
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, total
+from theorycheck.syntax.traversal import surface
 
 _MAX_COMPARED = 7
 _MAX_SUMMED = 12
@@ -80,6 +81,12 @@ def _order(scene: Scene, means: list[Expr], pairs: list[tuple[Expr, Expr]], effo
             is_plausible = screen.allows(gap, symbol) or (not screen.is_strict and symbol != "==")
             if is_plausible and note(averaging, first, symbol, second, effort):
                 break
+        # A term and its absolute value.
+        for own, size in ((first, second), (second, first)):
+            term, bound = (scene.atoms.poly(averaging.body(mean)) for mean in (own, size))
+            is_size = any(part.op == "abs" for part in surface(size.args[0]))
+            if is_size and screen.signs(term) & NEGATIVE and screen.allows(term + bound, ">="):
+                note(averaging, size, ">=", -own, effort)
 
 
 def parts(scene: Scene, goal: Expr, effort: int) -> None:

@@ -10,9 +10,11 @@ from theorycheck.kernel.spelling import canonical, place
 from theorycheck.search.structured import closing
 from theorycheck.search.structured.atoms import AVERAGED, atoms_of
 from theorycheck.search.structured.averaging import Averaging
+from theorycheck.search.structured.grounding import define_terms
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.syntax.claim import as_relation
 from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node, total
+from theorycheck.syntax.operators import INDEX
 from theorycheck.syntax.traversal import subtrees
 
 _MAX_UNROLLED = 6
@@ -89,6 +91,13 @@ def peel(scene: Scene, binder: Expr, is_first: bool = False) -> Expr:
     return form
 
 
+def _reads_defined(scene: Scene, body: Expr) -> bool:
+    """Whether the term reads a sequence for which a hypothesis has an equation."""
+    equations = (part for each in scene.conditions() if each.op == "All" for part in subtrees(each) if part.op == "==")
+    defined = {each.args[0].op for each in equations if each.args[0].op.endswith(INDEX)}
+    return any(atom.op in defined for atom in atoms_of(body))
+
+
 def expanded(scene: Scene, atom: Expr) -> Expr | None:
     """A sum or a mean as a combination of those of the monomials in its term."""
     if atom.op not in AVERAGED or not scene.is_number(atom):
@@ -97,6 +106,9 @@ def expanded(scene: Scene, atom: Expr) -> Expr | None:
     inner, atoms = averaging.inner, scene.atoms
     body = averaging.body(atom)
     averaging.hold(*atoms_of(body))
+    if _reads_defined(scene, body):
+        inner.ground(body)
+        define_terms(inner)
     hidden = atoms.hide(plainest(inner, body))
     if any(part.op in ("log", "sqrt", "pow", "abs") for part in subtrees(hidden)):
         inner.ground(body)

@@ -9,10 +9,10 @@ from theorycheck.search.structured import closing
 from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.scene import SETBACKS, Scene
 from theorycheck.search.structured.work import Method
-from theorycheck.syntax.claim import ANY, SIGNS, SYMBOLS
+from theorycheck.syntax.claim import ANY, NULL, SIGNS, SYMBOLS, mirror
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node
-from theorycheck.syntax.operators import is_unknown
-from theorycheck.syntax.traversal import outer_subtrees
+from theorycheck.syntax.operators import INDEX, is_unknown
+from theorycheck.syntax.traversal import outer_subtrees, subtrees
 
 _DOMAINS = {"log": ">", "sqrt": ">="}
 
@@ -37,6 +37,30 @@ def _indicate(scene: Scene, atom: Expr) -> None:
         scene.note_derived(ZERO, atom, ONE)
         if value is not None:
             scene.define(atom, value)
+
+
+def complement(scene: Scene, atom: Expr) -> Expr | None:
+    """An indicator as 1 less that of the opposite condition, if that one occurs too and comes first."""
+    if atom.op != "Ind":
+        return None
+    condition = atom.args[0]
+    opposites = [condition.args[0]] if condition.op == "not" else []
+    if condition.op in SIGNS:
+        signs = ANY ^ SIGNS[condition.op]
+        opposites = [node(SYMBOLS[signs], *condition.args), node(SYMBOLS[mirror(signs)], *condition.args[::-1])]
+    for other in (node("Ind", each) for each in opposites):
+        if other.key < atom.key and other in scene.known.valued:
+            scene.show_aside(node("==", atom, ONE - other), 1)
+            return ONE - other
+    return None
+
+
+def define_terms(scene: Scene) -> None:
+    """A term of a sequence that a hypothesis gives by a formula in other sequences has that formula for its form."""
+    for fact in (fact for fact in scene.facts() if fact.signs == NULL and (fact.left, fact.right) not in scene.derived):
+        is_term = fact.left.op.endswith(INDEX) and fact.left not in scene.forms
+        if is_term and all(part.op != fact.left.op for part in subtrees(scene.in_forms(fact.right))):
+            scene.forms[fact.left] = fact.right
 
 
 def domains(scene: Scene, goal: Expr, _effort: int) -> None:

@@ -80,6 +80,13 @@ def instances(scene: Scene, goal: Expr, _effort: int) -> None:
             return
 
 
+def first_terms(scene: Scene, goal: Expr, _effort: int) -> None:
+    """Each hypothesis over a range at its first index, for what it says of the goal's variables."""
+    for binder in _universals(scene, ()):
+        if binder.args[0].free & goal.free and scene.is_due("instance", binder, binder.args[2]):
+            take(scene, binder, binder.args[2])
+
+
 def _is_short(index: Expr) -> bool:
     numbers = (part.rational for part in subtrees(index) if part.rational is not None)
     return index.size <= _MAX_SIZE and (not index.free or all(abs(value) <= _MAX_OFFSET for value in numbers))

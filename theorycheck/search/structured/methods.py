@@ -129,7 +129,8 @@ _BROAD: list[Method] = [
     tangents.termwise,
     showing.apart(named.inequalities, *_NORMALISING, comparing.signs, closing.fully, comparing.order, closing.fully),
     products.cauchy_schwarz,
-    showing.apart(bounding.by_bounds, *_NORMALISING, closing.fully, closing.explicitly),
+    showing.apart(bounding.by_bounds, instances.first_terms, *_NORMALISING, closing.fully, closing.explicitly),
+    cases.on_counts,
     cases.against_cases,
     ranges.plain_induction,
     ranges.strengthened,
@@ -172,6 +173,7 @@ METHODS = Methods(
     grounding=GROUNDING,
     rewrites=[
         grounding.variance,
+        grounding.complement,
         forms.unrolled,
         ranges.peeled,
         plainer.by_equation,

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import combinations, islice, permutations
 
 from theorycheck.kernel.algebra import monomial_expr
+from theorycheck.kernel.deduction import is_mean
 from theorycheck.kernel.moves.ranges import shifted
 from theorycheck.kernel.spelling import canonical, names_in, place
 from theorycheck.search.assembling import Missing
@@ -199,6 +200,9 @@ def _show_first(scene: Scene, goal: Expr, effort: int) -> None:
 def _first_case(scene: Scene, goal: Expr, first: Expr, index: Expr, start: Expr) -> None:
     """The goal at an index that is the start, from the same at the start."""
     scene.show(node("==", index, start), 0)
+    for atom in (atom for atom in atoms_of(first) if is_mean(atom)):
+        with suppress(*SETBACKS):
+            scene.replace(atom, start, index)
     equations = [node("==", side, scene.replace(side, index, start)) for side in goal.args]
     closing.conclude(scene, goal, [first, *equations])
 
