@@ -76,9 +76,10 @@ def against_cases(scene: Scene, _goal: Expr, effort: int) -> None:
     for case in scene.assumed:
         comparison = case.args[0] if case.op == "not" else case
         is_about_sums = any(atom.op in ("Sum", "Product") for atom in atoms_of(comparison))
-        if closing.is_comparison(scene, comparison) and is_about_sums and scene.is_due("against", case):
+        is_usable = closing.is_comparison(scene, comparison) and is_about_sums and case.op != "=="
+        if is_usable and scene.is_due("against", case):
             signs = SIGNS[comparison.op] if case.op == "not" else ANY ^ SIGNS[comparison.op]
-            scene.can_show(node(SYMBOLS[signs], *comparison.args), effort - 1)
+            scene.can_show(node(SYMBOLS[signs], *comparison.args), effort)
 
 
 def on_emptiness(scene: Scene, goal: Expr, effort: int) -> None:

@@ -216,7 +216,7 @@ def explicitly(scene: Scene, goal: Expr, _effort: int = 0) -> None:
         return
     wanted = scene.statement(goal)
     facts = [fact for fact in scene.bearing_on(goal) if not scene.is_definition(fact)]
-    facts = [fact for fact in facts if len(fact.atoms) != 1 or (fact.left, fact.right) not in scene.derived]
+    facts = [fact for fact in facts if not _is_bound_of_sum(scene, fact)]
     facts += [fact for fact in definitions(scene, [wanted, *facts]) if not fact.left.is_scalar]
     facts = [fact for fact in facts if not _points_away(scene, fact, wanted)]
     sums = [atom for fact in (wanted, *facts) for atom in fact.atoms if atom.is_scalar]
@@ -227,6 +227,10 @@ def explicitly(scene: Scene, goal: Expr, _effort: int = 0) -> None:
     is_worthwhile = explicit or any(part.op in BINDERS for side in wanted.hidden.sides for part in subtrees(side))
     if is_worthwhile and len(premises) <= _MAX_PREMISES:
         _apply(scene, [relation.substitute(explicit) for relation in relations], scene.work.steps, True)
+
+
+def _is_bound_of_sum(scene: Scene, fact: Statement) -> bool:
+    return [atom.op for atom in fact.atoms] == ["Sum"] and (fact.left, fact.right) in scene.derived
 
 
 def _points_away(scene: Scene, fact: Statement, wanted: Statement) -> bool:

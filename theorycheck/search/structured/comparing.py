@@ -12,6 +12,7 @@ from theorycheck.search.structured.atoms import Statement, atoms_of
 from theorycheck.search.structured.averaging import Averaging, by_measure
 from theorycheck.search.structured.forms import plainest
 from theorycheck.search.structured.instances import EXTREMES
+from theorycheck.search.structured.products import is_curved
 from theorycheck.search.structured.scene import NARROW, SETBACKS, Scene
 from theorycheck.syntax.claim import NEGATIVE, NONZERO, NULL, POSITIVE, SIGNS, SYMBOLS
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, total
@@ -23,15 +24,23 @@ _MAX_SUMMED = 12
 
 def signs(scene: Scene, goal: Expr, effort: int) -> None:
     """The sign of each sum or mean whose terms have one, and that a probability is at most 1."""
-    for group in by_measure(dict.fromkeys((*atoms_of(goal), *scene.focus(goal)))):
-        means = [mean for mean in group if scene.is_number(mean) and scene.is_due("sign", mean)]
-        means = [mean for mean in means if not scene.holds(node(">", mean, ZERO))]
+    groups = by_measure(dict.fromkeys((*atoms_of(goal), *scene.focus(goal))))
+    is_strict = bool(groups) and _may_need_strictness(scene, goal)
+    for group in groups:
+        means = [mean for mean in group if scene.is_number(mean) and scene.is_due("sign", mean, is_strict)]
+        means = [mean for mean in means if not scene.holds(node(">" if is_strict else ">=", mean, ZERO))]
         if means:
             with suppress(*SETBACKS):
-                _signs(scene, means, max(effort - 1, 1))
+                _signs(scene, means, is_strict, max(effort - 1, 1))
 
 
-def _signs(scene: Scene, means: list[Expr], effort: int) -> None:
+def _may_need_strictness(scene: Scene, goal: Expr) -> bool:
+    if goal.op not in ("<=", ">=", "==") or not closing.is_comparison(scene, goal):
+        return True
+    return is_curved(scene, goal)
+
+
+def _signs(scene: Scene, means: list[Expr], is_strict: bool, effort: int) -> None:
     averaging = Averaging(scene, means[0])
     averaging.inner.marks.update((closing.GUESSING, NARROW))
     bodies = {mean: averaging.body(mean) for mean in means}
@@ -40,7 +49,11 @@ def _signs(scene: Scene, means: list[Expr], effort: int) -> None:
         seen = screen.signs(scene.atoms.poly(body))
         is_nested = any(atom.op not in ("Ind", "dot") and not atom.op.endswith(("[]", "()")) for atom in atoms_of(body))
         symbols = (
-            [] if seen & NEGATIVE and not is_nested else [">="] if seen & NULL or body.op == "Ind" else [">", ">="]
+            []
+            if seen & NEGATIVE and not is_nested
+            else [">="]
+            if seen & NULL or body.op == "Ind" or not is_strict
+            else [">", ">="]
         )
         any(note(averaging, mean, symbol, ZERO, effort) for symbol in symbols)
         if not seen & POSITIVE:

@@ -8,7 +8,10 @@ from functools import lru_cache
 
 from theorycheck.kernel.deduction import in_range, is_mean
 from theorycheck.kernel.spelling import place
+from theorycheck.search.structured import closing
+from theorycheck.search.structured.atoms import Statement, atoms_of
 from theorycheck.search.structured.scene import SETBACKS, Scene, in_order
+from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from theorycheck.syntax.expr import Expr, node, var
 from theorycheck.syntax.operators import BINDERS, INDEX, ITSELF, Trait, operator
 from theorycheck.syntax.traversal import subtrees
@@ -65,7 +68,7 @@ def instances(scene: Scene, goal: Expr, _effort: int) -> None:
     for _ in range(_ROUNDS):
         count = len(scene.moves)
         focus = scene.focus(goal)
-        _obtain(scene, focus)
+        _obtain(scene, [atom for atom in focus if atom.op in EXTREMES and _is_needed(scene, goal, atom)])
         facts = [
             node("==", *sides) for sides in scene.known.signs if sides[0].key < sides[1].key and sides not in scene.idle
         ]
@@ -99,11 +102,36 @@ def _universals(scene: Scene, focus: Iterable[Expr]) -> list[Expr]:
     return [*holding, *failing, *(atom for atom in focus if atom.op in EXTREMES)]
 
 
-def _obtain(scene: Scene, focus: Iterable[Expr]) -> None:
+def _is_needed(scene: Scene, goal: Expr, extreme: Expr) -> bool:
+    """Whether the index that attains an extreme may matter. That is not clear before there is a comparison to show."""
+    return goal.op != "and" and not _only_helps(scene, goal, extreme)
+
+
+def _only_helps(scene: Scene, goal: Expr, extreme: Expr) -> bool:
+    """Whether the goal needs of a maximum only that it is large, or of a minimum only that it is small."""
+    if not closing.is_comparison(scene, goal) or goal.op in ("==", "!="):
+        return False
+    poly = scene.statement(goal).poly
+    line = poly.linear_in(scene.atoms.hide(extreme).name)
+    if any(extreme in fact.atoms and not _is_instance(fact, extreme) for fact in scene.facts()):
+        return False
+    if line is None:
+        return extreme not in atoms_of(goal) and extreme not in atoms_of(scene.in_forms(goal))
+    signs = closing.signs_context(scene, poly.free).signs(line[0].expr)
+    return not signs & (NEGATIVE if (goal.op in (">", ">=")) == (extreme.op == "Max") else POSITIVE)
+
+
+def _is_instance(fact: Statement, extreme: Expr) -> bool:
+    """Whether the fact may be the extreme's own comparison with one of its terms."""
+    signs = NONPOSITIVE if extreme.op == "Max" else NONNEGATIVE
+    return fact.right is extreme and fact.signs == signs and fact.left.op == extreme.args[0].op
+
+
+def _obtain(scene: Scene, extremes: Iterable[Expr]) -> None:
     conditions = scene.conditions()
     holding = [condition for condition in conditions if condition.op == "Any"]
     failing = [each.args[0] for each in conditions if each.op == "not" and each.args[0].op == "All"]
-    for binder in (*holding, *failing, *(atom for atom in focus if atom.op in EXTREMES)):
+    for binder in (*holding, *failing, *extremes):
         if scene.is_new("obtain", binder):
             with suppress(*SETBACKS):
                 name = scene.work.new_name("k")

@@ -121,6 +121,8 @@ _BROAD: list[Method] = [
     conditioning.conditioned,
     symmetry.mirrored,
     cases.on_indicators,
+    cases.on_counts,
+    cases.against_cases,
     vectors.by_squares,
     arguments.by_arguments,
     vectors.only(
@@ -129,9 +131,8 @@ _BROAD: list[Method] = [
     tangents.termwise,
     showing.apart(named.inequalities, *_NORMALISING, comparing.signs, closing.fully, comparing.order, closing.fully),
     products.cauchy_schwarz,
+    closing.explicitly,
     showing.apart(bounding.by_bounds, instances.first_terms, *_NORMALISING, closing.fully, closing.explicitly),
-    cases.on_counts,
-    cases.against_cases,
     ranges.plain_induction,
     ranges.strengthened,
     showing.apart(

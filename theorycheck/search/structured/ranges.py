@@ -165,7 +165,7 @@ def induct(scene: Scene, goal: Expr, n: Expr, start: Expr, effort: int) -> None:
     scope = scene.branch()
     scope.show(node("<=", start, n), 0)
     scope.marks.add(NO_INDUCTION if _WITHIN in scene.marks else _WITHIN)
-    scope.frozen.update((n, *(atom for atom in scene.focus(goal) if atom.op in BINDERS)))
+    scope.frozen.update((n, *(atom for atom in scene.focus(goal) if atom.op in BINDERS and n.free & atom.free)))
     first = scope.term(claim, start)
     _show_first(scope, first, effort)
     inner, index, earlier = scope.induction(claim)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import permutations
 from math import inf
+from time import process_time
 from typing import TYPE_CHECKING, NamedTuple
 
 from theorycheck.kernel.context import Context
@@ -35,6 +36,8 @@ Rewrite = Callable[["Scene", Expr], Expr | None]
 _WORTH_SCREENING = 30
 # In units of about a fifth of a millisecond: a method's allowance for each step of the round, and what things cost.
 _WORK_PER_STEP, _STEP, _NEW_SEARCH, _GLANCE = 20, 4, 15, 50
+# Most steps take far less. A search whose steps take longer on average waits for a later round.
+_SECONDS_PER_STEP, _LEAST_SECONDS = 0.002, 0.1
 _MAX_DEPTH = 18
 
 
@@ -67,6 +70,8 @@ class Work:
         self.stated: set[tuple[Expr, Expr]] = set()  # Atoms with a form that a hypothesis states, and so stays one.
         self.failures: set[Hashable] = set()  # Costly guesses that no other scene should repeat.
         self._searches: dict[Claim, ProofSearch] = {}
+        self._overrun: dict[Claim, int] = {}  # The steps whose time a search has used up.
+        self._pause = inf
 
     def begin_round(self, effort: int, steps: int) -> None:
         """Go on with this effort, and so many steps for each claim about real variables."""
@@ -139,20 +144,36 @@ class Work:
         self._spent += _NEW_SEARCH
         if claim not in self._searches and not _is_plausible(claim):
             return self._lemmas.setdefault(claim, None)
-        prover = self._searches.get(claim) or self._searches.setdefault(claim, ProofSearch(claim, self.keep_going))
-        if prover.search.steps >= steps:
+        if self._overrun.get(claim, 0) >= steps:
             return None
+        self._pause = process_time() + max(steps * _SECONDS_PER_STEP, _LEAST_SECONDS)
+        try:
+            self._go_on(claim, steps)
+        except OutOfTime:
+            self.tick()
+        if not self._within_pause() and claim not in self._lemmas:
+            # A strategy that was cut short has lost its proposals, so a later round starts afresh.
+            self._searches.pop(claim, None)
+            self._overrun[claim] = steps
+        return self._lemmas.get(claim)
+
+    def _within_pause(self) -> bool:
+        return self.keep_going() and process_time() < self._pause
+
+    def _go_on(self, claim: Claim, steps: int) -> None:
+        prover = self._searches.get(claim) or self._searches.setdefault(claim, ProofSearch(claim, self._within_pause))
         before = prover.search.steps
+        if before >= steps:
+            return
         proof = prover.go_on("claim", min(steps, _WORTH_SCREENING))
         if proof is None and steps > _WORTH_SCREENING and prover.budgets:
-            if Refuter(claim, self.keep_going).search(0):
+            if Refuter(claim, self._within_pause).search(0):
                 prover.budgets.clear()
             proof = prover.go_on("claim", steps)
         self._spent += _STEP * (prover.search.steps - before)
-        if proof or not prover.budgets:
+        if proof or (not prover.budgets and self._within_pause()):
             self._lemmas[claim] = proof and Lemma("step", claim, proof)
             del self._searches[claim]
-        return self._lemmas.get(claim)
 
 
 def _is_plausible(claim: Claim) -> bool:
