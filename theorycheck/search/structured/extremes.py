@@ -11,6 +11,7 @@ from theorycheck.search.structured import closing, library
 from theorycheck.search.structured.atoms import atoms_of
 from theorycheck.search.structured.instances import EXTREMES, matches, slots
 from theorycheck.search.structured.scene import NARROW, SETBACKS, Scene
+from theorycheck.syntax.claim import POSITIVE, mirror
 from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node
 
 _PRODUCT_BOUNDS = (
@@ -27,10 +28,11 @@ def terms_below_sums(scene: Scene, goal: Expr, _effort: int) -> None:
 
 
 def terms_below_known_sums(scene: Scene, goal: Expr, _effort: int) -> None:
-    """The same for the sums that a hypothesis bounds by themselves, as that of a probability vector."""
+    """The same for the sums that a hypothesis bounds from above, as that of a probability vector."""
     if scene.indices and scene.work.effort > 1 and NARROW not in scene.marks:
-        facts = (fact for fact in scene.hypotheses(goal) if len(fact.atoms) == 1)
-        _terms_below(scene, goal, [fact.atoms[0] for fact in facts if fact.atoms[0] in (fact.left, fact.right)])
+        facts = [fact for fact in scene.hypotheses(goal) if len(fact.atoms) == 1]
+        sides = [(fact.left, fact.signs) for fact in facts] + [(fact.right, mirror(fact.signs)) for fact in facts]
+        _terms_below(scene, goal, [side for side, signs in sides if not signs & POSITIVE])
 
 
 def _terms_below(scene: Scene, goal: Expr, atoms: Iterable[Expr]) -> None:

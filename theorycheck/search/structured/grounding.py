@@ -49,7 +49,7 @@ def complement(scene: Scene, atom: Expr) -> Expr | None:
         signs = ANY ^ SIGNS[condition.op]
         opposites = [node(SYMBOLS[signs], *condition.args), node(SYMBOLS[mirror(signs)], *condition.args[::-1])]
     for other in (node("Ind", each) for each in opposites):
-        if other.key < atom.key and other in scene.known.valued:
+        if other.key < atom.key and {atom, other} <= scene.work.written:
             scene.show_aside(node("==", atom, ONE - other), 1)
             return ONE - other
     return None

@@ -64,6 +64,7 @@ class Work:
         self._refuted: dict[tuple[Expr, ...], bool] = {(canonical(claim.statement.condition),): False}
         self.taken = {*claim.names, *(part.name for tree in claim.trees for part in subtrees(tree))}
         self.atoms = Atoms(self.taken)
+        self.written = {part for tree in claim.trees for part in subtrees(canonical(tree))}
         self.round, self.effort, self.steps, self._depth = 0, 1, 0, 0
         self._spent, self._limit = 0.0, inf
         self._lemmas: dict[Claim, Lemma | None] = {}
