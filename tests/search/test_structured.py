@@ -33,6 +33,13 @@ PROVED = {
     "a mean as a weight": ("Expect(sqrt(X)) == sqrt(Expect(X))*Expect(sqrt(Y))", "X > 0, Y == X/Expect(X)"),
     "a defined variable": ("Var(Y) == Var(X)/c^2", "c > 0, Y == X/c"),
     "indicators": ("Prob(A or B) == Prob(A) + Prob(B) - Prob(A and B)", ""),
+    "one of three": ("X <= a or Y >= b or a < b", "X < Y"),
+    "opposite events": ("Prob(X <= c)^2 == (1 - Prob(X > c))^2", ""),
+    "a recursion of means": (
+        "Expect(X[n]) == r^n*Expect(X[0])",
+        f"n >= 0, r > 0, All(Expect(X[i]) == r*Expect(X[i - 1]), {R})",
+    ),
+    "a discounted sum": (f"Sum(b^i*r[i], {R}) <= G/(1 - b)", f"{SOME}, 0 < b < 1, All(0 <= r[i] <= G, {R})"),
     "equivalent events": ("Prob(X >= t) == Prob(exp(X) >= exp(t))", ""),
     "a case about sums": (f"Prob(Sum(X[i], {R}) < 0) <= Prob(Any(X[i] < 0, {R}))", ""),
     "an attained maximum": (f"Max(a[i] + b[i], {R}) <= Max(a[i], {R}) + Max(b[i], {R})", SOME),

@@ -15,12 +15,13 @@ from theorycheck.syntax.claim import NEGATIVE, NONZERO, POSITIVE
 from theorycheck.syntax.expr import Expr, infinity, node
 from theorycheck.syntax.traversal import replace_parts, subtrees, surface
 
-_MAX_BOUNDS = 4
+_MAX_MEANS, _MAX_BOUNDS = 6, 4
 
 
 def by_bounds(scene: Scene, goal: Expr, _effort: int) -> None:
-    """Compare each sum or mean of the goal with those in which parts of its term have given way to their bounds."""
-    for mean in (atom for atom in atoms_of(goal) if atom.op in AVERAGED and atom not in scene.frozen):
+    """Compare each stated sum or mean with those in which parts of its term have given way to their bounds."""
+    stated = dict.fromkeys((*atoms_of(goal), *(atom for fact in scene.hypotheses(goal) for atom in fact.atoms)))
+    for mean in [atom for atom in stated if atom.op in AVERAGED and atom not in scene.frozen][:_MAX_MEANS]:
         if scene.is_number(mean) and scene.is_due("bounds", mean):
             with suppress(*SETBACKS):
                 _bound(Averaging(scene, mean), mean)

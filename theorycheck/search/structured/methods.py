@@ -142,6 +142,7 @@ _BROAD: list[Method] = [
         comparing.signs,
         closing.fully,
         closing.explicitly,
+        showing.apart(bounding.by_bounds, *_NORMALISING, closing.fully),
         tangents.termwise_in_forms,
         recasting.lifted,
     ),

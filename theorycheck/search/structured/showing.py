@@ -82,9 +82,15 @@ def _compound(scene: Scene, goal: Expr, effort: int) -> None:
         scene.show(node(SYMBOLS[ANY ^ SIGNS[inner.op]], *inner.args), effort)
     elif inner is not None and inner.op == "or":
         scene.show(node("and", *(node("not", part) for part in inner.args)), effort)
-    elif goal.op == "or" and len(goal.args) > 1:
-        first, *others = goal.args
-        rest = others[0] if len(others) == 1 else node("or", *others)
-        scene.split(first, goal, lambda _: None, lambda no: no.show(rest, effort))
+    elif goal.op == "or":
+        _one_of(scene, goal, goal.args, effort)
     else:
         scene.split(goal, goal, lambda _: None, lambda no: no.show(ABSURDITY, effort))
+
+
+def _one_of(scene: Scene, goal: Expr, parts: tuple[Expr, ...], effort: int) -> None:
+    """Show the last of the parts where the others fail."""
+    if len(parts) == 1:
+        scene.show(parts[0], effort)
+    else:
+        scene.split(parts[0], goal, lambda _: None, lambda no: _one_of(no, goal, parts[1:], effort))

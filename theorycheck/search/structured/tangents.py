@@ -214,6 +214,10 @@ class _Tangent:
             for mean in (mean for mean in other.weights if mean in line.weights):
                 yield from (_ratio(Poly.of(*term), other.weights[mean]) for term in line.weights[mean].ordered)
             yield from self._slopes(line, other)
+            # The other factors of the rest may be bounds on that of the hypothesis.
+            yield from (
+                Poly.of((factor,)) for powers in line.rest.terms if len(line.rest.terms) == 1 for factor in powers
+            )
 
     def _slopes(self, line: Line, other: Line) -> Iterator[Poly]:
         if len(other.weights) != 1:
