@@ -4,6 +4,7 @@ import sys
 from itertools import count
 
 import pytest
+import sympy
 
 from benchmarks.ablation import traced
 from tests.kernel.forging import claim_of
@@ -53,6 +54,18 @@ def test_the_clock_stops_sympy_at_once():
     assert next(looks) == 4
     assert sys.gettrace() is tracer
     assert proposed("sin(t)^5") is not None
+
+
+def test_a_finaliser_does_not_swallow_the_stop(monkeypatch):
+    class Finalised:
+        def __del__(self):
+            pass
+
+    t = sympy.Symbol("t")
+
+    monkeypatch.setattr(by_sympy, "_CALLS_BETWEEN_CHECKS", 1)
+    with pytest.raises(by_sympy._Stopped), by_sympy._allowance(lambda: False):
+        sympy.integrate(Finalised() and t, t)
 
 
 def test_the_allowance_stops_sympy(monkeypatch):

@@ -6,8 +6,10 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from inspect import CO_GENERATOR
 from itertools import count
 from time import process_time
+from types import FrameType
 from typing import Any
 
 import sympy
@@ -39,7 +41,10 @@ def _allowance(keep_going: Callable[[], bool]) -> Iterator[None]:
     """Raise `_Stopped` inside the block once its own time or the search's is up. sympy has no limit of its own."""
     calls, previous, end = count(1), sys.gettrace(), process_time() + MAX_SECONDS
 
-    def on_call(*_: Any) -> None:
+    def on_call(frame: FrameType, *_: Any) -> None:
+        # Python drops what is raised in a finaliser, and stops tracing. So only sympy's plain functions count.
+        if frame.f_code.co_flags & CO_GENERATOR or not frame.f_globals.get("__name__", "").startswith("sympy."):
+            return
         if next(calls) % _CALLS_BETWEEN_CHECKS == 0 and (process_time() >= end or not keep_going()):
             raise _Stopped
 
