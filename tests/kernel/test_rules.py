@@ -203,7 +203,7 @@ def test_a_variable_of_a_superseded_fact_is_not_new():
 @pytest.mark.parametrize(
     ("claim", "position", "step", "reason"),
     [
-        ("O(x) >= 0", 1, by("monotone", "x", "0", 1, GE, GE, GE, ""), "has no value"),
+        ("O(x) >= 0", 1, by("monotone", "x", "0", 1, GE, GE, GE, ""), "up to a constant"),
         ("zeta(x) >= 2; x >= 2", 1, by("monotone", "x", "2", 1, GE, GE, GE, ""), "no known derivative"),
         ("1/x >= 0; x >= 0", 0, by("monotone", "x", "0", 1, GE, GE, GE, ""), "signs must be"),
         ("1/n >= 0; n >= 0", 0, by("induct", "n", "0", 1), "shows a sign"),
