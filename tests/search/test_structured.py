@@ -40,6 +40,7 @@ PROVED = {
         f"n >= 0, r > 0, All(Expect(X[i]) == r*Expect(X[i - 1]), {R})",
     ),
     "a discounted sum": (f"Sum(b^i*r[i], {R}) <= G/(1 - b)", f"{SOME}, 0 < b < 1, All(0 <= r[i] <= G, {R})"),
+    "a divisor that is a sum": (f"Sum(a[i]/s, {R}) == 1", f"{SOME}, All(a[i] > 0, {R}), s == Sum(a[i], {R})"),
     "equivalent events": ("Prob(X >= t) == Prob(exp(X) >= exp(t))", ""),
     "a case about sums": (f"Prob(Sum(X[i], {R}) < 0) <= Prob(Any(X[i] < 0, {R}))", ""),
     "an attained maximum": (f"Max(a[i] + b[i], {R}) <= Max(a[i], {R}) + Max(b[i], {R})", SOME),
@@ -113,3 +114,14 @@ def test_the_library_states_each_lemma_once_and_stores_no_other():
 def test_each_lemma_of_the_library_replays(entry):
     verdict = replay(loads((library.CERTIFICATES / f"{entry['id']}.json").read_text("utf-8")))
     assert (verdict.name, verdict.claim) == ("proved", claim_of(entry))
+
+
+def test_a_random_index_is_averaged_over_its_values():
+    given = f"{SOME}, 1 <= K <= n, All(Prob(K == i) == p[i], {R})"
+    claim = f"Expect(a[K]) == Sum(p[i]*a[i], {R})"
+    assert prove(claim, [given], ["n", "K"], random=["K"], seconds=30).verdict == "proved"
+
+
+def test_a_hypothesis_is_taken_at_a_term_of_a_sequence():
+    given = f"{SOME}, All(p[i] > 0, (i, 1, m)), All(1 <= k[i] <= m, {R})"
+    assert prove(f"Sum(p[k[i]], {R}) > 0", [given], ["n", "m", "k"], seconds=30).verdict == "proved"

@@ -65,7 +65,7 @@ def take(scene: Scene, binder: Expr, index: Expr) -> bool:
 
 def instances(scene: Scene, goal: Expr, _effort: int) -> None:
     """Each hypothesis over a range, and each extreme, at the indices that are named or that occur."""
-    for _ in range(_ROUNDS):
+    for attempt in range(_ROUNDS):
         count = len(scene.moves)
         focus = scene.focus(goal)
         _obtain(scene, [atom for atom in focus if atom.op in EXTREMES and _is_needed(scene, goal, atom)])
@@ -77,8 +77,11 @@ def instances(scene: Scene, goal: Expr, _effort: int) -> None:
         for binder in _universals(scene, focus):
             named = scene.indices or (binder.args[2:3] if binder.op in EXTREMES else ())
             for index in dict.fromkeys((*named, *filter(_is_short, matches(binder, wanted)))):
-                if scene.is_due("instance", binder, index) and take(scene, binder, index):
-                    scene.is_new("instance", binder, index)
+                # Whether a term of a sequence is in the range may show only after other instances.
+                key = "instance", binder, index
+                is_due = scene.is_due(*key) or (not index.is_scalar and scene.is_due_again(key, attempt))
+                if is_due and take(scene, binder, index):
+                    scene.is_new(*key)
         if len(scene.moves) == count:
             return
 

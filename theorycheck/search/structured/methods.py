@@ -194,6 +194,7 @@ METHODS = Methods(
         nesting.picked,
         nesting.reordered,
         nesting.absorbed,
+        nesting.by_values,
         factoring.on_diagonal,
         labels.of_first_members,
         laws.integrated,

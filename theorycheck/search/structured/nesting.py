@@ -8,10 +8,11 @@ from theorycheck.kernel.spelling import canonical, names_in, place
 from theorycheck.search.structured import closing, library
 from theorycheck.search.structured.averaging import Averaging
 from theorycheck.search.structured.instances import slots
-from theorycheck.search.structured.scene import Scene
+from theorycheck.search.structured.scene import Scene, in_order
+from theorycheck.search.structured.sizes import bounds_of
 from theorycheck.syntax.claim import SIGNS, SYMBOLS, mirror
 from theorycheck.syntax.expr import Expr, fresh, infinity, node
-from theorycheck.syntax.traversal import substitute, subtrees
+from theorycheck.syntax.traversal import replace_parts, substitute, subtrees
 
 # For each comparison of the index with an integer k: the lemma, and what it takes for k.
 _PICKING = {
@@ -136,4 +137,27 @@ def picked(scene: Scene, atom: Expr) -> Expr | None:
             scene.note_derived(atom, same, form)
             closing.linearly(scene, equation := node("==", atom, form))
             return form if scene.holds(equation) else None
+    return None
+
+
+def by_values(scene: Scene, atom: Expr) -> Expr | None:
+    """A mean of a function of a bounded random integer as a sum over its values, if their chances are written."""
+    if atom.op != "Expect" or len(atom.args) > 1 or not scene.is_number(atom) or atom.args[0].op == "Ind":
+        return None
+    events = (part.args[0] for part in in_order(scene.work.written) if part.op == "Ind" and part.args[0].op == "==")
+    for k in dict.fromkeys(event.args[0] for event in events if event.args[0] in subtrees(atom)):
+        lows, highs = bounds_of(scene, k, scene.is_random)
+        index = fresh("t", scene.known.names | scene.work.taken)
+        term = replace_parts(atom.args[0], {k: index})
+        if lows and highs and scene.is_random(k) and scene.known.is_whole(k) and not scene.is_random(term):
+            form = canonical(
+                node("Sum", node("Expect", node("Ind", node("==", k, index)) * term), index, lows[0], highs[0])
+            )
+            scene.show_plain_value(form)
+            scene.make("swap", form)
+            averaging = Averaging(scene, atom)
+            library.use(averaging.inner, "sum-at", 1, a=library.sequence(term, index), k=k, m=lows[0], n=highs[0])
+            averaging.compare(atom, "==", other := canonical(swapped(form)), 1)
+            scene.note_derived(atom, other, form)
+            return form if closing.follows(scene, node("==", atom, form)) else None
     return None

@@ -104,6 +104,10 @@ class Scene:
         self._attempted.add((self.work.round, key))
         return is_due
 
+    def is_due_again(self, key: tuple[Hashable, ...], attempt: int) -> bool:
+        """Whether a key that was due is still new, and has not been asked about in this attempt."""
+        return key not in self._tried and self.is_due(*key, attempt)
+
     @staticmethod
     def checked(function: Callable[..., Value], *arguments: Any) -> Value:
         """Call the kernel. What it refuses is `Missing`."""

@@ -11,9 +11,9 @@ from theorycheck.search.structured import closing
 from theorycheck.search.structured.instances import take, take_valued
 from theorycheck.search.structured.scene import SETBACKS, Scene, in_order
 from theorycheck.syntax.claim import ANY, SYMBOLS
-from theorycheck.syntax.expr import ZERO, Expr, infinity, node
+from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node
 from theorycheck.syntax.operators import BINDERS, INDEX, ITSELF, MEANS, Trait, operator
-from theorycheck.syntax.traversal import operands
+from theorycheck.syntax.traversal import operands, outer_subtrees
 
 HAS_NO_VALUE = "is not known to have a value"
 
@@ -42,6 +42,11 @@ def show_value(scene: Scene, tree: Expr) -> None:
 def _termwise(scene: Scene, binder: Expr) -> None:
     if binder.op in ("Max", "Min"):
         scene.show(node("<=", *binder.args[2:]), 1)
+    # What does not move with the index is easier to settle outside, where the other sums are in sight.
+    for part in outer_subtrees(binder.args[0]):
+        if part.op == "div" and binder.args[1].name not in part.args[1].free:
+            with suppress(*SETBACKS):
+                scene.show_value(node("div", ONE, part.args[1]))
     inner, index = scene.inside(binder)
     for other in in_order(each for each in scene.known.valued if each.op == binder.op):
         if other.args[2:] == binder.args[2:] and not inner.known.has_value(inner.term(other, index)):
