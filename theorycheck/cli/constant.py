@@ -44,8 +44,9 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     """Print the bracket."""
     file = output(options.certificate, options)
-    claim = Inputs(options.latex).any_claim(options.claim, options.given, options.integers, **declared(options))
-    question = ask(claim, Inputs(options.latex), options.largest, options.smallest)
+    inputs = Inputs(options.latex)
+    claim = inputs.any_claim(options.claim, options.given, options.integers, **declared(options))
+    question = ask(claim, inputs, options.largest, options.smallest)
     bracket = answer(question, options.digits, options.seconds)
     if file is not None and bracket.proved and bracket.proved.result.certificate is not None:
         file.write(bracket.proved.result.certificate)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONPOSITIVE, Claim, Fact, mirror
 from theorycheck.syntax.expr import Expr, fresh, node
@@ -112,6 +113,29 @@ class Lemma:
 
     def __hash__(self) -> int:
         return hash(self.digest)
+
+
+class Checkable(Protocol):
+    """A goal, or an aim of a claim about limits."""
+
+    @property
+    def is_evident(self) -> bool:
+        """Whether it holds without a rule."""
+
+
+Asked = TypeVar("Asked", bound=Checkable)
+
+
+def check_each(
+    goals: list[Asked], proofs: tuple[Proof | None, ...], left_by: Callable[[Asked, Proof], list[Asked]]
+) -> None:
+    """Raises `Rejected` unless each goal is evident or has a proof. `left_by` gives the goals that a rule leaves."""
+    require(len(proofs) <= len(goals), "there are more proofs than goals")
+    for goal, proof in zip_longest(goals, proofs):
+        if proof is not None:
+            check_each(left_by(goal, proof), proof.children, left_by)
+        elif not goal.is_evident:
+            raise Rejected(f"not evident: {goal}")
 
 
 Rule = Callable[..., list[Goal]]

@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
-from itertools import zip_longest
 from typing import Any
 
 from theorycheck.kernel import accumulation, calculus, moves, rules  # noqa: F401  (importing registers them)
@@ -10,7 +9,7 @@ from theorycheck.kernel.algebra import TooLarge
 from theorycheck.kernel.axioms import AXIOMS, axiom
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.deduction import check_deduction
-from theorycheck.kernel.goals import ABSURD, ASSUMED, DEDUCE, RULES, Goal, Lemma, Proof, Rejected, require
+from theorycheck.kernel.goals import ABSURD, ASSUMED, DEDUCE, RULES, Goal, Lemma, Proof, Rejected, check_each, require
 from theorycheck.kernel.numerics.derivatives import NoDerivative
 from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.syntax.claim import ANY, POSITIVE, Claim, Fact
@@ -54,15 +53,6 @@ def _are_scalar(argument: Any) -> bool:
     return not isinstance(argument, tuple) or all(map(_are_scalar, argument))
 
 
-def _check_goals(goals: list[Goal], proofs: tuple[Proof | None, ...]) -> None:
-    require(len(proofs) <= len(goals), "there are more proofs than goals")
-    for goal, proof in zip_longest(goals, proofs):
-        if proof is not None:
-            _check_goals(subgoals(goal, proof), proof.children)
-        elif not goal.is_evident:
-            raise Rejected(f"not evident: {goal}")
-
-
 @lru_cache(maxsize=REMEMBERED_LEMMAS)
 @at_kernel_precision
 def _check_alone(lemma: Lemma) -> None:
@@ -73,7 +63,7 @@ def _check_alone(lemma: Lemma) -> None:
     elif lemma.proof.rule in (DEDUCE, ABSURD):
         check_deduction(lemma.claim, lemma.proof.arguments[0], is_vacuous=lemma.proof.rule == ABSURD)
     elif lemma.proof.rule != ASSUMED:
-        _check_goals(claim_goals(lemma.claim, lemma.proof.rule), lemma.proof.children)
+        check_each(claim_goals(lemma.claim, lemma.proof.rule), lemma.proof.children, subgoals)
 
 
 def check(lemma: Lemma, settled: Container[Claim] = ()) -> list[Lemma]:

@@ -7,14 +7,13 @@ to oo. It must meet the hypotheses in the end and pass every threshold, whatever
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from itertools import zip_longest
 
 from theorycheck.errors import InputError
 from theorycheck.kernel.algebra import TooLarge
 from theorycheck.kernel.eventual.aims import AIM_RULES, LACKS, Aim, relation
 from theorycheck.kernel.eventual.bindings import nearness
 from theorycheck.kernel.eventual.orders import Template, comparisons, skeleton
-from theorycheck.kernel.goals import Proof, Rejected, require
+from theorycheck.kernel.goals import Proof, Rejected, check_each, require
 from theorycheck.kernel.numerics.functions import whole
 from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.syntax.asymptotic import check_asymptotic, fixed_variables, has_order
@@ -146,13 +145,4 @@ def subaims(aim: Aim, proof: Proof) -> list[Aim]:
 def check_opening(claim: Claim, path: Path, proof: Proof) -> None:
     """Raises `Rejected` unless the proof shows the verdict that it opens with, given the lemmas that it cites."""
     require(proof.rule in OPENINGS, f"a proof about limits and orders cannot start with {proof.rule}")
-    _check_aims(OPENINGS[proof.rule](Opening(claim), path, *proof.arguments), proof.children)
-
-
-def _check_aims(aims: list[Aim], proofs: tuple[Proof | None, ...]) -> None:
-    require(len(proofs) <= len(aims), "there are more proofs than aims")
-    for aim, proof in zip_longest(aims, proofs):
-        if proof is not None:
-            _check_aims(subaims(aim, proof), proof.children)
-        elif not aim.is_evident:
-            raise Rejected(f"not evident: {aim}")
+    check_each(OPENINGS[proof.rule](Opening(claim), path, *proof.arguments), proof.children, subaims)

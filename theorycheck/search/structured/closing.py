@@ -96,14 +96,9 @@ def _is_whole(scene: Scene, poly: Poly) -> bool:
     return has_whole_terms and all(scene.known.is_whole(scene.atoms.reveal(atom.expr)) for atom in poly.atoms)
 
 
-def in_forms(scene: Scene, tree: Expr) -> Expr:
-    """The formula with each atom in the plainest form that is known so far."""
-    return scene.in_forms(tree)
-
-
 def formed(scene: Scene, fact: Statement) -> Poly:
     """The fact's formula, with each atom in its plainest form."""
-    return scene.atoms.statement(in_forms(scene, fact.left), in_forms(scene, fact.right), fact.signs).poly
+    return scene.atoms.statement(scene.in_forms(fact.left), scene.in_forms(fact.right), fact.signs).poly
 
 
 def definitions(scene: Scene, facts: Iterable[Statement]) -> list[Statement]:

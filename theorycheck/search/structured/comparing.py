@@ -75,7 +75,7 @@ def note(averaging: Averaging, left: Expr, symbol: str, right: Expr, effort: int
 
 def order(scene: Scene, goal: Expr, effort: int) -> None:
     """The order of two sums or means whose terms are in order. One of the two is in the goal."""
-    own = set(atoms_of(goal)) | set(atoms_of(closing.in_forms(scene, total(goal.args))))
+    own = set(atoms_of(goal)) | set(atoms_of(scene.in_forms(total(goal.args))))
     for group in by_measure(scene.focus(goal)):
         means = [mean for mean in group if scene.is_number(mean)][:_MAX_COMPARED]
         pairs = [pair for pair in combinations(means, 2) if own & set(pair) and scene.is_due("order", *pair)]

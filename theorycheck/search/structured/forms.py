@@ -29,14 +29,14 @@ def plainest(scene: Scene, tree: Expr) -> Expr:
             _rewrite(scene, atom)
         if scene.forms.get(atom, atom) is not atom:
             plainest(scene, scene.forms[atom])
-    return closing.in_forms(scene, tree)
+    return scene.in_forms(tree)
 
 
 def _rewrite(scene: Scene, atom: Expr) -> None:
     for rewrite in scene.work.methods.rewrites:
         with suppress(*SETBACKS):
             form = rewrite(scene, atom)
-            if form is not None and atom not in atoms_of(closing.in_forms(scene, form := canonical(form))):
+            if form is not None and atom not in atoms_of(scene.in_forms(form := canonical(form))):
                 scene.define(atom, form)
                 return
 

@@ -46,7 +46,7 @@ def _among(scene: Scene, goal: Expr, means: list[Expr], effort: int) -> None:
     if averaging.is_finite:
         terms[ONE] = scene.atoms.poly(ONE)
     factors = [mean for mean, term in terms.items() if not screen.signs(term) & NEGATIVE]
-    own = {*atoms_of(goal), *(atom for side in goal.args for atom in atoms_of(closing.in_forms(scene, side)))}
+    own = {*atoms_of(goal), *(atom for side in goal.args for atom in atoms_of(scene.in_forms(side)))}
     triples = [(c, a, b) for c in means for a, b in combinations(factors, 2) if c not in (a, b) and own & {a, b, c}]
     gaps = {(c, a, b): terms[a] * terms[b] - terms[c] * terms[c] for c, a, b in triples}
     likely = [triple for triple in triples if screen.allows(gaps[triple], ">=")]

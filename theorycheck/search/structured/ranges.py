@@ -54,7 +54,7 @@ def aligned(scene: Scene, first: Expr, second: Expr) -> bool:
     """Whether one of the two was given a form that is nearer to the other."""
     for own, other in permutations((first, second)):
         with suppress(*SETBACKS):
-            if (form := _nearer(scene, own, other)) is not None and own not in atoms_of(closing.in_forms(scene, form)):
+            if (form := _nearer(scene, own, other)) is not None and own not in atoms_of(scene.in_forms(form)):
                 scene.define(own, form)
                 return True
     return False

@@ -29,7 +29,7 @@ def monotonely(scene: Scene, goal: Expr, effort: int) -> None:
     forms = {atom: form for atom, form in scene.forms.items() if atom.op == "Product"}
     view = scene.branch()
     view.forms = forms
-    gap = scene.atoms.poly(closing.in_forms(view, large)) - scene.atoms.poly(closing.in_forms(view, small))
+    gap = scene.atoms.poly(view.in_forms(large)) - scene.atoms.poly(view.in_forms(small))
     equations = [fact.condition for fact in closing.definitions(view, [scene.statement(goal)])]
     for other, sides in (*_logarithms(scene, gap, symbol), *_undone(scene, gap, symbol)):
         if scene.is_due("recast", other, effort):
@@ -125,7 +125,7 @@ def by_definitions(scene: Scene, goal: Expr, effort: int) -> None:
 
 def lifted(scene: Scene, goal: Expr, effort: int) -> None:
     """Work at one outcome, with each sum of means as the mean of a sum."""
-    trees = [closing.in_forms(scene, atom) for atom in scene.focus(goal) if scene.is_number(atom)]
+    trees = [scene.in_forms(atom) for atom in scene.focus(goal) if scene.is_number(atom)]
     sums = dict.fromkeys(a for tree in trees for a in atoms_of(tree) if a.op == "Sum" and _holds_mean(a))
     view = scene.branch()
     for total in sums:

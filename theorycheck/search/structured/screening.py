@@ -24,7 +24,7 @@ class Screen:
 
     def __init__(self, scene: Scene, terms: Iterable[Expr]) -> None:
         self.scene = scene
-        trees = [closing.in_forms(scene, term) for term in terms]
+        trees = [scene.in_forms(term) for term in terms]
         atoms = _deep_atoms(trees)
         self.is_strict = all(atom.op == "Ind" or atom.op.endswith(INDEX) or atom in scene.frozen for atom in atoms)
         self.is_strict &= not any(each.op in ("or", "not") for each in scene.known.conditions)
@@ -36,7 +36,7 @@ class Screen:
 
     def signs(self, poly: Poly) -> int:
         """The signs that a formula, with variables for its atoms, takes at the points."""
-        tree = self.scene.atoms.hide(closing.in_forms(self.scene, self.scene.atoms.reveal(poly.expr)))
+        tree = self.scene.atoms.hide(self.scene.in_forms(self.scene.atoms.reveal(poly.expr)))
         return self._samples(self._names | tree.free).signs(tree)
 
     def allows(self, poly: Poly, symbol: str) -> bool:

@@ -79,7 +79,7 @@ def by_tangents(scene: Scene, goal: Expr, effort: int, forms: dict[Expr, Expr]) 
         return
     view = scene.branch()
     view.forms = forms
-    shown = closing.in_forms(view, node("add", goal.args[0], node("neg", goal.args[1])))
+    shown = view.in_forms(node("add", goal.args[0], node("neg", goal.args[1])))
     for means in by_measure(atoms_of(shown)):
         hypotheses = scene.hypotheses(goal)
         stated = [closing.formed(view, fact).expr for fact in hypotheses if fact.atoms]
