@@ -21,12 +21,30 @@ class Sourced(NamedTuple):
     why: str = ""
 
 
+class Edit(NamedTuple):
+    """A small change to the source, in the author's own LaTeX. `old` stands on the line of `place`."""
+
+    old: str
+    new: str
+    place: Place
+
+
+class Suspicion(NamedTuple):
+    """Why a step that is not refuted is likely to be a slip. One with a larger `weight` is likelier."""
+
+    signs: tuple[str, ...]
+    weight: int
+
+
 @dataclass(frozen=True)
 class Excerpt:
     """`written` is the step's comparison before its `definitions` are expanded.
 
     A step with a `question` fails as it was read, but perhaps only for want of something that the author assumed;
     `holds_if` is then proved to be enough, unless it is empty. `ends` is the comparison of the ends of its chain.
+
+    Its proof may have `assumed` customary ranges, which are not among the `hypotheses`, and may rest on `parts`, which
+    are further claims that the kernel proved. With the `edit` it is proved, and so it is with the `missing` fact.
     """
 
     id: str
@@ -39,3 +57,8 @@ class Excerpt:
     holds_if: tuple[Sourced, ...] = ()
     ends: tuple[Relation, Result] | None = None
     repairs: tuple[Repair, ...] = ()
+    assumed: tuple[Sourced, ...] = ()
+    parts: tuple[Result, ...] = ()
+    suspicion: Suspicion | None = None
+    edit: Edit | None = None
+    missing: str = ""

@@ -78,6 +78,7 @@ class Source(Expander):
         self.numberings: dict[str, Numbering] = {}
         self.ancestors: dict[str, tuple[str, ...]] = {str(path): (os.path.realpath(path),)}
         self.decoder = Decoder()
+        self.texts: dict[str, str] = {}  # What the offsets of each file's tokens point into.
         # What follows the verb of each comment to theorycheck, with the macros that were in force there expanded.
         self.directives: dict[Place, tuple[Token, ...]] = {}
         self.characters = self.inclusions = 0
@@ -116,7 +117,8 @@ class Source(Expander):
             raise InputError(f"{path}: a draft is limited to {MAX_CHARACTERS} characters, with all that it includes")
         if unclosed := unclosed_verbatim(text):
             self.report_unclosed(Place(path, unclosed[1]), rf"\begin{{{unclosed[0]}}}")
-        tokens = tokenize(without_verbatim(text), str(path))
+        self.texts[str(path)] = without_verbatim(text)
+        tokens = tokenize(self.texts[str(path)], str(path))
         return _with_at_as_letter(tokens) if self.package else tokens
 
     def report_unclosed(self, place: Place, opener: str) -> None:
