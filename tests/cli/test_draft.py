@@ -27,13 +27,14 @@ def paper(tmp_path, monkeypatch):
 
 
 def test_each_finding_has_its_place_and_its_hypotheses(paper, capsys):
-    assert main(["audit", "paper.tex", "--seconds", "30", "--html", "audit.html"]) == 1
+    assert main(["audit", "paper.tex", "--seconds", "30", "--all", "--html", "audit.html"]) == 1
     text = capsys.readouterr().out
-    assert "paper.tex:6: refuted (Lemma 1, proof): L^2 <= L\n    with    L = 2*delta (line 5)\n" in text
+    assert text.startswith("paper.tex:6: refuted (Lemma 1, proof): L^2 <= L\n    source  L^2")
+    assert "with    L = 2*delta (line 5)" in text
     assert "given   0 < delta <= 1 (line 2)" in text
     assert "repair  it is proved for delta <= " in text
     assert "holds if n >= 1: did you assume that?" in text
-    assert "4 steps: 1 refuted, 1 question, 1 proved, 1 skipped.\nOnly 2 of the 4 steps (50%) could be checked" in text
+    assert "4 steps: 1 refuted, 1 question, 1 proved, 1 skipped. Only 2 (50%) could be checked" in text
     assert "[A&lt;B]" in paper.with_name("audit.html").read_text("utf-8")
 
 
@@ -68,7 +69,7 @@ def test_folder_is_audited_from_its_main_file(paper, capsys):
     paper.write_text(r"\documentclass{article}\begin{document}\input{part}\end{document}")
     paper.with_name("part.tex").write_text("% \\documentclass{article}\n$1<2$")
     paper.with_name("figure.tex").write_text(r"\documentclass[tikz]{standalone}")
-    assert main(["audit", "."]) == 0
+    assert main(["audit", ".", "--show", "proved"]) == 0
     assert "part.tex:2: proved" in capsys.readouterr().out
     paper.with_name("talk.tex").write_text(r"\documentclass{beamer}")
     assert main(["audit", "."]) == 2

@@ -38,11 +38,24 @@ class Outcome:
     def verdict(self) -> str:
         """The kernel's verdict, or the basis of an assumed step in which screening found no fault.
 
-        The failure of a draft's step that is only a question counts as unknown.
+        A draft's step that `is_in_doubt` counts as unknown, whatever became of its claim.
         """
-        is_question = self.step.excerpt is not None and self.step.excerpt.question
-        verdict = "unknown" if self.result is None or is_question else self.result.verdict
+        verdict = "unknown" if self.result is None or self.is_in_doubt else self.result.verdict
         return self.step.basis if self.step.is_assumed and verdict not in FAILURES else verdict
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether it is a draft's step whose claim may lack something that the author assumed."""
+        excerpt = self.step.excerpt
+        return bool(excerpt and (excerpt.question or excerpt.suspicion or excerpt.missing or self.step.basis == "open"))
+
+    @property
+    def kind(self) -> str:
+        """The verdict, with a draft's suspects and questions told apart from its other unknown steps."""
+        excerpt = self.step.excerpt
+        if excerpt is None or self.verdict != "unknown":
+            return self.verdict
+        return "suspect" if excerpt.suspicion else "question" if excerpt.question else "unknown"
 
     @property
     def claim(self) -> Claim | None:

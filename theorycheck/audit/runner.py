@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
+from typing import TypeVar
 
 from theorycheck import parallel
 from theorycheck.audit import evidence
+from theorycheck.audit.notes import Notes
 from theorycheck.audit.paper import Paper
 from theorycheck.audit.steps import Step
 from theorycheck.audit.terms import needs_limits
@@ -23,6 +25,9 @@ from theorycheck.syntax.expr import Expr
 # For what is expected to stay unknown, and so is paid for on every run: open steps, and the screening of assumed ones.
 BRIEF_SECONDS = 1
 REPLAY_SECONDS = 120
+
+Job = TypeVar("Job")
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,7 @@ class Runner:
 
     def __init__(self, settings: Settings, saved: Mapping[str, str] | None = None) -> None:
         self.settings, self.saved = settings, saved or {}
+        self.notes = Notes(settings.cache)
         self.replayed: set[Step] = set()
         self._results: dict[str, Result] = {}
 
@@ -66,6 +72,15 @@ class Runner:
     def locally(self) -> Runner:
         """A runner for a single small claim, which is not worth sending anywhere."""
         return Runner(replace(self.settings, workers=1, scheduler=None), self.saved)
+
+    def map(
+        self, function: Callable[[Job], Answer], jobs: Iterable[Job], seconds: float, progress: str = ""
+    ) -> list[Answer | parallel.Stopped]:
+        """`function(job)` for each job, on the workers that decide claims. One that raises or overruns is `Stopped`."""
+        workers, scheduler = self.settings.workers, self.settings.scheduler
+        return list(
+            parallel.attempt(function, jobs, workers=workers, scheduler=scheduler, seconds=seconds, progress=progress)
+        )
 
     def remember(self, result: Result, step: Step) -> None:
         """Take this result for the step, in place of any other."""

@@ -42,8 +42,7 @@ def run(options: Namespace) -> int:
     """Print the audit, and write the reports asked for."""
     if draft.is_named(options.papers):
         return draft.run(options)
-    if options.root or options.coverage:
-        raise InputError("--root and --coverage go with a .tex file")
+    draft.refuse_options(options)
     page, errata = output(options.html, options), output(options.errata, options)
     if page and errata and page.path.resolve() == errata.path.resolve():
         raise InputError("--html and --errata name the same file")

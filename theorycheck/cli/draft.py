@@ -10,18 +10,37 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from theorycheck.cli.options import exit_status, output
+from theorycheck.cli.options import exit_status, names, output
 from theorycheck.cli.paper_options import settings
 from theorycheck.drafts.main_file import is_draft, main_file
 from theorycheck.errors import InputError
+from theorycheck.reports import drafts
+from theorycheck.reports.fields.of_audits import draft_fields
 
 if TYPE_CHECKING:
+    from theorycheck.drafts.auditing import DraftAudit
     from theorycheck.drafts.walk import Draft
+
+_MORE = [kind for kind in drafts.STEP_KINDS if kind not in drafts.FLAGGED]
 
 
 def add_options(parser: ArgumentParser) -> None:
-    """`options.root` and `options.coverage`."""
+    """The options that only a draft takes."""
     add_root(parser)
+    parser.add_argument(
+        "--show",
+        type=_kinds,
+        action="extend",
+        default=[],
+        metavar="KIND",
+        help=f"beside a draft's slips and suspects, list these steps: {', '.join(_MORE)}",
+    )
+    parser.add_argument("--all", action="store_true", help="list every step of a draft")
+    parser.add_argument(
+        "--allow-unknown",
+        action="store_true",
+        help="let a draft's questions and unknown steps pass in the exit status, as skipped ones do",
+    )
     parser.add_argument(
         "--coverage",
         type=_percentage,
@@ -36,6 +55,19 @@ def add_root(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--root", type=Path, metavar="DIR", help="let a .tex file include files from all of this folder"
     )
+
+
+def refuse_options(options: Namespace) -> None:
+    """Refuse the options that only a draft takes."""
+    for name in ("root", "coverage", "show", "all", "allow_unknown"):
+        if getattr(options, name):
+            raise InputError(f"--{name.replace('_', '-')} goes with a .tex file")
+
+
+def _kinds(text: str) -> list[str]:
+    if not set(names(text)) <= set(drafts.STEP_KINDS):
+        raise ArgumentTypeError(f"expected one or more of {', '.join(_MORE)}, not '{text}'")
+    return names(text)
 
 
 def _percentage(text: str) -> float:
@@ -59,11 +91,9 @@ def warn(draft: Draft) -> None:
 
 
 def run(options: Namespace) -> int:
-    """Audit the one .tex file in `options.papers`. A draft that was read only in part is never all clear."""
+    """Audit the one .tex file in `options.papers`."""
     from theorycheck.drafts.auditing import audit
     from theorycheck.drafts.walk import read_draft
-    from theorycheck.reports import drafts
-    from theorycheck.reports.fields.of_audits import draft_fields
 
     if len(options.papers) != 1:
         raise InputError("audit takes one .tex file at a time: name the main file, and it follows each \\input")
@@ -76,10 +106,18 @@ def run(options: Namespace) -> int:
     if page:
         from theorycheck.reports.page import draft_page
 
-        page.write(draft_page(found.audit, drafts.summary(found)))
-    print(json.dumps(draft_fields(found), indent=1) if options.json else "\n".join(drafts.lines(found)))
-    is_short = found.coverage < options.coverage
+        page.write(draft_page(found))
+    more = _MORE if options.all else options.show
+    print(json.dumps(draft_fields(found), indent=1) if options.json else "\n".join(drafts.lines(found, more)))
+    return _status(found, options)
+
+
+def _status(found: DraftAudit, options: Namespace) -> int:
+    """A draft that was read only in part is never all clear."""
+    tally = drafts.Tally.of(found.outcomes)
+    is_short = tally.coverage < options.coverage
     if is_short:
         print(f"theorycheck: less than the {options.coverage:g}% asked for by --coverage was decided", file=sys.stderr)
-    is_partial = draft.problems or is_short or not found.counts["proved"]
-    return exit_status([*(finding.verdict for finding in found.findings), *(["unknown"] if is_partial else [])])
+    is_partial = found.draft.problems or is_short or not tally.counts["proved"]
+    counted = drafts.by_urgency(found.outcomes, drafts.FLAGGED) if options.allow_unknown else found.outcomes
+    return exit_status([*(outcome.verdict for outcome in counted), *(["unknown"] if is_partial else [])])

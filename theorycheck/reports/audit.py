@@ -136,7 +136,7 @@ def tally(account: StatementAudit) -> str:
     counts = Counter(
         StepView(outcome).label for outcome in account.steps if outcome.step.role == "step" or outcome.fails
     )
-    order = ["proved", "refuted", "undefined", "vacuous", "question", "unknown", "open"]
+    order = ["proved", "refuted", "undefined", "vacuous", "suspect", "question", "unknown", "open"]
     if account.mended == "gap":  # Otherwise the upshot counts them, with those of all that it rests on.
         order += UNCHECKED
     return ", ".join(f"{counts[verdict]} {verdict}" for verdict in order if counts[verdict])
@@ -153,11 +153,15 @@ def upshot(account: StatementAudit) -> str:
     if account.mended != "gap" and account.unchecked:
         parts[-1:] = [", ".join([*parts[-1:], proviso(account)])]
     if account.status == "gap" == account.mended:
-        weak = (debt for debt in (*account.debts, *account.steps) if debt.complaint or StepView(debt).label == "open")
+        weak = (debt for debt in (*account.debts, *account.steps) if debt.complaint or _is_open(debt))
         parts += [f"stuck at {debt.step.place if debt.step.excerpt else debt.step.id}" for debt in islice(weak, 1)]
     if account.status != "false" and any(o.step.role == "probe" and o.is_proved for o in account.steps):
         parts.append("the claim itself is proved")
     return "; ".join([*parts, *(["beyond the paper"] if account.statement.beyond else [])])
+
+
+def _is_open(outcome: Outcome) -> bool:
+    return outcome.step.basis == "open" and outcome.verdict == "unknown"
 
 
 def _wording(statement: Statement) -> tuple[object, ...]:

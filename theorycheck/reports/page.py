@@ -1,9 +1,11 @@
 """Audits as one HTML page that needs no network and runs no script."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from theorycheck import __version__
 from theorycheck.audit.excerpts import Sourced
@@ -15,6 +17,7 @@ from theorycheck.audit.statuses import STATUSES, Audit, ErratumCheck, StatementA
 from theorycheck.audit.terms import hypotheses_of
 from theorycheck.audit.verifying import Verification
 from theorycheck.outputs import HTML_COMMENT, sealed
+from theorycheck.reports import drafts
 from theorycheck.reports.audit import MEANINGS, meaning, overview, tally, upshot
 from theorycheck.reports.graph import graph
 from theorycheck.reports.markup import Content, Markup, chip, formula, join, prose, separated, table, tag
@@ -23,6 +26,9 @@ from theorycheck.reports.step_view import StepView
 from theorycheck.reports.verification import totals
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import var
+
+if TYPE_CHECKING:
+    from theorycheck.drafts.auditing import DraftAudit
 
 Item = TypeVar("Item")
 
@@ -35,15 +41,25 @@ _HEAD = """<!DOCTYPE html>
 def audit_page(audits: Sequence[tuple[Audit, Mapping[str, Markup]]]) -> str:
     """The page of these audits, each with further sections by their headings."""
     articles = (
-        _Article(audit, f"p{i}-" if i else "").whole([totals(audit.verification)], more)
+        _Article(audit, f"p{i}-" if i else "").whole([totals(audit.verification)], _surprises(audit), more)
         for i, (audit, more) in enumerate(audits)
     )
     return whole_page("Audit: " + "; ".join(audit.paper.title for audit, _ in audits), articles)
 
 
-def draft_page(audit: Audit, summary: Sequence[str]) -> str:
-    """The page of a draft's audit, which opens with these lines."""
-    return whole_page(f"Audit: {audit.paper.title}", _Article(audit, "").whole(summary, {}))
+def _surprises(audit: Audit) -> Markup:
+    return join(map(step_row, sorted(audit.verification.unexpected, key=lambda each: not each.fails)))
+
+
+def draft_page(found: DraftAudit) -> str:
+    """The page of a draft's audit, which opens with its slips and suspects."""
+    undecided = drafts.by_urgency(found.outcomes, ["question", "unknown"])
+    findings = join(
+        map(step_row, drafts.by_urgency(found.outcomes, drafts.FLAGGED)),
+        _folded(f"{counted(len(undecided), 'step')} left open", undecided),
+    )
+    article = _Article(found.audit, "").whole(drafts.summary(found), findings, {})
+    return whole_page(f"Audit: {found.audit.paper.title}", article)
 
 
 def verification_page(verification: Verification) -> str:
@@ -76,11 +92,11 @@ class _Article:
         for finding in audit.errata:
             self.errata[finding.erratum.statement].append(finding.erratum)
 
-    def whole(self, lead: Sequence[str], more: Mapping[str, Markup]) -> Markup:
+    def whole(self, lead: Sequence[str], findings: Markup, more: Mapping[str, Markup]) -> Markup:
         audit, paper = self.audit, self.paper
         errata = sorted(audit.errata, key=lambda finding: ERRATUM_KINDS.index(finding.erratum.kind))
         sections = {
-            "Findings": join(map(step_row, sorted(audit.verification.unexpected, key=lambda each: not each.fails))),
+            "Findings": findings,
             "Summary": self.summary(),
             "Errata": join(map(self.erratum, errata)),
             "Statements": join(map(self.account, audit.statements)),
@@ -226,8 +242,12 @@ def step_row(outcome: Outcome) -> Markup:
             "div",
             tag("div.where", prose(view.where), " ", tag("code", view.id)),
             tag("div.claim", claim) if claim else None,
+            tag("div", tag("code", view.source)) if view.source else None,
             _typeset("with ", view, view.excerpt.definitions if view.excerpt else ()),
             _typeset("given ", view, view.hypotheses),
+            _typeset(
+                "assumed, though the text does not state it: ", view, view.excerpt.assumed if view.excerpt else ()
+            ),
             (_finding(name, text, view) for name, text in view.findings() if text),
             tag("p.complaint", outcome.complaint) if outcome.complaint and not view.excerpt else None,
             tag("details", tag("summary", "Outline"), tag("pre.scroll", "\n".join(outline))) if outline else None,

@@ -12,15 +12,16 @@ from theorycheck.audit.terms import hypotheses_of
 from theorycheck.places import Place
 from theorycheck.reports import results
 from theorycheck.reports.models import model_rows
+from theorycheck.reports.terminal import shortened
 from theorycheck.search.result import Doubt, Result
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr, var
-from theorycheck.syntax.traversal import substitute
+from theorycheck.syntax.traversal import rename_unknowns, substitute
 
-# The labels of a draft's steps, the most pressing first.
-STEP_KINDS = ("refuted", "undefined", "vacuous", "question", "unknown", "proved", "skipped")
 _ENDS = {"proved": "still hold", "refuted": "fail too", "undefined": "have no value somewhere"}
-_LONGEST_EXCERPT = 70
+_REASONS = {"claimed": "because", "skipped": "why"}
+_LONGEST_SAYING, _LONGEST_SOURCE = 90, 400
+_GUESS = "it may be a slip, or it may rest on a fact that was missed"
 
 Row = tuple[str, str]
 
@@ -31,13 +32,13 @@ class StepView:
     def __init__(self, outcome: Outcome) -> None:
         self.outcome, self.step, self.excerpt = outcome, outcome.step, outcome.step.excerpt
         symbols = self.step.scope.symbols.values() if self.excerpt else ()
-        self._spelling = {symbol.name: var(f"«{symbol.latex}»") for symbol in symbols if symbol.opaque}
+        self.opaque = {symbol.name: symbol.latex for symbol in symbols if symbol.opaque}
 
     @property
     def label(self) -> str:
-        """The verdict, but `open` for a step that is expected to be unknown, and `question` for one of a draft."""
-        if self.excerpt and self.excerpt.question:
-            return "question"
+        """The verdict, but `open` for a step that is expected to be unknown, and its kind for one of a draft."""
+        if self.excerpt:
+            return self.outcome.kind
         return "open" if self.step.basis == "open" and self.outcome.verdict == "unknown" else self.outcome.verdict
 
     @property
@@ -64,8 +65,17 @@ class StepView:
             return self.text(self.claim)
         if self.excerpt is None:
             return self.step.text
-        latex = self.excerpt.latex
-        return latex if len(latex) <= _LONGEST_EXCERPT else latex[: _LONGEST_EXCERPT - 3] + "..."
+        return shortened(self.excerpt.latex, _LONGEST_SOURCE if self.is_flagged else _LONGEST_SAYING)
+
+    @property
+    def is_flagged(self) -> bool:
+        """Whether it fails or is a suspect."""
+        return self.outcome.fails or self.label == "suspect"
+
+    @property
+    def source(self) -> str:
+        """The LaTeX of a draft's step that is flagged, unless that is its `saying`."""
+        return shortened(self.excerpt.latex, _LONGEST_SOURCE) if self.excerpt and self.is_flagged and self.claim else ""
 
     @property
     def hypotheses(self) -> list[Sourced]:
@@ -85,13 +95,15 @@ class StepView:
         return [(label, text) for label, text in (*self._setting(), *self.findings()) if text]
 
     def _setting(self) -> Iterator[Row]:
+        yield "source", self.source
         yield "with", self.listed(self.excerpt.definitions if self.excerpt else ()).replace(" == ", " = ")
         yield "given", self.listed(self.hypotheses)
+        yield "assumed", self.listed(self.excerpt.assumed if self.excerpt else ())
 
     def findings(self) -> Iterator[Row]:
         """The rows that follow the hypotheses. Some may be empty."""
         step, result = self.step, self.outcome.result
-        yield {"claimed": "because", "skipped": "why"}.get(step.basis, step.basis), step.text
+        yield "why" if self.excerpt else _REASONS.get(step.basis, step.basis), step.text
         yield "note", step.note
         if result is not None and not self.outcome.is_assumed:
             yield from self._evidence(result)
@@ -101,7 +113,9 @@ class StepView:
     def _evidence(self, result: Result) -> Iterator[Row]:
         if isinstance(result.outcome, Doubt):
             yield "why", result.outcome.reason
-        if self.excerpt and self.step.claim and result.claim.statement != self.step.claim.statement:
+        if self.excerpt and self.excerpt.written is None:
+            yield "read as", self.text(result.claim.statement)
+        elif self.excerpt and self.step.claim and result.claim.statement != self.step.claim.statement:
             yield "that is", self.text(self._as_written(result.claim.statement))
         if self.path:
             yield "fails", self.path
@@ -136,7 +150,7 @@ class StepView:
 
     def fault(self, result: Result) -> str:
         """What is wrong at the witness."""
-        sides = None if self.label == "question" else self.outcome.sides
+        sides = None if self.outcome.is_in_doubt else self.outcome.sides
         if sides is None:
             return "it is false" if result.verdict == "refuted" else "a side has no value"
         if isinstance(sides, Expr):
@@ -149,6 +163,12 @@ class StepView:
         return f"the sides{link} are {sides.left} and {sides.right}{apart}{where}"
 
     def _advice(self, excerpt: Excerpt) -> Iterator[Row]:
+        yield from (("needs", f"{self.text(part.claim.statement)}, which is proved") for part in excerpt.parts)
+        if excerpt.suspicion:
+            yield "guess", _GUESS
+            yield from (("sign", sign) for sign in excerpt.suspicion.signs)
+        if edit := excerpt.edit:
+            yield "edit", f"it is proved with `{edit.new}` for `{edit.old}`{self._source(edit.place, '')}"
         for repair in excerpt.repairs:
             how = "for" if repair.kind == "range" else "in the form"
             yield "repair", f"it is proved {how} {self.text(self._as_written(repair.change))}"
@@ -156,6 +176,7 @@ class StepView:
             ends, result = excerpt.ends
             yield "chain", f"its ends {_ENDS.get(result.verdict, 'are undecided')}: {self.text(ends)}"
         yield "query", self.question
+        yield "lacks", excerpt.missing and f"it is proved if {excerpt.missing}"
 
     @property
     def question(self) -> str:
@@ -173,15 +194,21 @@ class StepView:
 
     def _as_written(self, relation: Relation) -> Relation:
         """The relation with each side of the step, where it occurs whole, as the author wrote that."""
-        assert self.step.claim and self.excerpt and self.excerpt.written
+        if not (self.step.claim and self.excerpt and self.excerpt.written):
+            return relation
         sides = zip(self.step.claim.statement.sides, self.excerpt.written.sides, strict=True)
         return relation.replace_parts({expanded: written for expanded, written in sides if expanded.rational is None})
 
     def text(self, formula: Expr | Relation | str) -> str:
         """A formula with its definitions abridged, and a draft's opaque quantities as they are written."""
         if isinstance(formula, Relation):
-            return str(self.step.scope.abridged(formula).substitute(self._spelling))
-        return formula if isinstance(formula, str) else str(substitute(formula, self._spelling))
+            abridged = self.step.scope.abridged(formula)
+            return str(Relation(tuple(map(self._spelt, abridged.sides)), abridged.symbols))
+        return formula if isinstance(formula, str) else str(self._spelt(formula))
+
+    def _spelt(self, formula: Expr) -> Expr:
+        names = {name: f"«{latex}»" for name, latex in self.opaque.items()}
+        return rename_unknowns(substitute(formula, {name: var(new) for name, new in names.items()}), names)
 
     def listed(self, facts: Iterable[Sourced]) -> str:
         """The facts, each group with its source."""

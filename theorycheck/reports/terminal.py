@@ -1,5 +1,6 @@
 """Text fitted to the terminal."""
 
+import re
 import shutil
 import textwrap
 from collections.abc import Iterable
@@ -14,6 +15,16 @@ def clipped(line: str) -> str:
     """The line, cut to the width of the terminal."""
     width = _width()
     return line.rstrip() if len(line) <= width else line[: width - 3] + "..."
+
+
+def shortened(latex: str, longest: int) -> str:
+    """The LaTeX or, if it is longer, its two ends. No command is cut in two."""
+    if len(latex) <= longest:
+        return latex
+    cuts = [found.start() for found in re.finditer(r"\\[A-Za-z]+|\\.|.", latex)]
+    head = max(cut for cut in cuts if cut <= longest // 2)
+    tail = min((cut for cut in cuts if cut >= len(latex) - longest // 2), default=len(latex))
+    return f"{latex[:head].rstrip()} [...] {latex[tail:].lstrip()}"
 
 
 def wrapped(text: str, lead: str = "") -> Iterable[str]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 
 from theorycheck.syntax.expr import Expr, fresh, infinity, node
-from theorycheck.syntax.operators import BINDERS, is_unknown
+from theorycheck.syntax.operators import BINDERS, is_unknown, unknown_name
 
 
 def operands(tree: Expr) -> tuple[Expr, ...]:
@@ -109,6 +109,16 @@ def replace_outer(tree: Expr, old: Expr, new: Expr) -> Expr:
         return new if tree is old else tree
     kept = 2 if tree.op in BINDERS else 0
     return node(tree.op, *tree.args[:kept], *(replace_outer(arg, old, new) for arg in tree.args[kept:]))
+
+
+def rename_unknowns(tree: Expr, names: Mapping[str, str]) -> Expr:
+    """The tree with other names for some of its unknown functions and sequences."""
+
+    def rename(part: Expr) -> Expr:
+        old = unknown_name(part.op)
+        return node(names.get(old, old) + part.op.removeprefix(old), *part.args) if is_unknown(part.op) else part
+
+    return rebuild(tree, rename)
 
 
 def rebuild(tree: Expr, change: Callable[[Expr], Expr]) -> Expr:

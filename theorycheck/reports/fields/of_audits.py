@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from theorycheck.audit.model import UNCHECKED
+from theorycheck.reports.drafts import STEP_KINDS, Tally, by_urgency
 from theorycheck.reports.fields import Fields
 from theorycheck.reports.fields.of_claims import repair_fields, undecided_fields, verdict_fields, witness_field
 from theorycheck.reports.fields.of_constants import checks_fields
-from theorycheck.reports.step_view import STEP_KINDS, StepView
+from theorycheck.reports.step_view import StepView
 
 if TYPE_CHECKING:
     from theorycheck.audit.excerpts import Excerpt, Sourced
@@ -56,12 +57,23 @@ def _excerpt_fields(outcome: Outcome, excerpt: Excerpt) -> Fields:
     """What a step of a draft adds or says otherwise."""
     fields: Fields = {"id": excerpt.id, "where": excerpt.where, "latex": excerpt.latex}
     fields["hypotheses"] = list(map(_sourced_fields, (*excerpt.definitions, *excerpt.hypotheses)))
+    view, edit = StepView(outcome), excerpt.edit
+    fields["assumed"] = [view.text(each.fact) for each in excerpt.assumed]
+    fields["suspect"] = outcome.kind == "suspect"
+    fields["edit"] = edit and {"old": edit.old, "new": edit.new, **_place_fields(edit.place)}
+    if excerpt.suspicion:
+        fields["signs"] = list(excerpt.suspicion.signs)
+    if excerpt.parts:
+        fields["parts"] = list(map(verdict_fields, excerpt.parts))
+    if excerpt.missing:
+        fields["missing"] = excerpt.missing
+    if excerpt.question:
+        fields["question"] = view.question
     if outcome.result is None:
         return fields
-    fields["opaque"] = {name: symbol.latex for name, symbol in outcome.step.scope.symbols.items() if symbol.opaque}
-    if excerpt.question:
-        fields |= {"witness": None, "question": StepView(outcome).question}
-        fields["fails_at"] = witness_field(outcome.result)
+    fields["opaque"] = view.opaque
+    if outcome.is_in_doubt:
+        fields |= {"witness": None, "fails_at": witness_field(outcome.result)}
     if excerpt.ends:
         fields["ends"] = verdict_fields(excerpt.ends[1])
     if excerpt.repairs:
@@ -89,16 +101,19 @@ def audits_fields(audits: Sequence[Audit], constants: Iterable[Tabulation]) -> F
 
 def draft_fields(found: DraftAudit) -> Fields:
     """The audit of a draft."""
-    draft = found.draft
+    draft, tally = found.draft, Tally.of(found.outcomes)
+    steps = {outcome.step: step_fields(outcome) for outcome in found.outcomes}
+    for rank, suspect in enumerate(by_urgency(found.outcomes, ["suspect"]), 1):
+        steps[suspect.step]["rank"] = rank
     return {
         "statements": list(map(account_fields, found.audit.statements)),
-        "steps": list(map(step_fields, found.outcomes)),
+        "steps": list(steps.values()),
         "premises": [
             {**_place_fields(each.place), "latex": each.written, "reason": each.reason} for each in draft.premises
         ],
         "problems": [{**_place_fields(problem.place), "message": problem.message} for problem in draft.problems],
-        "counts": {kind: found.counts[kind] for kind in STEP_KINDS},
-        "coverage": found.coverage,
+        "counts": {kind: tally.counts[kind] for kind in STEP_KINDS},
+        "coverage": tally.coverage,
     }
 
 
