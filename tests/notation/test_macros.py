@@ -78,10 +78,10 @@ def test_tex_agrees_with_the_table_of_scopes(tmp_path):
         r"\newcommand\C{2}",
         r"\ifx\a\b\def\C{2}\fi",
         r"\ifthenelse{\boolean{long}}{\def\C{2}}{}",
-        r"\@ifundefined{a}{}{\def\C{2}}",
+        r"\makeatletter\@ifundefined{a}{}{\def\C{2}}",
         r"\newif\ifbig\ifx\a\b\bigtrue\fi\ifbig\def\C{2}\fi",
-        r"\def\C#1.{2}",
-        r"\RenewDocumentCommand\C{s}{2}",
+        r"\def\C#1..{2}",
+        r"\RenewDocumentCommand\C{v}{2}",
     ],
 )
 def test_macro_whose_definition_is_in_doubt_is_a_fault(text):

@@ -7,8 +7,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from theorycheck.drafts.packages import ALWAYS, PACKAGES
 from theorycheck.drafts.texfile import Decoder, unclosed_verbatim, without_verbatim
 from theorycheck.errors import InputError
+from theorycheck.notation.conditionals import CHOICES
 from theorycheck.notation.displays import is_display
 from theorycheck.notation.macros import Expander, runaway
 from theorycheck.notation.scopes import Macro
@@ -25,12 +27,9 @@ _IMPORTING = commands("import subimport inputfrom subinputfrom includefrom subin
 _EMBEDDING = commands("includepdf ExecuteMetaData CatchFileDef CatchFileEdef CatchFileBetweenTags")
 # A package's options and hooks run later than they stand, or never.
 _DEFERRING = commands("DeclareOption DeclareOptionX DeclareVoidOption AtEndOfPackage AtBeginDocument AtEndPreamble")
-_COMMAND = re.compile(r"\\[A-Za-z@]+")
 _SWITCH = re.compile(r"\\if(?!f$)[A-Za-z@]+")
 # Styles define these in terms of themselves.
 _FONT_SIZES = commands("tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge")
-# Packages such as physics define these, and packages are not read.
-_USUAL_MACROS = r"\DeclarePairedDelimiter\abs{\lvert}{\rvert}\DeclarePairedDelimiter\norm{\lVert}{\rVert}"
 
 
 @lru_cache(MAX_INCLUSIONS)
@@ -94,7 +93,7 @@ class Source(Expander):
             **dict.fromkeys((r"\begin", r"\end"), self._environment),
             r"\endinput": self._end_input,
         }
-        self.expand(tokenize(_USUAL_MACROS))
+        self.expand(tokenize(ALWAYS, at_is_letter=True))
         try:
             self.tokens = self.expand(self._read(path))
         except Unreadable as error:
@@ -108,7 +107,7 @@ class Source(Expander):
             self._note_in(self.package, token)
         super()._step(token)
         if token.text.startswith("%") and (directive := DIRECTIVE.match(token.text)):
-            self.directives[place_of(token)] = self._expanded(tokenize(directive[1].strip().partition(" ")[2]))
+            self.directives[place_of(token)] = self.expanded(tokenize(directive[1].strip().partition(" ")[2]))
 
     def _read(self, path: Path) -> list[Token]:
         text = self.decoder.read(path)
@@ -118,8 +117,7 @@ class Source(Expander):
         if unclosed := unclosed_verbatim(text):
             self.report_unclosed(Place(path, unclosed[1]), rf"\begin{{{unclosed[0]}}}")
         self.texts[str(path)] = without_verbatim(text)
-        tokens = tokenize(self.texts[str(path)], str(path))
-        return _with_at_as_letter(tokens) if self.package else tokens
+        return tokenize(self.texts[str(path)], str(path), at_is_letter=self.package is not None)
 
     def report_unclosed(self, place: Place, opener: str) -> None:
         """Note that something has no end, so that what follows it was hidden or misplaced."""
@@ -140,8 +138,11 @@ class Source(Expander):
         super()._learn(name, self.scopes.perhaps(name, macro) if is_in_braces and self.after_global else macro)
 
     def _expand_once(self, token: Token) -> bool:
-        """A package's private commands are followed only while it is read. In a formula they are unknown."""
-        return (self.package is not None or "@" not in token.text) and super()._expand_once(token)
+        """Private commands are followed in packages and formulas. In running text they are about looks."""
+        is_followed = (
+            self.package is not None or self.scopes.in_formula or "@" not in token.text or token.text in CHOICES
+        )
+        return is_followed and super()._expand_once(token)
 
     def _is_test(self, name: str) -> bool:
         """Packages also test switches that were made elsewhere. Unlike `\\ifthenelse`, those take no braces."""
@@ -174,7 +175,7 @@ class Source(Expander):
 
     def _file_name(self) -> str:
         if self.peek().text == "{":
-            parts = list(self._expanded(self.argument()))
+            parts = list(self.expanded(self.argument()))
         else:
             parts = [self.take()]
             while self.peek().text[:1] not in ("", "\\", "}") and not self.peek().gap:
@@ -227,8 +228,12 @@ class Source(Expander):
         self.option()
         for name in spell(self.argument()).split(","):
             path = self.folder / os.fsdecode(f"{name}.sty".encode())
-            if path not in self.loaded and os.path.isfile(path):
-                self.loaded.add(path)
+            if path in self.loaded:
+                continue
+            self.loaded.add(path)
+            if name in PACKAGES:
+                self.push(tokenize(PACKAGES[name], at_is_letter=True))
+            elif os.path.isfile(path):
                 self._load(command, path)
 
     def _load(self, use: Token, path: Path) -> None:
@@ -300,15 +305,3 @@ class Source(Expander):
         self.output += [command, command.said("{"), *name, command.said("}")]
         if key == r"\end{document}":
             self._end_input(command)
-
-
-def _with_at_as_letter(tokens: list[Token]) -> list[Token]:
-    """The tokens as in a package, where the name of a command may hold an @."""
-    joined: list[Token] = []
-    for token in tokens:
-        name = joined[-1].text if joined and not token.gap else ""
-        if _COMMAND.fullmatch(name) and (token.text == "@" or ("@" in name and token.is_letter)):
-            joined[-1] = joined[-1]._replace(text=name + token.text)
-        else:
-            joined.append(token)
-    return joined

@@ -3,11 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
-from itertools import chain, islice, takewhile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain, islice, pairwise, takewhile
 
+from theorycheck.notation.conditionals import CHOICES, PRIMITIVES
+from theorycheck.notation.parameters import (
+    FALSE,
+    MANDATORY,
+    STAR,
+    TRUE,
+    Parameter,
+    of_document_command,
+    of_primitive,
+    optional,
+    without_braces,
+)
 from theorycheck.notation.scopes import Macro, Scopes
-from theorycheck.notation.tokens import END, MAX_NESTING, Token, Tokens, Unreadable, commands, spell, tokenize
+from theorycheck.notation.tokens import END, MAX_NESTING, Token, Tokens, Unreadable, commands, spell, split
 
 MAX_EXPANSION = 100_000
 MAX_TOTAL_EXPANSION = 2_000_000
@@ -21,7 +34,6 @@ _PROTECTED = re.compile(
 _RESTYLED = re.compile(r"\\([][(),;:!]|wide(hat|tilde|bar)|bar)")
 _LAYOUT = re.compile(r"#|\$|@|\\(begin|end|[hm]s(kip|pace)|m?kern|relax|protect|over|wide|math(accent|palette))")
 _PRIMITIVE_TESTS = re.compile(r"\\if(x|num|dim|odd|case|cat|defined|csname|[mvh]mode|inner|void|eof|pdf)?")
-_SWITCHES = {r"\iftrue": True, r"\iffalse": False}
 _PREFIXES = commands("global long outer protected")
 
 
@@ -36,11 +48,12 @@ class Expander:
             **dict.fromkeys(commands("newcommand renewcommand providecommand DeclareRobustCommand"), self._new_command),
             **dict.fromkeys(commands("newrobustcmd renewrobustcmd providerobustcmd"), self._new_command),
             **{rf"\{verb}DocumentCommand": self._document_command for verb in ("New", "Renew", "Provide", "Declare")},
-            **dict.fromkeys(commands("def gdef edef xdef"), self._define),
+            **dict.fromkeys(commands("def gdef edef xdef protected@edef"), self._define),
             **dict.fromkeys(commands("let LetLtxMacro NewCommandCopy RenewCommandCopy DeclareCommandCopy"), self._let),
-            **dict.fromkeys(commands("chardef mathchardef futurelet newcommandx renewcommandx"), self._unknown_macro),
+            **dict.fromkeys(commands("chardef mathchardef futurelet renewcommandx"), self._unknown_macro),
             r"\DeclareMathOperator": self._operator,
-            r"\DeclarePairedDelimiter": self._delimiters,
+            **{rf"\DeclarePairedDelimiter{ending}": self._delimiters for ending in ("", "X", "XPP")},
+            r"\newcommandx": self._command_with_defaults,
             r"\newif": self._new_switch,
         }
         # Both are stacks, with the next token last.
@@ -82,6 +95,12 @@ class Expander:
         stack = self.pending or self.source
         return stack.pop() if stack else END
 
+    def take_expanded(self) -> Token:
+        """Pass the next token that stands for itself."""
+        while (token := self.take()).text in self.macros and self.spent <= MAX_EXPANSION and self._expand_once(token):
+            pass
+        return token
+
     def accept(self, text: str) -> bool:
         """Pass the next token if it is this one."""
         return self.peek().text == text and bool(self.take())
@@ -102,7 +121,21 @@ class Expander:
         self.total += len(tokens) + 1
         self.pending.extend(reversed(tokens))
 
-    def _until(self, closer: str) -> tuple[Token, ...]:
+    @contextmanager
+    def reading(self, tokens: Tokens) -> Iterator[None]:
+        """Read these tokens alone for a while."""
+        if self.nesting >= MAX_NESTING:
+            raise Unreadable(f"macros are limited to {MAX_NESTING} levels of nesting", self.peek())
+        around = self.source, self.pending
+        self.nesting += 1
+        self.source, self.pending = [], list(reversed(tokens))
+        try:
+            yield
+        finally:
+            self.source, self.pending = around
+            self.nesting -= 1
+
+    def _until(self, closer: str, opener: str = "{") -> tuple[Token, ...]:
         found: list[Token] = []
         depth, first = 0, self.peek()
         while (token := self.take()).text != closer or depth:
@@ -110,7 +143,7 @@ class Expander:
                 self.source.extend(reversed(found))
                 self.total += len(found)
                 raise Unreadable(f"an argument is never closed by {closer}", first)
-            depth += (token.text == "{") - (token.text == "}")
+            depth += (token.text in ("{", opener)) - (token.text in ("}", closer if opener != "{" else "}"))
             found.append(token)
         return tuple(found)
 
@@ -125,10 +158,10 @@ class Expander:
         elif text in _PREFIXES:
             self.after_global |= text == r"\global"
         elif not text.startswith("\\") or not self._expand_once(token):
-            self._carry_out(token.said(self._original(text)) if text in self.macros else token)
+            self._carry_out(token.said(self.original(text)) if text in self.macros else token)
             self.after_global = False
 
-    def _original(self, name: str) -> str:
+    def original(self, name: str) -> str:
         """The command of TeX that the name is a copy of, or else the name."""
         return (self.macros[name].copies if name in self.macros and self.scopes.is_defined(name) else "") or name
 
@@ -153,12 +186,27 @@ class Expander:
         elif token.text == r"\expandafter":
             self._expand_after()
         elif token.text == r"\csname":
-            self.push([token.said("\\" + spell(self._expanded(self._until(r"\endcsname"))))])
+            self.push([token.said("\\" + spell(self.expanded(self._until(r"\endcsname"))))])
         elif token.text == r"\AtBeginDocument":
             self.push(self.argument())
+        elif token.text in CHOICES:
+            return self._choose(token)
         else:
-            return self._branch(self._original(token.text))
+            return self._branch(self.original(token.text))
         return True
+
+    def _choose(self, command: Token) -> bool:
+        """Follow a test whose branches are arguments. One that cannot be decided here is left with its branches."""
+        test, outcomes = CHOICES[command.text]
+        holds = test(self)
+        if holds is not None:
+            branches = [self.argument() for _ in outcomes]
+            self._put(command, branches[outcomes.index(holds)] if holds in outcomes else ())
+        return holds is not None
+
+    def _put(self, use: Token, tokens: Tokens) -> None:
+        """Have these tokens read in the place of a command, after the blank before it."""
+        self.push([tokens[0]._replace(gap=max(use.gap, tokens[0].gap)), *tokens[1:]] if tokens else ())
 
     def _expand_after(self) -> None:
         held = [self.take()]
@@ -168,32 +216,34 @@ class Expander:
             held.append(last)
         self.push([token for token in held if token is not END])
 
-    def _expanded(self, tokens: Tokens) -> tuple[Token, ...]:
+    def expanded(self, tokens: Tokens) -> tuple[Token, ...]:
         """The tokens with each macro replaced now, and with no definition carried out."""
-        if self.nesting >= MAX_NESTING:
-            raise Unreadable(f"macros are limited to {MAX_NESTING} levels of nesting", self.peek())
-        around = self.source, self.pending
-        self.nesting += 1
-        self.source, self.pending = [], list(reversed(tokens))
         found: list[Token] = []
-        try:
+        with self.reading(tokens):
             while (token := self.take()) is not END and self.spent <= MAX_EXPANSION:
                 if token.text in (r"\noexpand", r"\unexpanded"):
                     found += self.argument()
                 elif token.text == r"\csname" or not self._expand_once(token):
                     found.append(token)
-        finally:
-            self.source, self.pending = around
-            self.nesting -= 1
         return tuple(found)
 
+    def _given(self, parameter: Parameter, use: Token) -> Tokens:
+        """Pass the argument for a parameter."""
+        opener, closer, default, is_flag = parameter
+        is_given = not opener or self.accept(opener)
+        if is_flag:
+            return [use.said(TRUE if is_given else FALSE)]
+        if is_given and closer:
+            found = self._until(closer, opener if opener == "(" and default is not None else "{")
+            return found if opener == "{" else without_braces(found)
+        if is_given:
+            return self.argument()
+        if default is None:
+            raise Unreadable(f"{use.text} is not followed by {opener}", use)
+        return _placed(map(Token, default), use)
+
     def _use(self, use: Token, macro: Macro) -> None:
-        if macro.starred:
-            self.accept("*")
-        arguments = []
-        for default in macro.defaults:
-            given = self.argument() if default is None else self.option()
-            arguments.append(_placed(default or (), use) if given is None else given)
+        arguments = [self._given(parameter, use) for parameter in macro.parameters]
         result: list[Token] = []
         body = iter(_placed(macro.body, use))
         for token in body:
@@ -208,17 +258,17 @@ class Expander:
                 result.append(token)
             if len(result) > MAX_EXPANSION:
                 break
-        self.push([result[0]._replace(gap=max(use.gap, result[0].gap)), *result[1:]] if result else ())
+        self._put(use, result)
 
     def _is_test(self, name: str) -> bool:
         is_doubtful_switch = name.startswith(r"\if") and name in self.macros and bool(self.macros[name].doubt)
-        original = self._original(name)
-        return is_doubtful_switch or original in _SWITCHES or bool(_PRIMITIVE_TESTS.fullmatch(original))
+        original = self.original(name)
+        return is_doubtful_switch or original in PRIMITIVES or bool(_PRIMITIVE_TESTS.fullmatch(original))
 
     def _branch(self, text: str) -> bool:
         """Follow a conditional. One that cannot be decided here is left in place, with both its branches."""
-        if text in _SWITCHES:
-            if _SWITCHES[text] or self._skip() == "\\else":
+        if text in PRIMITIVES and (holds := PRIMITIVES[text](self)) is not None:
+            if holds or self._skip() == "\\else":
                 self.tests.append(True)
             return True
         if self._is_test(text):
@@ -258,36 +308,43 @@ class Expander:
             self._learn(name, self.scopes.perhaps(name, macro))
 
     def _name(self) -> str:
-        """Pass the name that is being defined. A package may spell it with @."""
-        name = spell(self.argument())
-        while not (token := self.peek()).gap and (token.text == "@" or ("@" in name and token.is_letter)):
-            name += self.take().text
-        return name
+        """Pass the name that is being defined."""
+        return spell(self.argument())
 
     def _new_command(self, command: Token) -> None:
         self.accept("*")
         name, count = self._name(), spell(self.option() or ())
-        defaults: list[tuple[Token, ...] | None] = [None] * (int(count) if re.fullmatch("[0-9]", count) else 0)
-        if defaults:
-            defaults[0] = self.option()
-        self._declare(command, name, Macro(self.argument(), tuple(defaults)))
+        parameters = _mandatory(count)
+        if parameters and (default := self.option()) is not None:
+            parameters[0] = optional(default)
+        self._declare(command, name, Macro(self.argument(), tuple(parameters)))
+
+    def _command_with_defaults(self, command: Token) -> None:
+        self.accept("*")
+        name, parameters = self._name(), _mandatory(spell(self.option() or ()))
+        settings = {spell(part[:1]): part[2:] for part in split(self.option() or (), ",") if part}
+        for index in range(len(parameters)):
+            if (default := settings.get(str(index + 1))) is not None:
+                parameters[index] = optional(without_braces(tuple(default)))
+        body = self.argument()
+        self._declare(
+            command, name, Macro(body, tuple(parameters)) if all(map(str.isdigit, settings)) else _unknown(name)
+        )
 
     def _document_command(self, command: Token) -> None:
-        name, parameters, body = self._name(), spell(self.argument()), self.argument()
-        found = re.findall(r"(m)|O\{([^{}]*)\}", parameters)
-        macro = Macro(body, tuple(None if m else tuple(tokenize(default)) for m, default in found))
-        self._declare(command, name, macro if re.fullmatch(r"(m|O\{[^{}]*\}){0,9}", parameters) else _unknown(name))
+        name, parameters, body = self._name(), of_document_command(self.argument()), self.argument()
+        self._declare(command, name, _unknown(name) if parameters is None else Macro(body, parameters))
 
     def _define(self, command: Token) -> None:
-        name, parameters = self._name(), ""
+        name, text = self._name(), []
         while self.peek().text not in ("{", "}", "\\par", ""):
-            parameters += self.take().text
+            text.append(self.take())
         body = self._until("}") if self.accept("{") else ()
-        if command.text in (r"\edef", r"\xdef"):
-            body = self._expanded(body)
+        if command.text in (r"\edef", r"\xdef", r"\protected@edef"):
+            body = self.expanded(body)
         self.after_global |= command.text in (r"\gdef", r"\xdef")
-        is_plain = re.fullmatch("(#[1-9]){0,9}", parameters)
-        self._learn(name, Macro(body, (None,) * (len(parameters) // 2)) if is_plain else _unknown(name))
+        parameters = of_primitive(text)
+        self._learn(name, _unknown(name) if parameters is None else Macro(body, parameters))
 
     def _unknown_macro(self, _: Token) -> None:
         self.accept("*")
@@ -300,9 +357,18 @@ class Expander:
         self._learn(name, Macro((command.said("\\operatorname"), command.said("{"), *words, command.said("}"))))
 
     def _delimiters(self, command: Token) -> None:
-        name, left, right = spell(self.argument()), self.argument(), self.argument()
-        body = (command.said("\\left"), *left, *map(command.said, ("#", "2", "\\right")), *right)
-        self._learn(name, Macro(body, ((), None), starred=True))
+        """Learn a pair of brackets. The star and the option that set their size come before its own parameters."""
+        name, count = self._name(), "1" if command.text[-1] == "r" else spell(self.option() or ())
+        has_outside = command.text.endswith("PP")
+        before = self.argument() if has_outside else ()
+        left, right = self.argument(), self.argument()
+        after = self.argument() if has_outside else ()
+        inside = (command.said("#"), command.said("1")) if command.text[-1] == "r" else self.argument()
+        body = [*before, command.said(r"\left"), *left, *inside, command.said(r"\right"), *right, *after]
+        for index, (mark, token) in enumerate(pairwise(body), 1):
+            if mark.text == "#" and token.is_digit:
+                body[index] = token.said(str(int(token.text) + 2))
+        self._learn(name, Macro(tuple(body), (STAR, optional(), *_mandatory(count))))
 
     def _let(self, command: Token) -> None:
         name = self._name()
@@ -318,6 +384,10 @@ class Expander:
         for value in ("true", "false"):
             body = map(command.said, (r"\let", name, rf"\if{value}"))
             self._learn("\\" + name.removeprefix(r"\if") + value, Macro(tuple(body)))
+
+
+def _mandatory(count: str) -> list[Parameter]:
+    return [MANDATORY] * (int(count) if re.fullmatch("[0-9]", count) else 0)
 
 
 def _unknown(name: str) -> Macro:

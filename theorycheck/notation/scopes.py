@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from theorycheck.notation.alphabet import GREEK
 from theorycheck.notation.arguments import ARGUMENT_COUNTS, Owed
+from theorycheck.notation.parameters import Parameter
 from theorycheck.notation.tokens import Token, commands, spell
 
 _CLOSERS = {
@@ -19,6 +20,7 @@ _CLOSERS = {
     r"\[": r"\]",
 }
 _WITH_CELLS = re.compile(r"align|gather|multline|split|array|matrix|cases|tabular|longtable")
+_FORMULAS = re.compile(r"equation|(fl)?align|gather|multline|(IEEE)?eqnarray|(display|d)?math|dgroup")
 # LaTeX has given these a meaning, which a macro may replace.
 _STANDARD = frozenset(ARGUMENT_COUNTS) | commands(
     " ".join(GREEK) + " log ln exp sin cos tan min max sqrt sum int le leq ge geq ne neq cdot times infty wedge vee"
@@ -30,11 +32,10 @@ _BEFORE_GROUPS = _STANDARD - {r"\ensuremath"} | _WITHOUT_ARGUMENT | set(_CLOSERS
 
 @dataclass(frozen=True)
 class Macro:
-    """`defaults` has an entry for each parameter: its default if it is optional, else None."""
+    """What a command stands for."""
 
     body: tuple[Token, ...]
-    defaults: tuple[tuple[Token, ...] | None, ...] = ()
-    starred: bool = False
+    parameters: tuple[Parameter, ...] = ()
     # The command of TeX that `\let` has copied. It keeps its meaning if its own name is given another.
     copies: str = ""
     # Why no use of the macro can be read.
@@ -46,7 +47,7 @@ class Macro:
 
     @property
     def _spelling(self) -> tuple[object, ...]:
-        return spell(self.body), [default and spell(default) for default in self.defaults], self.doubt
+        return spell(self.body), self.parameters, self.doubt
 
 
 @dataclass
@@ -54,6 +55,7 @@ class _Group:
     closer: str
     has_cells: bool = False
     may_be_argument: bool = False
+    is_formula: bool = False
     # What the names that were defined in the group stood for before.
     outer: dict[str, Macro | None] = field(default_factory=dict)
     owed: Owed = field(default_factory=Owed)
@@ -73,6 +75,11 @@ class Scopes:
     def owed(self) -> Owed:
         """The arguments that a command in the innermost group waits for."""
         return self._groups[-1].owed
+
+    @property
+    def in_formula(self) -> bool:
+        """Whether a formula is open."""
+        return self._groups[-1].is_formula
 
     def is_defined(self, name: str) -> bool:
         """Whether the name has a meaning, as a macro or from LaTeX."""
@@ -101,16 +108,21 @@ class Scopes:
         """Take account of a token that is no macro. `environment` is the name that follows `\\begin` or `\\end`."""
         text, innermost = "}" if token.text == r"\egroup" else token.text, self._groups[-1]
         after_call, self._in_call = self._in_call, self._goes_on_with_call(token)
+        starts_formula = innermost.owed.previous == r"\ensuremath" or bool(environment and _FORMULAS.match(environment))
         innermost.owed.note(text)
         if environment == "document":
             return
         if text in _CLOSERS:
-            self._open(_Group(_CLOSERS[text], bool(_WITH_CELLS.search(environment)), text == "{" and after_call))
+            self._open(
+                _Group(
+                    _CLOSERS[text], bool(_WITH_CELLS.search(environment)), text == "{" and after_call, starts_formula
+                )
+            )
         elif text in ("$", "$$"):
             self._shift_mode(text)
         elif text in ("&", "\\\\", r"\cr") and innermost.has_cells:
             self._close()
-            self._open(_Group(innermost.closer, has_cells=True))
+            self._open(_Group(innermost.closer, has_cells=True, is_formula=innermost.is_formula))
         elif text == r"\par" and innermost.closer in ("$", "$$"):
             self._close()
         elif text == innermost.closer or (text in ("}", r"\end") and self._awaited[text]):
@@ -119,10 +131,7 @@ class Scopes:
 
     def _goes_on_with_call(self, token: Token) -> bool:
         """Whether braces after this token may be an argument of a command that is not known here."""
-        if token.text.startswith("\\"):
-            return token.text not in _BEFORE_GROUPS
-        # A name with @ in it comes as a command and letters.
-        return self._in_call and not token.gap and (token.is_letter or token.text == "@")
+        return token.text.startswith("\\") and token.text not in _BEFORE_GROUPS
 
     def _shift_mode(self, sign: str) -> None:
         closer = self._groups[-1].closer
@@ -133,6 +142,7 @@ class Scopes:
             self._open(_Group("$" if closer == "$" else sign))
 
     def _open(self, group: _Group) -> None:
+        group.is_formula |= self.in_formula or group.closer in ("$", "$$", r"\)", r"\]")
         self._groups.append(group)
         self._awaited[group.closer] += 1
 

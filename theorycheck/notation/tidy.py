@@ -27,6 +27,7 @@ from theorycheck.notation.tokens import (
 )
 
 MAX_TOKENS = 10_000
+_LONGEST_LENGTH = 12
 TEXTS = commands("text textrm textnormal textup textit textbf textsf textsc texttt mbox hbox emph intertext")
 FONTS = commands("mathrm mathit mathsf mathtt mathcal mathbb mathbf mathfrak operatorname")
 
@@ -36,8 +37,8 @@ _SPELLINGS = {
     r"\ne": "neq",
     "<": "lt",
     ">": "gt",
-    ":=": "coloneqq coloneq triangleq doteq defeq eqdef",
-    "=:": "eqqcolon",
+    ":=": "coloneqq coloneq colonequals Coloneqq triangleq doteq defeq eqdef",
+    "=:": "eqqcolon eqcolon equalscolon",
     ":": "colon vcentcolon",
     r"\frac": "tfrac dfrac cfrac nicefrac sfrac",
     r"\binom": "tbinom dbinom",
@@ -52,8 +53,8 @@ _SPELLINGS = {
     "]": "rbrack",
     r"\wedge": "land",
     r"\vee": "lor",
-    r"\dots": "ldots cdots dotsc dotsb dotsm",
-    r"\quad": "qquad hfill",
+    r"\dots": "ldots cdots hdots dotsc dotsb dotsm dotsi dotso",
+    r"\quad": "qquad hfill hfil",
     "\\\\": "cr newline",
     r"\to": "rightarrow longrightarrow",
     r"\gets": "leftarrow",
@@ -65,11 +66,14 @@ _SPELLINGS = {
     r"\mathrm": "rm mathup",
     r"\mathit": "it",
     r"\mathsf": "sf",
-    r"\mathbf": "bf bm boldsymbol pmb vec",
+    r"\mathbf": "bf bm boldsymbol pmb vec Vec bold mathbold symbf",
     r"\mathcal": "cal mathscr",
     r"\mathbb": "mathbbm mathds Bbb",
     r"\intertext": "shortintertext",
     r"\top": "intercal",
+    r"\setminus": "backslash smallsetminus",
+    r"\emptyset": "varnothing",
+    r"\operatorname": "operatornamewithlimits",
 }
 _SYNONYMS = {old: new for new, olds in _SPELLINGS.items() for old in commands(olds)}
 _PAIRS = {
@@ -83,6 +87,7 @@ _PAIRS = {
     (r"\not", "="): r"\ne",
     ("\u0338", "="): r"\ne",
     (r"\not", r"\in"): r"\notin",
+    (r"\mid", r"\mid"): r"\|",
 }
 _SPACES = commands(", ; : > thinspace medspace thickspace enspace enskip") | {"~", "\\ "}
 _MATH_SHIFTS = {"$", "$$"} | commands("[ ] ( )")
@@ -90,11 +95,27 @@ _PUNCTUATION = ("", ",", ";", ".")
 _IGNORED = _MATH_SHIFTS | commands(
     """nonumber notag qedhere qed displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits allowbreak !
     negthinspace displaybreak nobreak linebreak mathstrut strut relax xspace protect small footnotesize normalsize large
-    par / numberthis middle bgroup egroup aftergroup boldmath IEEEnonumber square blacksquare Box"""
+    par / numberthis middle bgroup egroup aftergroup boldmath IEEEnonumber square blacksquare Box delimsize nonscript
+    allowdisplaybreaks tiny scriptsize Large LARGE huge Huge unboldmath negmedspace negthickspace hline noindent
+    centering IEEEyesnumber IEEEyessubnumber IEEEnosubnumber IEEEQEDhere nolinebreak unskip ignorespaces null leavevmode
+    smallskip medskip bigskip newpage pagebreak nopagebreak footnotemark begingroup endgroup normalfont @ - m@th"""
 )
-_DROP_ARGUMENT = commands("label tag phantom hphantom vphantom vspace color footnote addtocounter stepcounter")
-_UNWRAPPED = commands("mathrel mathbin mathop mathopen mathclose mathpunct lefteqn ensuremath")
-_BRACED = commands("boxed smash mathord mathinner underbrace overbrace mathnormal")
+_DROP_ARGUMENT = commands(
+    """label tag phantom hphantom vphantom vspace color footnote stepcounter refstepcounter noalign index marginpar
+    mspace"""
+)
+_SKIPS = commands("kern mkern hskip mskip vskip")
+_LENGTH = re.compile(r"[-+]?[0-9.]*(pt|em|ex|mu|cm|mm|in|\\[a-z]*(skip|space|width|sep))")
+# The number of arguments that each takes before the text that it sets in a box.
+_BOXES = {r"\raisebox": 1, r"\scalebox": 1, r"\resizebox": 2, r"\colorbox": 1, r"\makebox": 0, r"\fbox": 0}
+_REFERENCES = commands("ref eqref cref Cref autoref cite citep citet")
+_UNWRAPPED = commands(
+    "mathrel mathbin mathop mathopen mathclose mathpunct lefteqn ensuremath shoveleft shoveright mathlarger mathsmaller"
+)
+_BRACED = commands(
+    """boxed smash mathord mathinner underbrace overbrace underbracket overbracket mathnormal mathclap mathllap mathrlap
+    cramped cancel bcancel xcancel"""
+)
 # With one of these over or under it, a relation sign holds only up to a factor, a term or a limit.
 _MARKS_OF_OTHER_SIGNS = commands("sim approx cdot times log") | {"<", ">", "+"}
 _SWITCHES = commands("rm it sf bf cal")
@@ -204,7 +225,7 @@ def _checked_infixes(tokens: Tokens) -> Tokens:
 
 def _misplaced(token: Token, before: Tokens, cursor: Cursor) -> list[Token]:
     """A fault for a token that prints nothing, if to pass it over would join what TeX keeps apart."""
-    if before and before[-1].text in ("^", "_", r"\sqrt", r"\frac", r"\binom"):
+    if token.text not in _SKIPS and before and before[-1].text in ("^", "_", r"\sqrt", r"\frac", r"\binom"):
         return [token.fault(f"{token.text} is no argument for {before[-1].text}: write braces")]
     is_inside = before and before[-1].text not in _PUNCTUATION and cursor.peek().text not in _PUNCTUATION
     if token.text in _MATH_SHIFTS and is_inside:
@@ -218,10 +239,17 @@ def _append(result: list[Token], token: Token) -> None:
         result[-1] = last.said(_PAIRS[last.text, token.text])
     elif last and (last.text, token.text) == ("!", "=") and last.gap and not token.gap:
         result[-1] = last.said(r"\ne")
+    elif last and _are_one_word(last, token):
+        result[-1] = last.holding(r"\mathrm", [*last.inner, *token.inner])
     elif last and last.text == token.text and token.text in RELATIONS:
         return
     else:
         result.append(token)
+
+
+def _are_one_word(first: Token, second: Token) -> bool:
+    """Whether two fonts spell the name of one operator, as in `\\mathbb{V}\\mathrm{ar}`."""
+    return first.text in FONTS and bool(second.inner) and spell([*first.inner, *second.inner]) in ("Var", "Cov")
 
 
 def _meaning(cursor: Cursor) -> list[Token]:
@@ -239,6 +267,27 @@ def _meaning(cursor: Cursor) -> list[Token]:
         _pass_option(cursor)
         cursor.argument()
         return [token.said(r"\quad")] if text == r"\hspace" else []
+    if text in (r"\addtocounter", r"\setcounter", r"\setlength", r"\rule"):
+        _pass_option(cursor)
+        return _passed(cursor, 2)
+    if text in _SKIPS:
+        _pass_length(cursor)
+        return [token.said(r"\quad")] if text == r"\hskip" else []
+    if text == r"\MoveEqLeft":
+        _pass_option(cursor)
+        return []
+    if text in _REFERENCES:
+        _pass_option(cursor)
+        return [token.holding(r"\text", [*_passed(cursor, 1), token.said("("), token.said(")")])]
+    if text in _BOXES:
+        return _boxed(token, cursor)
+    if text in (r"\xrightarrow", r"\xlongrightarrow"):
+        _pass_option(cursor)
+        return [*_passed(cursor, 1), token.said(r"\xrightarrow")]
+    if text == r"\substack":
+        return [each.said(",") if each.text == "\\\\" else each for each in _rows(_clean(cursor.argument()))]
+    if text in ("^", "_") and cursor.peek().text == "{" and not _clean(cursor.peek().inner):
+        return _passed(cursor, 1)
     if size := _SIZE.fullmatch(text):
         return _sized(token, text, (size[1] or size[2])[:1], cursor.take())
     if text in TEXTS:
@@ -246,7 +295,7 @@ def _meaning(cursor: Cursor) -> list[Token]:
     if text in FONTS:
         return [token.holding(text, _clean(_in_font(token, cursor)))]
     if text in _UNWRAPPED:
-        return _clean(cursor.argument())
+        return _unwrapped(token, cursor)
     if text in _BRACED or text == r"\textcolor":
         return [_braced(token, cursor)]
     if text in (r"\overset", r"\underset", r"\stackrel"):
@@ -256,6 +305,56 @@ def _meaning(cursor: Cursor) -> list[Token]:
         if cursor.peek().gap == TIGHT:
             _pass_option(cursor)
     return [token if text == token.text else token.said(text)]
+
+
+def _passed(cursor: Cursor, count: int) -> list[Token]:
+    """Pass arguments that mean nothing."""
+    for _ in range(count):
+        cursor.argument()
+    return []
+
+
+def _pass_length(cursor: Cursor) -> None:
+    for count in range(1, _LONGEST_LENGTH):
+        if _LENGTH.fullmatch(spell(cursor.tokens[cursor.position : cursor.position + count])):
+            cursor.position += count
+            return
+
+
+def _rows(tokens: Tokens) -> list[Token]:
+    """The rows of a stack, with no break after a comma or at the end."""
+    return [
+        token
+        for index, token in enumerate(tokens)
+        if token.text != "\\\\" or (0 < index < len(tokens) - 1 and tokens[index - 1].text not in (",", ":", ";"))
+    ]
+
+
+def _boxed(command: Token, cursor: Cursor) -> list[Token]:
+    """Pass a box, and give the formula or else the text that it holds."""
+    cursor.accept("*")
+    _passed(cursor, _BOXES[command.text])
+    _pass_option(cursor)
+    _pass_option(cursor)
+    held = cursor.argument()
+    inner = [token for token in held if token.text not in _IGNORED - _MATH_SHIFTS]
+    if (
+        spell([token for token in inner if token.text in _MATH_SHIFTS]) in ("$$", r"\(\)")
+        and has(inner[:1], _MATH_SHIFTS)
+        and has(inner[-1:], _MATH_SHIFTS)
+    ):
+        return _clean(inner[1:-1])
+    return _clean(inner) if has(inner[:1], (r"\ensuremath",)) else [command.holding(r"\text", flatten(held))]
+
+
+def _unwrapped(command: Token, cursor: Cursor) -> list[Token]:
+    """Pass a command that sets the spacing of its argument. A relation sign in `\\mathop` may have a note."""
+    inner = _clean(cursor.argument())
+    if command.text == r"\mathop" and len(inner) == 1 and inner[0].text in RELATIONS:
+        cursor.accept(r"\limits")
+        while cursor.accept("^", "_"):
+            inner = _annotated(command, cursor.argument(), inner)
+    return inner
 
 
 def _sized(command: Token, text: str, side: str, bracket: Token) -> list[Token]:
@@ -282,7 +381,7 @@ def _braced(command: Token, cursor: Cursor) -> Token:
     if command.text == r"\textcolor":
         cursor.argument()
     group = command.holding("{", _clean(cursor.argument()))
-    if command.text.endswith("brace"):
+    if command.text.endswith(("brace", "bracket")):
         cursor.accept(r"\limits")
         while cursor.accept("_", "^"):
             _meaning(cursor)

@@ -74,36 +74,41 @@ def unprinted(group: Token) -> Unreadable:
     return ambiguous([group], f"({inner})", f"{inner} without the braces, which TeX does not print")
 
 
-def tokenize(source: str, file: str = "") -> list[Token]:
-    """The tokens of the source. Blanks become gaps, an empty line is `\\par`, and a comment is one token."""
-    from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
-    from pylatexenc.macrospec import LatexContextDb
+def tokenize(source: str, file: str = "", at_is_letter: bool = False) -> list[Token]:
+    """The tokens of the source. Blanks become gaps, an empty line is `\\par`, and a comment is one token.
 
-    walker = LatexWalker(source, latex_context=LatexContextDb())
-    state = walker.make_parsing_state()
+    The name of a command may hold an @ after `\\makeatletter`, or from the start if `at_is_letter`, as in a package.
+    """
     tokens: list[Token] = []
     position, line = 0, 1
     while True:
-        try:
-            found = walker.get_token(position, environments=False, parsing_state=state)
-        except LatexWalkerEndOfStream:
-            return tokens
-        text = "" if found.arg == "\n\n" else source[found.pos : found.pos + found.len]
-        if found.tok == "macro":
-            text = _COMMAND.findall(text)[0]  # pylatexenc would take a Greek letter for a part of the name.
-        elif found.tok == "comment":
-            text = "%" + found.arg
-        blanks = source[position : found.pos if text else found.pos + found.len]
-        line += blanks.count("\n")
-        if blanks.count("\n") > 1:
-            tokens.append(Token("\\par", position, line, file))
-        if text:
-            tokens.append(Token("\\ " if text[1:].isspace() else text, found.pos, line, file, int(bool(blanks))))
-        line += text.count("\n")
-        position = found.pos + (len(text) or found.len)
+        for match in _TOKENS[at_is_letter].finditer(source, position):
+            blanks, text = match.groups()
+            if "\n" in blanks:
+                line += blanks.count("\n")
+                if blanks.count("\n") > 1:
+                    tokens.append(Token("\\par", match.start(), line, file))
+                elif tokens and tokens[-1].text[0] == "%":
+                    blanks = ""
+            if not text:
+                return tokens
+            tokens.append(
+                Token(
+                    "\\ " if text[1:].isspace() and text[0] == "\\" else text,
+                    match.start(2),
+                    line,
+                    file,
+                    BLANK if blanks else TIGHT,
+                )
+            )
+            line += text == "\\\n"
+            if text in _SETS_AT:
+                position, at_is_letter = match.end(), _SETS_AT[text]
+                break
 
 
-_COMMAND = re.compile(r"\\(?:[A-Za-z]+|.)", re.DOTALL)
+_TOKENS = [re.compile(rf"(\s*)(\\[A-Za-z{at}]+|\\.|%[^\n\r]*|\$\$|.|\Z)", re.DOTALL) for at in ("", "@")]
+_SETS_AT = {r"\makeatletter": True, r"\makeatother": False}
 
 
 def commands(names: str) -> frozenset[str]:
