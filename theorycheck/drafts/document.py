@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import takewhile
+from typing import NamedTuple, cast
 
+from theorycheck.drafts.continuations import continued, joined
 from theorycheck.drafts.formula_forms import as_chain, hidden_sign, is_short, qualifies
 from theorycheck.drafts.source import DIRECTIVE, Numbering, Source, place_of
 from theorycheck.drafts.spans import CLOSERS, PROOF, pass_bracket, pass_display, pass_formula
@@ -326,7 +328,7 @@ class _EventReader:
                 self._statement(part, is_shown, is_first=part is parts[0])
             elif part.text in _CONNECTIVES:
                 self.sentence.parts += _CONNECTIVES[part.text]
-            elif part.text != "." or part is parts[-1]:
+            elif part.text != r"\eqref" and (part.text != "." or part is parts[-1]):
                 self.after_display = False
                 self._text(part.inner or [part])
         self.after_display = is_shown
@@ -335,9 +337,26 @@ class _EventReader:
         parts = self.sentence.parts
         before = next((part for part in reversed(parts) if part != ","), None)
         if isinstance(before, Formula) and before.is_display and not before.error:
-            if not statement.sides[0] and parts[-1] is before:
-                parts[-1] = Formula(MathStatement([*before.statement.tokens, *statement.tokens]), is_display=True)
+            if (
+                parts[-1] is before
+                and (is_first or not statement.sides[0])
+                and (whole := joined(before.statement, statement))
+            ):
+                parts[-1] = Formula(whole, is_display=True)
                 return
             if not is_first and qualifies(statement, before.statement):
                 parts.append("for")
+        if is_shown and (is_first or not statement.sides[0]) and (latest := self._latest_display()):
+            statement = continued(*latest, statement) or statement
         parts.append(Formula(as_chain(statement), is_shown and (is_first or not is_short(statement))))
+
+    def _latest_display(self) -> tuple[MathStatement, str] | None:
+        """The display in this sentence or one of the two before it, and the words since. Its conditions are words."""
+        recent = takewhile(lambda event: isinstance(event, Sentence), reversed(self.events[-2:]))
+        since: list[str | Formula | Reference] = []
+        for sentence in (self.sentence, *recent):
+            for part in reversed(cast(Sentence, sentence).parts):
+                if isinstance(part, Formula) and part.is_display:
+                    return None if part.error else (part.statement, words_of(since[::-1]))
+                since.append(part)
+        return None

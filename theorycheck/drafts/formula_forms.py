@@ -5,7 +5,7 @@ import re
 from theorycheck.notation.displays import MathStatement
 from theorycheck.notation.names import mentions
 from theorycheck.notation.relations_and_brackets import COMPARISONS
-from theorycheck.notation.tokens import Token, has, split, walk
+from theorycheck.notation.tokens import Token, has, split
 from theorycheck.notation.vocabulary import defined_name
 
 
@@ -42,11 +42,11 @@ def qualifies(statement: MathStatement, before: MathStatement) -> bool:
 
 
 def hidden_sign(statement: MathStatement) -> Token | None:
-    """The first comparison of a formula that has one only inside braces or an environment, such as `cases`."""
+    """The first comparison of a formula that has one only inside an environment, such as `cases`."""
     if statement.signs:
         return None
-    groups = [token for token in statement.tokens if token.text in ("{", r"\{") or token.text.startswith(r"\begin")]
-    return next((token for token in walk(groups) if token.text in COMPARISONS), None)
+    groups = [token for token in statement.tokens if token.text.startswith(r"\begin")]
+    return next((token for group in groups for token in group.inner if token.text in COMPARISONS), None)
 
 
 def without_listed_tail(statement: MathStatement) -> MathStatement:

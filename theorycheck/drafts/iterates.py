@@ -7,7 +7,7 @@ from contextlib import suppress
 from theorycheck.drafts.document import Formula, Sentence, words_of
 from theorycheck.notation.displays import MathStatement
 from theorycheck.notation.names import Name, mentions, read_name
-from theorycheck.notation.tidy import TEXTS
+from theorycheck.notation.relations_and_brackets import TEXTS
 from theorycheck.notation.tokens import Cursor, Tokens, Unreadable, has, spell
 
 _NAMED_BEFORE = re.compile(r"\b(iterates?|iterations?|estimates?|weights|vectors?)$")

@@ -5,21 +5,30 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from theorycheck.notation.relations_and_brackets import RELATIONS
-from theorycheck.notation.tidy import TEXTS
-from theorycheck.notation.tokens import SPACED, Cursor, Token, Tokens, commands, has, spell, split
+from theorycheck.notation.relations_and_brackets import RELATIONS, TEXTS
+from theorycheck.notation.tokens import SPACED, Token, Tokens, commands, has, spell, split
 
 _OPERATORS = frozenset(("+", "-", "/", "*")) | commands("cdot wedge vee pm mp")
 _SIGNS = RELATIONS | _OPERATORS
 _LOOKAHEAD = 300
 _CONNECTIVES = commands("forall exists implies iff therefore because")
+_AFTER_FULL_STOP = _SIGNS | _CONNECTIVES | TEXTS | {"&", r"\quad", ".", ",", ";", "?"}
 _WORDS = re.compile(
     r"and|or|for|if|then|so|where|when|whenever|with|since|as|by|but|hence|thus|provided|otherwise|iff|on|at|while"
     r"|i\.e\.,?|a\.s\.?|s\.t\.?|w\.h\.p\.?|w\.p\.?|[(\[].*|.*[,.;]",
     re.IGNORECASE,
 )
+# A text with one of these words is no name of a quantity.
+_PROSE_WORDS = re.compile(
+    r"\b(and|or|for|if|then|so|where|when|with|since|as|by|but|hence|thus|therefore|which|is|are|we|that|using|from|to)\b"
+    r"|\$|[,.;:]\s*$|^\W*$",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(r"[(\[]([IVX]+|[ivx]+|[A-Za-z]|\d+(\.\d+)?|\*+|\\dagger)[)\]]")
+_TYPED_WORDS = re.compile(r"w\.(h\.)?p\.?|a\.s\.?|s\.t\.?|i\.e\.?")
+_DOTS = commands("dots vdots")
 _ALIGNED = re.compile(
-    r"\\begin\{(equation|displaymath|math|dmath|(fl)?align(ed)?(at)?|gather(ed)?|multline(d)?|split|(IEEE)?eqnarray"
+    r"\\begin\{(equation|displaymath|math|dmath|empheq|(fl|xx?)?align(ed)?(at)?|gather(ed)?|multline(d)?|split|(IEEE)?eqnarray"
     r"|array|subequations)\}"
 )
 
@@ -61,42 +70,58 @@ def arrange(tokens: Tokens) -> list[MathStatement | Token]:
     """The statements of a tidied display in order, with the text, punctuation and connectives between them."""
     display = _Display()
     for row in split(list(_unwrapped(tokens)), ("\\\\",)):
-        display.add_row(row)
+        display.add_row(_with_typed_words(row))
     return display.parts
 
 
 def _unwrapped(tokens: Tokens) -> Iterator[Token]:
     for token in tokens:
         if _ALIGNED.fullmatch(token.text) and (has(token.inner, RELATIONS) or "array" not in token.text):
-            cursor = Cursor(token.inner)
-            if spell([cursor.peek()]) in ("[t]", "[b]", "[c]"):
-                cursor.take()
-            if re.search(r"(at|\{array|IEEEeqnarray)\}", token.text):
-                cursor.take()
-            yield from _unwrapped(token.inner[cursor.position :])
+            yield from _unwrapped(token.inner)
         elif token.text == r"\intertext":
             yield from (token.said("\\\\"), token, token.said("\\\\"))
         else:
             yield token
 
 
+def _with_typed_words(row: list[Token]) -> list[Token]:
+    """The row with an abbreviation such as `a.s.` as a text, if it is typed as letters after a space."""
+    for index, token in enumerate(row):
+        is_spaced = index and (token.gap == SPACED or row[index - 1].text in ("&", r"\quad", ","))
+        if is_spaced and (found := _TYPED_WORDS.match("".join(each.text for each in row[index : index + 6]))):
+            end = index + len(found[0])
+            return [*row[:index], token.holding(r"\text", row[index:end]), *row[end:]]
+    return row
+
+
+def _is_label(token: Token) -> bool:
+    return token.text == r"\eqref" or bool(_LABEL.fullmatch(spell(token.inner)))
+
+
+def _may_be_quantity(token: Token) -> bool:
+    """Whether a text could name a quantity, as "total loss" and the label (II) do."""
+    if _is_label(token):
+        return True
+    words = "".join(" " * bool(part.gap) + part.text for part in token.inner)
+    return token.text != r"\intertext" and not _PROSE_WORDS.search(words) and not _WORDS.fullmatch(spell(token.inner))
+
+
 def _is_prose(token: Token) -> bool:
     if token.text not in TEXTS and token.text != r"\mathrm":
         return False
-    words = spell(token.inner)
+    words = spell(token.inner).strip("~")
+    if token.text in (r"\eqref", r"\intertext"):
+        return True
     several = token.text in TEXTS and any(part.gap or part.text in ("$", "~") for part in token.inner[1:])
     return several or not words or bool(_WORDS.fullmatch(words))
 
 
-def _joins_statements(token: Token) -> bool:
-    return _is_prose(token) or token.text in _CONNECTIVES
-
-
 def _is_remark(token: Token) -> bool:
     """Whether brackets hold words or a label, such as `(\\text{by Jensen})` or `(*)`."""
-    return token.text in ("(", "[") and (
-        any(map(_is_prose, token.inner)) or spell(token.inner) in ("*", "**") or has(token.inner[:1], TEXTS)
-    )
+    if token.text not in ("(", "["):
+        return False
+    is_typed = re.match(r"[A-Za-z][a-z]{4}|by[A-Z\\]", spell(token.inner)) or _LABEL.fullmatch(spell([token]))
+    return bool(is_typed) or any(map(_is_prose, token.inner)) or has(token.inner[:1], TEXTS)
 
 
 def _may_go_on(rest: Tokens) -> bool:
@@ -124,8 +149,13 @@ class _Display:
                 self._next_column(columns, complete)
             elif token.text == r"\quad":
                 pause = True
-            elif _joins_statements(token) or self._ends_statement(row, index):
+            elif (
+                self._is_words(row, index, pause and complete or columns > 1 and self.current is None)
+                or token.text in _CONNECTIVES
+                or self._ends_statement(row, index)
+            ):
                 self._interrupt(token)
+                doubt = False
             elif (pause and complete or self.current is None) and self._add_aside(token, row[index + 1 :]):
                 self.current = None
             else:
@@ -134,6 +164,24 @@ class _Display:
                     self.current = self.current if doubt else None
                 self._add(token._replace(gap=SPACED) if pause else token, doubt)
                 pause, begun, doubt = False, True, False
+
+    def _is_words(self, row: Tokens, index: int, is_set_apart: bool) -> bool:
+        """Whether a text is prose. It is a quantity where one is wanted, and a remark if set apart at a row's end."""
+        token = row[index]
+        if token.text not in TEXTS and token.text != r"\mathrm":
+            return False
+        after = next((each.text for each in row[index + 1 :] if each.text not in ("&", r"\quad")), "")
+        if not _is_prose(token):
+            return is_set_apart and after in ("", ".", ",") and len(token.inner) > 2
+        if self.current is None:
+            is_wanted = after in _SIGNS and not is_set_apart
+        else:
+            is_wanted = (
+                self.current.wants_operand
+                and (after in _SIGNS or after in ("", ".", ","))
+                and row[index - 1].text != r"\quad"
+            )
+        return not (is_wanted and _may_be_quantity(token))
 
     def _next_column(self, count: int, is_complete: bool) -> None:
         """The first & of a row aligns its chain, and a later one ends a statement that is complete."""
@@ -152,6 +200,17 @@ class _Display:
     def _resume(self, row: Tokens, content: Tokens) -> bool:
         """Choose the statement that the row goes on with, if any. True if the choice is only a guess."""
         first = content[0].text
+        is_left_out = (
+            self.current is not None and self.current.tokens[0].text in _DOTS and len(self.current.tokens) == 1
+        )
+        if (first in _DOTS and len(content) == 1 and not (self.chain and self.chain.wants_operand)) or (
+            is_left_out and first not in _SIGNS
+        ):
+            self.current = self.chain = None
+            return False
+        if self.chain is not None and (self.chain.wants_operand or (first in _SIGNS and self.chain.signs)):
+            # What stands after the chain in its row is a remark, even if it ends with a symbol.
+            self.current = self.current if self.current and self.current.wants_operand else self.chain
         if self.current is not None and not self.current.is_complete:
             return first not in _SIGNS and not self.current.wants_operand
         before_column = split(row, ("&",))[0]
@@ -159,13 +218,14 @@ class _Display:
         if first in RELATIONS or (first in _OPERATORS and not has_own_left):
             self.current = self.chain
             return False
-        if self.current is not None and not _is_prose(content[0]) and not _is_remark(content[0]):
+        is_remark = _is_prose(content[0]) or (_is_remark(content[0]) and not has(content[1:2], _SIGNS))
+        if self.current is not None and not is_remark:
             if not has(row, RELATIONS | _CONNECTIVES) and row[0].text in ("&", r"\quad"):
                 return True
             if first == "-" and not has(row, ("&",)):
                 return True
         self.current = None
-        if not _is_prose(content[0]) and not _is_remark(content[0]):
+        if not is_remark or (has(content[1:2], RELATIONS) and _may_be_quantity(content[0])):
             self.chain = None
         return False
 
@@ -181,7 +241,10 @@ class _Display:
 
     def _add_aside(self, token: Token, rest: Tokens) -> bool:
         """Set a bracket aside if it is a remark, or a condition such as `(x > 0)`."""
-        if token.text != "(" and token.text != "[" or (rest and rest[0].text not in (".", ",", ";", "&")):
+        after = next((each.text for each in rest if each.text not in ("&", r"\quad")), "")
+        is_label = has(rest[:1], (r"\quad",)) and _LABEL.fullmatch(spell([token]))
+        is_apart = not rest or rest[0].text in (".", ",", ";", "&") or is_label
+        if token.text not in ("(", "[") or after in _SIGNS or not is_apart:
             return False
         if _is_remark(token):
             self.parts += [token.said("("), *arrange(token.inner), token.said(")")]
@@ -194,7 +257,9 @@ class _Display:
     def _ends_statement(self, row: Tokens, index: int) -> bool:
         token, rest = row[index], row[index + 1 : index + _LOOKAHEAD]
         if token.text == ".":
-            return not (rest and rest[0].is_digit and not rest[0].gap)
+            # Between two operands it is a decimal point or a product.
+            is_apart = not rest or rest[0].gap == SPACED or rest[0].text in _AFTER_FULL_STOP
+            return is_apart or (self.current is None and not rest[0].is_digit)
         if token.text in (";", ":"):
             return token.text == ";" or self.current is None or self.current.is_complete
         if token.text != ",":

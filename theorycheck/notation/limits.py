@@ -10,8 +10,8 @@ from theorycheck.notation.displays import MathStatement
 from theorycheck.notation.known import PlainFacts
 from theorycheck.notation.latex import Reader
 from theorycheck.notation.names import Name, read_name, read_scripts, whole_name
+from theorycheck.notation.relations_and_brackets import TEXTS
 from theorycheck.notation.spans import Span, read_spans
-from theorycheck.notation.tidy import TEXTS
 from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, has, spell, split
 from theorycheck.notation.vocabulary import Usage, Vocabulary, bracket_at
 from theorycheck.syntax.claim import TENDS, Relation

@@ -41,7 +41,7 @@ class Expander:
     """Reads tokens, learns the definitions among them and replaces each use, by TeX's rules of scope."""
 
     def __init__(self) -> None:
-        self.scopes = Scopes()
+        self.scopes: Scopes = Scopes()
         self.macros = self.scopes.macros
         self.runaways: dict[str, Token] = {}
         self.commands: dict[str, Callable[[Token], None]] = {
@@ -68,9 +68,10 @@ class Expander:
     def expand(self, tokens: Tokens) -> list[Token]:
         """The tokens without definitions, and with each macro replaced. One that never ends becomes a fault."""
         self.source, self.output, outermost = list(reversed(tokens)), [], END
+        written = 0
         while self.pending or self.source:
             if not self.pending:
-                outermost, self.spent = self.source[-1], 0
+                outermost, self.spent, written = self.source[-1], 0, len(self.output)
             token = self.take()
             try:
                 self._step(token)
@@ -78,6 +79,7 @@ class Expander:
                 self.output.append(token.fault(error.reason))
             if self.spent > MAX_EXPANSION:
                 self.pending.clear()
+                del self.output[written:]
                 self.runaways[outermost.text] = outermost
                 self._step(outermost)
             if self.total > MAX_TOTAL_EXPANSION:

@@ -6,7 +6,8 @@ import re
 from typing import NamedTuple
 
 from theorycheck.notation.alphabet import ACCENTS, GREEK
-from theorycheck.notation.tidy import FONTS, TEXTS
+from theorycheck.notation.relations_and_brackets import TEXTS
+from theorycheck.notation.tidy import FONTS
 from theorycheck.notation.tokens import TIGHT, Cursor, Token, Tokens, Unreadable, ambiguous, spell
 from theorycheck.syntax.expr import CONSTANTS
 

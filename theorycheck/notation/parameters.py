@@ -49,7 +49,10 @@ def of_document_command(letters: Tokens) -> tuple[Parameter, ...] | None:
         elif letter in ("s", "t"):
             found.append(STAR if letter == "s" else Parameter(cursor.take().text, is_flag=True))
         elif letter in ("o", "O", "g", "G", "d", "D", "r", "R"):
-            opener, closer = {"o": "[]", "g": "{}"}.get(letter.lower()) or (cursor.take().text, cursor.take().text)
+            opener, closer = {"o": ("[", "]"), "g": ("{", "}")}.get(letter.lower()) or (
+                cursor.take().text,
+                cursor.take().text,
+            )
             found.append(Parameter(opener, closer, _group(cursor) if letter.isupper() else (NO_VALUE,)))
         elif letter == "e":
             found += [Parameter(mark, "", (NO_VALUE,)) for mark in _group(cursor)]

@@ -1,4 +1,4 @@
-"""The signs of relation, the brackets and the breaks of a formula, each in its one spelling."""
+"""The signs of relation, the brackets, the breaks and the texts of a formula, each in its one spelling."""
 
 from theorycheck.notation.tokens import commands
 
@@ -20,5 +20,6 @@ CLOSERS = {
     r"\{": (r"\}",),
 }
 CLOSING = {closer for closers in CLOSERS.values() for closer in closers}
+TEXTS = commands("text textrm textnormal textup textit textbf textsf textsc texttt mbox hbox emph intertext eqref")
 INFIXES = commands("over choose")
 PRODUCTS = frozenset(("/", "*", r"\cdot"))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
+from theorycheck.notation.brackets import check_depth, matched
 from theorycheck.notation.characters import translate
 from theorycheck.notation.groups import ungroup
 from theorycheck.notation.relations_and_brackets import (
@@ -11,10 +12,9 @@ from theorycheck.notation.relations_and_brackets import (
     CLOSING,
     INFIXES,
     RELATIONS,
-    ROWS_AND_COLUMNS,
+    TEXTS,
 )
 from theorycheck.notation.tokens import (
-    MAX_NESTING,
     SPACED,
     TIGHT,
     Cursor,
@@ -24,11 +24,11 @@ from theorycheck.notation.tokens import (
     commands,
     has,
     spell,
+    split,
 )
 
 MAX_TOKENS = 10_000
 _LONGEST_LENGTH = 12
-TEXTS = commands("text textrm textnormal textup textit textbf textsf textsc texttt mbox hbox emph intertext")
 FONTS = commands("mathrm mathit mathsf mathtt mathcal mathbb mathbf mathfrak operatorname")
 
 _SPELLINGS = {
@@ -118,6 +118,7 @@ _BRACED = commands(
 )
 # With one of these over or under it, a relation sign holds only up to a factor, a term or a limit.
 _MARKS_OF_OTHER_SIGNS = commands("sim approx cdot times log") | {"<", ">", "+"}
+_LABEL = re.compile(r"\{(\\(text|mathrm|rm) ?\{?)?\(\w{1,4}\)\}+")
 _SWITCHES = commands("rm it sf bf cal")
 _SIZE = re.compile(r"\\(?:m?(left|right)|[bB]igg?([lrm]?))")
 _SIDED = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert"), "<": (r"\langle",) * 2, ">": (r"\rangle",) * 2}
@@ -127,7 +128,7 @@ def tidy(tokens: Tokens) -> list[Token]:
     """The formula with each bracket, font and environment as one token. An unmatched bracket becomes a fault."""
     if len(tokens) > MAX_TOKENS:
         raise Unreadable(f"a formula is limited to {MAX_TOKENS} tokens", tokens[MAX_TOKENS])
-    return _fence(_clean(_nest(translate([token for token in tokens if not token.text.startswith("%")]))), 0)
+    return matched(_clean(_nest(translate([token for token in tokens if not token.text.startswith("%")]))))
 
 
 def _nest(tokens: Tokens) -> list[Token]:
@@ -139,10 +140,11 @@ def _nest(tokens: Tokens) -> list[Token]:
         token = cursor.take()
         if token.text in (r"\begin", r"\end"):
             token = token.said(f"{token.text}{{{environment_name(cursor)}}}")
+            _pass_layout(token, cursor)
         if token.text == "{" or token.text.startswith(r"\begin{"):
             open_groups.append((token, current))
             current = []
-            _check_depth(len(open_groups), token)
+            check_depth(len(open_groups), token)
         elif token.text == "}" or token.text.startswith(r"\end{"):
             expected = open_groups[-1][0].text.replace(r"\begin", r"\end") if open_groups else ""
             if token.text != ("}" if expected == "{" else expected):
@@ -157,13 +159,25 @@ def _nest(tokens: Tokens) -> list[Token]:
     return current
 
 
+def _pass_layout(begin: Token, cursor: Cursor) -> None:
+    """Pass the arguments by which an environment sets its position and its columns."""
+    has_columns = re.fullmatch(r"\\begin\{(\w*align\w*at|(sub)?array|IEEEeqnarray\w*|empheq)\}", begin.text)
+    is_placed = spell(cursor.tokens[cursor.position : cursor.position + 3]) in ("[t]", "[b]", "[c]")
+    if has_columns or begin.text == r"\begin{dmath}" or (is_placed and begin.text.endswith("ed}")):
+        _pass_option(cursor)
+    depth = int(bool(has_columns and cursor.take().text == "{"))
+    while depth and (text := cursor.take().text):
+        depth += (text == "{") - (text == "}")
+
+
 def environment_name(cursor: Cursor) -> str:
     """Pass the name after `\\begin` or `\\end`, and give it without its star."""
     name = ""
     if cursor.accept("{"):
         while cursor and not cursor.accept("}"):
             name += cursor.take().text
-    return name.removesuffix("*")
+    name = name.removesuffix("*")
+    return "cases" if name == "dcases" else name
 
 
 def flatten(tokens: Tokens) -> Iterator[Token]:
@@ -173,11 +187,6 @@ def flatten(tokens: Tokens) -> Iterator[Token]:
             yield from (token.said("{"), *flatten(token.inner), token.said("}"))
         else:
             yield token
-
-
-def _check_depth(depth: int, token: Token) -> None:
-    if depth > MAX_NESTING:
-        raise Unreadable(f"a formula is limited to {MAX_NESTING} levels of nesting", token)
 
 
 def _clean(tokens: Tokens) -> list[Token]:
@@ -256,6 +265,8 @@ def _meaning(cursor: Cursor) -> list[Token]:
     """Pass one token with its arguments, and give what they amount to."""
     token = cursor.take()
     text = _SYNONYMS.get(token.text, token.text)
+    if text == r"\begin{subarray}":
+        return _listed(token.inner)
     if token.inner:
         return [token._replace(inner=tuple(_clean(token.inner)))]
     if text in _IGNORED or text in _SPACES:
@@ -273,19 +284,28 @@ def _meaning(cursor: Cursor) -> list[Token]:
     if text in _SKIPS:
         _pass_length(cursor)
         return [token.said(r"\quad")] if text == r"\hskip" else []
+    if text in (r"\eqno", r"\leqno"):
+        cursor.position = len(cursor.tokens)
+        return []
+    if text == "." and cursor.peek().text == cursor.peek(1).text == ".":
+        while cursor.accept("."):
+            pass
+        return [token.said(r"\dots")]
+    if text in RELATIONS and cursor.peek().text in ("^", "_") and _LABEL.fullmatch(spell([cursor.peek(1)])):
+        cursor.position += 2
     if text == r"\MoveEqLeft":
         _pass_option(cursor)
         return []
     if text in _REFERENCES:
         _pass_option(cursor)
-        return [token.holding(r"\text", [*_passed(cursor, 1), token.said("("), token.said(")")])]
+        return [token.holding(r"\eqref", flatten(cursor.argument()))]
     if text in _BOXES:
         return _boxed(token, cursor)
     if text in (r"\xrightarrow", r"\xlongrightarrow"):
         _pass_option(cursor)
         return [*_passed(cursor, 1), token.said(r"\xrightarrow")]
     if text == r"\substack":
-        return [each.said(",") if each.text == "\\\\" else each for each in _rows(_clean(cursor.argument()))]
+        return _listed(cursor.argument())
     if text in ("^", "_") and cursor.peek().text == "{" and not _clean(cursor.peek().inner):
         return _passed(cursor, 1)
     if size := _SIZE.fullmatch(text):
@@ -321,13 +341,13 @@ def _pass_length(cursor: Cursor) -> None:
             return
 
 
-def _rows(tokens: Tokens) -> list[Token]:
-    """The rows of a stack, with no break after a comma or at the end."""
-    return [
-        token
-        for index, token in enumerate(tokens)
-        if token.text != "\\\\" or (0 < index < len(tokens) - 1 and tokens[index - 1].text not in (",", ":", ";"))
-    ]
+def _listed(rows: Tokens) -> list[Token]:
+    """The rows of a stack, with a comma between each two."""
+    result: list[Token] = []
+    for row in filter(None, split(_clean(rows), ("\\\\",))):
+        result += [row[0].said(",")] if result and result[-1].text not in (",", ":", ";") else []
+        result += row
+    return result
 
 
 def _boxed(command: Token, cursor: Cursor) -> list[Token]:
@@ -396,7 +416,7 @@ def _pass_option(cursor: Cursor) -> None:
 
 def _annotated(command: Token, written: Tokens, base: list[Token]) -> list[Token]:
     if not has(base, RELATIONS | {r"\implies", r"\iff"}):
-        if command.text == r"\underset" and len(base) == 1:
+        if command.text == r"\underset" and (len(base) == 1 or spell(base).startswith((r"\arg", r"\lim"))):
             return [*base, command.said("_"), command.holding("{", _clean(written))]
         return [command.fault(f"{command.text} is read only on a relation sign")]
     note = re.sub(r"\\(text\w*|math\w+|rm|tiny|small|script\w+)|[{} .]", "", spell(written)).lower()
@@ -406,36 +426,3 @@ def _annotated(command: Token, written: Tokens, base: list[Token]) -> list[Token
         return [base[0], command.holding(r"\text", [command.said(letter)._replace(gap=TIGHT) for letter in note])]
     is_another_sign = note in _MARKS_OF_OTHER_SIGNS or has(written, (r"\to", r"\rightarrow"))
     return [base[0].said(r"\simeq")] if is_another_sign or (base[0].text == "=" and note in ("d", "law")) else base
-
-
-def _fence(tokens: Tokens, depth: int) -> list[Token]:
-    """Match the brackets that TeX does not."""
-    result: list[Token] = []
-    openers: list[int] = []
-    for token in tokens:
-        _check_depth(depth + len(openers), token)
-        if token.inner and token.text not in TEXTS:
-            inner = _fence(token.inner, depth + len(openers) + 1)
-            token = token._replace(inner=tuple(inner if token.text.startswith(r"\begin") else one_line(inner)))
-        if token.text in CLOSERS:
-            openers.append(len(result))
-        elif token.text in CLOSING:
-            if openers and token.text in CLOSERS[result[openers[-1]].text]:
-                opener, *inner = result[openers[-1] :]
-                del result[openers.pop() :]
-                token = opener.holding(opener.text, one_line(inner), token.text)
-            else:
-                token = token.fault(f"{token.text} closes nothing")
-        result.append(token)
-    for index in openers:
-        result[index] = result[index].fault(f"{result[index].text} is never closed")
-    return result
-
-
-def one_line(tokens: Tokens) -> list[Token]:
-    """The tokens with each break between rows or columns as a space."""
-    return [
-        token._replace(gap=SPACED) if index and tokens[index - 1].text in ROWS_AND_COLUMNS else token
-        for index, token in enumerate(tokens)
-        if token.text not in ROWS_AND_COLUMNS
-    ]

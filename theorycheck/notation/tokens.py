@@ -12,6 +12,7 @@ MAX_NESTING = 50
 # What precedes a token: nothing, blanks that TeX ignores in formulas, or a space that it prints.
 TIGHT, BLANK, SPACED = range(3)
 FAULT = "\\fault!"
+_WORDED = (r"\text", r"\mbox", r"\intertext")
 
 
 class Token(NamedTuple):
@@ -132,9 +133,13 @@ def spell(tokens: Tokens) -> str:
             word = "?"
         elif token.close:
             word = word + ("{" if token.close == "}" and word != "{" else "")
-            word = _join(word, spell(token.inner)) + token.close
+            word = _join(word, (_spaced if word.startswith(_WORDED) else spell)(token.inner)) + token.close
         text = _join(text, word)
     return text
+
+
+def _spaced(tokens: Tokens) -> str:
+    return "".join(" " * bool(token.gap) + token.text for token in tokens)
 
 
 def _join(left: str, right: str) -> str:

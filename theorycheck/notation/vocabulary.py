@@ -8,8 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from theorycheck.notation.names import SIGN_MARKS, Name, read_name, whole_name
-from theorycheck.notation.relations_and_brackets import RELATIONS
-from theorycheck.notation.tidy import TEXTS
+from theorycheck.notation.relations_and_brackets import RELATIONS, TEXTS
 from theorycheck.notation.tokens import SPACED, Cursor, Token, Tokens, Unreadable, ambiguous, has, spell, split, walk
 from theorycheck.syntax.expr import E, Expr, node, var
 

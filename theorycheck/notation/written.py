@@ -13,7 +13,8 @@ from theorycheck.notation.known import PlainFacts
 from theorycheck.notation.limits import LimitReader
 from theorycheck.notation.macros import Expander
 from theorycheck.notation.pasted import brace_scripts
-from theorycheck.notation.tidy import TEXTS, tidy
+from theorycheck.notation.relations_and_brackets import TEXTS
+from theorycheck.notation.tidy import tidy
 from theorycheck.notation.tokens import Token, Tokens, Unreadable, has, spell, tokenize
 from theorycheck.notation.vocabulary import Vocabulary
 from theorycheck.syntax.claim import Relation

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from theorycheck.notation.brackets import one_line
 from theorycheck.notation.structure.logic import read_condition
-from theorycheck.notation.tidy import one_line
 from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, spell, split
 from theorycheck.syntax.claim import ANY, SIGNS
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node

@@ -9,9 +9,9 @@ from contextlib import suppress
 from theorycheck.notation.binding_operators import BINDING
 from theorycheck.notation.latex import Reader
 from theorycheck.notation.names import Name, mentions, read_name, read_scripts, upright_word, whole_name
-from theorycheck.notation.relations_and_brackets import RELATIONS
+from theorycheck.notation.relations_and_brackets import RELATIONS, TEXTS
 from theorycheck.notation.spans import Span, read_spans
-from theorycheck.notation.tidy import FONTS, TEXTS
+from theorycheck.notation.tidy import FONTS
 from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, has, spell, split, walk
 from theorycheck.notation.vocabulary import Vocabulary, bracket_at
 from theorycheck.syntax.expr import Expr, node

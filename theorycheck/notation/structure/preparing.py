@@ -8,9 +8,9 @@ from itertools import pairwise
 from theorycheck.notation import named_functions
 from theorycheck.notation.displays import MathStatement, arrange
 from theorycheck.notation.names import mentions, read_name, upright_word, whole_name
-from theorycheck.notation.relations_and_brackets import RELATIONS, ROWS_AND_COLUMNS
+from theorycheck.notation.relations_and_brackets import RELATIONS, ROWS_AND_COLUMNS, TEXTS
 from theorycheck.notation.symbols import VECTOR_LETTERS
-from theorycheck.notation.tidy import TEXTS, tidy
+from theorycheck.notation.tidy import tidy
 from theorycheck.notation.tokens import SPACED, Cursor, Token, Tokens, Unreadable, has, spell, split, walk
 from theorycheck.notation.vocabulary import BRACKETS
 
