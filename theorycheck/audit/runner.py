@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from theorycheck import parallel
 from theorycheck.audit import evidence
+from theorycheck.audit.doubts import note_doubt, noted_doubt
 from theorycheck.audit.notes import Notes
 from theorycheck.audit.paper import Paper
 from theorycheck.audit.steps import Step
@@ -25,6 +26,8 @@ from theorycheck.syntax.expr import Expr
 # For what is expected to stay unknown, and so is paid for on every run: open steps, and the screening of assumed ones.
 BRIEF_SECONDS = 1
 REPLAY_SECONDS = 120
+# The default for a claim of a draft. A draft has hundreds, and few that take longer are settled at all.
+DRAFT_SECONDS = 2
 
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")
@@ -56,11 +59,15 @@ class _Search:
 
 
 class Runner:
-    """Decides claims for a paper or a draft. It asks the evidence that is `saved`, then the cache, then the search."""
+    """Decides claims for a paper or a draft. It asks the evidence that is `saved`, then the cache, then the search.
+
+    A draft has no saved evidence. A claim of its that stayed unknown in an earlier run stays so, short of more seconds.
+    """
 
     def __init__(self, settings: Settings, saved: Mapping[str, str] | None = None) -> None:
-        self.settings, self.saved = settings, saved or {}
+        self.settings, self.saved = settings, saved
         self.notes = Notes(settings.cache)
+        self._doubts = Notes(settings.cache and saved is None)
         self.replayed: set[Step] = set()
         self._results: dict[str, Result] = {}
 
@@ -95,7 +102,7 @@ class Runner:
         for step in sorted(keys, key=lambda step: (-_seconds(step, settings), not step.lemmas, step not in hints)):
             if not self._is_settled(step, keys[step]):
                 chosen.setdefault(keys[step], step)
-        recalled = _recall(chosen, hints, self.saved, settings) if settings.cache else {}
+        recalled = self._recall(chosen, hints) if settings.cache else {}
         self._results |= recalled
         self.replayed.update(step for step in keys if keys[step] in recalled)
         order = TopologicalSorter({step: step.lemmas for step in keys})
@@ -103,7 +110,7 @@ class Runner:
         while ready := order.get_ready():
             due = (step for step in ready if chosen.get(keys[step]) is step and keys[step] not in recalled)
             searches = {keys[step]: self._search_for(step, hints.get(step, {}), keys) for step in due}
-            self._results |= _search_all(searches, settings)
+            self._results |= self._search_all(searches)
             order.done(*ready)
         return {step: self._results[digest] for step, digest in keys.items()}
 
@@ -118,6 +125,44 @@ class Runner:
         proved = tuple(lemma.certificate for lemma in lemmas if lemma.certificate and lemma.verdict == "proved")
         return _Search(step.claim, step.depends, _seconds(step, self.settings), proved, step.at or hint, bool(step.at))
 
+    def _recall(self, steps: Mapping[str, Step], hints: Mapping[Step, Mapping[str, Expr]]) -> dict[str, Result]:
+        jobs = {}
+        for digest, step in steps.items():
+            # The witness that the file names comes before one that an earlier search found.
+            entries = [evidence.proposal(hints[step])] if step in hints else []
+            entries += [*filter(None, [(self.saved or {}).get(digest)]), *evidence.cached(digest)]
+            if step.claim and entries:
+                jobs[digest] = step.claim, step.depends, entries
+        outcomes = self.map(evidence.recall, jobs.values(), REPLAY_SECONDS, "replaying")
+        return {digest: outcome for digest, outcome in zip(jobs, outcomes, strict=True) if isinstance(outcome, Result)}
+
+    def _search_all(self, searches: Mapping[str, _Search]) -> dict[str, Result]:
+        noted = {digest: noted_doubt(self._doubts, digest, s.claim, s.seconds) for digest, s in searches.items()}
+        results = {digest: result for digest, result in noted.items() if result is not None}
+        due = {digest: search for digest, search in searches.items() if digest not in results}
+        for limit in sorted({search.limit for search in due.values()}):
+            batch = {digest: search for digest, search in due.items() if search.limit == limit}
+            outcomes = parallel.attempt(
+                _search,
+                batch.values(),
+                workers=self.settings.workers,
+                scheduler=self.settings.scheduler,
+                seconds=limit,
+                progress="deciding",
+            )
+            for (digest, search), outcome in zip(batch.items(), outcomes, strict=True):
+                results[digest] = self._kept(digest, search, outcome)
+        return results
+
+    def _kept(self, digest: str, search: _Search, outcome: Result | parallel.Stopped) -> Result:
+        """The result of a search, which goes into the cache unless its worker failed."""
+        result = outcome if isinstance(outcome, Result) else stopped_result(search.claim, outcome)
+        if self.settings.cache and (line := evidence.entry(digest, search.claim, result)):
+            evidence.keep(digest, line)
+        if isinstance(result.outcome, Doubt) and (result is outcome or result.outcome.timed_out):
+            note_doubt(self._doubts, digest, result.outcome, search.seconds)
+        return result
+
 
 def _with_lemmas(steps: list[Step]) -> dict[Step, str]:
     keys: dict[Step, str] = {}
@@ -131,46 +176,6 @@ def _with_lemmas(steps: list[Step]) -> dict[Step, str]:
 def _seconds(step: Step, settings: Settings) -> float:
     is_brief = step.basis != "claimed" or step.role == "probe"
     return max(step.seconds, min(settings.seconds, BRIEF_SECONDS) if is_brief else settings.seconds)
-
-
-def _recall(
-    steps: Mapping[str, Step], hints: Mapping[Step, Mapping[str, Expr]], saved: Mapping[str, str], settings: Settings
-) -> dict[str, Result]:
-    jobs = {}
-    for digest, step in steps.items():
-        # The witness that the file names comes before one that an earlier search found.
-        entries = [evidence.proposal(hints[step])] if step in hints else []
-        entries += [*filter(None, [saved.get(digest)]), *evidence.cached(digest)]
-        if step.claim and entries:
-            jobs[digest] = step.claim, step.depends, entries
-    outcomes = parallel.attempt(
-        evidence.recall,
-        jobs.values(),
-        workers=settings.workers,
-        scheduler=settings.scheduler,
-        seconds=REPLAY_SECONDS,
-        progress="replaying",
-    )
-    return {digest: outcome for digest, outcome in zip(jobs, outcomes, strict=True) if isinstance(outcome, Result)}
-
-
-def _search_all(searches: Mapping[str, _Search], settings: Settings) -> dict[str, Result]:
-    results = {}
-    for limit in sorted({search.limit for search in searches.values()}):
-        batch = {digest: search for digest, search in searches.items() if search.limit == limit}
-        outcomes = parallel.attempt(
-            _search,
-            batch.values(),
-            workers=settings.workers,
-            scheduler=settings.scheduler,
-            seconds=limit,
-            progress="deciding",
-        )
-        for (digest, search), outcome in zip(batch.items(), outcomes, strict=True):
-            results[digest] = outcome if isinstance(outcome, Result) else stopped_result(search.claim, outcome)
-            if settings.cache and (line := evidence.entry(digest, search.claim, results[digest])):
-                evidence.keep(digest, line)
-    return results
 
 
 def _search(search: _Search) -> Result:

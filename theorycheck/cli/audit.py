@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from theorycheck.audit.paper import Paper
+from theorycheck.audit.runner import DRAFT_SECONDS
 from theorycheck.audit.statuses import Audit, audit_papers
 from theorycheck.cli import draft
 from theorycheck.cli.options import add_force, output
@@ -23,6 +24,7 @@ from theorycheck.papers.tabulating import Tabulation, check_constants, tabulate
 from theorycheck.reports.audit import account_lines, audit_lines
 from theorycheck.reports.errata_latex import errata_latex
 from theorycheck.reports.fields.of_audits import audits_fields
+from theorycheck.search.limited import DEFAULT_SECONDS
 
 if TYPE_CHECKING:
     from theorycheck.reports.markup import Markup
@@ -30,7 +32,8 @@ if TYPE_CHECKING:
 
 def configure(parser: ArgumentParser) -> None:
     """Add the command's arguments."""
-    add_paper_options(parser, "a bundled name, a paper file, a folder of them, or a .tex file or its folder")
+    what = "a bundled name, a paper file, a folder of them, or a .tex file or its folder or archive"
+    add_paper_options(parser, what, f"{DEFAULT_SECONDS}, and {DRAFT_SECONDS} in a draft")
     parser.add_argument("--html", metavar="FILE", help="write the audit as one page that works offline")
     parser.add_argument("--errata", metavar="FILE", help="write the errata as a LaTeX list for a referee's report")
     parser.add_argument("--certificates", metavar="DIR", help="write each statement's certificate, for `check`")

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from theorycheck.audit.runner import DRAFT_SECONDS
 from theorycheck.cli.options import exit_status, names, output
 from theorycheck.cli.paper_options import settings
 from theorycheck.drafts.main_file import is_draft, main_file
@@ -102,7 +103,7 @@ def run(options: Namespace) -> int:
     page = output(options.html, options)
     draft = read_draft(main_file(Path(options.papers[0])), options.root)
     warn(draft)
-    found = audit(draft, settings(options), options.only)
+    found = audit(draft, settings(options, DRAFT_SECONDS), options.only)
     if page:
         from theorycheck.reports.page import draft_page
 

@@ -5,6 +5,7 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from theorycheck.audit.runner import DRAFT_SECONDS
 from theorycheck.cli import OK
 from theorycheck.cli.draft import add_root, warn
 from theorycheck.cli.options import add_force, add_jobs, add_seconds
@@ -23,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
     add_force(parser)
     add_root(parser)
     add_no_cache(parser)
-    add_seconds(parser)
+    add_seconds(parser, DRAFT_SECONDS)
     add_jobs(parser)
 
 

@@ -58,10 +58,11 @@ def add_jobs(parser: ArgumentParser) -> None:
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
 
 
-def add_seconds(parser: ArgumentParser, default: float = 10) -> None:
-    """`options.seconds`."""
+def add_seconds(parser: ArgumentParser, default: float | str) -> None:
+    """`options.seconds`. A default in words is for the command to apply, and leaves that None."""
+    value = None if isinstance(default, str) else default
     parser.add_argument(
-        "--seconds", type=positive_number, default=default, metavar="S", help=f"time for a claim (default: {default:g})"
+        "--seconds", type=positive_number, default=value, metavar="S", help=f"time for a claim (default: {default})"
     )
 
 

@@ -10,14 +10,15 @@ from theorycheck.cli.options import add_jobs, add_json, add_seconds, exit_status
 from theorycheck.errors import InputError
 from theorycheck.papers.constant_entries import whole_of
 from theorycheck.papers.tabulating import Tabulation
+from theorycheck.search.limited import DEFAULT_SECONDS
 
 
-def add_paper_options(parser: ArgumentParser, what: str) -> None:
+def add_paper_options(parser: ArgumentParser, what: str, seconds: float | str = DEFAULT_SECONDS) -> None:
     """`options.papers`, `options.only`, `options.json` and all that `settings` reads."""
     parser.add_argument("papers", nargs="*", metavar="PAPER", help=f"{what} (default: the bundled papers)")
     parser.add_argument("--only", metavar="ID", help="one statement, step or erratum")
     add_no_cache(parser)
-    add_seconds(parser)
+    add_seconds(parser, seconds)
     add_jobs(parser)
     add_json(parser)
 
@@ -27,9 +28,9 @@ def add_no_cache(parser: ArgumentParser) -> None:
     parser.add_argument("--no-cache", action="store_true", help="search afresh, and use no stored certificate")
 
 
-def settings(options: Namespace) -> Settings:
-    """How the options say to decide steps."""
-    return Settings(options.seconds, not options.no_cache, options.jobs, options.scheduler)
+def settings(options: Namespace, seconds: float = DEFAULT_SECONDS) -> Settings:
+    """How the options say to decide steps, with so many seconds for each unless they say otherwise."""
+    return Settings(options.seconds or seconds, not options.no_cache, options.jobs, options.scheduler)
 
 
 def check_saving(options: Namespace, papers: Iterable[Paper]) -> None:

@@ -32,7 +32,7 @@ class StepView:
     def __init__(self, outcome: Outcome) -> None:
         self.outcome, self.step, self.excerpt = outcome, outcome.step, outcome.step.excerpt
         symbols = self.step.scope.symbols.values() if self.excerpt else ()
-        self.opaque = {symbol.name: symbol.latex for symbol in symbols if symbol.opaque}
+        self.opaque = {symbol.name: symbol.latex for symbol in symbols if symbol.latex}
 
     @property
     def label(self) -> str:
