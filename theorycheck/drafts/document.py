@@ -111,6 +111,18 @@ def read_events(source: Source) -> list[Event]:
     return _EventReader(source).read()
 
 
+def _rest_of_word(cursor: Cursor) -> str:
+    """Pass the letters up to the next blank or mark, and give them without hyphens."""
+    tokens, letters = cursor.tokens, []
+    for index in range(cursor.position, len(tokens)):
+        token = tokens[index]
+        if token.gap or not (token.text.isalnum() or token.text == "-"):
+            break
+        letters.append(token.text)
+    cursor.position += len(letters)
+    return "".join(letters).replace("-", "")
+
+
 class _EventReader:
     def __init__(self, source: Source) -> None:
         self.numberings = {name: Numbering(word, word) for name, word in _STATEMENTS.items()} | source.numberings
@@ -157,9 +169,7 @@ class _EventReader:
             token = cursor.take()
             text = token.text
             if text.isalnum():
-                while (cursor.peek().text.isalnum() or cursor.peek().text == "-") and not cursor.peek().gap:
-                    text += cursor.take().text
-                self._word(text.replace("-", ""))
+                self._word(text + _rest_of_word(cursor))
             elif text in (",", ";", ":", "(", ")"):
                 self.sentence.parts.append(text)
             elif text in (".", "?"):

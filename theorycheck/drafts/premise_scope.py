@@ -35,6 +35,9 @@ class Kind(Enum):
     PROPERTY = auto()
 
 
+_RANGING = (Kind.BOUND, Kind.DEFINITION, Kind.INTEGER, Kind.REAL)
+
+
 class Origin(Enum):
     """Where a premise comes from, which decides what may displace it."""
 
@@ -146,8 +149,7 @@ class PremiseScope:
 
     def has_range(self, name: str) -> bool:
         """Whether a firm premise says which numbers the variable ranges over."""
-        ranging = (Kind.BOUND, Kind.DEFINITION, Kind.INTEGER, Kind.REAL)
-        return any(premise.kind in ranging and name in premise.names for premise in self.firm)
+        return any(name in premise.names for premise in self.firm if premise.kind in _RANGING)
 
     def definitions(self) -> Definitions:
         """The variables that are defined here."""

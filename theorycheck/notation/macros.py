@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice, pairwise, takewhile
@@ -34,6 +35,7 @@ _PROTECTED = re.compile(
 _RESTYLED = re.compile(r"\\([][(),;:!]|wide(hat|tilde|bar)|bar)")
 _LAYOUT = re.compile(r"#|\$|@|\\(begin|end|[hm]s(kip|pace)|m?kern|relax|protect|over|wide|math(accent|palette))")
 _PRIMITIVE_TESTS = re.compile(r"\\if(x|num|dim|odd|case|cat|defined|csname|[mvh]mode|inner|void|eof|pdf)?")
+_PLAIN = frozenset(string.ascii_letters + string.digits + "+-=<>(),.;:'^_|/")
 _PREFIXES = commands("global long outer protected")
 
 
@@ -73,6 +75,10 @@ class Expander:
             if not self.pending:
                 outermost, self.spent, written = self.source[-1], 0, len(self.output)
             token = self.take()
+            if token.text in _PLAIN and self.scopes.passes_plain():
+                self.output.append(token)
+                self._pass_plain()
+                continue
             try:
                 self._step(token)
             except Unreadable as error:
@@ -85,6 +91,13 @@ class Expander:
             if self.total > MAX_TOTAL_EXPANSION:
                 raise Unreadable(f"macros are limited to {MAX_TOTAL_EXPANSION} tokens of expansion", outermost)
         return self.output
+
+    def _pass_plain(self) -> None:
+        """Pass the letters and signs that come next. Most of a draft is such, and they change nothing."""
+        stack, output = self.pending or self.source, self.output
+        while stack and stack[-1].text in _PLAIN:
+            output.append(stack.pop())
+        self.after_global = False
 
     def peek(self) -> Token:
         """The next token that is no comment."""

@@ -25,6 +25,7 @@ _IN_SUBSCRIPTS = {
     ":": "_to_",
 }
 _UPRIGHT = (FONTS | TEXTS) - {r"\mathcal", r"\mathbb", r"\mathbf", r"\mathfrak"}
+_STARTS_OF_NAMES = _UPRIGHT | {"{", *_ACCENTS, *("\\" + letter for letter in GREEK)}
 
 
 class Name(NamedTuple):
@@ -37,6 +38,8 @@ class Name(NamedTuple):
     power: tuple[Token, ...] = ()
 
     def __str__(self) -> str:
+        if self.is_bare and self.stem not in CONSTANTS:
+            return self.stem
         name = "_".join(filter(None, (self.stem, *self.accents, _subscript(self.subscript), *self.marks)))
         return f"{name}_" if name in CONSTANTS else name  # The plain notation has taken these for constants.
 
@@ -60,6 +63,8 @@ def upright_word(token: Token) -> str:
 def read_name(cursor: Cursor) -> Name | None:
     """Pass a symbol with all its scripts, or pass nothing if none starts here."""
     start = cursor.position
+    if not ((first := cursor.peek()).is_letter or first.text in _STARTS_OF_NAMES):
+        return None
     name = _base(cursor)
     if name is None:
         cursor.position = start
@@ -86,7 +91,7 @@ def _base(cursor: Cursor) -> Name | None:
     elif token.text == "{" or token.text in _ACCENTS:
         name = whole_name(token.inner)
         accents[:0] = [_ACCENTS[token.text]] if token.text in _ACCENTS else []
-    return name and name._replace(accents=(*name.accents, *accents))
+    return name._replace(accents=(*name.accents, *accents)) if name and accents else name
 
 
 def read_scripts(cursor: Cursor, name: Name) -> Name:

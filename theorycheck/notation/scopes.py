@@ -104,6 +104,14 @@ class Scopes:
             return macro
         return Macro((), doubt=f"{name} has two definitions, and it is not clear which one holds here")
 
+    def passes_plain(self) -> bool:
+        """Take account of a run of letters and signs, unless the first may be an argument."""
+        owed = self.owed
+        if owed.count or owed.in_option:
+            return False
+        owed.previous, self._in_call = "", False
+        return True
+
     def note(self, token: Token, environment: str = "") -> None:
         """Take account of a token that is no macro. `environment` is the name that follows `\\begin` or `\\end`."""
         text, innermost = "}" if token.text == r"\egroup" else token.text, self._groups[-1]

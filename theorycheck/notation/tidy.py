@@ -196,7 +196,7 @@ def _clean(tokens: Tokens) -> list[Token]:
         first = cursor.peek()
         gap = max(gap, SPACED if first.text in _SPACES else first.gap)
         for token in _meaning(cursor) or _misplaced(first, meant, cursor):
-            meant.append(token._replace(gap=max(gap, token.gap)))
+            meant.append(token if token.gap >= gap else token._replace(gap=gap))
             gap = TIGHT
     result: list[Token] = []
     for token in ungroup(meant):
@@ -264,6 +264,8 @@ def _are_one_word(first: Token, second: Token) -> bool:
 def _meaning(cursor: Cursor) -> list[Token]:
     """Pass one token with its arguments, and give what they amount to."""
     token = cursor.take()
+    if token.text.isalnum():
+        return [token]
     text = _SYNONYMS.get(token.text, token.text)
     if text == r"\begin{subarray}":
         return _listed(token.inner)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import chain, count, repeat
+from operator import attrgetter
 from typing import NamedTuple
 
 from theorycheck.errors import InputError
@@ -51,6 +53,7 @@ class Token(NamedTuple):
 
 Tokens = Sequence[Token]
 END = Token("")
+_text_of = attrgetter("text")
 
 
 class Unreadable(InputError):
@@ -84,31 +87,35 @@ def tokenize(source: str, file: str = "", at_is_letter: bool = False) -> list[To
     position, line = 0, 1
     while True:
         for match in _TOKENS[at_is_letter].finditer(source, position):
-            blanks, text = match.groups()
+            blanks, word, text = match.groups()
             if "\n" in blanks:
                 line += blanks.count("\n")
                 if blanks.count("\n") > 1:
                     tokens.append(Token("\\par", match.start(), line, file))
                 elif tokens and tokens[-1].text[0] == "%":
                     blanks = ""
+            start, gap = match.end() - len(word or text), BLANK if blanks else TIGHT
+            if word:
+                tokens += _characters(word, start, line, file, gap)
+                continue
             if not text:
                 return tokens
-            tokens.append(
-                Token(
-                    "\\ " if text[1:].isspace() and text[0] == "\\" else text,
-                    match.start(2),
-                    line,
-                    file,
-                    BLANK if blanks else TIGHT,
-                )
-            )
+            tokens.append(Token("\\ " if text[0] == "\\" and text[1:].isspace() else text, start, line, file, gap))
             line += text == "\\\n"
             if text in _SETS_AT:
                 position, at_is_letter = match.end(), _SETS_AT[text]
                 break
 
 
-_TOKENS = [re.compile(rf"(\s*)(\\[A-Za-z{at}]+|\\.|%[^\n\r]*|\$\$|.|\Z)", re.DOTALL) for at in ("", "@")]
+def _characters(word: str, start: int, line: int, file: str, gap: int) -> Iterator[Token]:
+    """A token for each character. They are made without a call in Python, since a thesis has a million."""
+    fields = zip(word, count(start), repeat(line), repeat(file), chain((gap,), repeat(TIGHT)), repeat(()), repeat(""))
+    return map(tuple.__new__, repeat(Token), fields)
+
+
+_TOKENS = [
+    re.compile(rf"(\s*)(?:([^\s\\%$]+)|(\\[A-Za-z{at}]+|\\.|%[^\n\r]*|\$\$|.|\Z))", re.DOTALL) for at in ("", "@")
+]
 _SETS_AT = {r"\makeatletter": True, r"\makeatother": False}
 
 
@@ -126,24 +133,22 @@ def walk(tokens: Tokens) -> Iterator[Token]:
 
 def spell(tokens: Tokens) -> str:
     """The tokens as LaTeX, with no needless blank."""
-    text = ""
+    text, is_command = "", False
     for token in tokens:
         word = token.text
         if word == FAULT:
             word = "?"
         elif token.close:
-            word = word + ("{" if token.close == "}" and word != "{" else "")
-            word = _join(word, (_spaced if word.startswith(_WORDED) else spell)(token.inner)) + token.close
-        text = _join(text, word)
+            inner = (_spaced if word.startswith(_WORDED) else spell)(token.inner)
+            word += "{" if token.close == "}" and word != "{" else " " * (inner[:1].isalpha() and word[-1].isalpha())
+            word += inner + token.close
+        text += " " + word if is_command and word[:1].isalpha() else word
+        is_command = len(word) > 1 and word[-1].isalpha() and "\\" in word
     return text
 
 
 def _spaced(tokens: Tokens) -> str:
     return "".join(" " * bool(token.gap) + token.text for token in tokens)
-
-
-def _join(left: str, right: str) -> str:
-    return f"{left} {right}" if right[:1].isalpha() and re.search(r"\\[A-Za-z]+$", left[-30:]) else left + right
 
 
 def split(tokens: Tokens, separators: Container[str]) -> list[list[Token]]:
@@ -159,7 +164,7 @@ def split(tokens: Tokens, separators: Container[str]) -> list[list[Token]]:
 
 def has(tokens: Tokens, texts: Container[str]) -> bool:
     """Whether one of the tokens, outside all brackets, is among these."""
-    return any(token.text in texts for token in tokens)
+    return any(map(texts.__contains__, map(_text_of, tokens)))
 
 
 class Cursor:
@@ -180,9 +185,10 @@ class Cursor:
 
     def take(self) -> Token:
         """Pass the next token."""
-        token = self.peek()
-        self.position += bool(self)
-        return token
+        if self.position >= len(self.tokens):
+            return self.peek()
+        self.position += 1
+        return self.tokens[self.position - 1]
 
     def accept(self, *texts: str) -> Token | None:
         """Pass the next token if it is one of these."""

@@ -39,10 +39,11 @@ class Usage:
         with suppress(Unreadable):
             while cursor:
                 if (name := read_name(cursor)) is None:
-                    if (token := cursor.take()).text not in TEXTS:
+                    if (token := cursor.take()).inner and token.text not in TEXTS:
                         self.add(token.inner)
                     continue
-                self.add(name.power)
+                if name.power:
+                    self.add(name.power)
                 bracket = bracket_at(cursor)
                 if bracket is None:
                     self.alone.add(str(name))
