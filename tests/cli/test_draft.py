@@ -76,11 +76,9 @@ def test_folder_is_audited_from_its_main_file(paper, capsys):
     assert "paper.tex, talk.tex" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(
-    ("name", "advice"), [("a.zip", "unpack"), ("a.tar.gz", "unpack"), ("a.gz", "unpack"), ("a.PDF", "a PDF cannot")]
-)
-def test_archive_or_pdf_gets_advice(paper, capsys, name, advice):
-    paper.with_name(name).write_bytes(b"\x1f\x8b\xff")
+@pytest.mark.parametrize(("name", "advice"), [("a.7z", "unpack"), ("a.PDF", "a PDF cannot")])
+def test_other_archive_or_pdf_gets_advice(paper, capsys, name, advice):
+    paper.with_name(name).write_bytes(b"7z\xff")
     assert main(["audit", name]) == 2
     assert advice in capsys.readouterr().err
 

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from theorycheck.audit.runner import DRAFT_SECONDS
+from theorycheck.cli import printable
 from theorycheck.cli.options import exit_status, names, output
 from theorycheck.cli.paper_options import settings
-from theorycheck.drafts.main_file import is_draft, main_file
+from theorycheck.drafts.opening import is_draft, open_draft
 from theorycheck.errors import InputError
 from theorycheck.reports import drafts
 from theorycheck.reports.fields.of_audits import draft_fields
@@ -27,7 +28,7 @@ _MORE = [kind for kind in drafts.STEP_KINDS if kind not in drafts.FLAGGED]
 
 def add_options(parser: ArgumentParser) -> None:
     """The options that only a draft takes."""
-    add_root(parser)
+    add_reading(parser)
     parser.add_argument(
         "--show",
         type=_kinds,
@@ -51,8 +52,9 @@ def add_options(parser: ArgumentParser) -> None:
     )
 
 
-def add_root(parser: ArgumentParser) -> None:
-    """`options.root`."""
+def add_reading(parser: ArgumentParser) -> None:
+    """The options that `read` takes."""
+    parser.add_argument("--main", metavar="FILE", help="the main .tex file, if a folder or an archive has several")
     parser.add_argument(
         "--root", type=Path, metavar="DIR", help="let a .tex file include files from all of this folder"
     )
@@ -60,7 +62,7 @@ def add_root(parser: ArgumentParser) -> None:
 
 def refuse_options(options: Namespace) -> None:
     """Refuse the options that only a draft takes."""
-    for name in ("root", "coverage", "show", "all", "allow_unknown"):
+    for name in ("main", "root", "coverage", "show", "all", "allow_unknown"):
         if getattr(options, name):
             raise InputError(f"--{name.replace('_', '-')} goes with a .tex file")
 
@@ -85,24 +87,25 @@ def is_named(names: Sequence[str]) -> bool:
     return True in are_drafts
 
 
-def warn(draft: Draft) -> None:
-    """Name each part of the source that could not be followed."""
-    for problem in draft.problems:
-        print(f"theorycheck: {problem.place}: {problem.message}", file=sys.stderr)
+def read(path: Path, options: Namespace) -> Draft:
+    """The draft. Standard error names the main file that was found, and each part that could not be followed."""
+    draft = open_draft(path, options.main, options.root)
+    notes = [] if draft.path == path else [f"the main file is {draft.path}"]
+    for note in (*notes, *(f"{problem.place}: {problem.message}" for problem in draft.problems)):
+        print(f"theorycheck: {printable(note)}", file=sys.stderr)
+    return draft
 
 
 def run(options: Namespace) -> int:
-    """Audit the one .tex file in `options.papers`."""
+    """Audit the one draft in `options.papers`."""
     from theorycheck.drafts.auditing import audit
-    from theorycheck.drafts.walk import read_draft
 
     if len(options.papers) != 1:
         raise InputError("audit takes one .tex file at a time: name the main file, and it follows each \\input")
     if options.errata or options.certificates:
         raise InputError("--errata and --certificates need a paper file; `theorycheck init` makes one from a draft")
     page = output(options.html, options)
-    draft = read_draft(main_file(Path(options.papers[0])), options.root)
-    warn(draft)
+    draft = read(Path(options.papers[0]), options)
     found = audit(draft, settings(options, DRAFT_SECONDS), options.only)
     if page:
         from theorycheck.reports.page import draft_page

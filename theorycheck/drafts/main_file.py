@@ -1,48 +1,85 @@
-"""Which names on the command line stand for a draft, and the main file of each."""
+"""Which file of a folder is the one that LaTeX is run on."""
 
+import os
 import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from theorycheck.errors import InputError
 from theorycheck.files import read_text
-from theorycheck.papers.discovery import bundled, is_paper_file
 
-_ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar")
-# A part that the subfiles or standalone package can typeset alone has a class too.
-_MAIN = re.compile(r"^[^%\n]*\\document(class|style)\b(?!\s*(\[[^]]*\])?\s*\{(subfiles|standalone)\})", re.MULTILINE)
-
-
-def is_draft(name: str) -> bool:
-    """Whether this is a LaTeX source in some form: a file, an archive, a PDF, or a folder with no paper file."""
-    path = Path(name)
-    if not path.is_dir():
-        return path.suffix.lower() in (".tex", ".pdf", *_ARCHIVES)
-    return name not in bundled() and bool(_sources(path)) and not any(map(is_paper_file, path.rglob("*")))
+_MAX_NAMED = 20
+_COMMENT = re.compile(r"(?<!\\)%.*")
+_DOCUMENT = re.compile(r"\\document(class|style)\b|\\begin\s*\{document\}")
+# What the subfiles or standalone package can typeset alone is only a part.
+_PART = re.compile(r"\\documentclass\s*(\[[^]]*\])?\s*\{(subfiles|standalone)\}")
+_INCLUSION = re.compile(r"\\(?:input|include|subfile)\b\s*\{?\s*([^\s{}\\]+)")
+# The two forms of arXiv's 00README.
+_TOP_LEVEL = re.compile(r'^(\S+)\s+toplevelfile|\{(?=[^{}]*"toplevel")[^{}]*?"filename"\s*:\s*"([^"]+)"', re.MULTILINE)
 
 
-def main_file(path: Path) -> Path:
-    """The .tex file to start from."""
-    if path.is_dir():
-        return _main_in(path)
-    if path.suffix.lower() == ".pdf":
-        raise InputError(f"{path}: a PDF cannot be read; name the main .tex file of its source")
-    if path.suffix.lower() in _ARCHIVES:
-        raise InputError(f"{path}: an archive cannot be read; unpack it, and name its folder or the main .tex file")
-    if path.suffix.lower() != ".tex":
-        raise InputError(f"{path}: expected a .tex file; a file to write is named with -o")
-    return path
+def tex_files(folder: Path) -> Iterator[Path]:
+    """The .tex files in the folder and below it, but for hidden ones."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        yield from (path for path in paths if path.suffix.lower() == ".tex" and path.is_file())
 
 
-def _main_in(folder: Path) -> Path:
-    sources = _sources(folder)
-    mains = [path for path in sources if _MAIN.search(read_text(path, errors="replace"))] or sources
-    if not mains:
-        raise InputError(f"{folder}: no .tex file in this folder")
-    if len(mains) > 1:
-        raise InputError(f"{folder}: name the main file; it may be any of {', '.join(path.name for path in mains)}")
-    return mains[0]
+def main_file(folder: Path, named: str | None, label: Path) -> Path:
+    """The file that is `named`, or else the only one that can be the main file. Messages call the folder `label`."""
+    sources = list(tex_files(folder))
+    if not sources:
+        raise InputError(f"{label}: it holds no .tex file")
+    matching = [path for path in sources if named and _is_called(path, named)]
+    if named and folder / named in matching:
+        return folder / named
+    found = matching if named else _declared(folder, sources) or _outermost(_documents(sources))
+    if len(found) == 1:
+        return found[0]
+    if named and not found:
+        raise InputError(f"{label}: it holds no {named}; the main file may be {_listed(_documents(sources), folder)}")
+    raise InputError(f"{label}: name the main file with --main; it may be any of {_listed(found, folder)}")
 
 
-def _sources(folder: Path) -> list[Path]:
-    paths = (path for path in folder.glob("[!.]*") if path.suffix.lower() == ".tex")
-    return sorted(path for path in paths if path.is_file())
+def _is_called(path: Path, name: str) -> bool:
+    parts = Path(name).parts
+    return parts in (path.parts[-len(parts) :], path.with_suffix("").parts[-len(parts) :])
+
+
+def _declared(folder: Path, sources: Sequence[Path]) -> list[Path]:
+    notes = (read_text(note, errors="replace") for note in folder.glob("00README*") if note.is_file())
+    paths = {folder / (old or new) for note in notes for old, new in _TOP_LEVEL.findall(note)}
+    return [path for path in sources if path in paths]
+
+
+def _documents(sources: Sequence[Path]) -> list[Path]:
+    """Those that make a document and that no other file includes, or all of them if there is none such."""
+    texts = {path: _COMMENT.sub("", _text(path)) for path in sources}
+    wholes = {path: text for path, text in texts.items() if not _PART.search(text)}
+    includes = {
+        path: {path.parent / f"{name.removesuffix('.tex')}.tex" for name in _INCLUSION.findall(text)}
+        for path, text in wholes.items()
+    }
+    started = {path for path, text in wholes.items() if _DOCUMENT.search(text)}
+    included = {other for others in includes.values() for other in others}
+    documents = [path for path in wholes if path in started or includes[path] & started]
+    return [path for path in documents or sources if path not in included] or documents or list(sources)
+
+
+def _text(path: Path) -> str:
+    """A file that cannot be read is no obstacle until the draft includes it."""
+    try:
+        return read_text(path, errors="replace")
+    except InputError:
+        return ""
+
+
+def _outermost(paths: Sequence[Path]) -> list[Path]:
+    depth = min(len(path.parts) for path in paths)
+    return [path for path in paths if len(path.parts) == depth]
+
+
+def _listed(paths: Sequence[Path], folder: Path) -> str:
+    names = ", ".join(path.relative_to(folder).as_posix() for path in paths[:_MAX_NAMED])
+    return f"{names} and {len(paths) - _MAX_NAMED} more" if len(paths) > _MAX_NAMED else names
