@@ -12,7 +12,8 @@ from theorycheck.cli import main
 DOCS = Path(__file__).parent.parent / "docs"
 
 
-def test_the_python_examples():
+def test_the_python_examples(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     outcome = doctest.testfile(str(DOCS / "api.md"), module_relative=False, encoding="utf-8")
     assert outcome.attempted and not outcome.failed
 

@@ -15,12 +15,16 @@ if TYPE_CHECKING:
     from theorycheck.notation.sympy_in import from_sympy as from_sympy
     from theorycheck.notation.sympy_out import to_sympy as to_sympy
     from theorycheck.notebook import load_paper as load_paper
+    from theorycheck.refereeing import DraftReport as DraftReport
+    from theorycheck.refereeing import Finding as Finding
+    from theorycheck.refereeing import audit_draft as audit_draft
 
 __version__ = "0.1.0"
 
 # Each name is imported on first use, so that the command line and the pytest plugin start quickly.
 _HOMES = {
     **dict.fromkeys(("Answer", "Constant", "Value", "best_constant", "evaluate", "prove"), "api"),
+    **dict.fromkeys(("DraftReport", "Finding", "audit_draft"), "refereeing"),
     "InputError": "errors",
     "Undefined": "kernel.numerics.reals",
     "from_sympy": "notation.sympy_in",

@@ -71,7 +71,7 @@ def test_places_are_inside_the_archive_and_nothing_is_left_behind(folder, capsys
     out, err = capsys.readouterr()
     [step] = json.loads(out)["steps"]
     assert (Path(step["file"]), step["line"], step["verdict"]) == (Path("parts/one.tex"), 2, "refuted")
-    assert err == "theorycheck: the main file is ms.tex\n"
+    assert err.startswith("theorycheck: the main file is ms.tex\ntheorycheck: 1 step: 1 refuted")
     assert [path.name for path in folder.glob("*/*")] == [name]
 
 

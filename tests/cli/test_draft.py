@@ -27,7 +27,7 @@ def paper(tmp_path, monkeypatch):
 
 
 def test_each_finding_has_its_place_and_its_hypotheses(paper, capsys):
-    assert main(["audit", "paper.tex", "--seconds", "30", "--all", "--html", "audit.html"]) == 1
+    assert main(["audit", "paper.tex", "--seconds", "30", "--all", "--html", "audit.html", "--errata", "e.tex"]) == 1
     text = capsys.readouterr().out
     assert text.startswith("paper.tex:6: refuted (Lemma 1, proof): L^2 <= L\n    source  L^2")
     assert "with    L = 2*delta (line 5)" in text
@@ -35,6 +35,7 @@ def test_each_finding_has_its_place_and_its_hypotheses(paper, capsys):
     assert "repair  it is proved for delta <= " in text
     assert "holds if n >= 1: did you assume that?" in text
     assert "4 steps: 1 refuted, 1 question, 1 proved, 1 skipped. Only 2 (50%) could be checked" in text
+    assert r"\textbf{refuted} (Lemma 1, proof)" in paper.with_name("e.tex").read_text("utf-8")
     assert "[A&lt;B]" in paper.with_name("audit.html").read_text("utf-8")
 
 
@@ -55,6 +56,7 @@ def test_json_holds_each_step_in_full(paper, capsys):
         ("delta <= 1", 2),
     ]
     assert list(slip["witness"]) == ["delta"]
+    assert question["missing"] == "n >= 1"
     assert (skipped["claim"], question["witness"]) == (None, None)
     assert [(s["id"], s["status"]) for s in report["statements"]] == [("lemma-1", "gap")]
 

@@ -1,5 +1,8 @@
 """What each report says of suspects, edits and assumed ranges."""
 
+import json
+import shutil
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,9 +17,12 @@ from theorycheck.audit.runner import Runner, Settings
 from theorycheck.audit.scope import Scope, Symbol
 from theorycheck.cli import main
 from theorycheck.drafts import auditing
+from theorycheck.drafts.starter import paper_file
 from theorycheck.drafts.walk import Draft
 from theorycheck.places import Place
+from theorycheck.refereeing import DraftReport
 from theorycheck.reports import drafts
+from theorycheck.reports.draft_latex import draft_latex
 from theorycheck.reports.fields.of_audits import draft_fields
 from theorycheck.reports.page import draft_page
 from theorycheck.reports.terminal import shortened
@@ -39,7 +45,8 @@ def passage(line, latex, claim=None, given=(), symbols=(), **told):
 
 def audited(*steps):
     place = Place(PATH, 1)
-    statements = {"lemma-1": Statement("lemma-1", "lemma", "Lemma 1", place, Scope(), "", (), (), steps, None)}
+    prose = WrittenStep("lemma-1.conclusion", place, Scope(), basis="skipped", text="prose")
+    statements = {"lemma-1": Statement("lemma-1", "lemma", "Lemma 1", place, Scope(), "", (), (), steps, prose)}
     paper = Paper("a", PATH, "a.tex", "", "", Scope(), {}, statements, statements, (), (), (), PATH)
     audit = statuses.audit(plan(paper), statements, Runner(Settings(seconds=20, workers=1)))
     outcomes = [outcome for outcome in audit.verification.steps if outcome.step.excerpt]
@@ -99,8 +106,8 @@ def test_referee_gets_slips_then_suspects_then_coverage(steps):
         "a.tex:8: refuted (Lemma 1, proof): 2 < 1",
         "a.tex:5: suspect (Lemma 1, proof): x + x = 3x",
         "a.tex:4: suspect (Lemma 1, proof): a = b<c",
-        "5 steps: 1 refuted, 2 suspects, 1 unknown, 1 proved. Only 2 (40%) could be checked; the others may be false.",
-        "Customary ranges that the text does not state are assumed in 1 proof.",
+        "5 steps: 1 refuted, 2 suspects, 1 unknown, 1 proved (1 under assumed ranges). "
+        "Only 2 (40%) could be checked; the others may be false.",
         "For the other steps add --all, or for some of them --show unknown,proved",
     ]
     assert "    edit    it is proved with `<b>2x` for `3x` (line 6)" in lines
@@ -127,6 +134,49 @@ def test_page_opens_with_slips_and_suspects_as_text(steps):
     assert page.index("a.tex:8") < page.index("a.tex:5") < page.index("a.tex:4") < page.index("a.tex:7")
     assert "`&lt;b&gt;2x` for `3x`" in page
     assert "assumed, though the text does not state it" in page
+
+
+def test_page_typesets_a_source_that_is_plain_mathematics():
+    page = draft_page(audited(passage(2, r"a\le b"), passage(3, r"\href{x}{a}\le b")))
+    assert "<mo>≤</mo>" in page
+    assert r"<code>\href{x}{a}\le b</code>" in page
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_list_for_a_referee_compiles_and_keeps_the_source_as_text(steps, tmp_path):
+    odd = r"\mine{a}^^5c #$%&~_ é «x» \le" + r"\alpha+" * 50
+    suspect = passage(9, odd, suspicion=Suspicion((odd,), 2), edit=Edit(odd, r"\stop}", Place(Path("b_%.tex"), 1)))
+    text = draft_latex(audited(*steps.values(), suspect))
+    assert text.index("Slips") < text.index("2 < 1") < text.index("Suspects") < text.index("x + x = 3x")
+    assert "6 steps: 1 refuted, 3 suspects" in text
+    page = "\\documentclass{article}\\usepackage{amsmath,amssymb}\\begin{document}\n" + text + "\\end{document}"
+    (tmp_path / "page.tex").write_text(page)
+    command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "page.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", timeout=300)
+    assert (done.returncode, "Overfull" in done.stdout) == (0, False), done.stdout[-2000:]
+
+
+def test_paper_file_leaves_suspects_open_and_says_what_was_assumed(steps, tmp_path, capsys):
+    text = paper_file(audited(*steps.values()).audit.paper)
+    assert "open = 'it is a suspect; it is proved with `<b>2x` for `3x`'\n# claim = 'x + x == 3*x'" in text
+    assert r"open = 'it is proved if a \le c'" in text
+    assert r"The draft has `f(\|w\|) \le f(n\|w\|)`. The draft does not state n >= 1." in text
+    (tmp_path / "a.toml").write_text(text)
+    main(["verify", str(tmp_path / "a.toml"), "--json"])
+    verdicts = [step["verdict"] for step in json.loads(capsys.readouterr().out)["steps"]]
+    assert verdicts == ["proved", "unknown", "unknown", "unknown", "refuted", "skipped"]
+
+
+def test_python_gets_the_same_findings(steps):
+    report = DraftReport(audited(*steps.values()))
+    assert [[each.place.line for each in part] for part in (report.slips, report.suspects)] == [[8], [5, 4]]
+    strong = report.suspects[0]
+    assert (strong.verdict, strong.kind, strong.edit.old, report.coverage) == ("unknown", "suspect", "3x", 40)
+    assert report.steps[0].fields()["assumed"] == ["n >= 1"]
+    assert repr(strong) in repr(report)
+    assert ("a.tex:7" in report.text(), "a.tex:7" in report.text("unknown")) == (False, True)
+    with pytest.raises(TypeError, match="neither true nor false"):
+        bool(report)
 
 
 @pytest.mark.parametrize("name", ["weak", "strong"])

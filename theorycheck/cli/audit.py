@@ -12,10 +12,9 @@ from theorycheck.audit.paper import Paper
 from theorycheck.audit.runner import DRAFT_SECONDS
 from theorycheck.audit.statuses import Audit, audit_papers
 from theorycheck.cli import draft
-from theorycheck.cli.options import add_force, output
+from theorycheck.cli.options import add_force, page_and_errata
 from theorycheck.cli.paper_constants import check_papers, paper_lines
 from theorycheck.cli.paper_options import add_paper_options, settings, status
-from theorycheck.errors import InputError
 from theorycheck.kernel.certificates import dumps
 from theorycheck.outputs import Output
 from theorycheck.papers.constant_entries import belongs
@@ -35,7 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     what = "a bundled name, a paper file, a folder of them, or a .tex file or its folder or archive"
     add_paper_options(parser, what, f"{DEFAULT_SECONDS}, and {DRAFT_SECONDS} in a draft")
     parser.add_argument("--html", metavar="FILE", help="write the audit as one page that works offline")
-    parser.add_argument("--errata", metavar="FILE", help="write the errata as a LaTeX list for a referee's report")
+    parser.add_argument("--errata", metavar="FILE", help="write the errata or slips as a LaTeX list for a referee")
     parser.add_argument("--certificates", metavar="DIR", help="write each statement's certificate, for `check`")
     add_force(parser)
     draft.add_options(parser)
@@ -46,9 +45,7 @@ def run(options: Namespace) -> int:
     if draft.is_named(options.papers):
         return draft.run(options)
     draft.refuse_options(options)
-    page, errata = output(options.html, options), output(options.errata, options)
-    if page and errata and page.path.resolve() == errata.path.resolve():
-        raise InputError("--html and --errata name the same file")
+    page, errata = page_and_errata(options)
     loaded = load_papers(options.papers)
     files = _certificate_files(loaded, options)
     audits = audit_papers(loaded, options.only, settings(options))

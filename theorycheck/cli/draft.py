@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from theorycheck.audit.runner import DRAFT_SECONDS
 from theorycheck.cli import printable
-from theorycheck.cli.options import exit_status, names, output
+from theorycheck.cli.options import exit_status, names, page_and_errata
 from theorycheck.cli.paper_options import settings
 from theorycheck.drafts.opening import is_draft, open_draft
 from theorycheck.errors import InputError
@@ -102,17 +102,25 @@ def run(options: Namespace) -> int:
 
     if len(options.papers) != 1:
         raise InputError("audit takes one .tex file at a time: name the main file, and it follows each \\input")
-    if options.errata or options.certificates:
-        raise InputError("--errata and --certificates need a paper file; `theorycheck init` makes one from a draft")
-    page = output(options.html, options)
+    if options.certificates:
+        raise InputError("--certificates needs a paper file; `theorycheck init` makes one from a draft")
+    page, errata = page_and_errata(options)
     draft = read(Path(options.papers[0]), options)
     found = audit(draft, settings(options, DRAFT_SECONDS), options.only)
     if page:
         from theorycheck.reports.page import draft_page
 
         page.write(draft_page(found))
-    more = _MORE if options.all else options.show
-    print(json.dumps(draft_fields(found), indent=1) if options.json else "\n".join(drafts.lines(found, more)))
+    if errata:
+        from theorycheck.reports.draft_latex import draft_latex
+
+        errata.write(draft_latex(found))
+    if options.json:
+        print(json.dumps(draft_fields(found)))
+        # A log that shows only the exit status would read as all clear.
+        print(f"theorycheck: {' '.join(drafts.summary(found))}", file=sys.stderr)
+    else:
+        print("\n".join(drafts.lines(found, _MORE if options.all else options.show)))
     return _status(found, options)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from theorycheck.cli import BAD_INPUT, FAILED, OK, UNKNOWN
+from theorycheck.errors import InputError
 from theorycheck.outputs import Output
 
 
@@ -50,6 +51,14 @@ def add_force(parser: ArgumentParser) -> None:
 def output(path: str | None, options: Namespace) -> Output | None:
     """The file that an option names, if it was given. Call this before the work, since it may refuse."""
     return None if path is None else Output(Path(path), options.force)
+
+
+def page_and_errata(options: Namespace) -> tuple[Output | None, Output | None]:
+    """The files of `audit --html` and `--errata`."""
+    page, errata = output(options.html, options), output(options.errata, options)
+    if page and errata and page.path.resolve() == errata.path.resolve():
+        raise InputError("--html and --errata name the same file")
+    return page, errata
 
 
 def add_jobs(parser: ArgumentParser) -> None:

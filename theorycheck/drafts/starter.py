@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterator, Mapping
 
+from theorycheck.audit.excerpts import Excerpt
 from theorycheck.audit.model import Statement, WrittenStep
-from theorycheck.audit.runner import Runner, Settings
+from theorycheck.audit.paper import Paper
+from theorycheck.audit.runner import Settings
 from theorycheck.audit.scope import LISTS, Symbol
-from theorycheck.drafts.as_paper import as_paper, headings_under
-from theorycheck.drafts.auditing import judge_all
+from theorycheck.drafts.auditing import audit
 from theorycheck.drafts.walk import Draft
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr, fresh, node
@@ -47,8 +48,11 @@ Declaration = tuple[str, bool, str]
 
 def starter(draft: Draft, settings: Settings) -> str:
     """The paper file whose statements have the statuses that `audit` gives those of the draft."""
-    headings = headings_under(draft, None)
-    paper, _ = as_paper(draft, headings, judge_all(draft, Runner(settings), {heading.id for heading in headings}))
+    return paper_file(audit(draft, settings).audit.paper)
+
+
+def paper_file(paper: Paper) -> str:
+    """The text of a paper that was made from a draft."""
     statements = paper.statements.values()
     symbols = [symbol for statement in statements for step in statement.steps for symbol in step.scope.symbols.values()]
     names = _names(symbols)
@@ -102,6 +106,41 @@ def _statement(statement: Statement, names: Mapping[Declaration, Expr]) -> Itera
 
 def _step(step: WrittenStep, names: Mapping[Declaration, Expr]) -> Iterator[str]:
     yield from (f"id = '{step.id.partition('.')[2]}'", f"where = {_quoted(step.where)}")
+    excerpt = step.excerpt
+    assert excerpt
+    if step.basis == "open" or excerpt.suspicion or excerpt.missing:
+        yield f"open = {_quoted(_why_open(step.text, excerpt))}"
+        # The claim may lack a fact of the text, and would then be refuted.
+        yield from (f"# {line}" for line in _claim(step, names))
+    else:
+        yield from _claim(step, names)
+    if step.basis == "skipped":
+        yield f"skipped = {_quoted(step.text)}"
+    if note := _note(excerpt):
+        yield f"note = {_quoted(note)}"
+
+
+def _why_open(reason: str, excerpt: Excerpt) -> str:
+    reasons = (
+        "it is a suspect" if excerpt.suspicion else reason,
+        excerpt.edit and f"it is proved with `{excerpt.edit.new}` for `{excerpt.edit.old}`",
+        excerpt.missing and f"it is proved if {excerpt.missing}",
+    )
+    return "; ".join(filter(None, reasons)) or "it was neither proved nor refuted"
+
+
+def _note(excerpt: Excerpt) -> str:
+    """Where the claim is not just what the draft says."""
+    assumed = ", ".join(str(each.fact) for each in excerpt.assumed)
+    notes = (
+        f"The draft has `{excerpt.latex}`." if excerpt.written is None else "",
+        assumed and f"The draft does not state {assumed}.",
+        *(f"The step also needs {part.claim.statement}." for part in excerpt.parts),
+    )
+    return " ".join(filter(None, notes))
+
+
+def _claim(step: WrittenStep, names: Mapping[Declaration, Expr]) -> Iterator[str]:
     values = {name: names[_declaration(symbol)] for name, symbol in step.scope.symbols.items()}
     for field in LISTS:
         if listed := sorted(step.scope.listed(field, step.scope.symbols)):
@@ -114,8 +153,6 @@ def _step(step: WrittenStep, names: Mapping[Declaration, Expr]) -> Iterator[str]
         yield f"depends = [{', '.join(_quoted(values[name].name) for name in sorted(step.depends))}]"
     if step.is_stated:
         yield "stated = true"
-    if step.basis == "skipped":
-        yield f"skipped = {_quoted(step.text)}"
 
 
 def _renamed(relation: Relation, names: Mapping[str, Expr]) -> str:

@@ -57,7 +57,7 @@ def lines(audit: DraftAudit, more: Collection[str] = ()) -> Iterator[str]:
     """Each slip, each suspect and each step of `more` kinds as `file:line: ...`, and then the summary."""
     kinds = {*FLAGGED, *more}
     for view in map(StepView, by_urgency(audit.outcomes, kinds)):
-        yield from map(_printable, _entry(view))
+        yield from entry(view)
         if view.label != "skipped":
             yield ""
     if "skipped" in kinds and any(outcome.kind == "skipped" for outcome in audit.outcomes):
@@ -70,21 +70,17 @@ def lines(audit: DraftAudit, more: Collection[str] = ()) -> Iterator[str]:
         yield f"Taken on trust in proofs: {further}, such as hypotheses and definitions, which --json lists."
 
 
-def _entry(view: StepView) -> Iterator[str]:
+def entry(view: StepView) -> list[str]:
+    """The lines on one step."""
     where = f" ({view.where})" if view.where else ""
-    yield f"{view.step.place}: {view.label}{where}: {view.saying}"
-    yield from (f"    {label:<7} {text}" for label, text in view.rows())
-    yield from (f"{'':12}{line}" for line in view.model)
+    rows = (f"    {label:<7} {text}" for label, text in view.rows())
+    model = (f"{'':12}{line}" for line in view.model)
+    return list(map(_printable, (f"{view.step.place}: {view.label}{where}: {view.saying}", *rows, *model)))
 
 
 def summary(audit: DraftAudit) -> list[str]:
     """How much was checked, and on what that rests."""
-    tally = Tally.of(audit.outcomes)
-    found = [_coverage(tally)]
-    if tally.assuming:
-        found.append(
-            f"Customary ranges that the text does not state are assumed in {counted(tally.assuming, 'proof')}."
-        )
+    found = [_coverage(Tally.of(audit.outcomes))]
     if problems := audit.draft.problems:
         found.append(f"The source was read only in part: see {', '.join(str(problem.place) for problem in problems)}.")
     return list(map(_printable, found))
@@ -95,8 +91,10 @@ def _coverage(tally: Tally) -> str:
     if not total:
         return "Nothing was checked: no comparison was found in math mode."
     shown = (kind for kind in STEP_KINDS if counts[kind] or kind in ("refuted", "proved"))
-    parts = (counted(counts[k], k) if k in ("suspect", "question") else f"{counts[k]} {k}" for k in shown)
-    start = f"{counted(total, 'step')}: {', '.join(parts)}."
+    parts = {k: counted(counts[k], k) if k in ("suspect", "question") else f"{counts[k]} {k}" for k in shown}
+    if tally.assuming:
+        parts["proved"] += f" ({tally.assuming} under assumed ranges)"
+    start = f"{counted(total, 'step')}: {', '.join(parts.values())}."
     if tally.checked == total:
         return f"{start} Each was checked, but not the prose that joins them."
     return f"{start} Only {tally.checked} ({int(tally.coverage)}%) could be checked; the others may be false."

@@ -15,13 +15,15 @@ from theorycheck.search.sides import Sides
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import var
 
+FIRST_LINE = r"% Made by theorycheck. Needs \usepackage{amsmath,amssymb}."
+
 _GROUPS = {"error": "Errors", "slip": "Slips that leave the results standing", "typo": "Typos"}
 _LONG = 190
 
 
 def errata_latex(audits: Iterable[Audit]) -> str:
     """For each paper, its errors, slips and typos, with the witnesses and repairs that the kernel confirmed."""
-    lines = ["% Made by theorycheck. Needs \\usepackage{amsmath,amssymb}."]
+    lines = [FIRST_LINE]
     for audit in audits:
         lines += ["", rf"\subsection*{{Errata for {prose_to_latex(audit.paper.title)}}}"]
         lines += [prose_to_latex(audit.paper.note if audit.errata else "None is recorded.")]

@@ -20,7 +20,7 @@ from theorycheck.outputs import HTML_COMMENT, sealed
 from theorycheck.reports import drafts
 from theorycheck.reports.audit import MEANINGS, meaning, overview, tally, upshot
 from theorycheck.reports.graph import graph
-from theorycheck.reports.markup import Content, Markup, chip, formula, join, prose, separated, table, tag
+from theorycheck.reports.markup import Content, Markup, chip, formula, join, mathml, prose, separated, table, tag
 from theorycheck.reports.results import counted
 from theorycheck.reports.step_view import StepView
 from theorycheck.reports.verification import totals
@@ -233,7 +233,7 @@ def _notation(scope: Scope, claims: Sequence[Claim]) -> Markup | None:
 def step_row(outcome: Outcome) -> Markup:
     """A step with its verdict, its claim and the evidence."""
     view, scope = StepView(outcome), outcome.step.scope
-    claim = formula(view.claim, scope) if view.claim else tag("code", view.saying) if view.excerpt else None
+    claim = formula(view.claim, scope) if view.claim else _source(view)
     outline = view.outline()
     return tag(
         "div.step",
@@ -253,6 +253,14 @@ def step_row(outcome: Outcome) -> Markup:
             tag("details", tag("summary", "Outline"), tag("pre.scroll", "\n".join(outline))) if outline else None,
         ),
     )
+
+
+def _source(view: StepView) -> Markup | None:
+    """A draft's step as the author wrote it. One that is flagged also shows its LaTeX, to which an edit refers."""
+    code = tag("code", view.saying) if view.excerpt else None
+    if not view.typeset_source:
+        return code
+    return join(tag("span.formula", mathml(view.typeset_source)), tag("div", code) if view.is_flagged else None)
 
 
 def _typeset(word: str, view: StepView, facts: Sequence[Sourced]) -> Markup | None:

@@ -13,6 +13,7 @@ from theorycheck.places import Place
 from theorycheck.reports import results
 from theorycheck.reports.models import model_rows
 from theorycheck.reports.terminal import shortened
+from theorycheck.reports.wellformed import is_harmless
 from theorycheck.search.result import Doubt, Result
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr, var
@@ -76,6 +77,11 @@ class StepView:
     def source(self) -> str:
         """The LaTeX of a draft's step that is flagged, unless that is its `saying`."""
         return shortened(self.excerpt.latex, _LONGEST_SOURCE) if self.excerpt and self.is_flagged and self.claim else ""
+
+    @property
+    def typeset_source(self) -> str:
+        """The LaTeX of a draft's step, if it is safe to typeset."""
+        return self.excerpt.latex if self.excerpt and is_harmless(self.excerpt.latex) else ""
 
     @property
     def hypotheses(self) -> list[Sourced]:
@@ -185,6 +191,12 @@ class StepView:
         if excerpt and excerpt.holds_if:
             return f"holds if {self.listed(excerpt.holds_if)}: {excerpt.question}"
         return excerpt.question if excerpt else ""
+
+    @property
+    def missing(self) -> str:
+        """What a draft's open step is proved from, if that is known."""
+        facts = self.excerpt.holds_if if self.excerpt else ()
+        return (self.excerpt and self.excerpt.missing) or ", ".join(self.text(each.fact) for each in facts)
 
     def outline(self) -> list[str]:
         """The outline of its proof, if it is a proved step of its own."""

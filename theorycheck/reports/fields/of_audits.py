@@ -65,8 +65,8 @@ def _excerpt_fields(outcome: Outcome, excerpt: Excerpt) -> Fields:
         fields["signs"] = list(excerpt.suspicion.signs)
     if excerpt.parts:
         fields["parts"] = list(map(verdict_fields, excerpt.parts))
-    if excerpt.missing:
-        fields["missing"] = excerpt.missing
+    if view.missing:
+        fields["missing"] = view.missing
     if excerpt.question:
         fields["question"] = view.question
     if outcome.result is None:
