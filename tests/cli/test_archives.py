@@ -77,7 +77,7 @@ def test_places_are_inside_the_archive_and_nothing_is_left_behind(folder, capsys
 
 @pytest.mark.parametrize("name", ["a.gz", "a.tex.gz"])
 def test_single_compressed_file(name):
-    assert [str(step.place) for step in opened(gzip.compress(b"So\n$1<2$."), name).steps] == ["a.tex:2"]
+    assert [str(step.place) for step in opened(gzip.compress(b"So\n$1<2$. % \0"), name).steps] == ["a.tex:2"]
 
 
 def test_second_run_searches_nothing(monkeypatch):

@@ -22,7 +22,8 @@ SOURCES = (
     *("", ".tex", ".ltx", ".latex", ".sty", ".cls", ".clo", ".def", ".cfg", ".inc", ".txt", ".bbl", ".tab", ".dat"),
     *(".tikz", ".pgf", ".pdf_tex", ".eps_tex", ".pdf_t", ".pdftex_t", ".pstex_t", ".json", ".xxx"),
 )
-_GZIP, _ZIP = b"\x1f\x8b", b"PK"
+# The signatures of the formats.
+_GZIP, _ZIP, _TAR, _TAR_OFFSET = b"\x1f\x8b", b"PK", b"ustar", 257
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, gzip.BadGzipFile, EOFError, ValueError, RuntimeError)
 
 
@@ -86,8 +87,7 @@ def _members(archive: Path) -> Iterator[_Member]:
         content = _limited(gzip.GzipFile(fileobj=io.BytesIO(content)))
     if content.startswith(b"%PDF"):
         raise InputError("it holds a PDF, which cannot be read, and no LaTeX source")
-    # Every header of a tar file has null bytes, and no text has.
-    if is_compressed and b"\0" not in content[: tarfile.BLOCKSIZE]:
+    if is_compressed and not content.startswith(_TAR, _TAR_OFFSET):
         name = f"{archive.name.removesuffix('.gz').removesuffix('.tex')}.tex"
         return iter([_Member(name, len(content), True, lambda: content)])
     return _tar_members(tarfile.TarFile(fileobj=io.BytesIO(content)))
