@@ -162,8 +162,7 @@ def serve(lifeline: int) -> NoReturn:
     # There is a worker for each core already.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
-    # The search keeps many small objects, and a full collection of them stalls it for most of a second.
-    gc.set_threshold(20_000, 20, 50)
+    collect_seldom()
     ceiling = _memory() + MEMORY_GROWTH
     with (
         open(2, "w", buffering=1, closefd=False) as messages,
@@ -174,6 +173,11 @@ def serve(lifeline: int) -> NoReturn:
         while True:
             _send(answers, _answer(pickle.load(requests)), _memory() < ceiling)
     os._exit(0)
+
+
+def collect_seldom() -> None:
+    """Reading and searching keep many small objects, and a full collection of them takes most of a second."""
+    gc.set_threshold(20_000, 20, 50)
 
 
 def _send(answers: IO[bytes], answer: bytes, usable: bool) -> None:

@@ -18,6 +18,7 @@ from theorycheck.drafts.opening import is_draft, open_draft
 from theorycheck.errors import InputError
 from theorycheck.reports import drafts
 from theorycheck.reports.fields.of_audits import draft_fields
+from theorycheck.worker import collect_seldom
 
 if TYPE_CHECKING:
     from theorycheck.drafts.auditing import DraftAudit
@@ -48,7 +49,7 @@ def add_options(parser: ArgumentParser) -> None:
         type=_percentage,
         default=0,
         metavar="PERCENT",
-        help="exit with status 3 unless this share of a .tex file's steps is decided",
+        help="exit with status 3 unless this share of a draft's steps is decided",
     )
 
 
@@ -64,7 +65,7 @@ def refuse_options(options: Namespace) -> None:
     """Refuse the options that only a draft takes."""
     for name in ("main", "root", "coverage", "show", "all", "allow_unknown"):
         if getattr(options, name):
-            raise InputError(f"--{name.replace('_', '-')} goes with a .tex file")
+            raise InputError(f"--{name.replace('_', '-')} goes with a draft, and not with paper files")
 
 
 def _kinds(text: str) -> list[str]:
@@ -89,6 +90,7 @@ def is_named(names: Sequence[str]) -> bool:
 
 def read(path: Path, options: Namespace) -> Draft:
     """The draft. Standard error names the main file that was found, and each part that could not be followed."""
+    collect_seldom()
     draft = open_draft(path, options.main, options.root)
     notes = [] if draft.path == path else [f"the main file is {draft.path}"]
     for note in (*notes, *(f"{problem.place}: {problem.message}" for problem in draft.problems)):
@@ -101,7 +103,7 @@ def run(options: Namespace) -> int:
     from theorycheck.drafts.auditing import audit
 
     if len(options.papers) != 1:
-        raise InputError("audit takes one .tex file at a time: name the main file, and it follows each \\input")
+        raise InputError("audit takes one draft at a time: name the main file, and it follows each \\input")
     if options.certificates:
         raise InputError("--certificates needs a paper file; `theorycheck init` makes one from a draft")
     page, errata = page_and_errata(options)
