@@ -12,6 +12,7 @@ from enum import Enum, auto
 from itertools import count, takewhile
 
 from theorycheck.drafts.premise_scope import Origin, Premise, PremiseScope
+from theorycheck.drafts.roles import Mention
 
 
 class Extent(Enum):
@@ -72,6 +73,8 @@ class Block:
     depth: int = 0
     # The words that led into the present list.
     list_lead: str = ""
+    # The display that the sentence before ended with.
+    last_display: Mention | None = None
     is_random: bool = False
     is_indirect: bool = False
     branch: Branch = field(default_factory=Branch)

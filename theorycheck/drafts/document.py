@@ -9,7 +9,8 @@ from itertools import takewhile
 from typing import NamedTuple, cast
 
 from theorycheck.drafts.continuations import continued, joined
-from theorycheck.drafts.formula_forms import as_chain, hidden_sign, is_short, qualifies
+from theorycheck.drafts.formula_forms import as_chain, hidden_sign, is_range, is_short, qualifies
+from theorycheck.drafts.rewording import in_plain_form, without_skipped_sides
 from theorycheck.drafts.source import DIRECTIVE, Numbering, Source, place_of
 from theorycheck.drafts.spans import CLOSERS, PROOF, pass_bracket, pass_display, pass_formula
 from theorycheck.notation.displays import MathStatement, arrange, is_display
@@ -186,7 +187,9 @@ class _EventReader:
     def _stop(self, cursor: Cursor) -> None:
         last, following = self.sentence.parts[-1] if self.sentence.parts else "", cursor.peek()
         is_abbreviation = isinstance(last, str) and _ABBREVIATION.fullmatch(last)
-        if not is_abbreviation and not (following.text.isalnum() and not following.gap):
+        if len(self.sentence.parts) == 2 and self.sentence.parts[0] == "case":
+            self.sentence.parts.append(":")
+        elif not is_abbreviation and not (following.text.isalnum() and not following.gap):
             self._end_sentence()
 
     def _comment(self, tokens: Tokens, index: int) -> None:
@@ -212,6 +215,10 @@ class _EventReader:
                 self._end_sentence()
                 self.sentence.opens_paragraph = True
                 self.sentence.opens_item |= text == r"\item"
+            if text == r"\item" and has(label := pass_bracket(Cursor(cursor.tokens, cursor.position), "[", "]"), "$"):
+                self._text(label)
+                cursor.position += len(label) + 2
+                self.sentence.parts += [":"] * (self.sentence.parts[-1:] != [":"])
         elif text in _REFERENCES:
             self.sentence.parts += map(Reference, spell(pass_bracket(cursor, "{", "}")).split(","))
         elif text == r"\label":
@@ -358,7 +365,9 @@ class _EventReader:
                 parts.append("for")
         if is_shown and (is_first or not statement.sides[0]) and (latest := self._latest_display()):
             statement = continued(*latest, statement) or statement
-        parts.append(Formula(as_chain(statement), is_shown and (is_first or not is_short(statement))))
+        is_shown &= is_first or not is_short(statement)
+        statement = without_skipped_sides(statement) if is_shown and not is_range(statement) else statement
+        parts += [Formula(as_chain(each), is_shown) for each in in_plain_form(statement)]
 
     def _latest_display(self) -> tuple[MathStatement, str] | None:
         """The display in this sentence or one of the two before it, and the words since. Its conditions are words."""

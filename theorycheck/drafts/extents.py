@@ -5,6 +5,7 @@ import re
 from theorycheck.drafts.blocks import Block, Extent
 from theorycheck.drafts.premise_scope import Kind, Origin, Premise
 from theorycheck.drafts.roles import IN_BRANCH, Mention, Role
+from theorycheck.notation.relations_and_brackets import COMPARISONS
 from theorycheck.notation.tokens import has
 
 _WITHOUT_LOSS = re.compile(r"\b(wlog|w l o g|generality|throughout|(may|can) (\w+ )?(assume|suppose))\b")
@@ -21,7 +22,8 @@ def extent_of(premise: Premise, mention: Mention, block: Block, has_claim: bool)
     if _is_in_passing(premise, mention, block):
         return Extent.SENTENCE
     if premise.kind is Kind.FUNCTION:
-        return Extent.SENTENCE if premise.is_inferred and mention.conditions else Extent.REST
+        is_conditional = any(has(other.statement.signs, COMPARISONS) for other in mention.conditions)
+        return Extent.SENTENCE if premise.is_inferred and is_conditional else Extent.REST
     if block.opens_case and not mention.is_claim and not mention.is_attached:
         is_about_case = not has_claim or mention.cue == "case" or mention.role is Role.ASSUMPTION
         return Extent.REST if is_about_case else Extent.SENTENCE
@@ -44,7 +46,7 @@ def _is_in_passing(premise: Premise, mention: Mention, block: Block) -> bool:
 
 def _of_condition(premise: Premise, mention: Mention, has_claim: bool) -> Extent:
     sets_scene = not has_claim and premise.origin in (Origin.STANDING, Origin.STATEMENT)
-    is_described = mention.is_claim and premise.end and not mention.cue
+    is_described = mention.is_claim and (premise.end or premise.declares) and not mention.cue
     return Extent.REST if sets_scene or is_described or mention.mood == "exists" else Extent.SENTENCE
 
 

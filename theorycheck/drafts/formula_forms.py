@@ -13,7 +13,12 @@ def looks_like_condition(statement: MathStatement) -> bool:
     """Whether it could only narrow its variables down, since no two of its sides have a letter in common."""
     letters = [mentions([t for i, t in enumerate(s) if not i or s[i - 1].text != "_"]) for s in statement.sides]
     defines = has(statement.signs[:1], ("=",)) and defined_name(statement.sides[0]) is not None
-    return defines or has(statement.signs, (r"\in", ":=")) or sum(map(len, letters)) == len(set().union(*letters))
+    if defines or has(statement.signs, (r"\in", ":=")):
+        return True
+    if len(letters) == 3 and len(statement.sides[1]) == 1 and not has(statement.signs, ("=",)):
+        # The ends of a range may share letters, as in `s \le t \le s + m`.
+        return bool(letters[1]) and letters[1].isdisjoint(letters[0] | letters[2]) or not any(letters[::2])
+    return sum(map(len, letters)) == len(set().union(*letters))
 
 
 def is_range(statement: MathStatement) -> bool:

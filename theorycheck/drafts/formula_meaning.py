@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from theorycheck.drafts.formula_forms import enumerates, is_derivative, looks_like_condition
-from theorycheck.drafts.premise_scope import Kind, Premise, PremiseScope
+from theorycheck.drafts.premise_scope import Kind, Origin, Premise, PremiseScope
 from theorycheck.drafts.premises import read_bounds, read_definition, read_traits
 from theorycheck.drafts.quantities import Quantities, sequence_key
 from theorycheck.drafts.roles import Mention, Role
@@ -48,16 +48,22 @@ def read_mention(mention: Mention, is_assumed: bool, quantities: Quantities, sco
         reading.taken = {index: f"it is taken to define {_named(p)}" for index, p in definitions.items()}
     elif statement.signs:
         reading = _as_bounds(mention, is_assumed, comparisons, quantities, scope)
+        if mention.is_defining and len(comparisons) > 1:
+            reading = Reading([premise for premise in reading.premises if not premise.relation], comparisons[1:])
     else:
         reading = Reading()
-    for index in range(len(statement.signs)):
-        if index not in reading.links:
+    for index, sign in enumerate(statement.signs):
+        if sign.text in (":=", "=:") or (mention.is_defining and not index):
+            reading.links = [link for link in reading.links if link != index]
+            reading.taken.setdefault(index, "it is taken as a definition")
+        elif index not in reading.links:
             is_hypothesis = is_assumed or index in comparisons
             reason = "it is taken as a hypothesis" if is_hypothesis else "it is no comparison of two numbers"
             reading.taken.setdefault(index, reason)
     if is_assumed and mention.is_asserted and len(statement.signs) == 1 and statement.signs[0].text != r"\to":
         reading.premises = [replace(premise, latex=spell(statement.tokens)) for premise in reading.premises]
-    traits = [*_traits(mention, is_assumed, scope), *_properties(mention)]
+    limits = [premise for limit in mention.limits for premise in read_bounds(limit, quantities, scope)]
+    traits = [*_traits(mention, is_assumed, scope), *limits, *_properties(mention)]
     reading.premises = [_described(premise, mention, is_assumed) for premise in (*reading.premises, *traits)]
     return reading
 
@@ -102,6 +108,8 @@ def _definitions(
     if enumerates(statement):
         return
     may_infer = (mention.is_asserted or mention.is_antecedent) and not mention.is_goal and not is_derivative(statement)
+    # "We first send $m = 2n$" takes over a letter that the running text has used for something else.
+    is_in_passing = not mention.formula.is_display and not mention.cue and mention.lead[-1:].isalpha()
     for index, sign in enumerate(statement.signs):
         left, right = statement.sides[index : index + 2]
         if sign.text == "=:":
@@ -109,13 +117,16 @@ def _definitions(
         if sign.text not in ("=", ":=", "=:") or not (found := defined_name(left)):
             continue
         is_first = not has(statement.signs[:index], ("=",)) and not any(map(mentions, statement.sides[:index]))
-        if sign.text == "=" and not is_assumed and not (may_infer and is_first and not _has_formula(*found, scope)):
+        is_new = not (formula := _formula_of(*found, scope)) or (is_in_passing and formula.origin is Origin.TEXT)
+        if sign.text == "=" and not is_assumed and not (may_infer and is_first and is_new):
             continue
         definition = read_definition(left, sign, right, quantities, scope)
         if definition is None or (not is_assumed and _is_circular(definition, scope)):
             continue
         if sign.text != "=" or not _is_one_value(definition, mention, scope):
-            yield index, definition
+            # A value that cannot be read still ends the one before it.
+            is_unread = definition.kind is Kind.VAGUE and scope.find(Kind.DEFINITION, definition.subject)
+            yield index, replace(definition, declares=True) if is_unread else definition
 
 
 def _is_one_value(function: Premise, mention: Mention, scope: PremiseScope) -> bool:
@@ -132,9 +143,9 @@ def _is_circular(definition: Premise, scope: PremiseScope) -> bool:
     return definition.value is not None and definition.subject in scope.definitions().expand(definition.value).free
 
 
-def _has_formula(name: Name, parameters: tuple[str, ...], scope: PremiseScope) -> bool:
+def _formula_of(name: Name, parameters: tuple[str, ...], scope: PremiseScope) -> Premise | None:
     key = str(name) if parameters else sequence_key(name)
-    return bool(scope.find(Kind.FUNCTION, key) or scope.find(Kind.DEFINITION, str(name)))
+    return scope.find(Kind.FUNCTION, key) or scope.find(Kind.DEFINITION, str(name))
 
 
 def _described(premise: Premise, mention: Mention, is_assumed: bool) -> Premise:
@@ -145,7 +156,7 @@ def _described(premise: Premise, mention: Mention, is_assumed: bool) -> Premise:
     is_result = mention.mood == "exists" or bool(_PRODUCED.search(mention.lead))
     return replace(
         premise,
-        declares=mention.cue in _DECLARING,
+        declares=premise.declares or mention.cue in _DECLARING,
         is_universal=bool(_UNIVERSAL.search(mention.lead)),
         is_inferred=is_inferred,
         is_claimed=(is_inferred and not is_assumed and not is_naming) or is_result,
@@ -159,6 +170,8 @@ def _named(definition: Premise) -> str:
 def _only_recalls(mention: Mention, bounds: list[Premise]) -> bool:
     """Whether a claim only tells the reader a range, as in "since $0 < p < 1$" or "the rate $p > 0$ is fixed"."""
     if mention.formula.is_display or not mention.is_asserted or not looks_like_condition(mention.statement):
+        return False
+    if is_derivative(mention.statement):
         return False
     if mention.mood == "reason" or mention.trail.startswith(("gives", "yields")):
         return True

@@ -8,6 +8,7 @@ ALWAYS = r"""
 \def\empty{} \def\@empty{} \def\@firstoftwo#1#2{#1} \def\@secondoftwo#1#2{#2} \def\@firstofone#1{#1} \def\@gobble#1{}
 \def\mathpalette#1#2{#1\displaystyle{#2}} \def\mathchoice#1#2#3#4{{#1}} \def\buildrel#1\over#2{\overset{#1}{#2}}
 \def\sideset#1#2#3{#3#2} \def\texorpdfstring#1#2{#1} \def\hiderel#1{#1} \def\@bsphack#1\@esphack{}
+\newcommand\xlongequal[2][]{\overset{#2}{=}} \def\subalign{\substack}
 \def\newboolean#1{\expandafter\newif\csname if#1\endcsname} \def\setboolean#1#2{\csname#1#2\endcsname}
 \let\provideboolean\newboolean \let\newbool\newboolean \let\setbool\setboolean
 \def\booltrue#1{\setbool{#1}{true}} \def\boolfalse#1{\setbool{#1}{false}}

@@ -11,6 +11,7 @@ from theorycheck.constants.templates import has_big_o, hides_constant
 from theorycheck.drafts.formula_forms import without_listed_tail
 from theorycheck.drafts.premise_scope import MAX_SIZE, Kind, Premise, PremiseScope
 from theorycheck.drafts.quantities import Quantities, sequence_key
+from theorycheck.drafts.rewording import memberships, with_general_term
 from theorycheck.drafts.roles import Mention, Role
 from theorycheck.drafts.source import place_of
 from theorycheck.notation.conditions import Conditions, read_conditions
@@ -28,6 +29,7 @@ _SPACES = re.compile(r"\\mathbb\{[RCS]\}(_.{1,9})?\^(?!\{?[+*])|\{?\\mathcal\{H\
 _DESCRIBE_LEFT = (r"\in", r"\sim", r"\to", r"\subset", r"\subseteq", r"\gets", r"\notin")
 _NO_NUMBERS = (r"\subset", r"\subseteq", r"\succeq", r"\preceq", r"\succ", r"\prec")
 _WHOLE = frozenset(("integer", "integers", "natural", "whole"))
+_OTHER_SIGNS = {"negative": "<", "nonpositive": "<=", "nonzero": "!="}
 _ANY = re.compile(r"\b(any|every|all|each|arbitrary)( \w+){0,2}$")
 _THING_BEFORE = re.compile(r"\b(vectors?|matri(x|ces)|operators?|events?|(a|the) set)$")
 _THING_AFTER = re.compile(r"(be|is|are|denotes?)( (?!of\b)\w+){0,4} (vectors?|matri(x|ces)|operators?|sets?|events?)\b")
@@ -79,7 +81,8 @@ def read_bounds(statement: MathStatement, quantities: Quantities, scope: Premise
     place = place_of(statement.signs[0])
     statement = without_listed_tail(statement)
     try:
-        premises = read_hypotheses(statement, place, quantities, scope)
+        plain = memberships(MathStatement(with_general_term(statement.tokens)))
+        premises = [premise for each in plain for premise in read_hypotheses(each, place, quantities, scope)]
         if not any(premise.relation and hides_constant(premise.relation) for premise in premises):
             return premises
     except Unreadable:
@@ -115,9 +118,17 @@ def from_conditions(conditions: Conditions, place: Place) -> Iterator[Premise]:
 
 
 def _listed(tokens: Tokens) -> list[str]:
+    """The symbols in a list. A sequence such as `(a_t)_{t \\ge 1}` counts as its term."""
     with suppress(Unreadable):
+        tokens = with_general_term(_term_of(tokens))
         return [str(name) for part in split(tokens, (",",)) if (name := whole_name(part))]
     return []
+
+
+def _term_of(tokens: Tokens) -> Tokens:
+    is_sequence = has(tokens[:1], ("(", r"\{")) and (len(tokens) == 1 or tokens[1].text == "_")
+    term = whole_name(tokens[0].inner) if is_sequence else None
+    return tokens[0].inner if term and term.subscript else tokens
 
 
 def read_traits(mention: Mention) -> Iterator[Premise]:
@@ -162,6 +173,10 @@ def _described_as(name: str, mention: Mention, place: Place) -> Iterator[Premise
     elif traits & {"positive", "natural"}:
         symbol, end = (">=", ONE) if traits & _WHOLE else (">", ZERO)
         yield Premise(Kind.BOUND, name, place, Relation((var(name), end), (symbol,)))
+    elif traits & _OTHER_SIGNS.keys():
+        yield Premise(
+            Kind.BOUND, name, place, Relation((var(name), ZERO), (_OTHER_SIGNS[min(traits & _OTHER_SIGNS.keys())],))
+        )
     elif traits & {"real", "reals"} and is_bare:
         yield Premise(Kind.REAL, name, place)
     if "vague" in traits:

@@ -35,7 +35,13 @@ _SPECIAL = {
 }
 _TRANSPOSED = re.compile(r"([A-Z]|(?<=\\)[A-Z][a-z]+)(?:_\w|_\{\w+\})?\^\{?(?:\\top|T|\\math(?:rm|sf)\{T)")
 _SHADOWED = re.compile(r"(?:^| |(?<![\w}])0(?:<|\\le ?))(e|\\pi)(?=\\in(?![a-z])|:=|\\sim|(?:<|\\le ?)1(?: |$))")
+_PLAIN_PI = re.compile(r"\\pi(?![a-z_])")
+_PI_AS_NUMBER = re.compile(
+    r"(\\sqrt\{|\\(log|ln)\(?)(\d/?|\\frac\{?\d\}?\{?)\\pi(?![a-z_^(])|\\pi\^\{?2\}?(/|\}\{)\d|\(2\\pi( e)?\)"
+)
 _OTHER_NORM = re.compile(r"\b(dual|arbitrary|any|general|some) norms?\b|normed|banach")
+_BASE_TWO = re.compile(r"\bbase ?(2|two)\b|\bbinary log|\bbase of\b.*\bis (2|two)\b")
+_BASE_IN_FORMULA = re.compile(r"\bbase (of\b.*\bis )?\$")
 _DUAL_NORM = re.compile(r"(?:\||Vert) ?_\{?(?:\*|\\ast|\\star)")
 _FONT = r"\\(?:math\w+|operatorname|text\w*)|[{} ]"
 _AVERAGES = {"E": "mean", **{"\\" + name: name for name in ("sum", "sup", "inf", "max", "min", "prod")}}
@@ -88,12 +94,14 @@ class Quantities(Vocabulary):
             self.with_other_norms |= {place_of(each.tokens[0]).path for each in statements if each.tokens}
         self.shadowed |= {name.lstrip("\\") for name in _SHADOWED.findall(written)}
         self.special |= {f for f, (sign, words) in _SPECIAL.items() if sign in written and re.search(words, text)}
-        is_base = re.search(r"\bbase ?(2|two)\b|\bbinary log", text) or ("base $" in text and "2" in written.split())
+        is_base = _BASE_TWO.search(text) or (_BASE_IN_FORMULA.search(text) and "2" in written.split())
         if is_base and "log" in text + written and r"\log_" not in written:
             self.base = number(2)
 
     def is_constant(self, name: Name) -> bool:
-        return name.stem not in self.shadowed or (name.stem == "e" and bool(name.power))
+        if name.stem not in self.shadowed:
+            return True
+        return bool(name.power) if name.stem == "e" else is_of_the_circle(self.formula)
 
     def reader(self, tokens: Tokens, scope: PremiseScope) -> Reader:
         """A reader for the parts of one formula."""
@@ -222,6 +230,11 @@ class _IterateReader(Reader):
             return super().factor(cursor)
         written, cursor.position = ahead.since(cursor.position), ahead.position
         return self.opaque(written, Unreadable(f"{spell(written)} changes with its index", written[0]))
+
+
+def is_of_the_circle(formula: Tokens) -> bool:
+    """Whether each plain pi in the formula stands where only the number does, as under a root with 2."""
+    return not _PLAIN_PI.search(_PI_AS_NUMBER.sub("", spell(formula)))
 
 
 def sequence_key(name: Name) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from itertools import pairwise
 
 from theorycheck.drafts.document import Formula, Reference, Sentence, words_of
 from theorycheck.drafts.formula_forms import is_derivative, is_range, looks_like_condition
@@ -25,13 +24,16 @@ class Role(Enum):
 
 # The cue of a choice that is made under an "if".
 IN_BRANCH = "branch"
+_CONSTRAINT = "subject to"
 _ORDERS = "let|fix|assume[sd]?|suppose|consider|take|choose|pick|select|set|put|defined?|write|denote|abbreviate"
 _CUE = re.compile(
-    rf"\b(?:(?P<order>(?<!the )(?<!a )(?:{_ORDERS})|throughout|wlog|w l o g|generality|restrict|introduce)"
+    rf"\b(?:(?P<order>defined (?:by|as)|(?<!the )(?<!a )(?!(?<=can )write)(?:{_ORDERS})"
+    r"|throughout|wlog|w l o g|generality|restrict|introduce)"
     r"|(?P<choice>(?:lett|fix|tak|choos|pick|sett|putt|defin|writ|denot|substitut|select)ing"
     r"|substitute|substitution|choice|chosen)"
     r"|(?P<reason>since|because|us(?:e[sd]?|ing)|recall(?:ing)?|due to|thanks to|(?:by|from) the|fact"
-    r"|(?:together|along|combin\w+(?: \S+){0,3}) with|inequality|(?:as|by|from)(?= \$))"
+    r"|(?:together|along|combin\w+(?: \S+){0,3}) with|inequality|(?:as|by|from)(?= \$)"
+    r"|(?<=, )by(?= (?:\w+ |\( )?#))"
     r"|(?P<exists>there (?:exists?|is|are)|for some)"
     r"|(?P<strong>(?<!only )if|assuming|supposing|when|whenever|provided|(?:as|so) (?:long|soon) as|once"
     r"|(?<!this )(?<!that )(?<!either )(?<!which )(?<!each )(?<!any )(?<!every )case"
@@ -41,55 +43,35 @@ _CUE = re.compile(
     r"|(?P<claim>then|ha(?:ve|s)|gets?|obtain\w*|giv(?:es?|ing)|yield\w*|impl(?:y|ies|ying)|hence|thus|therefore"
     r"|so|follows?|shows?|conclude|deduce|holds?|note|notice|observe|know|see|find|becomes?|reads?|prove[sn]?|claim"
     r"|check|verify|consequently|moreover|furthermore|ensur\w+|guarantee\w*|leads?|means|satisf(?:ies|y)|i e|that is"
-    r"|at most|at least|bounded|equals?|is|are|iff|given by))\b"
+    r"|at most|at least|bounded|equals?|is|are|iff|given by|can write|written|in (?:which|this|that) case))\b"
 )
 # These words also describe what is being assumed: "let X be a variable that has ...".
 _DESCRIPTIVE = re.compile(
     r"ha(ve|s)|satisf(ies|y)|holds?|is|are|at most|at least|bounded|equals?|that is|i e|fact|given by"
 )
-# Words before and after a relation that name it without saying that it holds.
-_NAMED_BEFORE = re.compile(
-    r"\b(iff|only if|(?<!claim is )(?<!inequality is )(?<!bound is )equivalent(ly ,|ly)?|unless|whether|either|or"
-    r"|(we|us) (\w+ )?(need|require|want|would like)(?! to (show|prove|check|verify))|requires?|conjecture|equating"
-    r"|solves?|solving(?! for)|(solutions?|roots?) (of|to)|not|cannot|violat\w+|contradict\w+|(probability|event) that"
-    r"|(never|not) have|never|(false|impossible|wrong) that|(hope|wish|guess) that|tests|starting from"
-    r"|(compare|contrast) (this |it )?(with|to)"
-    r"|convention|(suffices|enough) (that|to have)|the (equation|condition|constraint)(?! #| number))"
-    r"( (?!gives|yields|have|get|obtain|since|because|so|hence|thus|then|find|shows?|but|estimate|inequality|bound|fact"
-    r"|following)[\w#]+){0,3}( :)?$"
-)
-_NAMED_AFTER = re.compile(
-    r"(, )?(which )?(iff|or\b|(\w+ )?(if and )?only (if|when)|is (equivalent|false|not|impossible|violated)"
-    r"|breaks down|but (this|that|it) (is (false|not|wrong)|fails)|is wrong"
-    r"|fails|cannot|(does|need|may) not|(is )?a contradiction|contradict"
-    r"|has (\w+ ){0,3}(solutions?|roots?)|exactly when|\(? ?by (convention|continuity)"
-    r"|is (an?|the) (\w+ )?(root|solution|zero|(min|max)im\w+|critical|fixed))"
-)
-# Words before and after one of several alternatives, or before what is denied.
-_ALTERNATIVE_BEFORE = re.compile(
-    r"\b(either|or( (if|when|for|that))?|nor|neither|not( have)?|except( \w+)?|resp(ectively)?( ,)?"
-    r"|(cases|regimes|ranges|possibilities)( :)?)$"
-)
-_ALTERNATIVE_AFTER = re.compile(
-    r"(, )?(or( (if|when|for))?$|(up )?to$|\( resp|fails|is (false|violated)|does not hold)|.*\belsewhere\b"
-)
-# Words before a condition that is left out, only thought of, or made by somebody else.
-_DISOWNED = re.compile(
-    r"\b(outside|apart from|other than|beyond|besides|excluding)( \w+){0,3}$"
-    r"|\b(not|\w+n t|cannot|never|no longer|no need to|without|could|might|tempt\w+ to|who|they"
-    r"|(earlier|previous|prior) \w+) (\w+ )?(assum|suppos|requir|tak|set|choos|fix|let|put)\w*( that)?$"
-)
-# Words that lead to what is wanted, or to what singles out the members of a set.
-_DESCRIBES = re.compile(
-    r"(\b(want|would like|need) to (choose|pick|find|take)|(?<!on )(?<!under )\b(the|an?) (event|(set|number) of))"
-    r"\b[^,;:]*\b(that|with|which|satisfying|where)$|\bindicator (of|that)$"
-)
-_IMPLIES = re.compile(r"(would |\w+ly |also |together )?(impl(y|ies)|ensures?|guarantees?|forces?|entails?)\b")
-# Words before a relation that is yet to be shown.
-_GOAL = re.compile(r"\b(show|prove|verify|check|establish|claim|showing|proving)( that)?( :)?$")
 _MAIN_CLAUSE = re.compile(
     r"[,:](?! (where|and|so|which|since|because|as|with|for|if|but|hence|while|by)\b)"
     r"|(\w+ ){0,2}(we|one|it|there|then|the)\b"
+)
+_DEFINES = re.compile(
+    r"\b(define|defining|introduce|denote|defined (by|as|through|via))"
+    r"( (?!ha(ve|s)\b|get|obtain|then|so\b|hence|thus|is\b|are\b|that|which|satisf|and\b|we\b|gives|yield)"
+    r"\w+){0,6}( :)?$"
+)
+_CONDITIONED = re.compile(
+    r"\b(condition(ed|ing|al|ally)? on|under the (\w+ )?(assumption|condition|hypothesis|constraint))"
+    r"( the event)?( that)?( :)?$"
+    r"|\b(rounds?|steps?|times?|indices|terms|points|values|iterations?|those) (where|with)$"
+)
+_CHOOSES = re.compile(r"\b(choos|pick|tak|select|set|fix|let)\w*( \w+){0,3}$")
+_SO_THAT = re.compile(r"^((?:be chosen |sufficiently \w+ |\w+ enough )?)(?:so that|(?<=enough )that)$")
+_TWO_WORDS = re.compile(r"if (, )?and only if|\bnon (?=negative|positive|zero)")
+_CASE_LABEL = re.compile(r"(sub)?case( \(?( ?\w{1,3}){1,2}( \))?)?( [:,(])?")
+_EXISTS = re.compile(r"\bthere (exists?|is|are)\b")
+# "Assume that for all $t$ we have ..." claims nothing.
+_ASSUMED_FOR_ALL = re.compile(
+    r"\b(assume|suppose)( that)?( ,)? for (all|any|every|each)( \w+){0,2} \$( (,|and) \$)* ?(, ?)?(we have|it holds)?"
+    r"( that)?( ?:)?$"
 )
 _SUPPOSING = re.compile(r"\b(assum|suppos|if\b|when|provided|long as|once|case|such that|satisf|so that|subject to)")
 # In these moods "with" and the like go on describing the same thing. Only the listed words start a condition.
@@ -111,6 +93,8 @@ class Mention:
     mood: str = "claim"
     traits: set[str] = field(default_factory=set)
     properties: list[str] = field(default_factory=list)
+    # The ranges that words give its symbols, as formulas.
+    limits: list[MathStatement] = field(default_factory=list)
     # A claim is made under its `conditions`, perhaps under its `hints`, and where its `excluded` fail ("otherwise").
     conditions: list[Mention] = field(default_factory=list)
     hints: list[Mention] = field(default_factory=list)
@@ -124,6 +108,8 @@ class Mention:
     # Whether it names a value in passing, as in "with equality at $x = 1$".
     is_remark: bool = False
     serves_reason: bool = False
+    # Whether the text has yet to show it.
+    is_goal: bool = False
 
     @property
     def statement(self) -> MathStatement:
@@ -141,9 +127,9 @@ class Mention:
         return self.formula.is_display and len(self.statement.signs) > 1 and not is_range(self.statement)
 
     @property
-    def is_goal(self) -> bool:
-        """Whether the text announces that it will show it."""
-        return bool(_GOAL.search(self.lead))
+    def is_defining(self) -> bool:
+        """Whether the words introduce it as a definition, however its left side is written."""
+        return has(self.statement.signs[:1], ("=", ":=")) and bool(_DEFINES.search(self.lead))
 
     @property
     def is_supposed(self) -> bool:
@@ -172,10 +158,37 @@ def understand(sentence: Sentence, mood: str) -> list[Mention]:
         if _goes_on_explaining(mention, found[:index]):
             mention.mood, mention.cue = "weak", "where"
         mention.role = _role(mention)
-        mention.is_asserted = _is_asserted(mention, found[index - 1] if index else None)
-    _mark_branches(found)
-    _mark_antecedents(found)
+        if settled := _settled_by_words(sentence, found, index):
+            mention.role, mention.mood, mention.cue = settled
+            mood, cue = settled[1:]
     return found
+
+
+def _settled_by_words(sentence: Sentence, found: list[Mention], index: int) -> tuple[Role, str, str] | None:
+    """The role, the mood and the cue of a formula that its words keep from being a claim, whatever its form."""
+    mention = found[index]
+    if mention.role is not Role.CLAIM or not mention.statement.signs:
+        return None
+    if mention.is_defining:
+        return Role.ASSUMPTION, "order", "define"
+    if mention.is_derivation and has(mention.statement.signs[1:], ("=",)):
+        return None
+    is_listed = any(other.cue == _CONSTRAINT for other in found[:index]) and mention.lead.strip(", ") in ("", "and")
+    if is_listed or re.search(r"\b(s t|subject to)( :)?$", mention.lead) and not _EXISTS.search(sentence.text):
+        return Role.CONDITION, "strong", _CONSTRAINT
+    if _CONDITIONED.search(mention.lead):
+        return Role.CONDITION, "strong", "if"
+    if not index and _heads_case(sentence, mention):
+        return Role.CONDITION, "strong", "case"
+    words = " $ ".join(other.lead for other in found[: index + 1])
+    return (Role.ASSUMPTION, "order", "assume") if _ASSUMED_FOR_ALL.search(words) else None
+
+
+def _heads_case(sentence: Sentence, first: Mention) -> bool:
+    """Whether the first formula of a sentence is the label of a case, as in "Case 2: $x > y$" or "$x > y$: then"."""
+    is_marked = sentence.opens_item or sentence.is_heading or sentence.starts_emphasised
+    is_label = is_marked and len(first.lead.split()) < 2 and first.trail.startswith(":")
+    return not first.formula.is_display and (is_label or bool(_CASE_LABEL.fullmatch(first.lead)))
 
 
 def _goes_on_explaining(mention: Mention, earlier: list[Mention]) -> bool:
@@ -202,49 +215,6 @@ def _role(mention: Mention) -> Role:
     return Role.ASSUMPTION if mention.mood in ("order", "choice") or mention.cue == "where" else Role.CONDITION
 
 
-def _is_asserted(mention: Mention, before: Mention | None) -> bool:
-    lead = mention.lead.removesuffix(" (").replace("convention ,", "convention")
-    if mention.role is not Role.CLAIM:
-        if before and before.statement.signs and mention.continues_list and not before.is_asserted:
-            return False
-        words = f"{before.lead} $ {lead}" if before and not before.statement.signs else lead
-        is_alternative = _ALTERNATIVE_BEFORE.search(lead) or _ALTERNATIVE_AFTER.match(mention.trail)
-        return not (is_alternative or _DESCRIBES.search(words) or _DISOWNED.search(lead))
-    if mention.is_derivation and "convention" not in mention.lead:
-        return True
-    if _NAMED_AFTER.match(mention.trail):
-        return False
-    if before and (mention.continues_list or mention.lead in ("i e", ", i e ,", ", that is ,")):
-        return before.is_asserted
-    return not _NAMED_BEFORE.search(lead)
-
-
-def _mark_branches(found: list[Mention]) -> None:
-    """A choice made in one branch ("if $a > 1$, take $b = 1/a$") is a condition, and so is none of several values."""
-    in_branch = bool(found and re.match(r"(\w+ ,? ?)?(if|when|otherwise)\b", found[0].lead))
-    for mention in found:
-        in_branch |= mention.is_supposed and mention.cue != "case"
-        if in_branch and mention.role is Role.ASSUMPTION and mention.cue != "where":
-            mention.role, mention.cue = Role.CONDITION, IN_BRANCH
-    for before, mention in pairwise(found):
-        if mention.continues_list and not mention.is_claim and _give_two_values(before, mention):
-            before.is_asserted = mention.is_asserted = False
-
-
-def _give_two_values(first: Mention, second: Mention) -> bool:
-    are_equations = all(spell(mention.statement.signs) == "=" for mention in (first, second))
-    return are_equations and spell(first.statement.sides[0]) == spell(second.statement.sides[0])
-
-
-def _mark_antecedents(found: list[Mention]) -> None:
-    """In "$A$ and $B$ imply $C$" neither $A$ nor $B$ is claimed, unless it follows from what came before."""
-    for mention, after in reversed(list(pairwise(found))):
-        is_listed = after.is_antecedent and after.continues_list
-        if mention.is_claim and not mention.is_derivation and (is_listed or _IMPLIES.match(mention.trail)):
-            mention.is_antecedent = True
-            mention.is_asserted &= bool(_IMPLIES.match(mention.lead))
-
-
 def _mentions(sentence: Sentence) -> list[Mention]:
     stretches: list[list[str | Formula | Reference]] = [[]]
     for part in sentence.parts:
@@ -253,8 +223,16 @@ def _mentions(sentence: Sentence) -> list[Mention]:
         else:
             stretches[-1].append(part)
     formulas = [part for part in sentence.parts if isinstance(part, Formula)]
-    words = [re.sub("if (, )?and only if", "iff", words_of(stretch)) for stretch in stretches]
+    words = [_TWO_WORDS.sub(_as_one_word, words_of(stretch)) for stretch in stretches]
+    for index, formula in enumerate(formulas, 1):
+        # "Choose $x$ so that" asks for what follows, and "let $x = 2$, so that" claims it.
+        if not has(formula.statement.signs, ("=", ":=")) and _CHOOSES.search(words[index - 1]):
+            words[index] = _SO_THAT.sub(r"\1such that", words[index])
     return [Mention(formula, words[index], words[index + 1]) for index, formula in enumerate(formulas)]
+
+
+def _as_one_word(words: re.Match[str]) -> str:
+    return "non" if words[0] == "non " else "iff"
 
 
 def _mood(lead: str, mood: str, cue: str) -> tuple[str, str, str | None]:
@@ -295,6 +273,8 @@ def _breaks_off(mood: str, distance: str | None, found: list[Mention], index: in
     mention = found[index]
     if not mention.statement.signs:
         return False
+    if mood != "order" and _is_parallel(found, index):
+        return True
     if mood == "exists":
         return mention.formula.is_display or not looks_like_condition(mention.statement) or "that" in mention.lead
     if mood == "order":
@@ -305,6 +285,15 @@ def _breaks_off(mood: str, distance: str | None, found: list[Mention], index: in
         return False
     is_unbroken = distance is None and bool(mention.lead) and not _has_pause(mention.lead)
     return _breaks_off_in_words(found, index) if is_unbroken else _breaks_off_after_pause(found, index)
+
+
+def _is_parallel(found: list[Mention], index: int) -> bool:
+    """Whether it is the second claim in "$R \\le x$ for $x < 1$, and $R \\le 2x$ for $x > 2$"."""
+    mention, claims = found[index], [other for other in found[:index] if other.is_claim]
+    if not claims or mention.lead.strip(",; ") not in ("", "and", "while", "whereas", "but"):
+        return False
+    has_own_condition = all(re.match(r"(, )?(for|if|when|otherwise)\b", each.trail) for each in (claims[-1], mention))
+    return has_own_condition and found[index - 1] is not claims[-1]
 
 
 def _has_pause(words: str) -> bool:

@@ -20,7 +20,9 @@ from theorycheck.drafts.premises import read_bounds
 from theorycheck.drafts.properties import add_properties
 from theorycheck.drafts.quantities import Quantities
 from theorycheck.drafts.roles import IN_BRANCH, Mention, Role, understand
+from theorycheck.drafts.stances import add_stances
 from theorycheck.drafts.traits import add_traits
+from theorycheck.drafts.worded_ranges import add_limits
 from theorycheck.notation.displays import MathStatement
 
 _STANDING = re.compile(r"\b(throughout|henceforth|from now on|in what follows|in the sequel|standing|always assume)\b")
@@ -30,6 +32,8 @@ _INDIRECT = re.compile(r"contradiction|contrary|suppose not|absurd|if (this|that
 _CONCLUDES = re.compile(
     r"then|(?!.*(assum|suppos|let))(moreover|furthermore|in addition|also|finally|.*\b(always|in general|any case)\b)"
 )
+# A conclusion that starts so has the conditions of the one before it.
+_FOLLOWS = re.compile(r"(in particular|consequently|hence|thus|therefore|as a (result|consequence)|equivalently)\b")
 # What stands before these words is concluded without the condition after them.
 _ADDS_CONDITIONAL = re.compile(r"^[^$]*\b(is|are)\b[^$]*(\band|\bbut|;) (if|when)\b")
 _LEADS_WITH_IF = re.compile(r"(?!.*\b(say|call|called)\b)([\w,()#]+ ){0,6}(if|when|whenever|provided|once|as|case)\b")
@@ -63,6 +67,10 @@ class _Sentence:
         self.quantities, self.block, self.text = quantities, block, sentence.text
         is_premise = block.assumes_all or sentence.is_heading or (sentence.opens_item and turns.lists_premises(block))
         found = understand(sentence, "order" if is_premise else "claim")
+        add_stances(found, block.last_display)
+        ending = next((mention for mention in reversed(found) if mention.statement.signs), None)
+        block.last_display = ending if ending and ending.formula.is_display else None
+        add_limits(found)
         add_traits(found)
         add_properties(found)
         self.as_written, self.mentions = found, arrange(found)
@@ -114,7 +122,8 @@ class _Sentence:
             if reading.taken and not mention.is_antecedent and mention.is_asserted:
                 scope.add(premise)
         is_concluded = reading.links or any(premise.is_claimed for premise in reading.premises)
-        if is_concluded and mention.is_claim and not mention.is_antecedent:
+        is_corollary = block.conclusions and not conditions and _FOLLOWS.match(self.text)
+        if is_concluded and mention.is_claim and not mention.is_antecedent and not is_corollary:
             block.conclusions.append(conditions)
         return reading, scope
 

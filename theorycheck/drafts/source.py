@@ -27,6 +27,10 @@ _IMPORTING = commands("import subimport inputfrom subinputfrom includefrom subin
 _EMBEDDING = commands("includepdf ExecuteMetaData CatchFileDef CatchFileEdef CatchFileBetweenTags")
 # A package's options and hooks run later than they stand, or never.
 _DEFERRING = commands("DeclareOption DeclareOptionX DeclareVoidOption AtEndOfPackage AtBeginDocument AtEndPreamble")
+# Packages make a pair of such commands for each kind of thing that is numbered.
+_KINDS_OF_LABEL = re.compile(
+    r"\\(?:[Tt]hm|[Ll]em|[Cc]or|[Pp]rop|[Ss]ec|[Ff]ig|[Dd]ef|[Aa]ssu|[Cc]ond|eq(?=l)|Eq|v)(label|ref)$"
+)
 _SWITCH = re.compile(r"\\if(?!f$)[A-Za-z@]+")
 # Styles define these in terms of themselves.
 _FONT_SIZES = commands("tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge")
@@ -105,6 +109,8 @@ class Source(Expander):
     def _step(self, token: Token) -> None:
         if self.package:
             self._note_in(self.package, token)
+        if token.text.endswith(("label", "ref")) and token.text not in self.macros and self.peek().text == "{":
+            token = token.said(_KINDS_OF_LABEL.sub(r"\\\1", token.text))
         super()._step(token)
         if token.text.startswith("%") and (directive := DIRECTIVE.match(token.text)):
             self.directives[place_of(token)] = self.expanded(tokenize(directive[1].strip().partition(" ")[2]))

@@ -48,12 +48,12 @@ _FINISHED = re.compile(
 _DISMISSED = re.compile(r"\b(trivial(ly)?|nothing (to|needs)|obvious|immediate|clear|done|vacuous(ly)?)\b")
 _SHOWN = re.compile(r"^(?!.*\b(assum|suppos|let\b)).*\b(holds|is (true|proved|shown)|(claim|result|lemma) follows)\b")
 _GOES_ON = re.compile(r"(then|in (this|that) case)\b")
-_MAY_GO_ON = re.compile(r"(hence|thus|therefore|so|consequently|it follows|this)\b")
+_MAY_GO_ON = re.compile(r"(hence|thus|therefore|so|consequently|in particular|it follows|this)\b")
 _LISTS_PREMISES = re.compile(
     r"\b(assume|suppose|let|define|where|if|notations?|assumptions|conditions)\b"
     r"(?!.*\bthen\b)(.*\b(that|following( \w+){0,3}))?( :)?$"
 )
-_LISTS_ALTERNATIVES = re.compile(r"\b(equivalent|one of|either|cases|possibilities)\b")
+_LISTS_ALTERNATIVES = re.compile(r"\b(equivalent|one of|either|possibilities)\b")
 _SOFT = (Extent.PARAGRAPH, Extent.SUPPOSITION, Extent.CASE)
 
 
@@ -99,7 +99,7 @@ def _settle(block: Block) -> None:
 def lists_premises(block: Block) -> bool:
     """Whether the present list follows words like "Assume that:"."""
     is_led = block.assumes_all or _LISTS_PREMISES.search(block.list_lead)
-    return bool(block.depth and is_led) and not lists_alternatives(block)
+    return bool(block.depth and is_led) and not lists_alternatives(block) and "cases" not in block.list_lead
 
 
 def lists_alternatives(block: Block) -> bool:

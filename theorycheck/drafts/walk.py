@@ -23,6 +23,7 @@ _STANDING = re.compile(r"Assumption|Condition|Hypothesis|Notation|Convention|Set
 _STANDING_SECTION = re.compile(r"notation|setting|setup|assumption|convention")
 _EXPERIMENTS = re.compile(r"experiment|simulation|numerical|empirical")
 _ANNOUNCES_PROOF = re.compile(r"\b(now|next|ready|finally|turn|begin|start)\b.*\b(prove|proof of) (\w+ )?#")
+_PROOF_HEADING = re.compile(r"\bproof (of|to|for)\b(?! concept)|\bmain proof\b")
 _BORROWS = re.compile(
     r"\b(assumptions?|conditions?|hypothes[ei]s|setting|notation|as (defined )?in)\b[^$]*#|\bas above"
 )
@@ -63,6 +64,8 @@ class _Walk:
         self.text = Block(PremiseScope(), Origin.TEXT)
         # A proof that no environment encloses lasts until the next heading or statement.
         self.loose_proof: Block | None = None
+        # One that a heading announces goes on after the statements and the lesser headings within it.
+        self.headed_proof: tuple[Block, str] | None = None
         self.blocks: list[tuple[Block, Heading | None, Opening]] = []
         self.statements: list[Heading] = []
         self.latest: Heading | None = None
@@ -169,7 +172,25 @@ class _Walk:
         if "proof" not in caption:
             self.latest = None
         self.text.is_standing = bool(_STANDING_SECTION.search(caption)) and not _EXPERIMENTS.search(caption)
-        self.loose_proof = self._proof(opening.caption, self.text) if "proof of" in opening.caption.text else None
+        self._section_as_proof(opening)
+
+    def _section_as_proof(self, opening: Opening) -> None:
+        goes_on = self.headed_proof is not None and (self.headed_proof[1], opening.kind) == ("section", "subsection")
+        self.loose_proof = None
+        if _PROOF_HEADING.search(opening.caption.text):
+            self.loose_proof = self._proof(opening.caption, self.text)
+            self.headed_proof = self.loose_proof, opening.kind
+        elif goes_on:
+            self._resume_proof([])
+        else:
+            self.headed_proof = None
+
+    def _resume_proof(self, guesses: list[Premise]) -> None:
+        """Go back to the proof that a heading announced. It may now rest on the hypotheses of a statement in it."""
+        if self.headed_proof and not self.blocks:
+            self.loose_proof = self.headed_proof[0]
+            self.loose_proof.close_all()
+            self.loose_proof.scope.faded += guesses
 
     def _proof(self, caption: Sentence, outer: Block) -> Block:
         named = self._labelled(_references(caption))
@@ -187,6 +208,8 @@ class _Walk:
 
     def _close(self) -> None:
         block, heading, opening = self.blocks.pop()
+        if not block.is_aside:
+            self._resume_proof(block.scope.firm if heading else [])
         outer = self.block.scope
         if block.is_aside:
             outer.faded += [p for p in (*block.scope.firm, *block.scope.lapsed) if p.place >= opening.place]

@@ -19,7 +19,8 @@ def pair_bars(tokens: Tokens) -> Tokens:
     readings = [_paired(tokens, dict(zip(places, opens, strict=True))) for opens in _pairings(tokens, places)]
     if not readings:
         raise Unreadable("the bars do not pair up; write \\lvert ... \\rvert", tokens[places[0]])
-    if len(readings) > 1:
+    # Norms in a row are a product: none stands as a factor in the middle of another.
+    if len(readings) > 1 and any(tokens[place].text == "|" for place in places):
         first, second = map(spell, readings)
         raise Unreadable(f"{spell(tokens)} is ambiguous: write {first} or {second}", tokens[places[0]])
     return readings[0]

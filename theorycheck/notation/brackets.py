@@ -1,5 +1,6 @@
 """The brackets that TeX does not match, each with what it holds."""
 
+from theorycheck.notation.alphabet import GREEK
 from theorycheck.notation.relations_and_brackets import CLOSERS, CLOSING, RELATIONS, ROWS_AND_COLUMNS, TEXTS
 from theorycheck.notation.tokens import FAULT, MAX_NESTING, SPACED, Token, Tokens, Unreadable, has
 
@@ -17,6 +18,20 @@ def matched(tokens: Tokens, depth: int = 0) -> list[Token]:
         return whole
     ends = zip([0, *starts], [*starts, len(tokens)], strict=True)
     return [token for start, end in ends for token in _match(tokens[start:end], depth)]
+
+
+def with_intervals(tokens: Tokens) -> list[Token]:
+    """The tokens with round brackets at the open ends of each interval that is written as in `x \\in ]0, 1[`."""
+    result = list(tokens)
+    for start in (i for i in range(1, len(tokens)) if tokens[i - 1].text == r"\in" and tokens[i].text in ("[", "]")):
+        end = next((i for i in range(start + 1, len(tokens)) if tokens[i].text in ("[", "]", *RELATIONS)), start)
+        inside = [token.text for token in tokens[start + 1 : end]]
+        is_last = not any(token.text.isalnum() or token.text[1:] in GREEK for token in tokens[end + 1 : end + 2])
+        is_one_pair = inside.count(",") + inside.count(";") == 1 and inside.count("(") == inside.count(")")
+        if is_one_pair and is_last and tokens[end].text in ("[", "]"):
+            result[start] = tokens[start].said(tokens[start].text.replace("]", "("))
+            result[end] = tokens[end].said(tokens[end].text.replace("[", ")"))
+    return result
 
 
 def check_depth(depth: int, token: Token) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from theorycheck.notation.relations_and_brackets import RELATIONS, TEXTS
+from theorycheck.notation.relations_and_brackets import COMPARISONS, RELATIONS, TEXTS
 from theorycheck.notation.tokens import SPACED, Token, Tokens, commands, has, spell, split
 
 _OPERATORS = frozenset(("+", "-", "/", "*")) | commands("cdot wedge vee pm mp")
@@ -15,6 +15,7 @@ _CONNECTIVES = commands("forall exists implies iff therefore because")
 _AFTER_FULL_STOP = _SIGNS | _CONNECTIVES | TEXTS | {"&", r"\quad", ".", ",", ";", "?"}
 _WORDS = re.compile(
     r"and|or|for|if|then|so|where|when|whenever|with|since|as|by|but|hence|thus|provided|otherwise|iff|on|at|while"
+    r"|because|therefore|using|unless|else"
     r"|i\.e\.,?|a\.s\.?|s\.t\.?|w\.h\.p\.?|w\.p\.?|[(\[].*|.*[,.;]",
     re.IGNORECASE,
 )
@@ -52,8 +53,8 @@ class MathStatement:
 
     @property
     def wants_operand(self) -> bool:
-        """Whether it ends with a sign."""
-        return self.tokens[-1].text in _SIGNS
+        """Whether it ends with a sign that is no script, as the star in `x^*` is."""
+        return self.tokens[-1].text in _SIGNS and not has(self.tokens[-2:-1], "^_")
 
     @property
     def is_complete(self) -> bool:
@@ -149,6 +150,9 @@ class _Display:
                 self._next_column(columns, complete)
             elif token.text == r"\quad":
                 pause = True
+            elif complete and self._ends_quantifier(row, index):
+                self.current = self.chain = None
+                self._add(token, doubt=False)
             elif (
                 self._is_words(row, index, pause and complete or columns > 1 and self.current is None)
                 or token.text in _CONNECTIVES
@@ -182,6 +186,14 @@ class _Display:
                 and row[index - 1].text != r"\quad"
             )
         return not (is_wanted and _may_be_quantity(token))
+
+    def _ends_quantifier(self, row: Tokens, index: int) -> bool:
+        """Whether a small space is all that parts `\\forall x > 0` from the relation that starts here."""
+        is_quantified = any(isinstance(p, Token) and p.text in (r"\forall", r"\exists") for p in self.parts[-2:-1])
+        token = row[index]
+        starts_operand = token.text not in _AFTER_FULL_STOP and token.text not in (":", "^", "_")
+        is_apart = token.gap == SPACED and row[index - 1].text not in (",", r"\quad")
+        return is_quantified and starts_operand and is_apart and has(row[index:], COMPARISONS)
 
     def _next_column(self, count: int, is_complete: bool) -> None:
         """The first & of a row aligns its chain, and a later one ends a statement that is complete."""

@@ -29,7 +29,7 @@ _LONGEST_ENVIRONMENT_NAME = 40
 # Styles redefine these for their looks alone.
 _PROTECTED = re.compile(
     r"\\(left|right|begin|end|[@\\]|(sub)*section|paragraph|label|(eq)?ref|cite[pt]?|item|par|footnote|caption"
-    r"|(end)?proof|maketitle|appendix|qed(here)?|input|include)"
+    r"|(end)?proof|maketitle|appendix|qed(here)?|input|include|subalign)"
 )
 # So they do these, but an author may also take one for a bracket or a quantity.
 _RESTYLED = re.compile(r"\\([][(),;:!]|wide(hat|tilde|bar)|bar)")
@@ -337,14 +337,14 @@ class Expander:
     def _command_with_defaults(self, command: Token) -> None:
         self.accept("*")
         name, parameters = self._name(), _mandatory(spell(self.option() or ()))
-        settings = {spell(part[:1]): part[2:] for part in split(self.option() or (), ",") if part}
+        settings = {spell(split(part, "=")[0]): part[2:] for part in split(self.option() or (), ",") if part}
         for index in range(len(parameters)):
             if (default := settings.get(str(index + 1))) is not None:
                 parameters[index] = optional(without_braces(tuple(default)))
-        body = self.argument()
-        self._declare(
-            command, name, Macro(body, tuple(parameters)) if all(map(str.isdigit, settings)) else _unknown(name)
-        )
+        body, others = self.argument(), {key for key in settings if not key.isdigit()} - {"addprefix"}
+        # With `usedefault` empty brackets stand for the default, which LyX writes only before a later option.
+        is_plain = not others or (others == {"usedefault"} and sum(map(str.isdigit, settings)) == 1)
+        self._declare(command, name, Macro(body, tuple(parameters)) if is_plain else _unknown(name))
 
     def _document_command(self, command: Token) -> None:
         name, parameters, body = self._name(), of_document_command(self.argument()), self.argument()

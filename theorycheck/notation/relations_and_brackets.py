@@ -13,6 +13,7 @@ RELATIONS = frozenset(COMPARISONS) | commands(
     prec preceq succ succeq preccurlyeq succcurlyeq perp nleq ngeq nless ngtr lessapprox gtrapprox uparrow downarrow
     searrow nearrow xrightarrow rightsquigarrow"""
 )
+LIMIT_ARROW = r"\xrightarrow"
 ROWS_AND_COLUMNS = frozenset(("\\\\", "&", r"\quad"))
 CLOSERS = {
     **dict.fromkeys("([", (")", "]")),

@@ -9,7 +9,7 @@ from theorycheck.notation.alphabet import GREEK
 from theorycheck.notation.names import Name, mentions, read_name, read_scripts, upright_word, whole_name
 from theorycheck.notation.relations_and_brackets import RELATIONS
 from theorycheck.notation.tokens import FAULT, Cursor, Token, Tokens, Unreadable, ambiguous, has, spell, split, walk
-from theorycheck.notation.vocabulary import bracket_at
+from theorycheck.notation.vocabulary import arguments_in, bracket_at
 from theorycheck.syntax.expr import PI, E, Expr, node
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def read(reader: Reader, cursor: Cursor) -> Expr | None:
 def _named(reader: Reader, cursor: Cursor, start: int, head: Token, name: Name) -> Expr:
     """What a name that has just been passed stands for, with any argument. It began at `start`, with `head`."""
     bracket = bracket_at(cursor)
-    if bracket and _is_call(name) and (value := reader.vocabulary.defined(name, split(bracket.inner, ",;"), reader)):
+    if bracket and _is_call(name) and (value := reader.vocabulary.defined(name, arguments_in(bracket), reader)):
         cursor.take()
         return _raised(reader, value, name)
     _refuse_order_symbol(reader, cursor, start, head, name)

@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
-from theorycheck.notation.brackets import check_depth, matched
+from theorycheck.notation.alphabet import GREEK
+from theorycheck.notation.brackets import check_depth, matched, with_intervals
 from theorycheck.notation.characters import translate
 from theorycheck.notation.groups import ungroup
 from theorycheck.notation.relations_and_brackets import (
     CLOSERS,
     CLOSING,
+    COMPARISONS,
     INFIXES,
+    LIMIT_ARROW,
     RELATIONS,
     TEXTS,
 )
@@ -73,9 +76,11 @@ _SPELLINGS = {
     r"\top": "intercal",
     r"\setminus": "backslash smallsetminus",
     r"\emptyset": "varnothing",
+    **{rf"\{letter}": f"var{letter}" for letter in GREEK if letter.istitle()},
     r"\operatorname": "operatornamewithlimits",
 }
 _SYNONYMS = {old: new for new, olds in _SPELLINGS.items() for old in commands(olds)}
+_DENIED = {r"\le": "leq", r"\ge": "geq", "<": "less", ">": "gtr"}
 _PAIRS = {
     ("<", "="): r"\le",
     (">", "="): r"\ge",
@@ -87,6 +92,7 @@ _PAIRS = {
     (r"\not", "="): r"\ne",
     ("\u0338", "="): r"\ne",
     (r"\not", r"\in"): r"\notin",
+    **{(r"\not", sign): rf"\n{word}" for sign, word in _DENIED.items()},
     (r"\mid", r"\mid"): r"\|",
 }
 _SPACES = commands(", ; : > thinspace medspace thickspace enspace enskip") | {"~", "\\ "}
@@ -116,9 +122,10 @@ _BRACED = commands(
     """boxed smash mathord mathinner underbrace overbrace underbracket overbracket mathnormal mathclap mathllap mathrlap
     cramped cancel bcancel xcancel"""
 )
-# With one of these over or under it, a relation sign holds only up to a factor, a term or a limit.
-_MARKS_OF_OTHER_SIGNS = commands("sim approx cdot times log") | {"<", ">", "+"}
-_LABEL = re.compile(r"\{(\\(text|mathrm|rm) ?\{?)?\(\w{1,4}\)\}+")
+# With one of these over or under it, a relation sign holds only up to a factor, a term or a limit, or is a wish.
+_MARKS_OF_OTHER_SIGNS = commands("sim approx cdot times log") | {"<", ">", "+", "?", "!"}
+_LABEL = re.compile(r"\{((\\(text|mathrm|rm) ?\{?)?\(\w{1,4}\)\}+|\\(text\w*|mbox|eqref) ?\{.*)")
+_APPROACH = re.compile(r"([A-Za-z]|\\[a-z]+) ?\\to ?[-+]?(\\infty|\d+(\^\{?[-+]\}?)?)")
 _SWITCHES = commands("rm it sf bf cal")
 _SIZE = re.compile(r"\\(?:m?(left|right)|[bB]igg?([lrm]?))")
 _SIDED = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert"), "<": (r"\langle",) * 2, ">": (r"\rangle",) * 2}
@@ -128,7 +135,9 @@ def tidy(tokens: Tokens) -> list[Token]:
     """The formula with each bracket, font and environment as one token. An unmatched bracket becomes a fault."""
     if len(tokens) > MAX_TOKENS:
         raise Unreadable(f"a formula is limited to {MAX_TOKENS} tokens", tokens[MAX_TOKENS])
-    return matched(_clean(_nest(translate([token for token in tokens if not token.text.startswith("%")]))))
+    return matched(
+        with_intervals(_clean(_nest(translate([token for token in tokens if not token.text.startswith("%")]))))
+    )
 
 
 def _nest(tokens: Tokens) -> list[Token]:
@@ -190,7 +199,7 @@ def flatten(tokens: Tokens) -> Iterator[Token]:
 
 
 def _clean(tokens: Tokens) -> list[Token]:
-    cursor, gap = Cursor(_checked_infixes(tokens)), TIGHT
+    cursor, gap = Cursor(_checked_infixes(_without_guards(tokens))), TIGHT
     meant: list[Token] = []
     while cursor:
         first = cursor.peek()
@@ -201,6 +210,19 @@ def _clean(tokens: Tokens) -> list[Token]:
     result: list[Token] = []
     for token in ungroup(meant):
         _append(result, token)
+    return result
+
+
+def _without_guards(tokens: Tokens) -> Tokens:
+    """`\\hat` for `\\ensuremath{\\hat}`, so that the command finds its argument after the braces."""
+    if not has(tokens, (r"\ensuremath",)):
+        return tokens
+    cursor, result = Cursor(tokens), []
+    while cursor:
+        token = cursor.take()
+        if token.text == r"\ensuremath" and len(cursor.peek().inner) == 1:
+            token = cursor.take().inner[0]._replace(gap=token.gap)
+        result.append(token)
     return result
 
 
@@ -293,7 +315,7 @@ def _meaning(cursor: Cursor) -> list[Token]:
         while cursor.accept("."):
             pass
         return [token.said(r"\dots")]
-    if text in RELATIONS and cursor.peek().text in ("^", "_") and _LABEL.fullmatch(spell([cursor.peek(1)])):
+    if text in COMPARISONS and cursor.peek().text in ("^", "_") and _is_label(cursor.peek(1), text):
         cursor.position += 2
     if text == r"\MoveEqLeft":
         _pass_option(cursor)
@@ -304,8 +326,7 @@ def _meaning(cursor: Cursor) -> list[Token]:
     if text in _BOXES:
         return _boxed(token, cursor)
     if text in (r"\xrightarrow", r"\xlongrightarrow"):
-        _pass_option(cursor)
-        return [*_passed(cursor, 1), token.said(r"\xrightarrow")]
+        return [_arrow(token, cursor)]
     if text == r"\substack":
         return _listed(cursor.argument())
     if text in ("^", "_") and cursor.peek().text == "{" and not _clean(cursor.peek().inner):
@@ -314,6 +335,8 @@ def _meaning(cursor: Cursor) -> list[Token]:
         return _sized(token, text, (size[1] or size[2])[:1], cursor.take())
     if text in TEXTS:
         return [token.holding(text, flatten(cursor.argument()))]
+    if text == r"\operatorname" and _holds_sign(cursor):
+        return _unwrapped(token.said(r"\mathop"), cursor)
     if text in FONTS:
         return [token.holding(text, _clean(_in_font(token, cursor)))]
     if text in _UNWRAPPED:
@@ -321,12 +344,31 @@ def _meaning(cursor: Cursor) -> list[Token]:
     if text in _BRACED or text == r"\textcolor":
         return [_braced(token, cursor)]
     if text in (r"\overset", r"\underset", r"\stackrel"):
-        return _annotated(token, cursor.argument(), _clean(cursor.argument()))
+        note, base = cursor.argument(), cursor.argument()
+        is_label = has(base[:1], (r"\underbrace", r"\overbrace"))
+        return [token.holding("{", _clean(base))] if is_label else _annotated(token, note, _clean(base))
     if text == "\\\\":
         cursor.accept("*")
         if cursor.peek().gap == TIGHT:
             _pass_option(cursor)
     return [token if text == token.text else token.said(text)]
+
+
+def _is_label(script: Token, sign: str) -> bool:
+    """Whether a script on a relation sign only names its reason. That on `\\lesssim` names a dependence."""
+    return COMPARISONS[sign] in ("<", ">", "<=", ">=", "==") and bool(_LABEL.fullmatch(spell([script])))
+
+
+def _arrow(token: Token, cursor: Cursor) -> Token:
+    """Pass the notes of a long arrow. It holds them if they only say where a variable tends."""
+    start = cursor.position
+    _pass_option(cursor)
+    return _limit_arrow(token, _clean([*cursor.since(start)[1:-1], *cursor.argument()]))
+
+
+def _limit_arrow(token: Token, note: Tokens) -> Token:
+    is_approach = _APPROACH.fullmatch(spell(note))
+    return token.holding(LIMIT_ARROW, note) if is_approach else token.said(LIMIT_ARROW)
 
 
 def _passed(cursor: Cursor, count: int) -> list[Token]:
@@ -379,6 +421,12 @@ def _unwrapped(command: Token, cursor: Cursor) -> list[Token]:
     return inner
 
 
+def _holds_sign(cursor: Cursor) -> bool:
+    """Pass any star, and tell whether the argument that comes next is a relation sign."""
+    cursor.accept("*")
+    return len(inner := cursor.peek().inner) == 1 and _SYNONYMS.get(inner[0].text, inner[0].text) in RELATIONS
+
+
 def _sized(command: Token, text: str, side: str, bracket: Token) -> list[Token]:
     """The bracket after a command that sets its size. `side` is l or r if the command says which it is on."""
     if not bracket.text:
@@ -391,7 +439,7 @@ def _sized(command: Token, text: str, side: str, bracket: Token) -> list[Token]:
 
 def _in_font(command: Token, cursor: Cursor) -> Tokens:
     """Pass what a font applies to: the argument or, for a switch, the rest of the group."""
-    cursor.accept("*")
+    cursor.accept("*", r"\ensuremath")
     if command.text in _SWITCHES:
         return [cursor.take() for _ in cursor.tokens[cursor.position :]]
     return cursor.argument()
@@ -418,6 +466,8 @@ def _pass_option(cursor: Cursor) -> None:
 
 def _annotated(command: Token, written: Tokens, base: list[Token]) -> list[Token]:
     if not has(base, RELATIONS | {r"\implies", r"\iff"}):
+        if command.text == r"\underset" and has(base[-2:-1], "_") and base[-1].text == "{" and len(base) == 3:
+            return [*base[:2], command.holding("{", [*base[2].inner, command.said(","), *_clean(written)])]
         if command.text == r"\underset" and (len(base) == 1 or spell(base).startswith((r"\arg", r"\lim"))):
             return [*base, command.said("_"), command.holding("{", _clean(written))]
         return [command.fault(f"{command.text} is read only on a relation sign")]
@@ -426,5 +476,7 @@ def _annotated(command: Token, written: Tokens, base: list[Token]) -> list[Token
         return [base[0].said(":=")]
     if base[0].text == r"\sim" and note == "iid":
         return [base[0], command.holding(r"\text", [command.said(letter)._replace(gap=TIGHT) for letter in note])]
+    if base[0].text == r"\to" and has(written, (r"\to", r"\rightarrow")):
+        return [_limit_arrow(base[0], _clean(written))]
     is_another_sign = note in _MARKS_OF_OTHER_SIGNS or has(written, (r"\to", r"\rightarrow"))
     return [base[0].said(r"\simeq")] if is_another_sign or (base[0].text == "=" and note in ("d", "law")) else base

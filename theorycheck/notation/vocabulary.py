@@ -72,9 +72,15 @@ def defined_name(tokens: Tokens) -> tuple[Name, tuple[str, ...]] | None:
             return name, ()
         bracket = bracket_at(cursor)
         if bracket and bracket.text == "(" and cursor.position == len(tokens) - 1:
-            parameters = [whole_name(part) for part in split(bracket.inner, (",", ";"))]
+            parameters = [whole_name(part) for part in arguments_in(bracket)]
             return (name, tuple(map(str, parameters))) if all(parameters) else None
     return None
+
+
+def arguments_in(bracket: Token) -> list[list[Token]]:
+    """The arguments of a function. One double bar parts two of them, as in a divergence."""
+    has_one_bar = sum(token.text == r"\|" for token in bracket.inner) == 1
+    return split(bracket.inner, (",", ";", *[r"\|"] * has_one_bar))
 
 
 def _is_argument_list(tokens: Tokens) -> bool:

@@ -1,0 +1,76 @@
+"""Ranges and definitions, however they are said, become the hypotheses of the steps that they are for."""
+
+import pytest
+
+
+@pytest.fixture
+def hypotheses(draft):
+    def of(statement, step="a+b<2a"):
+        found = draft(rf"\begin{{lemma}}{statement}\end{{lemma}}\begin{{proof}} So ${step}$.\end{{proof}}")
+        return sorted(map(str, found.steps[-1].setting.hypotheses))
+
+    return of
+
+
+@pytest.mark.parametrize(
+    ("statement", "expected"),
+    [
+        ("Let $a$ be a non negative number.", ["a >= 0"]),
+        ("Let $a$ be a negative number, and $b$ be nonzero.", ["a < 0", "b != 0"]),
+        ("Fix a positive step size $a$.", ["a > 0"]),
+        ("Fix $a$ and $b$ in $(0,1]$.", ["0 < a", "0 < b", "a <= 1", "b <= 1"]),
+        ("Let $a$ be strictly between 0 and $2$.", ["0 < a", "a < 2"]),
+        ("Let $a$ be an integer larger than or equal to 3.", ["a >= 3", "integer a"]),
+        ("Assume that $a$ is at most $b$.", ["a <= b"]),
+        ("Let $a$ be a $[0,1]$-valued random variable.", ["0 <= a", "a <= 1"]),
+        (r"Let $a\in\left]0,1\right[$.", ["0 < a", "a < 1"]),
+        (r"Let $(a,b)\in[0,1]\times\mathbb{R}^{+*}$.", ["0 <= a", "a <= 1", "b > 0"]),
+        (r"Let $a\in\llbracket 1,b\rrbracket$.", ["1 <= a", "a <= b", "integer a"]),
+        (r"Let $a\in\{b+1,\dots,2b\}$.", ["a <= 2*b", "b + 1 <= a", "integer a"]),
+        (r"Let $a\in\{\pm1\}$.", ["-1 <= a", "a != 0", "a <= 1", "integer a"]),
+        (r"If $a\le1$, then $R\le a$. In particular, $S\le a$.", ["a <= 1"]),
+        ("Assume that the slope of $a$ is positive and that the norm of $b$ is at most $1$.", []),
+        ("Let $a$ be at most $1$ or at least $2$.", []),
+        ("Let $a$ be at most $2$ times the rate.", []),
+        (r"For any positive $c$, $b\le a$.", []),
+        (r"We have $b\le a$ for $a<1$, and $b\le 2a$ for $a>2$.", []),
+        (r"Then \begin{align}b&\le a&&\text{if }a<1,\\b&\le2a&&\text{if }a>2.\end{align}", []),
+        (r"Assume one of the following: (a) $a<1$; (b) $a>2$.", []),
+    ],
+)
+def test_proof_has_the_ranges_that_its_statement_gives(hypotheses, statement, expected):
+    assert hypotheses(statement) == expected
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        r"Let $a_1,\dots,a_n>0$.",
+        r"Let $a_1,a_2,\dots$ be positive.",
+        r"Let $(a_i)_{i\ge1}$ be a sequence of positive reals.",
+    ],
+)
+def test_range_of_a_sequence_holds_for_its_general_term(hypotheses, statement):
+    assert hypotheses(statement, "a_i<2a_i") == ["a_i > 0"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"We write $D(p\|q)=(p-q)^2$. So \[ D(3\|1)\ge4. \]",
+        r"Take the map $g\colon(0,9)\to\mathbb{R}$ defined by $g(u)=u^2$. So \[ g(2)\ge4. \]",
+        r"Consider $g:u\mapsto u^2$. So \[ g(2)\ge4. \]",
+        r"Let $L\equiv x^2+4$. So \[ L\ge4. \]",
+        r"Let $\pi\in\Delta$ be a law. So \[ \sqrt{2\pi}\ge2.5. \]",
+        r"So \[ \|v\|2\|w\|=2\|w\|\|v\|. \]",
+        r"The base of all logarithms is $2$. So \[ \log8=3. \]",
+        r"So \[ \frac{n+1}{n}\xrightarrow[n\to\infty]{}1. \]",
+    ],
+)
+def test_step_is_read_with_the_meaning_that_the_text_gives_its_symbols(judged, text):
+    assert judged(text).findings[-1].kind == "proved"
+
+
+def test_letter_that_a_proof_takes_over_loses_its_value_from_the_text(draft):
+    found = draft(r"Let $m=9n$. \begin{proof} We first send $m=\sum_{i\in S}k_i$. So $m<n^2$.\end{proof}")
+    assert "9*n" not in str(found.steps[-1].setting.relation)
