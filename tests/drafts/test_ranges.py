@@ -59,6 +59,7 @@ def test_range_of_a_sequence_holds_for_its_general_term(hypotheses, statement):
     [
         r"We write $D(p\|q)=(p-q)^2$. So \[ D(3\|1)\ge4. \]",
         r"Take the map $g\colon(0,9)\to\mathbb{R}$ defined by $g(u)=u^2$. So \[ g(2)\ge4. \]",
+        r"Let $a>0$ and $g(u)=\log u$. So \[ g(a)=\int_1^ag'(u)du. \]",
         r"Consider $g:u\mapsto u^2$. So \[ g(2)\ge4. \]",
         r"Let $L\equiv x^2+4$. So \[ L\ge4. \]",
         r"Let $\pi\in\Delta$ be a law. So \[ \sqrt{2\pi}\ge2.5. \]",
@@ -74,3 +75,8 @@ def test_step_is_read_with_the_meaning_that_the_text_gives_its_symbols(judged, t
 def test_letter_that_a_proof_takes_over_loses_its_value_from_the_text(draft):
     found = draft(r"Let $m=9n$. \begin{proof} We first send $m=\sum_{i\in S}k_i$. So $m<n^2$.\end{proof}")
     assert "9*n" not in str(found.steps[-1].setting.relation)
+
+
+def test_derivative_is_not_integrated_where_its_function_has_no_value(judged):
+    found = judged(r"Let $g(u)=\log u$. So \[ \int_{-2}^{-1}g'(u)du=-\log2. \]")
+    assert found.findings[-1].kind != "proved"

@@ -166,3 +166,11 @@ def test_macro_that_a_package_may_define_in_two_ways_is_refused(folder, package)
 def test_package_is_loaded_once(folder):
     main = folder(main_tex=r"\usepackage{mine}\def\c{2}\usepackage{mine}$\c<3$", mine_sty=r"\def\c{5}")
     assert relations(read_draft(main)) == ["2 < 3"]
+
+
+def test_names_are_also_looked_for_at_the_top_of_the_project(tmp_path):
+    (tmp_path / "paper").mkdir()
+    (tmp_path / "looks.sty").write_text(r"\def\two{2}")
+    (tmp_path / "part.tex").write_text(r"So $1<\two$.")
+    (tmp_path / "paper" / "main.tex").write_text(r"\usepackage{looks}\input{part}")
+    assert [step.written for step in read_draft(tmp_path / "paper" / "main.tex", tmp_path).steps] == ["1<2"]

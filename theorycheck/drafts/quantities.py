@@ -13,13 +13,15 @@ from theorycheck.drafts.iterates import Iterates
 from theorycheck.drafts.premise_scope import Kind, Premise, PremiseScope
 from theorycheck.drafts.requirements import Requirement, throughout
 from theorycheck.drafts.source import place_of
+from theorycheck.kernel.binders import diff_conditions
+from theorycheck.kernel.numerics.derivatives import NoDerivative, expand_diff
 from theorycheck.notation.bars import pair_bars
 from theorycheck.notation.latex import Reader
 from theorycheck.notation.names import Name, mentions, read_name, read_scripts, whole_name
 from theorycheck.notation.relations_and_brackets import RELATIONS
 from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, has, spell, walk
 from theorycheck.notation.vocabulary import BRACKETS, Usage, Vocabulary, bracket_at
-from theorycheck.syntax.claim import Relation
+from theorycheck.syntax.claim import SYMBOLS, Relation
 from theorycheck.syntax.expr import ONE, ZERO, Expr, node, number, var
 from theorycheck.syntax.traversal import substitute
 
@@ -169,12 +171,16 @@ class Quantities(Vocabulary):
         order, body = len(name.marks) - len(marks), function.value
         if body is None or len(arguments) != len(function.parameters) or (order and len(arguments) > 1):
             return None
-        for _ in range(order):
-            body = node("diff", body, var(function.parameters[0]), var(function.parameters[0]))
         values = [reader.expression(argument, Token(name.stem)) for argument in arguments]
         point = dict(zip(function.parameters, values, strict=True))
+        requires = [each.for_derivative() if order else each for each in function.requires]
+        for _ in range(order):
+            body = node("diff", body, var(function.parameters[0]), var(function.parameters[0]))
+        if order and not values[0].free.isdisjoint(reader.bound) and (worked := _worked_out(body)):
+            body, conditions = worked
+            requires += [Requirement(function.subject, function.place, condition) for condition in conditions]
         self.used.append(function)
-        self._require(((each.for_derivative() if order else each).at(point) for each in function.requires), reader)
+        self._require((each.at(point) for each in requires), reader)
         return substitute(body, point)
 
     def _term(self, name: Name, reader: Reader) -> Expr | None:
@@ -240,6 +246,17 @@ def is_of_the_circle(formula: Tokens) -> bool:
 def sequence_key(name: Name) -> str:
     """The name under which the formula of a sequence is kept."""
     return f"{name._replace(subscript=())}[]"
+
+
+def _worked_out(derivative: Expr) -> tuple[Expr, list[Relation]] | None:
+    """The formula for a derivative and where it is right, since the kernel integrates none that is left as a sign."""
+    try:
+        conditions, formula = list(diff_conditions(derivative)), expand_diff(derivative)
+    except NoDerivative:
+        return None
+    if not all(conditions) or any(fact.signs not in SYMBOLS for cases in conditions for fact in cases[0]):
+        return None
+    return formula, [Relation((fact.expr, ZERO), (SYMBOLS[fact.signs],)) for cases in conditions for fact in cases[0]]
 
 
 def _lone_name(side: Tokens) -> Name | None:

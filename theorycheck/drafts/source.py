@@ -76,6 +76,8 @@ class Source(Expander):
     def __init__(self, path: Path, root: Path | None = None) -> None:
         super().__init__()
         self.folder = path.parent
+        # Online editors look for a name at the top of the project too.
+        self.top = root or path.parent
         self.root = Path(os.path.realpath(root or path.parent))
         self.problems: list[SourceProblem] = []
         self.numberings: dict[str, Numbering] = {}
@@ -194,6 +196,7 @@ class Source(Expander):
         folders = [self.folder, Path(command.file).parent]
         if command.text.startswith(r"\sub"):
             folders.reverse()
+        folders.append(self.top)
         endings = ("",) if name.endswith((".tex", ".sty")) else (".tex", "")
         return [folder / (name + ending) for folder in dict.fromkeys(folders) for ending in endings]
 
@@ -233,7 +236,8 @@ class Source(Expander):
         """Learn the definitions in packages that lie beside the draft. The rest of a package is about looks."""
         self.option()
         for name in spell(self.argument()).split(","):
-            path = self.folder / os.fsdecode(f"{name}.sty".encode())
+            near, far = (folder / os.fsdecode(f"{name}.sty".encode()) for folder in (self.folder, self.top))
+            path = near if os.path.isfile(near) else far
             if path in self.loaded:
                 continue
             self.loaded.add(path)
