@@ -8,8 +8,8 @@ from theorycheck.drafts.choosing_hypotheses import is_too_large, settle
 from theorycheck.drafts.document import Formula
 from theorycheck.drafts.doubts import subject_matter
 from theorycheck.drafts.draft_steps import DraftStep, Setting
-from theorycheck.drafts.premise_scope import Kind, PremiseScope
-from theorycheck.drafts.quantities import Quantities
+from theorycheck.drafts.premise_scope import Kind, Premise, PremiseScope
+from theorycheck.drafts.quantities import Quantities, Required
 from theorycheck.drafts.restating import Source
 from theorycheck.drafts.source import place_of
 from theorycheck.notation.displays import MathStatement
@@ -17,11 +17,37 @@ from theorycheck.notation.relations_and_brackets import COMPARISONS
 from theorycheck.notation.tokens import Token, Unreadable, has, spell, split
 from theorycheck.places import Place
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import infinity
+from theorycheck.syntax.expr import Expr, infinity
 from theorycheck.syntax.traversal import subtrees
 
 _MAX_LISTED = 20
 _LABELS = re.compile(r"\(\d+\)([+-]\(\d+\))*")
+
+
+class _Sides:
+    """Reads each side of a formula once, though it stands in two links and perhaps at an end of the chain."""
+
+    def __init__(self, statement: MathStatement, quantities: Quantities, scope: PremiseScope) -> None:
+        self.statement, self.quantities, self.scope = statement, quantities, scope
+        self.read: dict[tuple[int, ...], tuple[Expr, list[Premise], Required] | Unreadable] = {}
+
+    def compare(self, left: list[Token], sign: Token, right: list[Token]) -> Relation:
+        """The relation. `quantities` is left with what its two sides use and require."""
+        (first, used, required), (second, also_used, also_required) = self._side(left, sign), self._side(right, sign)
+        self.quantities.used, self.quantities.required = used + also_used, required + also_required
+        return Relation((first, second), (COMPARISONS[sign.text],))
+
+    def _side(self, tokens: list[Token], sign: Token) -> tuple[Expr, list[Premise], Required]:
+        key, quantities = tuple(map(id, tokens or [sign])), self.quantities
+        if key not in self.read:
+            try:
+                tree = quantities.reader(self.statement.tokens, self.scope).side(tokens, sign)
+                self.read[key] = tree, quantities.used, quantities.required
+            except Unreadable as error:
+                self.read[key] = error.with_traceback(None)
+        if isinstance(found := self.read[key], Unreadable):
+            raise Unreadable(found.reason, found.token)
+        return found
 
 
 def link_step(statement: MathStatement, index: int, model: DraftStep) -> DraftStep:
@@ -37,17 +63,18 @@ def chain_steps(
     statement, steps = formula.statement, []
     if formula.error:
         return [link_step(statement, index, replace(model, reason=formula.error)) for index in links]
-    ends = _ends(statement, quantities, scope) if len(links) > 1 else None
+    sides = _Sides(statement, quantities, scope)
+    ends = _ends(statement, sides) if len(links) > 1 else None
     premises = tuple(scope.firm)
     for index in links:
         left, sign, right = statement.sides[index], statement.signs[index], statement.sides[index + 1]
         step = link_step(statement, index, replace(model, ends=ends))
         # In "a, b \ge 0" each member of the list is compared.
         members = split(left, (",",))
-        for member in [left] if has(left, (r"\dots",)) or len(members) > _MAX_LISTED else members:
+        for member in members if 1 < len(members) <= _MAX_LISTED and not has(left, (r"\dots",)) else [left]:
             step = replace(step, source=Source([*member, sign, *right], premises, quantities))
             try:
-                setting = _setting(statement, member, sign, right, quantities, scope)
+                setting = _setting(sides, member, sign, right)
             except Unreadable as error:
                 steps.append(replace(step, reason=error.reason))
                 continue
@@ -72,18 +99,11 @@ def _repeated(setting: Setting) -> Place | None:
     return next((h.place for h in setting.hypotheses if h.relation and h.relation.facts() in forms), None)
 
 
-def _setting(
-    statement: MathStatement,
-    left: list[Token],
-    sign: Token,
-    right: list[Token],
-    quantities: Quantities,
-    scope: PremiseScope,
-) -> Setting:
-    if any(_LABELS.fullmatch(spell(side)) for side in (left, right)):
+def _setting(sides: _Sides, left: list[Token], sign: Token, right: list[Token]) -> Setting:
+    quantities, scope = sides.quantities, sides.scope
+    if any(has(side[:1], "(") and _LABELS.fullmatch(spell(side)) for side in (left, right)):
         raise Unreadable("a number in brackets stands for another formula", sign)
-    reader = quantities.reader(statement.tokens, scope)
-    relation = Relation((reader.side(left, sign), reader.side(right, sign)), (COMPARISONS[sign.text],))
+    relation = sides.compare(left, sign, right)
     setting = settle(relation, scope, quantities)
     for name in sorted(relation.free | setting.relation.free):
         if other := scope.find(Kind.NO_NUMBER, name):
@@ -110,7 +130,7 @@ def _only_commutes(relation: Relation) -> bool:
     return left.op == right.op == "mul" and left.args == right.args[::-1] and all(a.op == "var" for a in left.args)
 
 
-def _ends(statement: MathStatement, quantities: Quantities, scope: PremiseScope) -> Setting | None:
+def _ends(statement: MathStatement, reader: _Sides) -> Setting | None:
     """What the chain shows, from its first side with a formula to its last."""
     sides = statement.sides
     for start in range(len(sides) - 2):
@@ -119,7 +139,7 @@ def _ends(statement: MathStatement, quantities: Quantities, scope: PremiseScope)
             continue
         sign = statement.signs[-1].said(min(signs, default="="))
         try:
-            setting = _setting(statement, sides[start], sign, sides[-1], quantities, scope)
+            setting = _setting(reader, sides[start], sign, sides[-1])
         except Unreadable:
             continue
         if not hides_constant(setting.relation) and not setting.loose(0) & {

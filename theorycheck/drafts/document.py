@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple, cast
 
@@ -72,9 +73,9 @@ class Sentence:
     depth: int = 0
     last: Place | None = None
 
-    @property
+    @cached_property
     def text(self) -> str:
-        """The words, with `$` for each formula and `#` for each reference."""
+        """The words of the finished sentence, with `$` for each formula and `#` for each reference."""
         return words_of(self.parts)
 
 

@@ -86,6 +86,9 @@ def _properties(mention: Mention) -> Iterator[Premise]:
 def _as_bounds(
     mention: Mention, is_assumed: bool, comparisons: list[int], quantities: Quantities, scope: PremiseScope
 ) -> Reading:
+    is_plain_claim = comparisons and not is_assumed and not mention.is_antecedent and not _may_recall(mention)
+    if is_plain_claim:
+        return Reading(links=comparisons)
     bounds = read_bounds(mention.statement, quantities, scope)
     if is_assumed:
         # A variable that has its value can no longer be chosen to meet a bound: it must be shown to meet it.
@@ -167,11 +170,14 @@ def _named(definition: Premise) -> str:
     return definition.subject.removesuffix("[]")
 
 
+def _may_recall(mention: Mention) -> bool:
+    is_range = not mention.formula.is_display and looks_like_condition(mention.statement)
+    return is_range and mention.is_asserted and not is_derivative(mention.statement)
+
+
 def _only_recalls(mention: Mention, bounds: list[Premise]) -> bool:
     """Whether a claim only tells the reader a range, as in "since $0 < p < 1$" or "the rate $p > 0$ is fixed"."""
-    if mention.formula.is_display or not mention.is_asserted or not looks_like_condition(mention.statement):
-        return False
-    if is_derivative(mention.statement):
+    if not _may_recall(mention):
         return False
     if mention.mood == "reason" or mention.trail.startswith(("gives", "yields")):
         return True

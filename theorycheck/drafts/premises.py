@@ -81,7 +81,8 @@ def read_bounds(statement: MathStatement, quantities: Quantities, scope: Premise
     place = place_of(statement.signs[0])
     statement = without_listed_tail(statement)
     try:
-        plain = memberships(MathStatement(with_general_term(statement.tokens)))
+        tokens = with_general_term(statement.tokens)
+        plain = memberships(statement if tokens is statement.tokens else MathStatement(tokens))
         premises = [premise for each in plain for premise in read_hypotheses(each, place, quantities, scope)]
         if not any(premise.relation and hides_constant(premise.relation) for premise in premises):
             return premises
@@ -90,7 +91,7 @@ def read_bounds(statement: MathStatement, quantities: Quantities, scope: Premise
     sign, sides = statement.signs[-1].text, statement.sides
     if sign in _NO_NUMBERS or (sign == r"\in" and _SPACES.match(spell(sides[-1]))):
         return [Premise(Kind.NO_NUMBER, name, place) for name in _listed(sides[0])]
-    names = _listed(sides[0]) if sign in _DESCRIBE_LEFT else sorted(Usage(statement.tokens).alone)
+    names = _listed(sides[0]) if sign in _DESCRIBE_LEFT else sorted(statement.usage.alone)
     return [Premise(Kind.VAGUE, name, place) for name in names]
 
 

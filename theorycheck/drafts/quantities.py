@@ -16,6 +16,7 @@ from theorycheck.drafts.source import place_of
 from theorycheck.kernel.binders import diff_conditions
 from theorycheck.kernel.numerics.derivatives import NoDerivative, expand_diff
 from theorycheck.notation.bars import pair_bars
+from theorycheck.notation.displays import MathStatement
 from theorycheck.notation.latex import Reader
 from theorycheck.notation.names import Name, mentions, read_name, read_scripts, whole_name
 from theorycheck.notation.relations_and_brackets import RELATIONS
@@ -50,6 +51,10 @@ _AVERAGES = {"E": "mean", **{"\\" + name: name for name in ("sum", "sup", "inf",
 _NONNEGATIVE = re.compile(r"(Var|var|KL|kl|D_\\?KL|TV|d_TV|diam|dist|vol|Vol|rank|\\dim)(?![A-Za-z])")
 
 
+# What each use of a definition requires, with the variables that were bound around it.
+Required = list[tuple[list[Requirement], tuple[str, ...]]]
+
+
 @dataclass(frozen=True)
 class Quantity:
     """A real number with no formula here, such as an expectation. `known` is what holds for any such quantity."""
@@ -67,11 +72,11 @@ class Quantities(Vocabulary):
         self.scope = PremiseScope()
         self.formula: Tokens = ()
         self.used: list[Premise] = []
-        # What each use of a definition requires, with the variables that were bound around it.
-        self.required: list[tuple[list[Requirement], tuple[str, ...]]] = []
+        self.required: Required = []
         self.by_name: dict[str, Quantity] = {}
         self.by_latex: dict[str, Quantity] = {}
         self.everywhere = Usage()
+        self.surveyed: dict[int, MathStatement] = {}  # By the identity of their tokens.
         self.special = {"O"}
         self.matrices: set[str] = set()
         self.shadowed: set[str] = set()
@@ -86,7 +91,8 @@ class Quantities(Vocabulary):
         """Note what a sentence shows of the author's notation."""
         statements = [part.statement for part in sentence.parts if isinstance(part, Formula) and not part.error]
         for statement in statements:
-            self.everywhere.add(statement.tokens)
+            self.everywhere.include(statement.usage)
+            self.surveyed[id(statement.tokens)] = statement
             if has(statement.signs, ("=", ":=", "=:")):
                 self.equations.update(str(name) for name in map(_lone_name, statement.sides) if name)
         self.iterates.survey(sentence)
@@ -108,7 +114,8 @@ class Quantities(Vocabulary):
     def reader(self, tokens: Tokens, scope: PremiseScope) -> Reader:
         """A reader for the parts of one formula."""
         if tokens is not self.formula:
-            self.formula, self.usage = tokens, Usage(tokens)
+            known = self.surveyed.get(id(tokens))
+            self.formula, self.usage = tokens, known.usage if known else Usage(tokens)
         self.scope, self.used, self.required = scope, [], []
         return _IterateReader(self)
 
@@ -227,9 +234,11 @@ class _IterateReader(Reader):
     vocabulary: Quantities
 
     def factor(self, cursor: Cursor) -> Expr:
+        if cursor.peek().text.isalnum() and cursor.peek(1).text not in ("^", "_", "'"):
+            return super().factor(cursor)
         ahead, quantities = Cursor(cursor.tokens, cursor.position), self.vocabulary
         name = read_name(ahead)
-        if name is None or not quantities.iterates.holds(name, quantities.scope.has_range(str(name))):
+        if name is None or not name.power or not quantities.iterates.holds(name, quantities.scope.has_range(str(name))):
             return super().factor(cursor)
         bracket = bracket_at(ahead)
         if bracket and not quantities.is_factor(name, bracket, ahead.peek(1)):

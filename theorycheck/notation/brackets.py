@@ -84,6 +84,8 @@ def _left_open(opener: Token, *following: Token) -> list[Token]:
 
 def one_line(tokens: Tokens) -> list[Token]:
     """The tokens with each break between rows or columns as a space."""
+    if not has(tokens, ROWS_AND_COLUMNS):
+        return list(tokens)
     return [
         token._replace(gap=SPACED) if index and tokens[index - 1].text in ROWS_AND_COLUMNS else token
         for index, token in enumerate(tokens)

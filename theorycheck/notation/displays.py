@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from theorycheck.notation.relations_and_brackets import COMPARISONS, RELATIONS, TEXTS
 from theorycheck.notation.tokens import SPACED, Token, Tokens, commands, has, spell, split
+from theorycheck.notation.vocabulary import Usage
 
 _OPERATORS = frozenset(("+", "-", "/", "*")) | commands("cdot wedge vee pm mp")
 _SIGNS = RELATIONS | _OPERATORS
 _LOOKAHEAD = 300
 _CONNECTIVES = commands("forall exists implies iff therefore because")
 _AFTER_FULL_STOP = _SIGNS | _CONNECTIVES | TEXTS | {"&", r"\quad", ".", ",", ";", "?"}
+_MAY_BREAK = _CONNECTIVES | TEXTS | {"&", r"\quad", r"\mathrm", *".,;:"}
 _WORDS = re.compile(
     r"and|or|for|if|then|so|where|when|whenever|with|since|as|by|but|hence|thus|provided|otherwise|iff|on|at|while"
     r"|because|therefore|using|unless|else"
@@ -51,6 +54,11 @@ class MathStatement:
         else:
             self.sides[-1].append(token)
 
+    @cached_property
+    def usage(self) -> Usage:
+        """How the finished formula uses its symbols."""
+        return Usage(self.tokens)
+
     @property
     def wants_operand(self) -> bool:
         """Whether it ends with a sign that is no script, as the star in `x^*` is."""
@@ -87,6 +95,8 @@ def _unwrapped(tokens: Tokens) -> Iterator[Token]:
 
 def _with_typed_words(row: list[Token]) -> list[Token]:
     """The row with an abbreviation such as `a.s.` as a text, if it is typed as letters after a space."""
+    if not has(row, "."):
+        return row
     for index, token in enumerate(row):
         is_spaced = index and (token.gap == SPACED or row[index - 1].text in ("&", r"\quad", ","))
         if is_spaced and (found := _TYPED_WORDS.match("".join(each.text for each in row[index : index + 6]))):
@@ -144,6 +154,9 @@ class _Display:
         doubt = self._resume(row, content)
         columns, pause, begun = 0, False, False
         for index, token in enumerate(row):
+            if begun and not pause and self.current and token.text not in _MAY_BREAK and token.gap != SPACED:
+                self.current.append(token)
+                continue
             complete = begun and self.current is not None and self.current.is_complete
             if token.text == "&":
                 columns += 1

@@ -28,6 +28,8 @@ _TAKE_EVENTS = frozenset((r"\Pr", r"\mathbb{P}", r"\mathbb{1}", r"\mathbf{1}", r
 
 def ungroup(tokens: Tokens) -> list[Token]:
     """A row of tokens, with the content of each needless group in its place. Brackets are not matched yet."""
+    if not has(tokens, ("{",)):
+        return list(tokens)
     result: list[Token] = []
     owed = Owed()
     # The latest token that is no script and no argument: `\log` in `\log_2`.

@@ -31,6 +31,7 @@ from theorycheck.syntax.parser import MAX_DEPTH, parse_decimal
 
 _LATTICE = {r"\wedge": "min", r"\vee": "max"}
 _FENCES = {r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
+_INFINITIES = {r"\infty": OO, r"+\infty": OO, r"-\infty": node("neg", OO)}
 _ROOTS = {"√": 2, "∛": 3, "∜": 4}
 _ENDS_FACTORS = PRODUCTS | {"+", "-", ""}
 
@@ -51,14 +52,14 @@ class Reader:
 
     def side(self, tokens: Tokens, near: Token) -> Expr:
         """A side of a relation or an end of a range: the only places where infinity has a meaning."""
-        infinity = {r"\infty": OO, r"+\infty": OO, r"-\infty": node("neg", OO)}.get(spell(tokens[:3]))
+        infinity = _INFINITIES.get(spell(tokens)) if has(tokens[:2], (r"\infty",)) else None
         return infinity or self.expression(tokens, near)
 
     def expression(self, tokens: Tokens, near: Token) -> Expr:
         """The meaning of all the tokens. A message about none at all is placed at `near`."""
         if not tokens:
             raise Unreadable(f"a formula is missing next to {near.text}", near)
-        for infix, op in ((r"\over", "div"), (r"\choose", "binomial")):
+        for infix, op in ((r"\over", "div"), (r"\choose", "binomial")) if has(tokens, INFIXES) else ():
             if len(parts := split(tokens, (infix,))) == 2:
                 return node(op, *(self.expression(part, tokens[len(parts[0])]) for part in parts))
         tokens = pair_bars(tokens)
@@ -208,6 +209,8 @@ class Reader:
         while cursor.peek().is_digit or (spell([cursor.peek()]) in (".", "{,}") and cursor.peek(1).is_digit):
             cursor.take()
         written = cursor.since(start)
+        if len(written) == 1:
+            return number(int(written[0].text))
         text = "".join(" " * (token.gap != TIGHT) + spell([token]) for token in written).strip().replace("{,}", " ")
         if not re.fullmatch(r"(\d*|[1-9]\d{0,2}( \d{3})+)(\.\d+)?", text):
             raise Unreadable(f"{text} is no number: write a product with \\cdot and a decimal with a point", written[0])

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from string import ascii_letters
 from typing import NamedTuple
 
 from theorycheck.notation.alphabet import ACCENTS, GREEK
 from theorycheck.notation.relations_and_brackets import TEXTS
 from theorycheck.notation.tidy import FONTS
-from theorycheck.notation.tokens import TIGHT, Cursor, Token, Tokens, Unreadable, ambiguous, spell
+from theorycheck.notation.tokens import END, TIGHT, Cursor, Token, Tokens, Unreadable, ambiguous, spell
 from theorycheck.syntax.expr import CONSTANTS
 
 _ACCENTS = {"\\" + command: suffix for suffix, command in ACCENTS.items()}
@@ -24,8 +26,9 @@ _IN_SUBSCRIPTS = {
     "^": "_sup_",
     ":": "_to_",
 }
+_UNDERSCORES = re.compile("_+")
 _UPRIGHT = (FONTS | TEXTS) - {r"\mathcal", r"\mathbb", r"\mathbf", r"\mathfrak"}
-_STARTS_OF_NAMES = _UPRIGHT | {"{", *_ACCENTS, *("\\" + letter for letter in GREEK)}
+_STARTS_OF_NAMES = _UPRIGHT | {"{", *_ACCENTS}
 
 
 class Name(NamedTuple):
@@ -38,7 +41,7 @@ class Name(NamedTuple):
     power: tuple[Token, ...] = ()
 
     def __str__(self) -> str:
-        if self.is_bare and self.stem not in CONSTANTS:
+        if not (self.accents or self.subscript or self.marks or self.stem in CONSTANTS):
             return self.stem
         name = "_".join(filter(None, (self.stem, *self.accents, _subscript(self.subscript), *self.marks)))
         return f"{name}_" if name in CONSTANTS else name  # The plain notation has taken these for constants.
@@ -47,6 +50,9 @@ class Name(NamedTuple):
     def is_bare(self) -> bool:
         """Whether it is a letter with nothing on it but perhaps an exponent."""
         return not (self.accents or self.subscript or self.marks)
+
+
+_LETTERS = {**{letter: Name(letter) for letter in ascii_letters}, **{"\\" + letter: Name(letter) for letter in GREEK}}
 
 
 def upright_word(token: Token) -> str:
@@ -62,14 +68,36 @@ def upright_word(token: Token) -> str:
 
 def read_name(cursor: Cursor) -> Name | None:
     """Pass a symbol with all its scripts, or pass nothing if none starts here."""
-    start = cursor.position
-    if not ((first := cursor.peek()).is_letter or first.text in _STARTS_OF_NAMES):
+    start, first = cursor.position, cursor.peek().text
+    if first in _LETTERS:
+        cursor.position += 1
+        return read_scripts(cursor, _LETTERS[first])
+    if first not in _STARTS_OF_NAMES:
         return None
     name = _base(cursor)
     if name is None:
         cursor.position = start
         return None
     return read_scripts(cursor, name)
+
+
+def names_in(tokens: Tokens) -> Iterator[tuple[Name, Token]]:
+    """Each symbol outside subscripts and texts, with the token after it. A row is given up at one that is malformed."""
+    cursor, end = Cursor(tokens), len(tokens)
+    while cursor.position < end:
+        token = tokens[cursor.position]
+        try:
+            name = read_name(cursor) if token.text in _LETTERS or token.text in _STARTS_OF_NAMES else None
+        except Unreadable:
+            return
+        if name is None:
+            cursor.position += 1
+            inner = () if token.text in TEXTS else token.inner
+        else:
+            yield name, tokens[cursor.position] if cursor.position < end else END
+            inner = name.power
+        if inner:
+            yield from names_in(inner)
 
 
 def whole_name(tokens: Tokens) -> Name | None:
@@ -104,7 +132,7 @@ def read_scripts(cursor: Cursor, name: Name) -> Name:
         if token.text == "_":
             if name.subscript:
                 raise Unreadable("a symbol has two subscripts", token)
-            name = name._replace(subscript=tuple(script))
+            name = Name(name.stem, name.accents, tuple(script), name.marks, name.power)
             continue
         if spell(script) in SIGN_MARKS:
             name = name._replace(marks=(*name.marks, SIGN_MARKS[spell(script)]))
@@ -116,7 +144,7 @@ def read_scripts(cursor: Cursor, name: Name) -> Name:
             first, second = spell(name.power), spell(script)
             written = [token.said(name.stem), token, token.holding("{", name.power), token, token.holding("{", script)]
             raise ambiguous(written, f"({name.stem}^{{{first}}})^{{{second}}}", f"{name.stem}^{{{first}^{{{second}}}}}")
-        name = name._replace(power=tuple(script) or name.power)
+        name = Name(name.stem, name.accents, name.subscript, name.marks, tuple(script) or name.power)
     return name
 
 
@@ -146,10 +174,13 @@ def read_script(cursor: Cursor, sign: Token) -> Tokens:
 
 
 def _subscript(tokens: Tokens) -> str:
-    return re.sub("_+", "_", "".join(map(_part, tokens))).strip("_")
+    text = "".join(map(_part, tokens))
+    return _UNDERSCORES.sub("_", text).strip("_") if "_" in text else text
 
 
 def _part(token: Token) -> str:
+    if token.text in _LETTERS:
+        return _LETTERS[token.text].stem
     if token.text in _IN_SUBSCRIPTS or token.text in _MARKS:
         return _IN_SUBSCRIPTS.get(token.text) or f"_{_MARKS[token.text]}_"
     inner = "".join(map(_part, token.inner))
@@ -165,8 +196,8 @@ def mentions(tokens: Tokens) -> set[str]:
     """The letters, Latin and Greek, that the tokens hold anywhere outside words."""
     found: set[str] = set()
     for token in tokens:
-        if token.is_letter or token.text[1:] in GREEK:
-            found.add(token.text.lstrip("\\"))
-        elif token.text not in _UPRIGHT or len(token.inner) == 1:
+        if token.text in _LETTERS:
+            found.add(_LETTERS[token.text].stem)
+        elif token.inner and (token.text not in _UPRIGHT or len(token.inner) == 1):
             found |= mentions(token.inner)
     return found

@@ -98,6 +98,8 @@ def _unbraced(token: Token) -> Token:
 
 def _typed_word(cursor: Cursor) -> Name | None:
     """Pass letters that spell a word, which TeX would set as a product."""
+    if not cursor.peek(1).is_letter:
+        return None
     if cursor.position and cursor.tokens[cursor.position - 1].is_letter and not cursor.peek().gap:
         return None
     ahead = Cursor(cursor.tokens, cursor.position)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import accumulate
+from string import ascii_letters, digits
 
 from theorycheck.notation.alphabet import GREEK
 from theorycheck.notation.brackets import check_depth, matched, with_intervals
@@ -95,6 +96,8 @@ _PAIRS = {
     **{(r"\not", sign): rf"\n{word}" for sign, word in _DENIED.items()},
     (r"\mid", r"\mid"): r"\|",
 }
+# These mean themselves, whatever stands beside them.
+_PLAIN = frozenset((*ascii_letters, *digits, *"+-()[],/'", *("\\" + letter for letter in GREEK)))
 _SPACES = commands(", ; : > thinspace medspace thickspace enspace enskip") | {"~", "\\ "}
 _MATH_SHIFTS = {"$", "$$"} | commands("[ ] ( )")
 _PUNCTUATION = ("", ",", ";", ".")
@@ -147,6 +150,9 @@ def _nest(tokens: Tokens) -> list[Token]:
     current: list[Token] = []
     while cursor:
         token = cursor.take()
+        if token.text not in ("{", "}") and not token.text.startswith((r"\begin", r"\end")):
+            current.append(token)
+            continue
         if token.text in (r"\begin", r"\end"):
             token = token.said(f"{token.text}{{{environment_name(cursor)}}}")
             _pass_layout(token, cursor)
@@ -199,17 +205,26 @@ def flatten(tokens: Tokens) -> Iterator[Token]:
 
 
 def _clean(tokens: Tokens) -> list[Token]:
+    if all(token.text in _PLAIN for token in tokens):
+        return list(tokens)
     cursor, gap = Cursor(_checked_infixes(_without_guards(tokens))), TIGHT
     meant: list[Token] = []
     while cursor:
         first = cursor.peek()
+        if first.text in _PLAIN and first.gap >= gap:
+            meant.append(cursor.take())
+            gap = TIGHT
+            continue
         gap = max(gap, SPACED if first.text in _SPACES else first.gap)
         for token in _meaning(cursor) or _misplaced(first, meant, cursor):
             meant.append(token if token.gap >= gap else token._replace(gap=gap))
             gap = TIGHT
     result: list[Token] = []
     for token in ungroup(meant):
-        _append(result, token)
+        if token.text in _PLAIN:
+            result.append(token)
+        else:
+            _append(result, token)
     return result
 
 
@@ -286,7 +301,7 @@ def _are_one_word(first: Token, second: Token) -> bool:
 def _meaning(cursor: Cursor) -> list[Token]:
     """Pass one token with its arguments, and give what they amount to."""
     token = cursor.take()
-    if token.text.isalnum():
+    if token.text in _PLAIN:
         return [token]
     text = _SYNONYMS.get(token.text, token.text)
     if text == r"\begin{subarray}":

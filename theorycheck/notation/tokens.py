@@ -30,11 +30,11 @@ class Token(NamedTuple):
 
     def said(self, text: str) -> Token:
         """Another token in the same place."""
-        return Token(text, self.offset, self.line, self.file, self.gap)
+        return tuple.__new__(Token, (text, *self[1:5], (), ""))
 
     def holding(self, text: str, inner: Iterable[Token], close: str = "}") -> Token:
         """A group in the same place."""
-        return Token(text, self.offset, self.line, self.file, self.gap, tuple(inner), close)
+        return tuple.__new__(Token, (text, *self[1:5], tuple(inner), close))
 
     def fault(self, reason: str) -> Token:
         """A token that no formula can hold, so that only the formula around it is lost."""
@@ -133,6 +133,8 @@ def walk(tokens: Tokens) -> Iterator[Token]:
 
 def spell(tokens: Tokens) -> str:
     """The tokens as LaTeX, with no needless blank."""
+    if len(tokens) == 1 and not tokens[0].close:
+        return tokens[0].text
     text, is_command = "", False
     for token in tokens:
         word = token.text
@@ -178,10 +180,10 @@ class Cursor:
 
     def peek(self, ahead: int = 0) -> Token:
         """The next token or a later one; past the end, an empty token placed at the last."""
-        index = self.position + ahead
-        if index < len(self.tokens):
-            return self.tokens[index]
-        return self.tokens[-1].said("") if self.tokens else END
+        try:
+            return self.tokens[self.position + ahead]
+        except IndexError:
+            return self.tokens[-1].said("") if self.tokens else END
 
     def take(self) -> Token:
         """Pass the next token."""
@@ -192,7 +194,10 @@ class Cursor:
 
     def accept(self, *texts: str) -> Token | None:
         """Pass the next token if it is one of these."""
-        return self.take() if self.peek().text in texts else None
+        if self.position < len(self.tokens) and (token := self.tokens[self.position]).text in texts:
+            self.position += 1
+            return token
+        return None
 
     def argument(self) -> Tokens:
         """Pass one argument of a command: what braces hold, or else one token."""

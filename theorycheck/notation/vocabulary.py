@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from theorycheck.notation.names import SIGN_MARKS, Name, read_name, whole_name
-from theorycheck.notation.relations_and_brackets import RELATIONS, TEXTS
+from theorycheck.notation.names import SIGN_MARKS, Name, names_in, read_name, whole_name
+from theorycheck.notation.relations_and_brackets import RELATIONS
 from theorycheck.notation.tokens import SPACED, Cursor, Token, Tokens, Unreadable, ambiguous, has, spell, split, walk
 from theorycheck.syntax.expr import E, Expr, node, var
 
@@ -28,6 +28,7 @@ class Usage:
     """How some formulas use each symbol: alone, as a number is used, or before a bracket."""
 
     def __init__(self, tokens: Tokens = ()) -> None:
+        self.names: list[Name] = []
         self.alone: set[str] = set()
         self.functions: set[str] = set()
         self.arguments: defaultdict[str, set[str]] = defaultdict(set)
@@ -35,27 +36,28 @@ class Usage:
 
     def add(self, tokens: Tokens) -> None:
         """Take one more formula into account."""
-        cursor = Cursor(tokens)
-        with suppress(Unreadable):
-            while cursor:
-                if (name := read_name(cursor)) is None:
-                    if (token := cursor.take()).inner and token.text not in TEXTS:
-                        self.add(token.inner)
-                    continue
-                if name.power:
-                    self.add(name.power)
-                bracket = bracket_at(cursor)
-                if bracket is None:
-                    self.alone.add(str(name))
-                    continue
-                self.arguments[str(name)].add(spell(bracket.inner))
+        for name, after in names_in(tokens):
+            self.names.append(name)
+            if (bracket := _as_bracket(after)) is None:
+                self.alone.add(str(name))
+                continue
+            self.arguments[str(name)].add(spell(bracket.inner))
+            with suppress(Unreadable):
                 if _is_argument_list(bracket.inner):
                     self.functions.add(str(name))
+
+    def include(self, other: Usage) -> None:
+        """Take over which symbols other formulas use alone, and which as functions."""
+        self.alone |= other.alone
+        self.functions |= other.functions
 
 
 def bracket_at(cursor: Cursor) -> Token | None:
     """The bracket that comes next, with any braces around it removed."""
-    token = cursor.peek()
+    return _as_bracket(cursor.peek())
+
+
+def _as_bracket(token: Token) -> Token | None:
     while token.text == "{" and len(token.inner) == 1:
         token = token.inner[0]
     return token if token.text in BRACKETS else None
