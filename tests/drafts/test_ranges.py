@@ -35,6 +35,15 @@ def hypotheses(draft):
         (r"For any positive $c$, $b\le a$.", []),
         (r"We have $b\le a$ for $a<1$, and $b\le 2a$ for $a>2$.", []),
         (r"Then \begin{align}b&\le a&&\text{if }a<1,\\b&\le2a&&\text{if }a>2.\end{align}", []),
+        (r"Assume $a\ge2b$. Then $R\le a$. If instead $a<b$, then $R\le2a$.", []),
+        (r"Suppose that $a>2$ and $b>0$, or that $a<1$ and $b<0$. Then $R\le a$.", []),
+        (r"Let $a<2$ in the first setting and $a\ge2$ in the second. Then $R\le a$.", []),
+        (r"Let $a>0$. Then $R\le a$, and $R\ge a/2$ provided that $a>3$.", ["a > 0"]),
+        (r"For any $a>0$ and any $n\ge1$, $b\le a$, $S\le1$.", ["a > 0"]),
+        (r"Given $a>0$, the method returns a point $x$ satisfying $b\le a$.", ["a > 0"]),
+        (r"Given $a>0$, one can construct $x$ with \[ b\le a. \]", ["a > 0"]),
+        (r"Any method with $a>0$ suffers $b\ge a$.", ["a > 0"]),
+        (r"Descent with $a>0$ reaches the level $b\le a$.", ["a > 0"]),
         (r"Assume one of the following: (a) $a<1$; (b) $a>2$.", []),
     ],
 )
@@ -80,3 +89,27 @@ def test_letter_that_a_proof_takes_over_loses_its_value_from_the_text(draft):
 def test_derivative_is_not_integrated_where_its_function_has_no_value(judged):
     found = judged(r"Let $g(u)=\log u$. So \[ \int_{-2}^{-1}g'(u)du=-\log2. \]")
     assert found.findings[-1].kind != "proved"
+
+
+def test_proof_takes_neither_of_two_values_that_its_statement_tries(draft):
+    statement = r"With $a=1/b$, we have $R\le b$. With $a=2/b$, we have $R\le2b$."
+    found = draft(rf"\begin{{lemma}}{statement}\end{{lemma}}\begin{{proof}} So $a<2a$.\end{{proof}}")
+    assert not found.steps[-1].setting.definitions
+
+
+def test_value_that_singles_out_some_terms_is_not_kept(draft):
+    found = draft(r"\begin{proof} We drop the terms with $v=x$. So \[ v<2x. \]\end{proof}")
+    assert not found.steps[-1].setting.definitions
+
+
+def test_what_a_subsection_assumes_lasts_through_the_next_one_only(draft):
+    later = r"\subsection{More} So $a+b<2a$." * 2
+    found = draft(rf"\section{{Uses}} Let $b>0$. \subsection{{First}} Let $a>8$. {later}")
+    assert [sorted(map(str, step.setting.hypotheses)) for step in found.steps] == [["a > 8", "b > 0"], ["b > 0"]]
+
+
+def test_borrowed_hypotheses_are_kept_once(draft):
+    lemma = r"\begin{lemma}\label{one} Let $v$ be a vector.\end{lemma}"
+    found = draft(lemma + r"Let all be as in Lemma~\ref{one}. " * 3 + "So $a<2a$.")
+    premises = found.steps[-1].source.premises
+    assert len(premises) == len(set(premises))

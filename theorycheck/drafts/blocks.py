@@ -80,6 +80,8 @@ class Block:
     branch: Branch = field(default_factory=Branch)
     # The conditions of each conclusion of a statement so far.
     conclusions: list[list[Premise]] = field(default_factory=list)
+    # The symbols of which a statement says one thing for one conclusion, and another for the next.
+    by_cases: set[str] = field(default_factory=set)
     frames: list[_Frame] = field(default_factory=list)
 
     @property
@@ -116,7 +118,7 @@ class Block:
     def assume_throughout(self, premises: list[Premise]) -> None:
         """Take premises in to the end of the block, and let them displace nothing."""
         for scope in (self.scope, *(frame.outer for frame in self.frames)):
-            scope.firm += premises
+            scope.firm += [premise for premise in premises if premise not in scope.firm]
 
     def close(self, extents: Container[Extent], is_certain: bool = False) -> list[Premise]:
         """End the parts of these kinds in the present item, and give the premises that opened the outermost.
@@ -165,9 +167,14 @@ class Block:
         scope = self.scope.copy()
         claimed = (premise for premise in scope.firm if premise.is_claimed and premise.origin is Origin.STATEMENT)
         scope.fade([premise for premise in claimed if premise not in namings])
+        scope.fade(
+            [p for p in scope.firm if p.relation and p.origin is Origin.STATEMENT and p.subject in self.by_cases]
+        )
         scope.faded += [premise for premise in scope.lapsed if premise.origin is Origin.STATEMENT]
         scope.lapsed = [premise for premise in scope.lapsed if premise.origin is not Origin.STATEMENT]
         for premise in self.conclusions[0] if self.conclusions else ():
-            if all(premise.says in [other.says for other in others] for others in self.conclusions):
+            if not premise.is_claimed and all(
+                premise.says in [other.says for other in others] for others in self.conclusions
+            ):
                 scope.add(replace(premise, origin=Origin.STATEMENT))
         return scope

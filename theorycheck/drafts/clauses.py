@@ -40,6 +40,7 @@ _REMARK_AFTER = re.compile(r"(to (see|check|show)|shows?)\b.*\b(sharp|tight|opti
 _TURN = re.compile(
     r"(\b(and|but|while|whereas|otherwise|so|hence|thus|therefore|then|that)|;) (.* )?(if|for|when|case)\b|^;"
 )
+_OTHERWISE = re.compile(r"(?<!\( )(?<!as )(?<!since )(?<!because )\b(otherwise|else)\b")
 _GIVES_REASON = re.compile(r"since|because|us(e|ing)|\bas$|by|from")
 _CONSEQUENCE = re.compile(r"\b(so|hence|thus|therefore|which|impl\w+|gives|yields|particular)\b")
 
@@ -72,7 +73,7 @@ class _Clauses:
         is_reason = claim.mood == "reason" and _GIVES_REASON.search(claim.lead)
         is_apart = self.bridge or is_reason or _CONSEQUENCE.search(claim.lead)
         self.targets = [claim] if is_apart else [*self.targets, claim]
-        if re.search(r"\b(otherwise|else)\b", claim.lead) or claim.trail.startswith("otherwise"):
+        if _OTHERWISE.search(claim.lead) or claim.trail.startswith("otherwise"):
             claim.excluded = self.claims[-1].conditions if self.claims else self.leading
             self.leading = []
         claim.conditions, self.bridge = list(self.leading), ""
@@ -111,6 +112,8 @@ class _Clauses:
         """A symbol that "where" explains is explained for the whole sentence."""
         explains = mention.role is Role.ASSUMPTION and "where" in self.bridge
         targets = self.claims if explains else self.targets
+        if mention.is_supposed and targets[-1].lead.startswith((", and", ", but", ", while")):
+            targets = targets[-1:]
         self.order.insert(self.order.index(targets[0]), mention)
         for claim in self.claims:
             (claim.conditions if claim in targets else claim.hints).append(mention)

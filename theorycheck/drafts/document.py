@@ -354,16 +354,13 @@ class _EventReader:
     def _statement(self, statement: MathStatement, is_shown: bool, is_first: bool) -> None:
         parts = self.sentence.parts
         before = next((part for part in reversed(parts) if part != ","), None)
-        if isinstance(before, Formula) and before.is_display and not before.error:
-            if (
-                parts[-1] is before
-                and (is_first or not statement.sides[0])
-                and (whole := joined(before.statement, statement))
-            ):
+        if isinstance(before, Formula) and before.is_display and not before.error and parts[-1] is before:
+            whole = joined(before.statement, statement) if is_first or not statement.sides[0] else None
+            if whole:
                 parts[-1] = Formula(whole, is_display=True)
                 return
-            if not is_first and qualifies(statement, before.statement):
-                parts.append("for")
+        if isinstance(before, Formula) and not is_first and qualifies(statement, before.statement):
+            parts.append("for")
         if is_shown and (is_first or not statement.sides[0]) and (latest := self._latest_display()):
             statement = continued(*latest, statement) or statement
         is_shown &= is_first or not is_short(statement)

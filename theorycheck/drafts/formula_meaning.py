@@ -21,9 +21,6 @@ _CHOOSING = re.compile("choos|tak|pick|select|set")
 _UNIVERSAL = re.compile(r"\b(all|any|every|each|arbitrary)( \w+){0,3}$")
 # An equation that is the subject of its sentence names a thing: "the function $f(x) = x \log x$ is convex".
 _NAMES_BEFORE = re.compile(r"\b(function|map|mapping|sequence|rate|size|parameter|choice|constant|quantity)s?$")
-_PRODUCED = re.compile(
-    r"\b(outputs|returns|finds|produces|admits)( \w+){0,3}$|\b(stops|halts|terminates|ends) (with|at)( \w+){0,3}$"
-)
 _NAMES_AFTER = re.compile(r"(is|are|has|satisfies|gives|yields)\b")
 
 
@@ -156,7 +153,7 @@ def _described(premise: Premise, mention: Mention, is_assumed: bool) -> Premise:
     is_explicit = mention.role is Role.ASSUMPTION or has(mention.statement.signs, (":=", "=:"))
     is_inferred = premise.value is not None and not is_explicit
     is_naming = _NAMES_BEFORE.search(mention.lead) or _NAMES_AFTER.match(mention.trail)
-    is_result = mention.mood == "exists" or bool(_PRODUCED.search(mention.lead))
+    is_result = mention.mood == "exists" or mention.is_result
     return replace(
         premise,
         declares=premise.declares or mention.cue in _DECLARING,

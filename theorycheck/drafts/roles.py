@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import pairwise
 
 from theorycheck.drafts.document import Formula, Reference, Sentence, words_of
-from theorycheck.drafts.formula_forms import is_derivative, is_range, looks_like_condition
+from theorycheck.drafts.formula_forms import as_chain, is_derivative, is_range, looks_like_condition, qualifies
 from theorycheck.notation.displays import MathStatement
+from theorycheck.notation.names import mentions
 from theorycheck.notation.relations_and_brackets import COMPARISONS
-from theorycheck.notation.tokens import has, spell
+from theorycheck.notation.tokens import has, spell, walk
 from theorycheck.notation.vocabulary import defined_name
 
 
@@ -26,6 +28,7 @@ class Role(Enum):
 IN_BRANCH = "branch"
 _CONSTRAINT = "subject to"
 _ORDERS = "let|fix|assume[sd]?|suppose|consider|take|choose|pick|select|set|put|defined?|write|denote|abbreviate"
+_ACHIEVES = "attains?|achieves?|enjoys?|suffers?|incurs?|obeys?"
 _CUE = re.compile(
     rf"\b(?:(?P<order>defined (?:by|as)|(?<!the )(?<!a )(?!(?<=can )write)(?:{_ORDERS})"
     r"|throughout|wlog|w l o g|generality|restrict|introduce)"
@@ -43,11 +46,12 @@ _CUE = re.compile(
     r"|(?P<claim>then|ha(?:ve|s)|gets?|obtain\w*|giv(?:es?|ing)|yield\w*|impl(?:y|ies|ying)|hence|thus|therefore"
     r"|so|follows?|shows?|conclude|deduce|holds?|note|notice|observe|know|see|find|becomes?|reads?|prove[sn]?|claim"
     r"|check|verify|consequently|moreover|furthermore|ensur\w+|guarantee\w*|leads?|means|satisf(?:ies|y)|i e|that is"
-    r"|at most|at least|bounded|equals?|is|are|iff|given by|can write|written|in (?:which|this|that) case))\b"
+    r"|at most|at least|bounded|equals?|is|are|iff|given by|can write|written"
+    rf"|{_ACHIEVES}|in (?:which|this|that) case))\b"
 )
 # These words also describe what is being assumed: "let X be a variable that has ...".
 _DESCRIPTIVE = re.compile(
-    r"ha(ve|s)|satisf(ies|y)|holds?|is|are|at most|at least|bounded|equals?|that is|i e|fact|given by"
+    r"ha(ve|s)|satisf(ies|y)|holds?|is|are|at most|at least|bounded|equals?|that is|i e|fact|given by|" + _ACHIEVES
 )
 _MAIN_CLAUSE = re.compile(
     r"[,:](?! (where|and|so|which|since|because|as|with|for|if|but|hence|while|by)\b)"
@@ -66,6 +70,8 @@ _CONDITIONED = re.compile(
 _CHOOSES = re.compile(r"\b(choos|pick|tak|select|set|fix|let)\w*( \w+){0,3}$")
 _SO_THAT = re.compile(r"^((?:be chosen |sufficiently \w+ |\w+ enough )?)(?:so that|(?<=enough )that)$")
 _TWO_WORDS = re.compile(r"if (, )?and only if|\bnon (?=negative|positive|zero)")
+_ON_INTERVAL = re.compile(r"(, )?(which )?(holds |(is )?(true|valid) )?on( the (interval|range))?")
+_VERB_FIRST = re.compile(r"(?!and\b|or\b|but\b|[()])(\w+ ){0,2}(\w{3,}s|will|must|can)\b")
 _CASE_LABEL = re.compile(r"(sub)?case( \(?( ?\w{1,3}){1,2}( \))?)?( [:,(])?")
 _EXISTS = re.compile(r"\bthere (exists?|is|are)\b")
 # "Assume that for all $t$ we have ..." claims nothing.
@@ -108,6 +114,8 @@ class Mention:
     # Whether it names a value in passing, as in "with equality at $x = 1$".
     is_remark: bool = False
     serves_reason: bool = False
+    # Whether it describes what a method gives, as in "it returns an $x$ with $f(x) \le 1$".
+    is_result: bool = False
     # Whether the text has yet to show it.
     is_goal: bool = False
 
@@ -167,6 +175,8 @@ def understand(sentence: Sentence, mood: str) -> list[Mention]:
 def _settled_by_words(sentence: Sentence, found: list[Mention], index: int) -> tuple[Role, str, str] | None:
     """The role, the mood and the cue of a formula that its words keep from being a claim, whatever its form."""
     mention = found[index]
+    if mention.role is Role.CONDITION and mention.mood == "weak" and _CONDITIONED.search(mention.lead):
+        return Role.CONDITION, "strong", "if"
     if mention.role is not Role.CLAIM or not mention.statement.signs:
         return None
     if mention.is_defining:
@@ -228,7 +238,23 @@ def _mentions(sentence: Sentence) -> list[Mention]:
         # "Choose $x$ so that" asks for what follows, and "let $x = 2$, so that" claims it.
         if not has(formula.statement.signs, ("=", ":=")) and _CHOOSES.search(words[index - 1]):
             words[index] = _SO_THAT.sub(r"\1such that", words[index])
+    for index, (before, formula) in enumerate(pairwise(formulas), 1):
+        if range_ := _range_after(before.statement, words[index], formula.statement):
+            words[index], formulas[index] = "for", formula._replace(statement=range_)
     return [Mention(formula, words[index], words[index + 1]) for index, formula in enumerate(formulas)]
+
+
+def _range_after(claim: MathStatement, words: str, after: MathStatement) -> MathStatement | None:
+    """The range that follows an inequality in brackets, or as in "on $[0, 1]$" if it has only one letter."""
+    if words == "(":
+        return after if qualifies(after, claim) else None
+    if not _ON_INTERVAL.fullmatch(words) or after.signs or has(claim.signs, ("=", ":=")):
+        return None
+    letters = {token.text for token in walk(claim.tokens) if not token.inner and mentions([token]) - {"e"}}
+    if len(letters) != 1 or not has(after.tokens, "([") or mentions(after.tokens):
+        return None
+    sign = after.tokens[0].said(r"\in")
+    return as_chain(MathStatement([sign.said(*letters), sign, *after.tokens]))
 
 
 def _as_one_word(words: re.Match[str]) -> str:
@@ -321,7 +347,12 @@ def _breaks_off_near_cue(mention: Mention, mood: str, distance: str) -> bool:
 
 def _breaks_off_in_words(found: list[Mention], index: int) -> bool:
     follows_claim = any(other.is_claim for other in found[:index])
-    return not looks_like_condition(found[index].statement) and (follows_claim or not _leads_on(found[index:]))
+    mention = found[index]
+    if not looks_like_condition(mention.statement):
+        return follows_claim or not _leads_on(found[index:])
+    # A sentence that has claimed nothing so far ends with its claim, whatever its verb.
+    is_last = bool(re.fullmatch(r"|(, )?(where|with probability)\b.*", mention.trail))
+    return is_last and not follows_claim and bool(_VERB_FIRST.match(mention.lead))
 
 
 def _breaks_off_after_pause(found: list[Mention], index: int) -> bool:
@@ -329,6 +360,9 @@ def _breaks_off_after_pause(found: list[Mention], index: int) -> bool:
     if not looks_like_condition(mention.statement):
         return True
     follows_claim = any(other.is_claim for other in found[:index])
+    closes_list = index and found[index - 1].lead.startswith(("and", ", and")) and mention.lead == ","
+    if closes_list and not follows_claim and all(other.trail in ("", ",", ", and") for other in found[index:]):
+        return True
     if mention.formula.is_display and not has(mention.statement.signs, (":=",)):
         return not (follows_claim and found[index - 1].formula.is_display)
     return not (follows_claim or _leads_on(found[index:]) or "case" in mention.lead)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from theorycheck.drafts import turns
@@ -37,6 +37,8 @@ _FOLLOWS = re.compile(r"(in particular|consequently|hence|thus|therefore|as a (r
 # What stands before these words is concluded without the condition after them.
 _ADDS_CONDITIONAL = re.compile(r"^[^$]*\b(is|are)\b[^$]*(\band|\bbut|;) (if|when)\b")
 _LEADS_WITH_IF = re.compile(r"(?!.*\b(say|call|called)\b)([\w,()#]+ ){0,6}(if|when|whenever|provided|once|as|case)\b")
+_MOVES_ON = re.compile(r";|^(, )?(and|but) (since|because|as|using|by)\b|\b(so|hence|thus|then|therefore|if|when)\b")
+_INSTEAD = re.compile(r"\b(instead|on the other hand|conversely|alternatively|in contrast|otherwise)\b")
 _BRANCHING = re.compile(r"\b(if|when|otherwise)\b")
 
 
@@ -75,6 +77,7 @@ class _Sentence:
         add_properties(found)
         self.as_written, self.mentions = found, arrange(found)
         self.opens_part = sentence.opens_item and not is_premise
+        self.follows_conclusion = bool(block.conclusions)
         self.has_claim = any(mention.is_claim for mention in found)
         is_standing = block.origin is Origin.TEXT and (block.is_standing or _STANDING.search(self.text))
         self.origin = Origin.STANDING if is_standing else block.origin
@@ -90,10 +93,21 @@ class _Sentence:
         for mention, (reading, scope) in zip(self.mentions, claims, strict=True):
             for hint in mention.hints:
                 scope.faded += _guesses(hint, [*self.local[hint], *self.others[hint]])
+            _suppose(self._premises_of(self._reasons_after(mention)), scope)
             listing.add(mention, reading, scope, self.block, caveat)
         self._note_conclusion_in_words()
         self._remember_branch()
         self._remember_ranges()
+
+    def _reasons_after(self, claim: Mention) -> Iterator[Mention]:
+        """The ranges that are recalled for a claim after it, as in "..., since $x \\le 1$". No value reaches back."""
+        later = self.as_written[self.as_written.index(claim) + 1 :] if claim.is_claim and claim.mood != "reason" else []
+        for mention in later:
+            if _MOVES_ON.search(mention.lead) or (mention.is_claim and mention.mood != "reason"):
+                return
+            is_range = all(premise.kind is not Kind.DEFINITION for premise in self.local[mention])
+            if mention.mood == "reason" and is_range and not mention.conditions and not mention.is_antecedent:
+                yield mention
 
     def _conditions(self, mention: Mention) -> list[Premise]:
         recalled = [other for other in self.mentions[: self.mentions.index(mention)] if other.is_claim]
@@ -148,7 +162,8 @@ class _Sentence:
             premise = Premise(Kind.VAGUE, premise.subject, premise.place, sentence=premise.sentence)
         lasting = replace(premise, origin=self.origin)
         extent = extent_of(lasting, mention, block, self.has_claim)
-        is_split = mention.role is Role.CONDITION and any(excludes(old, premise) for old in block.scope.firm)
+        is_split = any(excludes(old, premise) and self._may_part(old, mention) for old in block.scope.firm)
+        self._note_other_case(premise, mention)
         if block.origin is Origin.STATEMENT and (is_split or extent is Extent.CASE):
             # What it excludes was then only the first case of the statement.
             for scope in (block.scope, block.outermost):
@@ -158,6 +173,23 @@ class _Sentence:
             return
         self.others[mention].append(premise)
         block.assume(lasting, extent)
+
+    def _may_part(self, old: Premise, mention: Mention) -> bool:
+        """Whether a formula that contradicts an earlier premise may be another case, and no slip."""
+        is_in_other_words = old.sentence == self.block.sentence and len(mention.lead.split()) > 2
+        return mention.role is Role.CONDITION or is_in_other_words
+
+    def _note_other_case(self, premise: Premise, mention: Mention) -> None:
+        """After a conclusion, a second value or "if instead" shows that what was said of a symbol was for one case."""
+        block = self.block
+        if block.origin is not Origin.STATEMENT or not self.follows_conclusion or mention.is_claim:
+            return
+        earlier = [old for old in block.outermost.firm if old.origin is Origin.STATEMENT and old.relation]
+        earlier = [old for old in earlier if old.subject == premise.subject and old.sentence < block.sentence]
+        is_second_value = premise.kind is Kind.DEFINITION and any(old.kind is premise.kind for old in earlier)
+        if earlier and premise.relation and (is_second_value or _INSTEAD.search(self.text)):
+            block.by_cases.add(premise.subject)
+            block.scope.fade(earlier)
 
     def _note_conclusion_in_words(self) -> None:
         """Count "Then the map is convex" and "If $a > 1$, it is convex" as conclusions of a statement."""

@@ -79,6 +79,21 @@ _OPENS_ALTERNATIVES = re.compile(
     r"\b(one of the(se| following| below| next| two| three)|(two|three|four|following) (cases|events|possibilities))\b"
     r"(?!.*\b(have|get|obtain|so|hence|thus|if|when|for)\b)"
 )
+_LEFT_OUT = (
+    r"(up ?to|ignoring|neglecting|omitting|hiding|suppressing|modulo)( \w+){0,4} (constant|factor|term|sign)s?\b"
+)
+_LOOSE_BEFORE = re.compile(rf"\b({_LEFT_OUT}|heuristically|informally|roughly speaking)( ,)?( \w+){{0,4}}( [,:])?$")
+_LOOSE_AFTER = re.compile(
+    rf"([,(] )?({_LEFT_OUT}|mod(ulo)?\b|approximately|roughly|in (distribution|law)\b"
+    r"|(plus )?(lower|higher) ?order terms)"
+)
+_CONGRUENCE = re.compile(r"\\p?mod(?![a-z])|\(\\(operatorname|mathrm|text)\{mod")
+_LEAVES_BRANCH = re.compile(r"\b(trivial\w*|nothing|obvious|done|holds)\b.*\b(so|hence|thus|therefore)\b.*\bassume")
+_PRODUCED = re.compile(
+    r"\b(outputs|returns|finds|produces|admits|computes|constructs|can (construct|find|compute))"
+    r"(( \w+){0,3}|( [\w$]+){0,5} (satisfying|such that|with|for which))$"
+    r"|\b(stops|halts|terminates|ends) (with|at)( \w+){0,3}$"
+)
 _ITEM_LABEL = re.compile(r" ?\( ([a-e]|i+|iv|\d) \)$")
 
 
@@ -91,7 +106,10 @@ def add_stances(found: Sequence[Mention], previous: Mention | None) -> None:
         goes_on = is_among_alternatives and lead.strip(",; ") in ("", "and", "or")
         is_among_alternatives = goes_on or bool(_OPENS_ALTERNATIVES.search(lead))
         mention.is_goal = bool(_GOAL.search(lead))
-        if is_among_alternatives and not mention.is_derivation:
+        is_also_result = before is not None and before.is_result and mention.continues_list
+        words = " $ ".join(other.lead for other in found[max(0, index - 1) : index + 1])
+        mention.is_result = is_also_result or bool(_PRODUCED.search(words))
+        if (is_among_alternatives and not mention.is_derivation) or _is_loose(mention):
             mention.is_asserted = False
         elif mention.role is not Role.CLAIM:
             mention.is_asserted = _is_made(mention, lead, before)
@@ -101,8 +119,15 @@ def add_stances(found: Sequence[Mention], previous: Mention | None) -> None:
             mention.is_asserted = mention.is_derivation or (holds and not _is_named_after(mention))
         else:
             mention.is_asserted = _is_claimed(mention, lead, before)
+    _mark_first_alternatives(found)
     _mark_branches(found)
     _mark_antecedents(found)
+
+
+def _is_loose(mention: Mention) -> bool:
+    """Whether it is claimed only in a wider sense than its signs say."""
+    is_marked = _LOOSE_AFTER.match(mention.trail) or _LOOSE_BEFORE.search(mention.lead)
+    return mention.is_claim and bool(is_marked or _CONGRUENCE.search(spell(mention.statement.sides[-1][-3:])))
 
 
 def _restated(lead: str, earlier: Sequence[Mention], previous: Mention | None) -> Mention | None:
@@ -156,10 +181,20 @@ def _is_derived(mention: Mention) -> bool:
     return mention.formula.is_display and bool(_OBTAINED.search(mention.lead))
 
 
+def _mark_first_alternatives(found: Sequence[Mention]) -> None:
+    """In "suppose that $A$ and $B$, or that $C$" neither $A$ nor $B$ is assumed."""
+    is_before_or = False
+    for mention, after in reversed(list(pairwise(found))):
+        is_before_or = after.lead in (", or", ", or that", "or that") or (is_before_or and after.continues_list)
+        if is_before_or and Role.CLAIM not in (mention.role, after.role):
+            mention.is_asserted = False
+
+
 def _mark_branches(found: Sequence[Mention]) -> None:
     """A choice made in one branch ("if $a > 1$, take $b = 1/a$") is a condition, and so is none of several values."""
     in_branch = bool(found and re.match(r"(\w+ ,? ?)?(if|when|otherwise)\b", found[0].lead))
     for mention in found:
+        in_branch &= not _LEAVES_BRANCH.search(mention.lead)
         in_branch |= mention.is_supposed and mention.cue != "case"
         if in_branch and mention.role is Role.ASSUMPTION and mention.cue != "where":
             mention.role, mention.cue = Role.CONDITION, IN_BRANCH

@@ -71,6 +71,8 @@ class _Walk:
         self.latest: Heading | None = None
         self.by_label: dict[str, Heading] = {}
         self.by_equation: dict[str, list[Premise]] = {}
+        # The number of sentences before each subsection of the present section.
+        self.subsections: list[int] = []
         self.skips: list[Directive] = []
         self.problems = list(source.problems)
 
@@ -166,6 +168,8 @@ class _Walk:
         if opening.kind != "subsection":
             kept = [p for p in scope.firm if p.origin is not Origin.TEXT or p.kind is Kind.NO_NUMBER]
             scope = PremiseScope(kept)
+        scope.fade([premise for premise in scope.firm if self._is_stale(premise)])
+        self.subsections = [*self.subsections, self.reader.sentences] if opening.kind == "subsection" else []
         if opening.kind == "chapter":
             scope.fade([p for p in scope.firm if p.kind in (Kind.BOUND, Kind.DEFINITION, Kind.INTEGER)])
         self.text = Block(PremiseScope(scope.firm, scope.faded), Origin.TEXT, where=opening.title)
@@ -173,6 +177,12 @@ class _Walk:
             self.latest = None
         self.text.is_standing = bool(_STANDING_SECTION.search(caption)) and not _EXPERIMENTS.search(caption)
         self._section_as_proof(opening)
+
+    def _is_stale(self, premise: Premise) -> bool:
+        """What one subsection says of a letter lasts through the next, and a letter's only formula for longer."""
+        is_old = bool(self.subsections) and self.subsections[0] < premise.sentence <= self.subsections[-1]
+        is_one_of_several = premise.kind is Kind.DEFINITION and self.quantities.equations[premise.subject] > 1
+        return is_old and premise.origin is Origin.TEXT and (premise.kind is Kind.BOUND or is_one_of_several)
 
     def _section_as_proof(self, opening: Opening) -> None:
         goes_on = self.headed_proof is not None and (self.headed_proof[1], opening.kind) == ("section", "subsection")

@@ -37,9 +37,10 @@ _MOST_ENDS = 2
 
 
 def add_limits(found: Sequence[Mention]) -> None:
-    """Give each list of symbols that is assumed the range that the words after it state."""
+    """Give each list of symbols that is assumed or recalled the range that the words after it state."""
     for index, mention in enumerate(found):
-        if mention.role is Role.CLAIM or not mention.is_asserted or not mention.trail or not _is_symbols(mention):
+        is_given = mention.role is not Role.CLAIM or mention.mood == "reason"
+        if not is_given or not mention.is_asserted or not mention.trail or not _is_symbols(mention):
             continue
         first = index
         while first and found[first].continues_list and _is_symbols(found[first - 1]):
