@@ -44,6 +44,8 @@ def hypotheses(draft):
         (r"Given $a>0$, one can construct $x$ with \[ b\le a. \]", ["a > 0"]),
         (r"Any method with $a>0$ suffers $b\ge a$.", ["a > 0"]),
         (r"Descent with $a>0$ reaches the level $b\le a$.", ["a > 0"]),
+        (r"Let $a>0$. Then $b$ is a rate such that $b\le a$.", ["a > 0"]),
+        (r"If $a>0$, it must be the case that $b\le a$.", ["a > 0"]),
         (r"Assume one of the following: (a) $a<1$; (b) $a>2$.", []),
     ],
 )

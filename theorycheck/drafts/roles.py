@@ -39,7 +39,7 @@ _CUE = re.compile(
     r"|(?<=, )by(?= (?:\w+ |\( )?#))"
     r"|(?P<exists>there (?:exists?|is|are)|for some)"
     r"|(?P<strong>(?<!only )if|assuming|supposing|when|whenever|provided|(?:as|so) (?:long|soon) as|once"
-    r"|(?<!this )(?<!that )(?<!either )(?<!which )(?<!each )(?<!any )(?<!every )case"
+    r"|(?<!this )(?<!that )(?<!either )(?<!which )(?<!each )(?<!any )(?<!every )(?<!be the )case"
     r"|(?<!solving )for|given(?! by)|such that|s t|satisfying|subject to|regime|range|region|(?:on|under) the event)"
     r"|(?P<weak>where|with(?! (?:high )?probability)|at(?! most| least)|on|over|under"
     r"|(?:any|every|each|all)(?! cases?))"

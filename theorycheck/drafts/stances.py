@@ -94,6 +94,9 @@ _PRODUCED = re.compile(
     r"(( \w+){0,3}|( [\w$]+){0,5} (satisfying|such that|with|for which))$"
     r"|\b(stops|halts|terminates|ends) (with|at)( \w+){0,3}$"
 )
+_DESCRIBED_IN_CONCLUSION = re.compile(
+    r"\b(then|hence|thus|therefore)\b((?!\b(for|if|let|where|when|take|choose|pick|fix|consider)\b).)*$"
+)
 _ITEM_LABEL = re.compile(r" ?\( ([a-e]|i+|iv|\d) \)$")
 
 
@@ -108,7 +111,7 @@ def add_stances(found: Sequence[Mention], previous: Mention | None) -> None:
         mention.is_goal = bool(_GOAL.search(lead))
         is_also_result = before is not None and before.is_result and mention.continues_list
         words = " $ ".join(other.lead for other in found[max(0, index - 1) : index + 1])
-        mention.is_result = is_also_result or bool(_PRODUCED.search(words))
+        mention.is_result = is_also_result or bool(_PRODUCED.search(words)) or _ends_conclusion(found, index)
         if (is_among_alternatives and not mention.is_derivation) or _is_loose(mention):
             mention.is_asserted = False
         elif mention.role is not Role.CLAIM:
@@ -122,6 +125,13 @@ def add_stances(found: Sequence[Mention], previous: Mention | None) -> None:
     _mark_first_alternatives(found)
     _mark_branches(found)
     _mark_antecedents(found)
+
+
+def _ends_conclusion(found: Sequence[Mention], index: int) -> bool:
+    """Whether it completes a conclusion in words, as in "then $P$ is a map such that $\\|Pv\\| \\le \\|v\\|$"."""
+    if found[index].cue not in ("such that", "satisfying") or any(other.is_claim for other in found[index:]):
+        return False
+    return bool(_DESCRIBED_IN_CONCLUSION.search(" $ ".join(other.lead for other in found[: index + 1])))
 
 
 def _is_loose(mention: Mention) -> bool:
