@@ -39,7 +39,7 @@ _CUE = re.compile(
     r"|(?<=, )by(?= (?:\w+ |\( )?#))"
     r"|(?P<exists>there (?:exists?|is|are)|for some)"
     r"|(?P<strong>(?<!only )if|assuming|supposing|when|whenever|provided|(?:as|so) (?:long|soon) as|once"
-    r"|(?<!this )(?<!that )(?<!either )(?<!which )(?<!each )(?<!any )(?<!every )(?<!be the )case"
+    r"|(?<!this )(?<!that )(?<!either )(?<!which )(?<!each )(?<!any )(?<!every )case"
     r"|(?<!solving )for|given(?! by)|such that|s t|satisfying|subject to|regime|range|region|(?:on|under) the event)"
     r"|(?P<weak>where|with(?! (?:high )?probability)|at(?! most| least)|on|over|under"
     r"|(?:any|every|each|all)(?! cases?))"
@@ -47,7 +47,7 @@ _CUE = re.compile(
     r"|so|follows?|shows?|conclude|deduce|holds?|note|notice|observe|know|see|find|becomes?|reads?|prove[sn]?|claim"
     r"|check|verify|consequently|moreover|furthermore|ensur\w+|guarantee\w*|leads?|means|satisf(?:ies|y)|i e|that is"
     r"|at most|at least|bounded|equals?|is|are|iff|given by|can write|written"
-    rf"|{_ACHIEVES}|in (?:which|this|that) case))\b"
+    rf"|{_ACHIEVES}|in (?:which|this|that) case|be the case that))\b"
 )
 # These words also describe what is being assumed: "let X be a variable that has ...".
 _DESCRIPTIVE = re.compile(
