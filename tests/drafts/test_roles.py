@@ -42,6 +42,7 @@ def roles(draft):
         r"So $2x=x+a\pmod p$, and \[ 3x=x \quad(\text{mod } 2). \]",
         r"So \[ 2x+1\le x\le x/2 \] up to logarithmic factors.",
         r"Ignoring lower order terms, we get \[ x^2+x=x^2. \]",
+        r"A word has a length: $|0110|=4$.",
         r"One might expect $a+b\le a$.",
         r"Define the norm \[ \|x\|_A^2 = x^\top Ax. \]",
         r"So \[ \|x\|_A^2 := x^\top Ax. \]",

@@ -97,6 +97,8 @@ _PRODUCED = re.compile(
 _DESCRIBED_IN_CONCLUSION = re.compile(
     r"\b(then|hence|thus|therefore)\b((?!\b(for|if|let|where|when|take|choose|pick|fix|consider)\b).)*$"
 )
+# Nobody asks for the absolute value of a row of digits.
+_STRING_LENGTH = re.compile(r"(\||\\lvert)\d+(\||\\rvert)")
 _ITEM_LABEL = re.compile(r" ?\( ([a-e]|i+|iv|\d) \)$")
 
 
@@ -136,8 +138,12 @@ def _ends_conclusion(found: Sequence[Mention], index: int) -> bool:
 
 def _is_loose(mention: Mention) -> bool:
     """Whether it is claimed only in a wider sense than its signs say."""
+    if not mention.is_claim:
+        return False
     is_marked = _LOOSE_AFTER.match(mention.trail) or _LOOSE_BEFORE.search(mention.lead)
-    return mention.is_claim and bool(is_marked or _CONGRUENCE.search(spell(mention.statement.sides[-1][-3:])))
+    sides = mention.statement.sides
+    is_of_other_things = _CONGRUENCE.search(spell(sides[-1][-3:])) or _STRING_LENGTH.fullmatch(spell(sides[0]))
+    return bool(is_marked or is_of_other_things)
 
 
 def _restated(lead: str, earlier: Sequence[Mention], previous: Mention | None) -> Mention | None:
