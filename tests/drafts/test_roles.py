@@ -62,6 +62,8 @@ def test_relation_that_is_not_put_forward_is_listed_and_is_no_claim(roles, proof
         (rf"We get {BOUND} Equivalently, \[ a\le x^2-2x. \]", ["claim", "claim"]),
         (r"We obtain \[ 2x\le x^2 \implies 4x\le 2x^2 \]", ["claim", "claim"]),
         (r"Suppose $x>2$, in which case \[ y\le 1. \]", ["given", "claim"]),
+        (rf"We check that $x$, as we defined it, meets the demand {BOUND}", ["claim"]),
+        (r"We can write $y=2x$. So \[ y+1=2x+1. \]", ["given", "claim"]),
         (r"Let $y=2x$, so that $y+x\le 4x$.", ["given", "claim"]),
         (r"Let $y>0$. We can write \[ N\le y+1. \]", ["given", "claim"]),
         (r"The bound $x+y\le1$ would give $x\le 1$.", ["given", "claim"]),

@@ -88,7 +88,7 @@ def chain_steps(
 def _repeated(setting: Setting) -> Place | None:
     """The place of the hypothesis or the definition that the comparison only says again, if there is one."""
     left, right = setting.relation.sides
-    is_unchecked = any(definition.is_inferred for definition in setting.definitions)
+    is_unchecked = any(each.is_inferred and each.kind is Kind.FUNCTION for each in setting.definitions)
     if left is right and setting.definitions and (is_unchecked or "var" in (s.op for s in setting.as_written.sides)):
         return setting.definitions[0].place if setting.relation.symbols == ("==",) else None
     if hides_constant(setting.relation):

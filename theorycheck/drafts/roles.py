@@ -30,7 +30,7 @@ _CONSTRAINT = "subject to"
 _ORDERS = "let|fix|assume[sd]?|suppose|consider|take|choose|pick|select|set|put|defined?|write|denote|abbreviate"
 _ACHIEVES = "attains?|achieves?|enjoys?|suffers?|incurs?|obeys?"
 _CUE = re.compile(
-    rf"\b(?:(?P<order>defined (?:by|as)|(?<!the )(?<!a )(?!(?<=can )write)(?:{_ORDERS})"
+    rf"\b(?:(?P<order>defined (?:by|as)|(?<!the )(?<!a )(?<!as we )(?!(?<=can )write)(?:{_ORDERS})"
     r"|throughout|wlog|w l o g|generality|restrict|introduce)"
     r"|(?P<choice>(?:lett|fix|tak|choos|pick|sett|putt|defin|writ|denot|substitut|select)ing"
     r"|substitute|substitution|choice|chosen)"
