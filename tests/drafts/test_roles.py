@@ -64,6 +64,7 @@ def test_relation_that_is_not_put_forward_is_listed_and_is_no_claim(roles, proof
         (r"Suppose $x>2$, in which case \[ y\le 1. \]", ["given", "claim"]),
         (rf"We check that $x$, as we defined it, meets the demand {BOUND}", ["claim"]),
         (r"We can write $y=2x$. So \[ y+1=2x+1. \]", ["given", "claim"]),
+        (r"To show that $g$ is onto, we construct \[ h(y)=2y. \]", ["given"]),
         (r"Let $y=2x$, so that $y+x\le 4x$.", ["given", "claim"]),
         (r"Let $y>0$. We can write \[ N\le y+1. \]", ["given", "claim"]),
         (r"The bound $x+y\le1$ would give $x\le 1$.", ["given", "claim"]),

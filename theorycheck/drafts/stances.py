@@ -112,7 +112,7 @@ def add_stances(found: Sequence[Mention], previous: Mention | None) -> None:
         is_among_alternatives = goes_on or bool(_OPENS_ALTERNATIVES.search(lead))
         # In "we check that $x$ satisfies $A$" the goal stands after its subject.
         follows_subject = before is not None and before.is_goal and not before.statement.signs
-        mention.is_goal = follows_subject or bool(_GOAL.search(lead))
+        mention.is_goal = (follows_subject and ", we " not in lead) or bool(_GOAL.search(lead))
         is_also_result = before is not None and before.is_result and mention.continues_list
         words = " $ ".join(other.lead for other in found[max(0, index - 1) : index + 1])
         mention.is_result = is_also_result or bool(_PRODUCED.search(words)) or _ends_conclusion(found, index)
