@@ -92,6 +92,7 @@ class DraftStep:
     origin: Origin = Origin.TEXT
     # Whether the text gives it as the reason for another step.
     is_reason: bool = False
+    # The position of its formula in the ledger, and that of its sign in the formula.
     chain: int = 0
     link: int = 0
     sentence: int = 0

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from theorycheck.drafts.blocks import Block
 from theorycheck.drafts.chains import chain_steps, link_step
+from theorycheck.drafts.derivations.ledger import Ledger
 from theorycheck.drafts.draft_steps import Caveat, DraftStep
 from theorycheck.drafts.formula_meaning import Reading
 from theorycheck.drafts.premise_scope import Origin, PremiseScope
@@ -30,16 +31,19 @@ class Listing:
         self.quantities = quantities
         self.steps: list[DraftStep] = []
         self.premises: list[DraftStep] = []
-        self.chains = 0
+        self.ledger = Ledger(quantities)
 
     def add(self, mention: Mention, reading: Reading, scope: PremiseScope, block: Block, caveat: Caveat) -> None:
         """Account for each sign of a formula that stands in this scope."""
         statement, is_in_proof = mention.statement, block.origin is Origin.PROOF
-        if not statement.signs or (block.is_aside and not is_in_proof):
+        if not statement.signs:
+            return
+        chain = self.ledger.add(mention, reading, scope, block)
+        if block.is_aside and not is_in_proof:
             return
         if block.is_aside:
             reading = Reading(taken=dict.fromkeys(range(len(statement.signs)), "it is outside the running text"))
-        model = self._model(mention, block, caveat)
+        model = self._model(mention, block, caveat, chain)
         steps = chain_steps(mention.formula, reading.links, model, self.quantities, scope)
         for index, reason in reading.taken.items():
             steps.append(link_step(statement, index, replace(model, reason=reason, is_given=True)))
@@ -49,13 +53,13 @@ class Listing:
         else:
             is_doubtful = is_in_proof and any(p.is_claimed and p.is_inferred for p in reading.premises)
         for step in sorted(steps, key=lambda step: step.link):
-            if is_doubtful or not step.is_given:
+            only_names = step.link in reading.taken and bool(reading.links) and _names(mention, step.link)
+            if (is_doubtful and not only_names) or not step.is_given:
                 self.steps.append(step)
             elif is_in_proof:
                 self.premises.append(step)
 
-    def _model(self, mention: Mention, block: Block, caveat: Caveat) -> DraftStep:
-        self.chains += 1
+    def _model(self, mention: Mention, block: Block, caveat: Caveat, chain: int) -> DraftStep:
         is_asserted = mention.is_asserted and not block.assumes_all and not lists_alternatives(block)
         return DraftStep(
             place_of(mention.statement.tokens[0]),
@@ -67,10 +71,15 @@ class Listing:
             is_shown=mention.formula.is_display,
             origin=block.origin,
             is_reason=mention.mood == "reason" or mention.is_antecedent,
-            chain=self.chains,
+            chain=chain,
             sentence=block.sentence,
             block=block.number,
         )
+
+
+def _names(mention: Mention, link: int) -> bool:
+    """Whether a sign is no claim by its very form, or by the words before it."""
+    return mention.statement.signs[link].text in (":=", "=:") or mention.role is Role.ASSUMPTION
 
 
 def caveat_of(text: str, block: Block) -> Caveat:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
 
 from theorycheck.drafts.blocks import Block, Extent
+from theorycheck.drafts.derivations.sources import Sources
 from theorycheck.drafts.directives import apply_skips, read_directive
 from theorycheck.drafts.document import Closing, Directive, Formula, Opening, Reference, Sentence, read_events
 from theorycheck.drafts.draft_steps import DraftStep
@@ -42,13 +43,18 @@ class Heading:
 
 @dataclass(frozen=True)
 class Draft:
-    """All that a .tex file puts forward. `premises` holds each relation in a proof that is no step."""
+    """All that a .tex file puts forward. `premises` holds each relation in a proof that is no step.
+
+    `sources` tells which formulas hold where a step stands, and `texts` are what the offsets of tokens point into.
+    """
 
     path: Path
     statements: tuple[Heading, ...]
     steps: tuple[DraftStep, ...]
     premises: tuple[DraftStep, ...]
     problems: tuple[SourceProblem, ...]
+    sources: Sources = field(repr=False)
+    texts: Mapping[str, str] = field(repr=False)
 
 
 def read_draft(path: Path, root: Path | None = None) -> Draft:
@@ -93,8 +99,12 @@ class _Walk:
         for heading in self.statements:
             used = (other.id for other in self._labelled(heading.uses))
             heading.uses = [other for other in dict.fromkeys(used) if other != heading.id]
-        steps = tuple(apply_skips(self.reader.listing.steps, self.skips))
-        return Draft(path, tuple(self.statements), steps, tuple(self.reader.listing.premises), tuple(self.problems))
+        listing = self.reader.listing
+        steps = tuple(apply_skips(listing.steps, self.skips))
+        labels = {label: heading.id for label, heading in self.by_label.items()}
+        sources = Sources(listing.ledger, labels, {heading.id: heading.uses for heading in self.statements})
+        found = tuple(self.statements), steps, tuple(listing.premises), tuple(self.problems)
+        return Draft(path, *found, sources, self.source.texts)
 
     def _sentence(self, sentence: Sentence) -> None:
         if not self.blocks and re.match(r"proof\b", sentence.text):
@@ -109,6 +119,7 @@ class _Walk:
                 self._borrow(heading, block, sentence)
         block.scope.faded += [premise for label in labels for premise in self.by_equation.get(label, ())]
         self.reader.read(sentence, block)
+        self.reader.listing.ledger.note(sentence, labels, block)
         self._note_equations(sentence, block)
 
     def _labelled(self, labels: Iterable[str]) -> list[Heading]:

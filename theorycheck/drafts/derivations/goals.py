@@ -3,57 +3,70 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from typing import NamedTuple
 
 from theorycheck.drafts.derivations.kinds import Hints
 from theorycheck.drafts.derivations.terms import Term
 
 
+class Basis(Enum):
+    """Why a hypothesis may be used."""
+
+    # The text states it. A range is used unasked, and a fact only where the search picks it.
+    RANGE = auto()
+    FACT = auto()
+    # The text gives the symbol this range elsewhere.
+    LENT = auto()
+    CUSTOM = auto()
+    # Without it a side has no value.
+    VALUE = auto()
+    # It holds for any such quantities.
+    CERTAIN = auto()
+
+
 @dataclass(frozen=True)
 class Fact:
     """A comparison that the text gives. It holds for all values of its `schematic` variables that meet its `conditions`.
 
-    One that `is_range` is used unasked. One that `is_far` may be over, and one that `is_likely` holds only with some
-    probability. One that `is_lent` is a range from elsewhere in the text.
+    One that `is_likely` holds only with some probability.
     """
 
     relation: Term
-    schematic: frozenset[str] = frozenset()
+    basis: Basis = Basis.FACT
+    schematic: tuple[str, ...] = ()
     conditions: tuple[Term, ...] = ()
-    is_range: bool = False
-    is_far: bool = False
     is_likely: bool = False
-    is_lent: bool = False
-
-    def __repr__(self) -> str:
-        flags = self.is_range, self.is_far, self.is_likely, self.is_lent
-        return f"{self.relation} {sorted(self.schematic)} {self.conditions} {flags}"
 
 
 @dataclass(frozen=True)
 class Question:
     """A step, and the facts that hold where it stands, the nearest first. `reals` are said to have either sign.
 
-    Slips are looked for only if it `may_slip`.
+    `before` and `after` are the links next to it in its chain. Slips are looked for only if it `may_slip`.
     """
 
     relation: Term
-    facts: tuple[Fact, ...]
-    hints: Hints
-    reals: tuple[str, ...]
-    may_slip: bool
+    facts: tuple[Fact, ...] = ()
+    hints: Hints = field(default_factory=Hints)
+    reals: tuple[str, ...] = ()
+    before: Term | None = None
+    after: Term | None = None
+    may_slip: bool = True
 
 
 class Given(NamedTuple):
-    """A hypothesis, and the position of the fact that it is an instance of.
-
-    One without a fact is only customary if it `is_assumed`, and else holds for any such quantities.
-    """
+    """A hypothesis, and the position of the fact that it is an instance of, if any."""
 
     condition: Term
+    basis: Basis
     fact: int | None = None
-    is_assumed: bool = False
+
+    @property
+    def is_range(self) -> bool:
+        """Whether models are drawn so as to meet it."""
+        return self.basis not in (Basis.FACT, Basis.VALUE)
 
 
 class Pin(NamedTuple):
@@ -65,15 +78,27 @@ class Pin(NamedTuple):
 
 @dataclass(frozen=True)
 class Goal:
-    """That the relation holds under the hypotheses."""
+    """That the relation holds under the hypotheses. Some of those hold only if what is `owed` does."""
 
     relation: Term
     given: tuple[Given, ...] = ()
     pins: tuple[Pin, ...] = ()
+    owed: tuple[Term, ...] = ()
+
+    @property
+    def terms(self) -> list[Term]:
+        """The relation, and the facts that it uses."""
+        return [self.relation, *(each.condition for each in self.given if each.basis is Basis.FACT), *self.owed]
 
     def asking(self, relation: Term) -> Goal:
         """Another relation under the same hypotheses."""
         return replace(self, relation=relation)
+
+    def assuming(self, *given: Given) -> Goal:
+        """The same relation under further hypotheses."""
+        known = {each.condition: each for each in (*given[::-1], *self.given)}
+        order = dict.fromkeys(each.condition for each in (*self.given, *given))
+        return replace(self, given=tuple(known[condition] for condition in order))
 
     def changed(self, change: Callable[[Term], Term]) -> Goal:
         """The goal with each of its terms changed."""
@@ -81,4 +106,5 @@ class Goal:
             change(self.relation),
             tuple(each._replace(condition=change(each.condition)) for each in self.given),
             tuple(Pin(change(part), change(value)) for part, value in self.pins),
+            tuple(map(change, self.owed)),
         )

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 from theorycheck.drafts.derivations import reading_symbols
 from theorycheck.drafts.derivations.terms import TWO, Term, compare, power, sub
 from theorycheck.drafts.derivations.tokens import paired, script_of, spanning, terms_of, unbraced
-from theorycheck.notation.relations_and_brackets import COMPARISONS, RELATIONS
-from theorycheck.notation.tidy import TEXTS
+from theorycheck.notation.relations_and_brackets import COMPARISONS, RELATIONS, TEXTS
 from theorycheck.notation.tokens import Cursor, Token, Tokens, commands, has, spell, split, walk
 
 if TYPE_CHECKING:

@@ -11,7 +11,8 @@ from theorycheck.drafts.derivations.terms import PI, E, Term, factors, function,
 from theorycheck.drafts.derivations.tokens import ACCENTS, paired, script_of, spanning, transposes, unbraced, word_of
 from theorycheck.notation.alphabet import GREEK
 from theorycheck.notation.names import upright_word
-from theorycheck.notation.tidy import FONTS, TEXTS
+from theorycheck.notation.relations_and_brackets import TEXTS
+from theorycheck.notation.tidy import FONTS
 from theorycheck.notation.tokens import TIGHT, Cursor, Token, Tokens, Unreadable, commands, has, spell
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from theorycheck.drafts.derivations.goals import Given, Goal
+from theorycheck.drafts.derivations.goals import Basis, Given, Goal
 from theorycheck.drafts.derivations.kinds import Rank, rank
 from theorycheck.drafts.derivations.terms import (
     BINDERS,
@@ -139,7 +139,8 @@ def _under_binder(goal: Goal) -> Iterator[list[Goal]]:
     if domain != right.args[2] or not is_monotone or bound.name in right.free | domain.free:
         return
     given = [each for old in goal.given for each in _opened(old, (bound, other), domain)]
-    given += [Given(condition) for condition in _membership(bound, domain, left.op == "int" and sign == "==")]
+    may_run_backwards = left.op == "int" and sign == "=="
+    given += [Given(condition, Basis.CERTAIN) for condition in membership(bound, domain) if not may_run_backwards]
     inner = compare(mine, sign, substitute(theirs, {other.name: bound}))
     renamed = goal.changed(lambda term: substitute(term, {other.name: bound}))
     goals = [replace(goal, relation=inner, given=tuple(given), pins=goal.pins + renamed.pins * (other != bound))]
@@ -157,10 +158,11 @@ def _opened(given: Given, bounds: tuple[Term, Term], domain: Term) -> Iterator[G
         yield given
 
 
-def _membership(bound: Term, domain: Term, may_run_backwards: bool) -> Iterator[Term]:
+def membership(bound: Term, domain: Term) -> Iterator[Term]:
+    """What is known of a variable that runs over the domain."""
     if domain.op == "range":
         yield Term("whole", "", (bound,))
-    if domain.op == "set" or may_run_backwards:
+    if domain.op == "set":
         return
     low, high = domain.args
     signs = ["<" if bracket in "()" else "<=" for bracket in domain.name or "[]"]

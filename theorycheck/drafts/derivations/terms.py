@@ -29,6 +29,7 @@ ATOMS = frozenset(("sym", "app", "blob", "bind"))
 BINDERS = frozenset(("sum", "prod", "sup", "inf", "int", "all", "bind"))
 ARITHMETIC = frozenset(("num", "const", "add", "neg", "mul", "div", "pow", "fn", "transpose"))
 _LETTER = re.compile(r"\\(?:math\w+|hat|bar|tilde|check|underline|nabla|dot|breve)|\\([A-Za-z]+)|([A-Za-z]+)")
+_ORDER = re.compile(r"[Oo]|Omega|Theta|omega|poly(log)?")
 
 # The offsets of the first and the last token of a part of the step, in its file.
 Span = tuple[int, int]
@@ -201,6 +202,21 @@ def mapped(term: Term, change: Callable[[Term], Term | None]) -> Term:
     return change(term) or term.with_args(mapped(arg, change) for arg in term.args)
 
 
+def opened(condition: Term) -> tuple[Scope, Term]:
+    """The variables for all of whose values a condition is stated, and what it says of them."""
+    if condition.op != "all":
+        return (), condition
+    scope, inner = opened(condition.args[0])
+    return ((condition.args[1], condition.args[2]), *scope), inner
+
+
+def swapped(term: Term, old: Term, new: Term) -> Term:
+    """The term with `new` for `old`, however their variables are bound."""
+    if old.key not in term.key:
+        return term
+    return new if term == old else term.with_args(swapped(arg, old, new) for arg in term.args)
+
+
 def replaced(term: Term, old: Term, new: Term, scope: Scope = ()) -> Term:
     """The term with `new` for `old`, where the variables of both are bound as in the scope and nowhere else."""
     names = old.free | new.free
@@ -296,6 +312,22 @@ def quantities(term: Term) -> Iterator[Term]:
         yield term
 
 
-def without_spans(term: Term) -> Term:
-    """The term as it would be from elsewhere in the draft."""
-    return Term(term.op, term.name, [without_spans(arg) for arg in term.args])
+def atoms(term: Term) -> Iterator[Term]:
+    """Its atoms and named events, but not those in an index or a label."""
+    if is_atom(term) or bare(term).op == "event":
+        yield term
+    inner = bare(term)
+    if inner.op not in ("sym", "blob", "slack"):
+        for arg in operands(inner):
+            yield from atoms(arg)
+
+
+def indices(term: Term) -> set[str]:
+    """The variables that stand in an index or in an end of a sum."""
+    holders = (part for part in parts(term) if part.op in ("sym", "range"))
+    return {each.name for part in holders for arg in part.args for each in quantities(arg) if each.is_variable}
+
+
+def has_order(term: Term) -> bool:
+    """Whether it holds an `O(...)` or the like, which is no one function."""
+    return any(part.op == "app" and _ORDER.fullmatch(part.args[0].letter) for part in parts(term))

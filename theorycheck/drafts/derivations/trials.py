@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 
 import numpy as np
+from numpy.typing import NDArray
 
-from theorycheck.drafts.derivations.goals import Goal
+from theorycheck.drafts.derivations.goals import Goal, Pin
 from theorycheck.drafts.derivations.sampling import POOL, Models, Range, Values
-from theorycheck.drafts.derivations.terms import OO, ZERO, Term, addends, is_atom, mapped, parts, quantities
+from theorycheck.drafts.derivations.terms import OO, ZERO, Term, addends, is_atom, mapped, opened, parts, quantities, swapped
 
 _SIZE, _FEWEST = 64, 6
 _EXACT, _ROUGH, _ORDINARY = 1e-8, 1e-4, 1e-3
@@ -74,27 +75,40 @@ class Laboratory:
 
     def trial(self, goal: Goal, is_tight: bool = False) -> Trial:
         """The trial of a goal. If it `is_tight`, the facts among its hypotheses hold with equality."""
-        return trial(self.models(goal), pinned(goal, is_tight))
+        return self.bench(goal, is_tight)(goal.relation)
+
+    def bench(self, goal: Goal, is_tight: bool = False) -> Callable[[Term], Trial]:
+        """What gives the trial of any relation under the goal's hypotheses."""
+        models, pins = self.models(goal), [Pin(*map(_without_slack, pin)) for pin in goal.pins] if is_tight else goal.pins
+        is_met = np.ones(len(models.rows), dtype=bool)
+        for given in goal.given:
+            if given.is_range and given.condition.op == "cmp" and _is_pinned(given.condition, goal.pins):
+                is_met &= _by_model(models.value(pinned(given.condition, pins))).min(axis=1, initial=1) == 1
+        return lambda relation: _trial(models, pinned(relation, pins), is_met)
 
 
-def pinned(goal: Goal, is_tight: bool = False) -> Term:
-    """The goal's relation in the models of its facts."""
-    relation = goal.relation
-    for part, value in goal.pins:
-        if is_tight:
-            value = mapped(value, lambda each: ZERO if each.op == "slack" else None)
-        relation = mapped(relation, lambda each: value if each == part else None)  # noqa: B023
-    return relation
+def _without_slack(term: Term) -> Term:
+    return mapped(term, lambda each: ZERO if each.op == "slack" else None)
 
 
-def trial(models: Models, relation: Term) -> Trial:
-    """The trial of a relation in these models."""
+def _is_pinned(condition: Term, pins: Sequence[Pin]) -> bool:
+    return any(pin.part.key in condition.key for pin in pins)
+
+
+def pinned(term: Term, pins: Sequence[Pin]) -> Term:
+    """The term in models that have these pins."""
+    for part, value in pins:
+        term = swapped(term, part, value)
+    return term
+
+
+def _trial(models: Models, relation: Term, is_met: NDArray[np.bool_]) -> Trial:
     if not len(models.rows):
         return Trial(relation.name, np.zeros(0), _EXACT)
     with np.errstate(all="ignore"):
         size = sum(np.abs(models.value(term)) for side in relation.args for term in addends(side) or [side])
         gaps = _by_model(difference(models, relation) / np.where(size == 0, 1e-300, size))
-    gaps = gaps[np.isfinite(gaps).all(axis=1)]
+    gaps = gaps[np.isfinite(gaps).all(axis=1) & is_met]
     worst = np.abs(gaps).max(axis=1) if relation.name == "==" else gaps.min(axis=1)
     is_rough = "int:" in relation.key or OO.key in relation.key
     return Trial(relation.name, worst, _ROUGH if is_rough else _EXACT)
@@ -108,7 +122,7 @@ def difference(models: Models, relation: Term) -> Values:
 
 def _by_model(values: Values) -> Values:
     """One row for each model."""
-    return np.moveaxis(values, -3, 0).reshape(values.shape[-3], -1)
+    return np.moveaxis(values, -3, 0).reshape(values.shape[-3], values.size // max(1, values.shape[-3]))
 
 
 def _ranges(goal: Goal) -> tuple[dict[str, Range], list[Term]]:
@@ -118,16 +132,13 @@ def _ranges(goal: Goal) -> tuple[dict[str, Range], list[Term]]:
     terms = [goal.relation, *(pin.value for pin in goal.pins)]
     for end in (each for term in terms for each in _ends_of_sums(term)):
         ranges[end.head] = Range(ends_a_sum=True)
-    pinned_keys = [pin.part.key for pin in goal.pins]
-    for given in goal.given:
-        condition = given.condition
-        while condition.op == "all":
-            condition = condition.args[0]
+    for given in (given for given in goal.given if given.is_range):
+        condition = opened(given.condition)[1]
         atom = next(filter(is_atom, condition.args), None)
         narrower = atom and _narrowed(ranges.get(atom.head, Range()), atom, condition)
         if atom and narrower:
             ranges[atom.head] = narrower
-        elif condition is given.condition and not any(key in condition.key for key in pinned_keys):
+        elif condition is given.condition and not _is_pinned(condition, goal.pins):
             others.append(condition)
     return ranges, others
 

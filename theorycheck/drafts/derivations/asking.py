@@ -1,0 +1,208 @@
+"""A step of a draft as a question: its relation, and the facts that speak of the same things."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from theorycheck.drafts.derivations.goals import Basis, Fact, Question
+from theorycheck.drafts.derivations.kinds import Hints
+from theorycheck.drafts.derivations.ledger import RANGING, Said, mark
+from theorycheck.drafts.derivations.ranges import Ranges
+from theorycheck.drafts.derivations.sources import Source, Sources, defined_by
+from theorycheck.drafts.derivations.terms import ATOMS, OO, Term, compare, has_order, indices, parts, quantities
+from theorycheck.drafts.premise_scope import Kind, Origin, Premise
+from theorycheck.drafts.roles import Role
+from theorycheck.drafts.source import place_of
+from theorycheck.notation.tokens import split
+from theorycheck.places import Place
+from theorycheck.syntax.expr import var
+
+MAX_FACTS, MAX_DEFINITIONS, MAX_RANGES, MAX_FACT_SIZE = 14, 10, 30, 300
+_PLAIN = re.compile(r"\\?[A-Za-z]+'*|\\mathbf\{\\?[A-Za-z]+\}")
+_INDEX = re.compile(r"[a-z]|\\ell|\\tau")
+
+
+class Citation(NamedTuple):
+    """A fact with its place, and the formula that it is from, if that is no premise.
+
+    It may hold for other values of its variables only by custom, and may have a `proviso` in words.
+    """
+
+    fact: Fact
+    place: Place
+    said: Said | None = None
+    is_general: bool = True
+    has_proviso: bool = False
+
+
+class Asker:
+    """Makes the questions of one draft."""
+
+    def __init__(self, sources: Sources) -> None:
+        self.sources, self.ranges = sources, Ranges(sources.ledger)
+        self._around: dict[Said, list[tuple[Said, Source]]] = {}
+
+    def question(self, here: Said, link: int) -> tuple[Question, list[Citation]] | None:
+        """The question for one sign of a formula, and where each of its facts is from."""
+        relation = here.between(link, link + 1) or _up_to_a_constant(here, link)
+        if relation is None:
+            return None
+        cited = self._facts(here, relation)
+        terms = [relation, *(each.fact.relation for each in cited)]
+        cited += list(self._ranges(here, _heads(*terms)))[:MAX_RANGES]
+        atoms = [part for term in terms for part in parts(term) if part.op in ATOMS]
+        reals = [self.ranges.term(var(premise.subject)) for premise in here.firm if premise.kind is Kind.REAL]
+        question = Question(
+            relation,
+            tuple(each.fact for each in cited),
+            self._hints(here, atoms, cited),
+            tuple(sorted({each.head for each in reals if each} & _heads(*terms))),
+            here.between(link - 1, link),
+            here.between(link + 1, link + 2),
+        )
+        return question, cited
+
+    def _facts(self, here: Said, relation: Term) -> list[Citation]:
+        if here not in self._around:
+            self._around = {here: list(dict.fromkeys(self.sources.around(here)))}
+        pool = [(said, source, *pair) for said, source in self._around[here] for pair in _comparisons(said)]
+        found: dict[Term, Citation] = {}
+        wanted, defined = _subjects(relation), set[str]()
+        for _ in range(2):
+            ranked = sorted(pool, key=lambda each: each[1] is not Source.CITED and len(_subjects(each[3]) - wanted) > 2)
+            for said, source, link, fact in ranked:
+                is_related = not wanted.isdisjoint(_subjects(fact)) or (source is Source.CITED and fact.free)
+                if is_related and fact not in found and len(found) < MAX_FACTS:
+                    found[fact] = self._citation(said, link, fact, source, here)
+            for head in sorted(wanted - defined)[: MAX_DEFINITIONS - len(defined) // 3]:
+                defined.add(head)
+                if (place := self.sources.definition(head, here)) and (fact := place[0].between(place[1], place[1] + 1)):
+                    found.setdefault(fact, self._citation(*place, fact, Source.DEFINITION, here))
+            wanted = wanted.union(*map(_subjects, found))
+        return [each for each in found.values() if _is_usable(each.fact)]
+
+    def _citation(self, said: Said, link: int, relation: Term, source: Source, here: Said) -> Citation:
+        general = self._general(said, link, relation, source)
+        is_argued = said.mention.role is Role.CLAIM or said.block.origin is not Origin.PROOF
+        is_circular = source is Source.NEAR and said.block.number in self.sources.ledger.inductions
+        counting = {name for name in indices(relation) if _INDEX.fullmatch(name)} if is_argued and not is_circular else set()
+        schematic = sorted((general | counting) & relation.free - self._fixed(said, relation))
+        conditions = tuple(self._conditions(said, relation, source, here))
+        fact = Fact(relation, Basis.FACT, tuple(schematic), conditions, said.is_likely)
+        has_proviso = source is Source.CITED and said.block is not here.block and said.mention.role is Role.CLAIM
+        return Citation(fact, place_of(said.mention.statement.signs[link]), said, general >= {*schematic}, has_proviso)
+
+    def _general(self, said: Said, link: int, relation: Term, source: Source) -> set[str]:
+        """The variables for all of whose values the text states it."""
+        left, right = relation.args
+        general = set[str]()
+        defined = defined_by(said, link) if relation.name == "==" and not said.mention.is_supposed else None
+        if defined and (said.mention.role is not Role.CLAIM or link in said.reading.taken or source is Source.DEFINITION):
+            arguments = {each.name for part in parts(defined) for each in part.args[part.op == "app" :] if each.is_variable}
+            general |= (arguments | indices(defined)) & left.free & right.free
+        if source is Source.CITED and said.block.origin is Origin.STATEMENT:
+            general |= left.free & right.free | indices(relation)
+        for condition in (each for each in said.mention.conditions if each.cue in ("for", "any", "every", "each", "all")):
+            sides = condition.statement.sides
+            reader = self.sources.ledger.reader(condition.statement.tokens, said.ranged)
+            members = map(reader.side, split(sides[len(sides) == 3], (",",)))
+            general |= {each.name for each in members if each and each.is_variable}
+        return general
+
+    def _fixed(self, said: Said, relation: Term) -> set[str]:
+        """The variables that have a value, that have coordinates or marks, or that another symbol's formula hides."""
+        symbols = {part.name for part in parts(relation) if part.op == "sym"}
+        fixed = {name for name in relation.free if not _PLAIN.fullmatch(name)}
+        fixed |= {name for name in relation.free if any(other.startswith(name + "_{#") for other in symbols)}
+        for premise in (premise for premise in said.firm if premise.kind is Kind.DEFINITION):
+            equation = self.ranges.condition(premise)
+            if equation and equation.args[0].is_variable and equation.args[0].name in relation.free:
+                fixed |= equation.free if equation != relation else set()
+        return fixed
+
+    def _conditions(self, said: Said, relation: Term, source: Source, here: Said) -> Iterator[Term]:
+        """What was assumed of its variables where it stands, and is not assumed here or is assumed of all their values."""
+        for premise in said.firm:
+            is_own = premise.sentence == said.sentence
+            is_local = is_own or source is Source.NEAR or (source is Source.CITED and premise.origin is not Origin.TEXT)
+            is_range = premise.kind is Kind.BOUND or (premise.is_number and not premise.is_inferred)
+            if is_local and is_range and (is_own or mark(premise) not in here.in_force):
+                condition = self.ranges.condition(premise)
+                is_its_own = mark(premise) in map(mark, said.reading.premises)
+                if condition and not is_its_own and not _heads(condition).isdisjoint(_heads(relation)):
+                    yield condition
+
+    def _ranges(self, here: Said, heads: frozenset[str]) -> Iterator[Citation]:
+        ends = set()
+        for premise in reversed(here.firm):
+            is_its_own = mark(premise) in map(mark, here.reading.premises)
+            condition = self.ranges.condition(premise) if premise.kind in RANGING and not is_its_own else None
+            if condition and not heads.isdisjoint(_heads(condition)):
+                ends.add((premise.subject, premise.end))
+                yield _from_premise(premise, condition, Basis.RANGE if _is_range(condition) else Basis.FACT)
+        for premise in (premise for head in sorted(heads) for premise in self.ranges.lendable.get(head, ())):
+            is_stated = {(premise.subject, "lower"), (premise.subject, "upper")} & ends
+            if not is_stated and (condition := self.ranges.condition(premise)):
+                yield _from_premise(premise, condition, Basis.LENT)
+
+    def _hints(self, here: Said, atoms: list[Term], cited: Iterable[Citation]) -> Hints:
+        ledger = self.sources.ledger
+        transposed = ledger.quantities.matrices
+        ranged = (each.fact.relation for each in cited if each.fact.basis is Basis.RANGE)
+        numbers = frozenset(side.head for condition in ranged for side in condition.args if side.op in ATOMS)
+        declared = {p.subject.partition("_")[0] for p in here.firm if p.kind is Kind.NO_NUMBER and r"\times" in p.latex}
+        matrices = {a.head for a in atoms if a.letter in declared or (a.letter in transposed and a.is_variable)}
+        symmetric = {a.head for a in atoms if a.letter not in transposed and (a.letter[:1].isupper() or "nabla" in a.head)}
+        has_other_norms = place_of(here.mention.statement.tokens[0]).path in ledger.quantities.with_other_norms
+        return Hints(frozenset(matrices - numbers), frozenset(symmetric), numbers, has_other_norms)
+
+
+def _up_to_a_constant(here: Said, link: int) -> Term | None:
+    """What holds outright holds up to a constant."""
+    left, right = here.sides[link : link + 2]
+    sign = {"<~": "<=", ">~": ">=", "~~": "=="}.get(here.signs[link])
+    return compare(left, sign, right) if left and right and sign else None
+
+
+def _comparisons(said: Said) -> Iterator[tuple[int, Term]]:
+    """What a chain says of its ends, and then each link, with the position of the last sign that each rests on."""
+    count = len(said.signs)
+    for first, last in dict.fromkeys([(0, count), *((link, link + 1) for link in range(count))]):
+        if relation := said.between(first, last):
+            yield last - 1, relation
+
+
+def _is_usable(fact: Fact) -> bool:
+    relation = fact.relation
+    return relation.size <= MAX_FACT_SIZE and not has_order(relation) and OO not in relation.args
+
+
+def _is_range(condition: Term) -> bool:
+    """Whether it bounds a symbol by a number, or compares formulas in plain variables."""
+    found = [each for side in condition.args for each in quantities(side)]
+    is_plain = all(each.op == "sym" and not each.free - {each.name} for each in found)
+    return is_plain or (len(found) == 1 and found[0].op == "sym" and found[0] in condition.args)
+
+
+def _from_premise(premise: Premise, condition: Term, basis: Basis) -> Citation:
+    is_supposed = premise.origin in (Origin.CASE, Origin.SENTENCE, Origin.PROOF) and basis is not Basis.LENT
+    schematic = [] if is_supposed else sorted(name for name in indices(condition) if _INDEX.fullmatch(name))
+    return Citation(Fact(condition, basis, tuple(schematic)), premise.place)
+
+
+def _heads(*terms: Term) -> frozenset[str]:
+    return frozenset[str]().union(*map(_heads_of, terms))
+
+
+@lru_cache(maxsize=1 << 13)
+def _heads_of(term: Term) -> frozenset[str]:
+    return frozenset(part.head for part in parts(term) if part.op in ATOMS)
+
+
+@lru_cache(maxsize=1 << 13)
+def _subjects(term: Term) -> frozenset[str]:
+    """The heads of its atoms, but for the small letters that count."""
+    return _heads_of(term) - {name for name in indices(term) if _INDEX.fullmatch(name)}

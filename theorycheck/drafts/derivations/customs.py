@@ -1,0 +1,116 @@
+"""What an author leaves unsaid: that a parameter is positive, that a count is whole, that both sides have a value."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator
+
+from theorycheck.drafts.derivations.goals import Basis, Given, Goal
+from theorycheck.drafts.derivations.signs import Signs
+from theorycheck.drafts.derivations.terms import (
+    ONE,
+    OO,
+    ZERO,
+    E,
+    Scope,
+    Term,
+    compare,
+    factors,
+    for_all,
+    indices,
+    opened,
+    scoped_parts,
+)
+
+_COUNTS = frozenset("nmdNTK")
+_PARAMETERS = frozenset(
+    (
+        *"LRDGBCKMNTcdhkmnpqrst",
+        *("alpha", "beta", "gamma", "delta", "epsilon", "varepsilon", "eta", "kappa", "lambda", "mu", "nu", "rho"),
+        *("sigma", "tau", "Delta", "Lambda"),
+    )
+)
+# With an index, these letters also name means, noise, coefficients and signs.
+_SIGNED_TERMS = frozenset((*"cdhrsmD", "mu", "nu", "beta", "epsilon", "varepsilon", "sigma", "delta"))
+
+
+def with_customs(goal: Goal, reals: Container[str]) -> Goal:
+    """The goal, whose atoms are marked, with a customary range for each symbol that has none."""
+    stated = [opened(each.condition)[1] for each in goal.given if each.is_range]
+    ends = [
+        {each.args[side].head for each in stated if each.op == "cmp" and each.args[1 - side].value is not None}
+        for side in (1, 0)
+    ]
+    every = dict.fromkeys(pair for term in goal.terms for pair in scoped_parts(term))
+    signed = {part.args[0].head for part, _ in every if (part.op, part.name) == ("fn", "abs")}
+    counting = set[str]().union(*map(indices, goal.terms))
+    found = []
+    for part, scope in every:
+        is_free = part.op == "sym" and all(part != bound for bound, _ in scope)
+        conditions = list(_of_symbol(part, counting)) if is_free and part.head not in reals else []
+        if part.head in ends[0] or part.head in signed:
+            conditions = [each for each in conditions if each.args[-1] != part or each.op == "whole"]
+        conditions += _of_operation(part)
+        kept = (each for each in conditions if each.op == "whole" or each.args[0].head not in ends[1])
+        found += [Given(for_all(scope, each), Basis.CUSTOM) for each in kept]
+    marked = {part.args[0].head for part, _ in every if part.op == "as"}
+    return goal.assuming(*(each for each in found if marked.isdisjoint(_heads(each))))
+
+
+def _heads(given: Given) -> Iterator[str]:
+    return (arg.head for arg in opened(given.condition)[1].args if arg.op == "sym")
+
+
+def is_parameter(term: Term) -> bool:
+    """Whether authors take a symbol that is written so to be positive."""
+    has_index = any(arg.free for arg in term.args)
+    is_estimate = term.name.startswith((r"\hat", r"\bar")) and term.letter in _SIGNED_TERMS
+    is_mean = term.letter == "mu" and term.name != r"\mu"
+    is_signed = (has_index and term.letter in _SIGNED_TERMS) or is_estimate or is_mean
+    return term.op == "sym" and term.letter in _PARAMETERS and not is_signed
+
+
+def _of_symbol(symbol: Term, counting: Container[str]) -> Iterator[Term]:
+    is_count = symbol.is_variable and symbol.name in _COUNTS
+    is_index = symbol.name in counting and (symbol.letter in (*"hijklstHLM", "ell", "tau"))
+    if is_count or is_index:
+        yield Term("whole", "", (symbol,))
+    if is_count:
+        yield compare(ONE, "<=", symbol)
+    elif is_parameter(symbol) or is_index:
+        yield compare(ZERO, "<", symbol)
+    if symbol.name == r"\delta":
+        yield compare(symbol, "<", ONE)
+
+
+def _of_operation(term: Term) -> Iterator[Term]:
+    """A sum has terms, and `1 - p` is positive where it is a factor, a divisor, a base or under a logarithm."""
+    if term.op == "range" and term.free and term.args[1] != OO and term.args[0].free:
+        yield compare(term.args[0], "<=", term.args[1])
+    inside = term.args[1:] if term.op == "div" else term.args[:1] if term.op == "pow" else term.args
+    for each in inside if term.op in ("mul", "div", "pow") or term.name in ("log", "sqrt") else ():
+        is_complement = each.op == "add" and len(each.args) == 2 and each.args[0] == ONE and each.args[1].op == "neg"
+        if is_complement and is_parameter(parameter := each.args[1].args[0]):
+            yield compare(parameter, "<", ONE)
+
+
+def with_values(goal: Goal) -> Goal:
+    """The goal under what it takes for its sides and its facts to have a value."""
+    signs = Signs(goal.given)
+    every = dict.fromkeys(pair for term in goal.terms for pair in scoped_parts(term))
+    needed = (for_all(scope, each) for part, scope in every for each in _domain(part, scope, signs) if each.free)
+    return goal.assuming(*(Given(each, Basis.VALUE) for each in needed))
+
+
+def _domain(term: Term, scope: Scope, signs: Signs) -> Iterator[Term]:
+    op = term.name if term.op == "fn" else term.op
+    exponent = term.args[1].value if op == "pow" else None
+    if op == "div" or (exponent is not None and exponent < 0 and exponent.denominator == 1):
+        for each in factors(term.args[op == "div"]):
+            if each.name != "exp" and E not in each.args[:1]:
+                yield compare(ZERO, "!=" if signs.nonnegative(each, scope) is None else "<", each)
+    elif op in ("log", "gamma") or (op == "pow" and (exponent is None or exponent < 0)):
+        if op != "pow" or signs.nonnegative(term.args[0], scope) is not None:
+            yield compare(ZERO, "<", term.args[0])
+    elif op == "sqrt" or (exponent is not None and exponent.denominator > 1):
+        if signs.nonnegative(term.args[0], scope) is None:
+            yield compare(ZERO, "<=", term.args[0])

@@ -1,0 +1,137 @@
+"""The small changes to a relation that would undo a slip of the pen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from math import isqrt
+from typing import NamedTuple
+
+from theorycheck.drafts.derivations.terms import (
+    BINDERS,
+    DOT,
+    ONE,
+    TWO,
+    ZERO,
+    Term,
+    add,
+    addends,
+    bare,
+    collected,
+    div,
+    function,
+    indices,
+    is_atom,
+    mul,
+    neg,
+    number,
+    parts,
+    power,
+    quantities,
+    variable,
+)
+
+_MAX_SYMBOLS = 6
+_OPPOSITES = {"min": "max", "max": "min", "floor": "ceil", "ceil": "floor", "sup": "inf", "inf": "sup"}
+
+
+class Change(NamedTuple):
+    """With `new` for its part `old`, a relation becomes this one. The `kind` says what is changed."""
+
+    kind: str
+    old: Term
+    new: Term
+    relation: Term
+
+
+class _Choices(NamedTuple):
+    numbers: list[Fraction]
+    symbols: list[Term]
+    counters: list[Term]
+
+
+def changes(relation: Term, beside: Sequence[Term]) -> Iterator[Change]:
+    """Each change to one part that was read from the source. A term that both sides share is left alone."""
+    every = [part for term in (relation, *beside) for part in parts(term)]
+    outer = dict.fromkeys(each for term in (relation, *beside) for each in _symbols(term))
+    choices = _Choices(
+        sorted({part.value for part in every if part.op == "num" and part.value}),
+        list(outer)[:_MAX_SYMBOLS],
+        [variable(name) for name in sorted(indices(relation))],
+    )
+    shared = set(addends(relation.args[0])) & set(addends(relation.args[1]))
+    for path in _paths((relation,), shared):
+        for kind, new in dict.fromkeys(_replacements(path[-1], path[-2], choices)) if path[-1].span else ():
+            if new != path[-1]:
+                yield Change(kind, path[-1], new, _rebuilt(path, new))
+
+
+def _symbols(term: Term) -> Iterator[Term]:
+    counting = indices(term)
+    found = (part for part in parts(term) if part.op in ("as", "sym") and bare(part).op == "sym")
+    marked = {part.args[0] for part in parts(term) if part.op == "as"}
+    return (each for each in found if each not in marked and (each.name not in counting or each.name.isupper()))
+
+
+def _paths(path: tuple[Term, ...], shared: set[Term]) -> Iterator[tuple[Term, ...]]:
+    """From the relation down to each of its parts."""
+    parent = path[-1]
+    inner = parent.args[0].args if parent.op == "as" else parent.args[::2] if parent.op in BINDERS else parent.args
+    for arg in inner[: 1 if parent.op in ("mean", "norm") else None] if parent.op != "set" else ():
+        if len(path) > 2 or arg not in shared:
+            longer = (*path, parent.args[0], arg) if parent.op == "as" else (*path, arg)
+            yield longer
+            yield from _paths(longer, shared)
+
+
+def _rebuilt(path: Sequence[Term], new: Term) -> Term:
+    for parent, old in zip(path[-2::-1], path[::-1], strict=False):
+        new = parent.with_args([new if arg is old else arg for arg in parent.args])
+    return new
+
+
+def _replacements(part: Term, parent: Term, choices: _Choices) -> Iterator[tuple[str, Term]]:
+    if parent.op in ("sym", "range"):
+        yield from (("index", collected(add(part, step))) for step in (ONE, neg(ONE)))
+        yield from (("index", other) for other in choices.counters if part.is_variable)
+        return
+    is_exponent = parent.op == "pow" and part is parent.args[1]
+    if part.op == "num" and part.value is not None:
+        yield from (("exponent" if is_exponent else "constant", number(n)) for n in _near(part.value, choices.numbers))
+    if parent.op == "app" and part is parent.args[0]:
+        return
+    is_term = parent.op in ("add", "cmp", "fn", "div", "mean", "sum", "inner") or is_exponent
+    if is_term and part.op != "const":
+        yield "sign", neg(part)
+    if is_term and part.op not in ("num", "neg"):
+        yield from (("constant", mul(number(n), part)) for n in (2, 4))
+        yield from (("constant", div(part, number(n))) for n in (2, 4))
+        yield from (("factor", each) for symbol in choices.symbols for each in (mul(symbol, part), div(part, symbol)))
+    if parent.op == "add":
+        yield "term", ZERO
+    yield from _of_operation(part)
+    if is_atom(part) or part.op in ("norm", "add", "fn"):
+        yield from (("exponent", each) for each in (power(part, TWO), function("sqrt", part)) if parent.op != "pow")
+    if bare(part).op == "sym":
+        yield from (("symbol", other) for other in choices.symbols)
+
+
+def _of_operation(part: Term) -> Iterator[tuple[str, Term]]:
+    if part.op == "pow" or (part.op, part.name) == ("fn", "sqrt"):
+        yield "exponent", part.args[0]
+    if part.op == "pow" and part.args[1].free:
+        yield from (("exponent", power(part.args[0], collected(add(part.args[1], step)))) for step in (ONE, neg(ONE)))
+    if part.op == "div":
+        yield "factor" if any(quantities(part.args[1])) else "constant", part.args[0]
+        yield "factor", div(part.args[1], part.args[0])
+    for position, each in enumerate(part.args) if part.op == "mul" else ():
+        others = [arg for index, arg in enumerate(part.args) if index != position and arg != DOT]
+        yield "factor" if each.free else "constant", mul(*others)
+    if part.op == "fn" and part.name in _OPPOSITES:
+        yield "function", function(_OPPOSITES[part.name], *part.args)
+
+
+def _near(value: Fraction, others: Sequence[Fraction]) -> list[Fraction]:
+    multiples = [value * factor**sign for factor in (Fraction(2), Fraction(3), Fraction(4)) for sign in (1, -1)]
+    found = [value + 1, value - 1, *multiples, value + 2, value - 2, value**2, Fraction(isqrt(int(value))), *others]
+    return [each for each in dict.fromkeys(found) if each > 0 and (each.denominator == 1 or value.denominator > 1)]

@@ -1,0 +1,111 @@
+"""Every formula of a draft that holds a relation, with where it stands in the argument."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from theorycheck.drafts.blocks import Block, Extent
+from theorycheck.drafts.derivations.lexicon import Lexicon
+from theorycheck.drafts.derivations.reading import TermReader
+from theorycheck.drafts.derivations.terms import Term, compare
+from theorycheck.drafts.document import Sentence
+from theorycheck.drafts.formula_meaning import Reading
+from theorycheck.drafts.premise_scope import Kind, Origin, Premise, PremiseScope
+from theorycheck.drafts.quantities import Quantities
+from theorycheck.drafts.roles import Mention
+from theorycheck.notation.relations_and_brackets import COMPARISONS
+from theorycheck.notation.tokens import Tokens, has
+
+RANGING = (Kind.BOUND, Kind.INTEGER, Kind.REAL)
+_INDUCTION = re.compile(r"induct|recurrence on|recursively")
+
+
+@dataclass(eq=False)
+class Said:
+    """A formula under the `firm` premises, in the `parts` of its block that were open: cases, items and suppositions."""
+
+    mention: Mention
+    reading: Reading
+    firm: tuple[Premise, ...]
+    block: Block
+    sentence: int
+    parts: tuple[tuple[Extent, int], ...]
+    is_likely: bool
+    ledger: Ledger = field(repr=False)
+    is_doubtful: bool = False
+
+    @cached_property
+    def in_force(self) -> frozenset[tuple[object, ...]]:
+        """The marks of its firm premises."""
+        return frozenset(map(mark, self.firm))
+
+    @cached_property
+    def ranged(self) -> frozenset[str]:
+        """The names that are numbers here."""
+        return frozenset(premise.subject for premise in self.firm if premise.kind in RANGING)
+
+    @cached_property
+    def sides(self) -> list[Term | None]:
+        """Its sides. One that is a list, or cannot be read at all, is missing."""
+        statement = self.mention.statement
+        reader = self.ledger.reader(statement.tokens, self.ranged)
+        sides = [None if self.mention.formula.error or has(side, (",",)) else reader.side(side) for side in statement.sides]
+        self.is_doubtful = reader.is_doubtful
+        return sides
+
+    @property
+    def signs(self) -> list[str]:
+        """Its signs in the plain notation. That of a relation which is no comparison is empty."""
+        return [COMPARISONS.get(sign.text, "") for sign in self.mention.statement.signs]
+
+    def between(self, first: int, last: int) -> Term | None:
+        """What its chain says of two sides, if that is a comparison by size."""
+        signs = set(self.signs[first:last]) - {"=="} or {"=="}
+        if first < 0 or last >= len(self.sides) or not (signs <= {"<", "<="} or signs <= {">", ">="} or signs == {"=="}):
+            return None
+        left, right = self.sides[first], self.sides[last]
+        return left and right and compare(left, min(signs), right)
+
+
+def mark(premise: Premise) -> tuple[object, ...]:
+    """The same for a premise wherever it is in force."""
+    return premise.kind, premise.subject, premise.place.line, premise.relation
+
+
+class Ledger:
+    """`references` are the labels that each sentence refers to, and `displays` the sentence that sets each label."""
+
+    def __init__(self, quantities: Quantities) -> None:
+        self.quantities = quantities
+        self.said: list[Said] = []
+        self.by_sentence: defaultdict[int, list[Said]] = defaultdict(list)
+        self.references: dict[int, list[str]] = {}
+        self.displays: dict[str, int] = {}
+        self.inductions: set[int] = set()  # The numbers of the blocks that speak of one.
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return Lexicon(self.quantities)
+
+    def reader(self, tokens: Tokens, ranged: frozenset[str]) -> TermReader:
+        """A reader for the sides of one formula."""
+        self._lexicon.enter(tokens, ranged)
+        return TermReader(self._lexicon)
+
+    def add(self, mention: Mention, reading: Reading, scope: PremiseScope, block: Block) -> int:
+        """Enter a formula, and give its position."""
+        parts = tuple((frame.extent, frame.sentence) for frame in block.frames)
+        said = Said(mention, reading, tuple(scope.firm), block, block.sentence, parts, block.is_random, self)
+        self.said.append(said)
+        self.by_sentence[block.sentence].append(said)
+        return len(self.said) - 1
+
+    def note(self, sentence: Sentence, labels: list[str], block: Block) -> None:
+        """Enter the labels that the sentence just read refers to, and those that it sets."""
+        self.references[block.sentence] = labels
+        self.displays |= dict.fromkeys(sentence.equations, block.sentence)
+        if _INDUCTION.search(sentence.text):
+            self.inductions.add(block.number)

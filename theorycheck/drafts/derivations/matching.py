@@ -1,0 +1,89 @@
+"""The instances of a fact that speak of a goal's parts. This is trusted: an instance must follow from its fact."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
+from typing import NamedTuple
+
+from theorycheck.drafts.derivations.goals import Fact
+from theorycheck.drafts.derivations.terms import (
+    ARITHMETIC,
+    BINDERS,
+    Scope,
+    Term,
+    add,
+    addends,
+    collected,
+    neg,
+    scoped_parts,
+    substitute,
+)
+
+_MAX_INSTANCES = 8
+
+
+class Instance(NamedTuple):
+    """The relation holds for all values in the scope that meet the conditions."""
+
+    relation: Term
+    scope: Scope
+    conditions: tuple[Term, ...]
+
+
+class Targets:
+    """The parts of some terms, each with what is bound around it."""
+
+    def __init__(self, terms: Iterable[Term]) -> None:
+        self._by_shape: defaultdict[tuple[str, str], dict[tuple[Term, Scope], None]] = defaultdict(dict)
+        for term in terms:
+            for part, scope in scoped_parts(term):
+                self._by_shape[part.op, part.name][part, scope] = None
+
+    def instances(self, fact: Fact) -> list[Instance]:
+        """The fact as it stands, and with those values for its variables that make a part of it one of these."""
+        found = {Instance(fact.relation, (), fact.conditions): None}
+        for pattern in _patterns(fact):
+            for part, scope in self._by_shape.get((pattern.op, pattern.name), ()):
+                values: dict[str, Term] = {}
+                if _matches(pattern, part, fact.schematic, values) and (instance := _instance(fact, values, scope)):
+                    found[instance] = None
+        return list(found)[:_MAX_INSTANCES]
+
+
+def _patterns(fact: Fact) -> Iterator[Term]:
+    """The largest come first, since they fix the most variables."""
+    if not fact.schematic:
+        return
+    inner = (part for part, scope in scoped_parts(fact.relation) if not scope and part.op not in ARITHMETIC)
+    for part in sorted(dict.fromkeys((*fact.relation.args, *inner)), key=lambda part: -part.size):
+        if part.args and part is not fact.relation and not part.free.isdisjoint(fact.schematic):
+            yield part
+
+
+def _instance(fact: Fact, values: dict[str, Term], scope: Scope) -> Instance | None:
+    """None if a variable that is not schematic has the name of a bound one."""
+    fixed = fact.relation.free.union(*(each.free for each in fact.conditions)).difference(fact.schematic)
+    names = [bound.name for bound, _ in scope]
+    if not fixed.isdisjoint(names) or len(set(names)) < len(names):
+        return None
+    relation = substitute(fact.relation, values)
+    needed = set(relation.free)
+    for bound, domain in reversed(scope):
+        needed |= domain.free if bound.name in needed else set()
+    conditions = tuple(substitute(each, values) for each in fact.conditions)
+    return Instance(relation, tuple(pair for pair in scope if pair[0].name in needed), conditions)
+
+
+def _matches(pattern: Term, target: Term, schematic: Container[str], values: dict[str, Term]) -> bool:
+    if pattern.is_variable and pattern.name in schematic:
+        return values.setdefault(pattern.name, target) == target
+    if pattern.op == "add" and len(moving := [each for each in addends(pattern) if each.value is None]) == 1:
+        if moving[0].is_variable and moving[0].name in schematic:
+            shift = (neg(each) for each in addends(pattern) if each.value is not None)
+            return _matches(moving[0], collected(add(target, *shift)), schematic, values)
+    if (pattern.op, pattern.name, len(pattern.args)) != (target.op, target.name, len(target.args)):
+        return False
+    if pattern.op in BINDERS:
+        return _matches(pattern.args[2], target.args[2], schematic, values)
+    return all(_matches(a, b, schematic, values) for a, b in zip(pattern.args, target.args, strict=True))

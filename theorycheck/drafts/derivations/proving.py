@@ -1,0 +1,146 @@
+"""From a goal to claims that the kernel has proved and that imply it. This is trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from time import monotonic
+
+from theorycheck.drafts.derivations.certifying import Certifier
+from theorycheck.drafts.derivations.customs import with_values
+from theorycheck.drafts.derivations.goals import Basis, Given, Goal
+from theorycheck.drafts.derivations.kinds import Hints, IllSorted, Rank, rank
+from theorycheck.drafts.derivations.matrices import Expansion
+from theorycheck.drafts.derivations.naming import Names, is_enumerated
+from theorycheck.drafts.derivations.solving import rewritings
+from theorycheck.drafts.derivations.stripping import stripped
+from theorycheck.drafts.derivations.terms import OO, ONE, Term, compare, has_order, opened, parts, replaced
+from theorycheck.drafts.derivations.translating import Translator
+from theorycheck.drafts.derivations.trials import Laboratory
+from theorycheck.drafts.derivations.typesetting import latex
+from theorycheck.search.result import Result
+
+_FINITE = "a sum, an extremum or an integral over a set may be taken over finitely many points"
+_COARSE_SHARE = 0.5
+
+
+@dataclass
+class Derivation:
+    """The proved claims, the hypotheses that they use, what else they assume in words, and the LaTeX of their names."""
+
+    results: list[Result] = field(default_factory=list)
+    used: list[Given] = field(default_factory=list)
+    assumed: list[str] = field(default_factory=list)
+    spellings: dict[str, str] = field(default_factory=dict)
+
+    def __iadd__(self, other: Derivation) -> Derivation:
+        self.results += other.results
+        self.used += other.used
+        self.assumed += other.assumed
+        return self
+
+
+class Prover:
+    """Proves the goals of one step. Each claim gets so many `seconds`, and none is begun after twice as many in all."""
+
+    def __init__(self, certifier: Certifier, hints: Hints, seconds: float) -> None:
+        self.certifier, self.hints, self.seconds = certifier, hints, seconds
+        self.laboratory, self.names = Laboratory(), Names()
+        self._spent = 0.0
+        self._known: dict[tuple[Term, tuple[Given, ...]], Derivation | None] = {}
+
+    def derivation(self, goal: Goal) -> Derivation | None:
+        """The proof of a goal whose atoms are marked."""
+        if OO in goal.relation.args:
+            return None
+        goal = with_values(goal)
+        found = Derivation(used=[each for each in goal.given if each.basis is Basis.VALUE], spellings=self.names.spellings)
+        # What a fact requires is shown from the ranges alone.
+        ranged = replace(goal, given=tuple(each for each in goal.given if each.is_range or each.condition.name == "=="))
+        for each in (*map(ranged.asking, goal.owed), goal):
+            rewritten, equations = _rewritten(each)
+            if (part := self._by_parts(with_values(rewritten))) is None:
+                return None
+            found += part
+            found.used += equations
+        if not found.results:
+            found += self._leaf(Goal(compare(ONE, "==", ONE))) or Derivation()
+        return found if found.results else None
+
+    def is_likely(self, goal: Goal) -> bool:
+        """Whether the goal holds in random models."""
+        return self.laboratory.trial(goal).holds
+
+    def _by_parts(self, goal: Goal) -> Derivation | None:
+        found, leaves = Derivation(), stripped(goal, self.is_likely)
+        for leaf in leaves:
+            if (part := self._leaf(leaf)) is None:
+                return None if leaves == [goal] else self._leaf(goal)
+            found += part
+        return found
+
+    def _leaf(self, goal: Goal) -> Derivation | None:
+        key = goal.relation, goal.given
+        if key not in self._known:
+            self._known[key] = None if has_order(goal.relation) else next(self._attempts(goal), None)
+        return self._known[key]
+
+    def _attempts(self, goal: Goal) -> Iterator[Derivation]:
+        tried = set[object]()
+        for reading, opens, assumed in self._readings(goal):
+            translation = Translator(reading, self.names, opens, self._euclidean(goal)).translation()
+            if translation is None or translation.claim in tried or self._spent > 2 * self.seconds:
+                continue
+            tried.add(translation.claim)
+            start = monotonic()
+            result = self.certifier.proof(translation.claim, self.seconds * (1 if opens or _is_plain(goal) else _COARSE_SHARE))
+            self._spent += monotonic() - start
+            if result is not None:
+                kept = {str(each) for each in (*result.claim.given, *result.claim.conditions, *result.claim.integers)}
+                used = [given for each, reasons in translation.reasons.items() if str(each) in kept for given in reasons]
+                yield Derivation([result], used, assumed)
+
+    def _readings(self, goal: Goal) -> Iterator[tuple[Goal, bool, list[str]]]:
+        """Each way to put the goal to the kernel: the goal, whether to open its parts, and what that assumes."""
+        yield goal, False, []
+        every = [part for term in goal.terms for part in parts(term)]
+        assumed = [_FINITE] * any(map(is_enumerated, every))
+        if assumed and goal.relation.name not in ("==", "<="):
+            return
+        if self.hints.has_other_norms and "" in self._euclidean(goal) and "norm:<" in goal.relation.key:
+            assumed.append("a norm without a subscript is Euclid's")
+        if not any(part.op not in ("range", "interval") and rank(part) is Rank.MATRIX for part in every):
+            yield goal, True, assumed
+            return
+        for symmetric in (frozenset[str](), self.hints.symmetric):
+            with suppress(IllSorted):
+                expansion = Expansion(symmetric, self._euclidean(goal))
+                expanded = replace(goal, pins=()).changed(expansion.of)
+                yield expanded, True, assumed + [f"{latex(each)} is symmetric" for each in sorted(expansion.used, key=repr)]
+
+    def _euclidean(self, goal: Goal) -> tuple[str, ...]:
+        """Where the text has other norms, one without a subscript is opened only if that cannot stand for duality."""
+        labels = {part.name for part in parts(goal.relation) if part.op == "norm"}
+        is_in_doubt = labels - {""} or (goal.relation.name != "==" and "inner:" in goal.relation.key)
+        return ("2",) if self.hints.has_other_norms and is_in_doubt else ("", "2")
+
+
+def _is_plain(goal: Goal) -> bool:
+    return not any(part.op in ("sum", "int", "prod", "sup", "inf", "mean", "norm", "inner") for part in parts(goal.relation))
+
+
+def _rewritten(goal: Goal) -> tuple[Goal, list[Given]]:
+    """The goal with each equation put in that can be, and those."""
+    stated, spent = goal.given, []
+    for position in (position for position, given in enumerate(stated) if given.basis is Basis.FACT):
+        scope, equation = opened(goal.given[position].condition)
+        later = [each.condition for each in goal.given[position + 1 :] if each.basis is Basis.FACT]
+        found = (pin for targets in ([goal.relation], later) for pin in rewritings(equation, targets))
+        if equation.name == "==" and (pin := next(found, None)):
+            changed = replace(goal, pins=()).changed(partial(replaced, old=pin.part, new=pin.value, scope=scope))
+            goal = replace(changed, pins=goal.pins)
+            spent.append(position)
+    kept = tuple(each for position, each in enumerate(goal.given) if position not in spent)
+    return replace(goal, given=kept), [stated[position] for position in spent]
