@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from theorycheck.drafts.derivations.goals import Basis, Fact, Question
@@ -71,18 +71,19 @@ class Asker:
         pool = [(said, source, *pair) for said, source in self._around[here] for pair in _comparisons(said)]
         found: dict[Term, Citation] = {}
         wanted, defined = _subjects(relation), set[str]()
-        for _ in range(2):
-            ranked = sorted(pool, key=lambda each: each[1] is not Source.CITED and len(_subjects(each[3]) - wanted) > 2)
-            for said, source, link, fact in ranked:
-                is_related = not wanted.isdisjoint(_subjects(fact)) or (source is Source.CITED and fact.free)
-                if is_related and fact not in found and len(found) < MAX_FACTS:
+        for limit in (MAX_FACTS * 2 // 3, MAX_FACTS):
+            for said, source, link, fact in sorted(pool, key=partial(_distance, wanted)):
+                is_related = not wanted.isdisjoint(_subjects(fact)) or source in (Source.CITED, Source.NAMED)
+                is_range = _is_range(fact) and bool(said.reading.premises)
+                if is_related and fact not in found and not is_range and len(found) < limit + len(defined) // 2:
                     found[fact] = self._citation(said, link, fact, source, here)
-            for head in sorted(wanted - defined)[: MAX_DEFINITIONS - len(defined) // 3]:
+            for head in sorted(wanted - defined)[:MAX_DEFINITIONS]:
                 defined.add(head)
-                if (place := self.sources.definition(head, here)) and (fact := place[0].between(place[1], place[1] + 1)):
-                    found.setdefault(fact, self._citation(*place, fact, Source.DEFINITION, here))
+                for said, link in self.sources.definitions(head, here):
+                    if (fact := said.between(link, link + 1)) and _is_usable(fact):
+                        found.setdefault(fact, self._citation(said, link, fact, Source.DEFINITION, here))
             wanted = wanted.union(*map(_subjects, found))
-        return [each for each in found.values() if _is_usable(each.fact)]
+        return list(found.values())
 
     def _citation(self, said: Said, link: int, relation: Term, source: Source, here: Said) -> Citation:
         general = self._general(said, link, relation, source)
@@ -92,7 +93,8 @@ class Asker:
         schematic = sorted((general | counting) & relation.free - self._fixed(said, relation))
         conditions = tuple(self._conditions(said, relation, source, here))
         fact = Fact(relation, Basis.FACT, tuple(schematic), conditions, said.is_likely)
-        has_proviso = source is Source.CITED and said.block is not here.block and said.mention.role is Role.CLAIM
+        is_borrowed = source in (Source.CITED, Source.RECENT) and said.block is not here.block
+        has_proviso = source is Source.NAMED or (is_borrowed and said.mention.role is Role.CLAIM)
         return Citation(fact, place_of(said.mention.statement.signs[link]), said, general >= {*schematic}, has_proviso)
 
     def _general(self, said: Said, link: int, relation: Term, source: Source) -> set[str]:
@@ -103,8 +105,10 @@ class Asker:
         if defined and (said.mention.role is not Role.CLAIM or link in said.reading.taken or source is Source.DEFINITION):
             arguments = {each.name for part in parts(defined) for each in part.args[part.op == "app" :] if each.is_variable}
             general |= (arguments | indices(defined)) & left.free & right.free
-        if source is Source.CITED and said.block.origin is Origin.STATEMENT:
+        if source in (Source.CITED, Source.RECENT) and said.block.origin is Origin.STATEMENT:
             general |= left.free & right.free | indices(relation)
+        if source in (Source.NAMED, Source.STANDING) and _is_about_points(relation):
+            general |= _points(relation, has_functions=source is Source.NAMED)
         for condition in (each for each in said.mention.conditions if each.cue in ("for", "any", "every", "each", "all")):
             sides = condition.statement.sides
             reader = self.sources.ledger.reader(condition.statement.tokens, said.ranged)
@@ -127,7 +131,7 @@ class Asker:
         """What was assumed of its variables where it stands, and is not assumed here or is assumed of all their values."""
         for premise in said.firm:
             is_own = premise.sentence == said.sentence
-            is_local = is_own or source is Source.NEAR or (source is Source.CITED and premise.origin is not Origin.TEXT)
+            is_local = is_own or source is Source.NEAR or (source in (Source.CITED, Source.RECENT) and premise.origin is not Origin.TEXT)
             is_range = premise.kind is Kind.BOUND or (premise.is_number and not premise.is_inferred)
             if is_local and is_range and (is_own or mark(premise) not in here.in_force):
                 condition = self.ranges.condition(premise)
@@ -171,19 +175,37 @@ def _comparisons(said: Said) -> Iterator[tuple[int, Term]]:
     """What a chain says of its ends, and then each link, with the position of the last sign that each rests on."""
     count = len(said.signs)
     for first, last in dict.fromkeys([(0, count), *((link, link + 1) for link in range(count))]):
-        if relation := said.between(first, last):
+        if (relation := said.between(first, last)) and _is_usable(relation):
             yield last - 1, relation
 
 
-def _is_usable(fact: Fact) -> bool:
-    relation = fact.relation
-    return relation.size <= MAX_FACT_SIZE and not has_order(relation) and OO not in relation.args
+def _is_about_points(relation: Term) -> bool:
+    """Whether it compares the values of one function at two plain variables, as the definition of a class does."""
+    return len(_points(relation, has_functions=False)) > 1
+
+
+def _points(relation: Term, has_functions: bool) -> set[str]:
+    applied = [part for part in parts(relation) if part.op == "app"]
+    points = {arg.name for part in applied for arg in part.args[1:] if arg.is_variable}
+    return points | {name for part in applied for name in part.args[0].free if has_functions}
+
+
+def _distance(wanted: frozenset[str], candidate: tuple[Said, Source, int, Term]) -> int:
+    """Those facts come last that speak mostly of other things, unless the text points to them."""
+    _, source, _, fact = candidate
+    own = _subjects(fact)
+    return 0 if source in (Source.CITED, Source.NAMED) or 2 * len(own & wanted) > len(own) else 1 + (source is Source.RECENT)
+
+
+def _is_usable(relation: Term) -> bool:
+    is_unread = any(side.op == "blob" and side.name.startswith(("(", "[", r"\{", r"\begin")) for side in relation.args)
+    return relation.size <= MAX_FACT_SIZE and not (has_order(relation) or OO in relation.args or is_unread)
 
 
 def _is_range(condition: Term) -> bool:
     """Whether it bounds a symbol by a number, or compares formulas in plain variables."""
     found = [each for side in condition.args for each in quantities(side)]
-    is_plain = all(each.op == "sym" and not each.free - {each.name} for each in found)
+    is_plain = condition.op == "whole" or all(each.op == "sym" and not each.free - {each.name} for each in found)
     return is_plain or (len(found) == 1 and found[0].op == "sym" and found[0] in condition.args)
 
 

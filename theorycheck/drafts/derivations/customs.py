@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 
 from theorycheck.drafts.derivations.goals import Basis, Given, Goal
+from theorycheck.drafts.derivations.kinds import Rank, rank
 from theorycheck.drafts.derivations.signs import Signs
 from theorycheck.drafts.derivations.terms import (
     ONE,
@@ -13,15 +14,20 @@ from theorycheck.drafts.derivations.terms import (
     E,
     Scope,
     Term,
+    bare,
     compare,
     factors,
     for_all,
     indices,
+    is_atom,
     opened,
     scoped_parts,
 )
 
 _COUNTS = frozenset("nmdNTK")
+_INDICES = frozenset((*"hijklrstHLM", "ell", "tau"))
+# The functions whose values are probabilities, counts or divergences.
+_WEIGHTS = frozenset((*"pqnNT", "pi", "KL", "kl"))
 _PARAMETERS = frozenset(
     (
         *"LRDGBCKMNTcdhkmnpqrst",
@@ -36,32 +42,30 @@ _SIGNED_TERMS = frozenset((*"cdhrsmD", "mu", "nu", "beta", "epsilon", "varepsilo
 def with_customs(goal: Goal, reals: Container[str]) -> Goal:
     """The goal, whose atoms are marked, with a customary range for each symbol that has none."""
     stated = [opened(each.condition)[1] for each in goal.given if each.is_range]
-    ends = [
+    below, above = (
         {each.args[side].head for each in stated if each.op == "cmp" and each.args[1 - side].value is not None}
         for side in (1, 0)
-    ]
+    )
     every = dict.fromkeys(pair for term in goal.terms for pair in scoped_parts(term))
-    signed = {part.args[0].head for part, _ in every if (part.op, part.name) == ("fn", "abs")}
+    below |= {part.args[0].head for part, _ in every if (part.op, part.name) == ("fn", "abs")}
+    # A function is no number, and a marked atom is spoken of with its mark.
+    inner = {part.args[0] for part, _ in every if part.op in ("as", "app")}
     counting = set[str]().union(*map(indices, goal.terms))
     found = []
     for part, scope in every:
-        is_free = part.op == "sym" and all(part != bound for bound, _ in scope)
-        conditions = list(_of_symbol(part, counting)) if is_free and part.head not in reals else []
-        if part.head in ends[0] or part.head in signed:
-            conditions = [each for each in conditions if each.args[-1] != part or each.op == "whole"]
-        conditions += _of_operation(part)
-        kept = (each for each in conditions if each.op == "whole" or each.args[0].head not in ends[1])
+        is_free = is_atom(part) and part not in inner and all(bare(part) != bound for bound, _ in scope)
+        is_number = is_free and rank(part) is Rank.NUMBER and part.head not in reals
+        conditions = [*(_of_symbol(part, counting, part.head in below) if is_number else ()), *_of_operation(part)]
+        kept = (each for each in conditions if each.op == "whole" or each.args[0].head not in above)
         found += [Given(for_all(scope, each), Basis.CUSTOM) for each in kept]
-    marked = {part.args[0].head for part, _ in every if part.op == "as"}
-    return goal.assuming(*(each for each in found if marked.isdisjoint(_heads(each))))
-
-
-def _heads(given: Given) -> Iterator[str]:
-    return (arg.head for arg in opened(given.condition)[1].args if arg.op == "sym")
+    return goal.assuming(*found)
 
 
 def is_parameter(term: Term) -> bool:
-    """Whether authors take a symbol that is written so to be positive."""
+    """Whether authors take a symbol or a value of a function that is written so to be positive."""
+    term = bare(term)
+    if term.op == "app":
+        return term.letter in _WEIGHTS
     has_index = any(arg.free for arg in term.args)
     is_estimate = term.name.startswith((r"\hat", r"\bar")) and term.letter in _SIGNED_TERMS
     is_mean = term.letter == "mu" and term.name != r"\mu"
@@ -69,15 +73,13 @@ def is_parameter(term: Term) -> bool:
     return term.op == "sym" and term.letter in _PARAMETERS and not is_signed
 
 
-def _of_symbol(symbol: Term, counting: Container[str]) -> Iterator[Term]:
+def _of_symbol(symbol: Term, counting: Container[str], has_lower_end: bool) -> Iterator[Term]:
     is_count = symbol.is_variable and symbol.name in _COUNTS
-    is_index = symbol.name in counting and (symbol.letter in (*"hijklstHLM", "ell", "tau"))
+    is_index = symbol.is_variable and symbol.name in counting and symbol.letter in _INDICES
     if is_count or is_index:
         yield Term("whole", "", (symbol,))
-    if is_count:
-        yield compare(ONE, "<=", symbol)
-    elif is_parameter(symbol) or is_index:
-        yield compare(ZERO, "<", symbol)
+    if not has_lower_end and (is_count or is_index or is_parameter(symbol)):
+        yield compare(ONE, "<=", symbol) if is_count else compare(ZERO, "<", symbol)
     if symbol.name == r"\delta":
         yield compare(symbol, "<", ONE)
 
@@ -89,7 +91,7 @@ def _of_operation(term: Term) -> Iterator[Term]:
     inside = term.args[1:] if term.op == "div" else term.args[:1] if term.op == "pow" else term.args
     for each in inside if term.op in ("mul", "div", "pow") or term.name in ("log", "sqrt") else ():
         is_complement = each.op == "add" and len(each.args) == 2 and each.args[0] == ONE and each.args[1].op == "neg"
-        if is_complement and is_parameter(parameter := each.args[1].args[0]):
+        if is_complement and is_parameter(parameter := each.args[1].args[0]) and rank(parameter) is Rank.NUMBER:
             yield compare(parameter, "<", ONE)
 
 

@@ -27,6 +27,8 @@ def examine(certifier: Certifier, seconds: float, question: Question) -> Answer:
     prover, failing, attempts = Prover(certifier, question.hints, seconds), list[State](), 0
     for state in states(question):
         left, right = state.goal.relation.args
+        if not all(prover.is_likely(state.goal.asking(each)) for each in state.goal.owed):
+            continue
         if left != right and not prover.is_likely(state.goal):
             failing.append(state)
             continue

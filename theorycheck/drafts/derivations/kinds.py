@@ -122,7 +122,11 @@ class Kinds:
             if before == self.arrays:
                 break
         with_means = [term for term in terms if any(part.op == "mean" for part in parts(term))]
-        self.fixed = {_pattern(part) for term in with_means for part in _outside_means(term)}
+        outside = [{_pattern(part) for part in _outside_means(term)} for term in with_means]
+        own = {_pattern(part) for part in parts(goal) if part.op in ATOMS and part.letter not in _PARAMETERS}
+        own -= {_pattern(part) for part in _outside_means(goal)}
+        # A fact may define a random quantity by means, so only the goal itself can fix what it speaks of.
+        self.fixed = set[str]().union(*(each if term is goal else each - own for term, each in zip(with_means, outside, strict=True)))
         self.fixed |= {name for part in every for name in _indices_in(part)}
         self.has_means = bool(with_means)
 

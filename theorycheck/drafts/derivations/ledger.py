@@ -20,6 +20,8 @@ from theorycheck.notation.relations_and_brackets import COMPARISONS
 from theorycheck.notation.tokens import Tokens, has
 
 RANGING = (Kind.BOUND, Kind.INTEGER, Kind.REAL)
+_PROPERTY = re.compile(r"strong\w* ?-? ?convex|smooth|lipschitz|convex|concav")
+_DEFINING = re.compile(r"\b(say|called|is|be)\b.*\b(if|when|i e|that is|means|:)")
 _INDUCTION = re.compile(r"induct|recurrence on|recursively")
 
 
@@ -84,6 +86,7 @@ class Ledger:
         self.by_sentence: defaultdict[int, list[Said]] = defaultdict(list)
         self.references: dict[int, list[str]] = {}
         self.displays: dict[str, int] = {}
+        self.words: dict[int, str] = {}
         self.inductions: set[int] = set()  # The numbers of the blocks that speak of one.
 
     @cached_property
@@ -107,5 +110,17 @@ class Ledger:
         """Enter the labels that the sentence just read refers to, and those that it sets."""
         self.references[block.sentence] = labels
         self.displays |= dict.fromkeys(sentence.equations, block.sentence)
+        self.words[block.sentence] = sentence.text
         if _INDUCTION.search(sentence.text):
             self.inductions.add(block.number)
+
+    def properties_near(self, said: Said) -> set[str]:
+        """The properties of functions that its sentence names. In a proof, those next to it count too."""
+        reach = said.block.origin is Origin.PROOF
+        texts = (self.words.get(each, "") for each in range(said.sentence - reach, said.sentence + reach + 1))
+        return {word[:6] for text in texts for word in _PROPERTY.findall(text)}
+
+    def defines_property(self, said: Said) -> bool:
+        """Whether its sentence may say what such a property means."""
+        text = self.words.get(said.sentence, "")
+        return bool(_PROPERTY.search(text)) and (said.block.assumes_all or bool(_DEFINING.search(text)))

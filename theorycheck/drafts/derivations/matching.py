@@ -40,15 +40,21 @@ class Targets:
             for part, scope in scoped_parts(term):
                 self._by_shape[part.op, part.name][part, scope] = None
 
+    def holds(self, part: Term, instance: Instance) -> bool:
+        """Whether a part of the instance is one of these, with its variables bound in the same way."""
+        own = {pair for pair in instance.scope if pair[0].name in part.free}
+        others = self._by_shape.get((part.op, part.name), ())
+        return any(other == part and own == {pair for pair in scope if pair[0].name in part.free} for other, scope in others)
+
     def instances(self, fact: Fact) -> list[Instance]:
-        """The fact as it stands, and with those values for its variables that make a part of it one of these."""
-        found = {Instance(fact.relation, (), fact.conditions): None}
+        """The fact with those values for its variables that make a part of it one of these, and then as it stands."""
+        found: dict[Instance, None] = {}
         for pattern in _patterns(fact):
             for part, scope in self._by_shape.get((pattern.op, pattern.name), ()):
                 values: dict[str, Term] = {}
                 if _matches(pattern, part, fact.schematic, values) and (instance := _instance(fact, values, scope)):
                     found[instance] = None
-        return list(found)[:_MAX_INSTANCES]
+        return list(dict.fromkeys([*list(found)[:_MAX_INSTANCES], Instance(fact.relation, (), fact.conditions)]))
 
 
 def _patterns(fact: Fact) -> Iterator[Term]:

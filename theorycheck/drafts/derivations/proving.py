@@ -16,8 +16,8 @@ from theorycheck.drafts.derivations.matrices import Expansion
 from theorycheck.drafts.derivations.naming import Names, is_enumerated
 from theorycheck.drafts.derivations.solving import rewritings
 from theorycheck.drafts.derivations.stripping import stripped
-from theorycheck.drafts.derivations.terms import OO, ONE, Term, compare, has_order, opened, parts, replaced
-from theorycheck.drafts.derivations.translating import Translator
+from theorycheck.drafts.derivations.terms import BINDERS, OO, ONE, Term, compare, has_order, opened, parts, replaced
+from theorycheck.drafts.derivations.translating import Translator, as_taken
 from theorycheck.drafts.derivations.trials import Laboratory
 from theorycheck.drafts.derivations.typesetting import latex
 from theorycheck.search.result import Result
@@ -106,7 +106,7 @@ class Prover:
         """Each way to put the goal to the kernel: the goal, whether to open its parts, and what that assumes."""
         yield goal, False, []
         every = [part for term in goal.terms for part in parts(term)]
-        assumed = [_FINITE] * any(map(is_enumerated, every))
+        assumed = [_FINITE] * any(part.op in BINDERS and is_enumerated(as_taken(part)) for part in every)
         if assumed and goal.relation.name not in ("==", "<="):
             return
         if self.hints.has_other_norms and "" in self._euclidean(goal) and "norm:<" in goal.relation.key:

@@ -24,6 +24,7 @@ _Bindings = Mapping[str, tuple[str, Values]]
 
 POOL = 1024
 _OUTCOMES, _MEMBERS, _MAX_TERMS, _SERIES_TERMS, _MAX_DEPTH = 4, 3, 9, 60, 4
+_MAX_START = 4
 _PARTITIONS = np.array([[0, 0, 1, 1], [0, 1, 0, 1], [0, 1, 1, 0]])
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(20)
 _CONSTANTS = {"pi": pi, "E": e, "oo": np.nan, "dot": 1}
@@ -57,6 +58,7 @@ class Range:
         low = self.low if self.low > -inf else 0 if self.high > 0 else -inf
         if self.is_whole and low > -inf:
             spread = share * 4 if self.ends_a_sum else np.exp(share**3 * 8) - 1 + share * 3
+            low = min(low, _MAX_START) if self.ends_a_sum else low
             return np.asarray(np.minimum(np.ceil(low) + np.floor(spread), np.floor(self.high)))
         if low > -inf and self.high < inf:
             return low + (self.high - low) * (0.01 + 0.98 * share)

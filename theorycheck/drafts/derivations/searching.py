@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -11,7 +12,7 @@ from itertools import count, islice
 from typing import NamedTuple
 
 from theorycheck.drafts.derivations.customs import with_customs
-from theorycheck.drafts.derivations.goals import Basis, Fact, Given, Goal, Question
+from theorycheck.drafts.derivations.goals import Basis, Given, Goal, Question
 from theorycheck.drafts.derivations.kinds import Hints, IllSorted, Kinds, rank
 from theorycheck.drafts.derivations.matching import Instance, Targets
 from theorycheck.drafts.derivations.solving import pins
@@ -67,28 +68,36 @@ def subjects(term: Term) -> frozenset[str]:
 def _extensions(goal: Goal, current: Term, question: Question) -> Iterator[tuple[int, Goal, Term]]:
     """The goal with one more instance of a fact, the position of that fact, and the relation with it put in."""
     targets, has_mean = Targets([goal.relation, current]), "mean:" in current.key
-    used = {each.condition for each in goal.given}
+    used = {opened(each.condition)[1] for each in goal.given}
     for position, fact in enumerate(question.facts):
         if fact.basis is not Basis.FACT or (fact.is_likely and has_mean):
             continue
+        by_relation: defaultdict[Term, list[Instance]] = defaultdict(list)
         for instance in targets.instances(fact):
-            longer = _with_instance(goal, instance, fact, position)
-            if longer is None or for_all(instance.scope, instance.relation) in used:
-                continue
-            for pin in islice(pins(pinned(instance.relation, goal.pins), current), _PINS_A_FACT):
-                yield position, replace(longer, pins=(*goal.pins, pin)), swapped(current, *pin)
+            by_relation[instance.relation].append(instance)
+        for relation in (relation for relation in by_relation if relation not in used):
+            for pin in islice(pins(pinned(relation, goal.pins), current), _PINS_A_FACT):
+                needed = [each for each in by_relation[relation] if targets.holds(pin.part, each)] or by_relation[relation][:1]
+                if longer := _with_instances(goal, needed, position, question):
+                    yield position, replace(longer, pins=(*goal.pins, pin)), swapped(current, *pin)
 
 
-def _with_instance(goal: Goal, instance: Instance, fact: Fact, position: int) -> Goal | None:
+def _with_instances(goal: Goal, instances: Sequence[Instance], position: int, question: Question) -> Goal | None:
     """A condition on indices alone is taken to be met. Any other is owed, unless it would be owed for all of a scope."""
-    counting = indices(instance.relation) | {bound.name for bound, _ in instance.scope}
-    plain = [each for each in instance.conditions if each.free & counting and _is_linear(each)]
-    owed = [each for each in instance.conditions if each not in plain]
-    if any(bound.name in each.free for each in owed for bound, _ in instance.scope):
-        return None
-    given = [Given(for_all(instance.scope, each), Basis.CUSTOM) for each in plain]
-    given.append(Given(for_all(instance.scope, instance.relation), fact.basis, position))
-    return replace(goal.assuming(*given), owed=(*goal.owed, *owed))
+    stated = {fact.relation: index for index, fact in enumerate(question.facts) if not fact.conditions}
+    for relation, scope, conditions in instances:
+        bound = {each.name for each, _ in scope}
+        for condition in conditions:
+            if condition in stated and condition.free.isdisjoint(bound):
+                goal = goal.assuming(Given(condition, Basis.RANGE, stated[condition]))
+            elif condition.free & (indices(relation) | bound) and _is_linear(condition):
+                goal = goal.assuming(Given(for_all(scope, condition), Basis.CUSTOM))
+            elif condition.free.isdisjoint(bound):
+                goal = replace(goal, owed=(*goal.owed, condition))
+            else:
+                return None
+        goal = goal.assuming(Given(for_all(scope, relation), Basis.FACT, position))
+    return goal
 
 
 def _is_linear(condition: Term) -> bool:
@@ -114,19 +123,19 @@ def _marked(goal: Goal, hints: Hints) -> Goal:
 
 
 def _with_ranges(goal: Goal, question: Question) -> Goal:
+    """The goal with the ranges of its symbols, and of those that these bring in."""
     targets = Targets(goal.terms)
     ranges = [
-        Given(for_all(instance.scope, instance.relation), fact.basis, position)
+        (instance, Given(for_all(instance.scope, instance.relation), fact.basis, position))
         for position, fact in enumerate(question.facts)
         if fact.basis is not Basis.FACT
         for instance in targets.instances(fact)
     ]
-    keys = " ".join(term.key for term in goal.terms)
     for _ in range(2):
-        wanted = [each for each in ranges if any(part.key in keys for part in _compared(each.condition))]
-        keys += " ".join(each.condition.key for each in wanted)
+        wanted = [given for each, given in ranges if any(targets.holds(part, each) for part in _compared(each.relation))]
+        targets = Targets([*goal.terms, *(each.condition for each in wanted)])
     return goal.assuming(*wanted)
 
 
 def _compared(condition: Term) -> Iterator[Term]:
-    return (each for side in opened(condition)[1].args for each in quantities(side))
+    return (each for side in condition.args for each in quantities(side))

@@ -13,7 +13,7 @@ from theorycheck.drafts.derivations.terms import Term
 from theorycheck.drafts.premise_scope import Kind, Origin
 from theorycheck.drafts.roles import Role
 
-_REACH = 50
+_REACH, _STATEMENTS = 50, 6
 
 
 class Source(Enum):
@@ -25,7 +25,11 @@ class Source(Enum):
     STANDING = auto()
     # The text around the step refers to it.
     CITED = auto()
+    # It is concluded by one of the last few statements.
+    RECENT = auto()
     DEFINITION = auto()
+    # It defines a property that the text around the step names.
+    NAMED = auto()
 
 
 class Sources:
@@ -34,7 +38,7 @@ class Sources:
     def __init__(self, ledger: Ledger, labels: Mapping[str, str], uses: Mapping[str, list[str]]) -> None:
         self.ledger, self.labels, self.uses = ledger, labels, uses
         self._positions = {said: position for position, said in enumerate(ledger.said)}
-        self._by_statement: defaultdict[str, list[Said]] = defaultdict(list)
+        self._by_statement: dict[str, list[Said]] = {"": []} | {name: [] for name in uses}
         for said in ledger.said:
             if said.block.origin is Origin.STATEMENT:
                 self._by_statement[said.block.statement].append(said)
@@ -50,22 +54,17 @@ class Sources:
         own = self._by_statement[here.block.statement] if here.block.origin is Origin.PROOF else ()
         yield from ((said, Source.STANDING) for said in own if _is_hypothesis(said, here))
         yield from ((said, Source.STANDING) for said in self._assumptions if self._positions[said] < position)
+        named = self.ledger.properties_near(here)
+        yield from ((said, Source.NAMED) for said in self._properties if named & self.ledger.properties_near(said))
+        if here.block.origin is not Origin.STATEMENT:
+            yield from ((said, Source.RECENT) for said in self._recent(here))
 
-    def definition(self, head: str, here: Said) -> tuple[Said, int] | None:
-        """The latest formula before this one that defines the head and may still hold, with the position of the sign."""
+    def definitions(self, head: str, here: Said) -> list[tuple[Said, int]]:
+        """The latest formulas before this one that define the head and may still hold, and the first, with their signs."""
         earlier = [each for each in self._definitions.get(head, ()) if self._positions[each[0]] < self._positions[here]]
         earlier = [each for each in earlier if each[0].block.origin is not Origin.PROOF or each[0].block is here.block]
-        if not earlier:
-            return None
-        said, link = earlier[-1]
-        defined, value = said.sides[link : link + 2][:: -1 if _is_reversed(said, link) else 1]
-        assert defined and value
-        is_own_conclusion = said.block.statement == here.block.statement and not _is_hypothesis(said, here)
-        if said.block.origin is Origin.STATEMENT and (is_own_conclusion or said.mention.role is Role.CLAIM):
-            return None
-        is_lasting = bool(defined.args) or (len(earlier) == 1 and bool(value.free) and not said.parts)
-        is_far = said.block is not here.block and is_lasting and not _open_parts(said)
-        return (said, link) if is_far or (said.reading.premises and _still_holds(said, here)) else None
+        found = [each for each in earlier if _may_define(*each, here, is_only=len(earlier) == 1)]
+        return list(dict.fromkeys([*found[::-1][:2], *found[:1]]))
 
     @cached_property
     def _definitions(self) -> dict[str, list[tuple[Said, int]]]:
@@ -82,6 +81,22 @@ class Sources:
     def _assumptions(self) -> list[Said]:
         standing = (said for said in self.ledger.said if said.block.assumes_all and "efinition" not in said.block.where)
         return [said for said in standing if said.mention.is_asserted and not said.mention.is_supposed]
+
+    @cached_property
+    def _properties(self) -> list[Said]:
+        """The inequalities by which the draft may say what a property of a function means."""
+        outside = (said for said in self.ledger.said if said.block.origin is not Origin.PROOF and said.signs[0][:1] in "<>")
+        return [said for said in outside if self.ledger.defines_property(said) and said.signs[0]]
+
+    def _recent(self, here: Said) -> list[Said]:
+        """A statement that concludes the same as this one may be this one again."""
+        own = {said.between(0, len(said.signs)) for said in self._by_statement[here.block.statement] if said.mention.is_claim}
+        found = []
+        for stated in [each for each in self._by_statement.values() if each and each[0].sentence < here.sentence][-_STATEMENTS:]:
+            claims = [said for said in stated if said.mention.is_claim and not said.block.assumes_all]
+            if not any(said.between(0, len(said.signs)) in own - {None} for said in claims):
+                found += [said for said in claims if self._may_be_cited(said, here)]
+        return found[::-1]
 
     def _explanations(self, here: Said) -> Iterator[Said]:
         """What its own sentence, or the next, says after it to explain it."""
@@ -119,6 +134,21 @@ def defined_by(said: Said, link: int) -> Term | None:
     return defined if defined and defined.op in ("sym", "app") and all(said.sides[link : link + 2]) else None
 
 
+def _may_define(said: Said, link: int, here: Said, is_only: bool) -> bool:
+    """A plain symbol keeps its formula beyond the block only if it has no other, and is not brought in anew."""
+    defined, value = said.sides[link : link + 2][:: -1 if _is_reversed(said, link) else 1]
+    assert defined and value
+    if said.block.origin is Origin.STATEMENT and not said.block.assumes_all:
+        is_own = said.block.statement == here.block.statement
+        if said.mention.role is Role.CLAIM or (is_own and said.block is not here.block and not _is_hypothesis(said, here)):
+            return False
+    subjects = {premise.subject for premise in said.reading.premises}
+    is_renewed = any(premise.subject in subjects and premise.sentence > said.sentence for premise in here.firm)
+    is_lasting = bool(defined.args and value.free) or (is_only and bool(value.free) and not is_renewed)
+    is_far = is_lasting and not _open_parts(said) and (said.block is not here.block or bool(defined.args))
+    return is_far or (bool(said.reading.premises) and _is_in_force(said, here) and _still_holds(said, here))
+
+
 def _is_reversed(said: Said, link: int) -> bool:
     return said.mention.statement.signs[link].text == "=:"
 
@@ -136,7 +166,7 @@ def _is_in_force(said: Said, here: Said) -> bool:
 
 
 def _still_holds(said: Said, here: Said) -> bool:
-    """For an earlier formula of the same block."""
+    """For an earlier formula of the same block, or one whose premises are in force."""
     mention = said.mention
     if not mention.is_asserted or mention.is_goal or mention.is_antecedent or not _open_parts(said) <= set(here.parts):
         return False

@@ -331,3 +331,8 @@ def indices(term: Term) -> set[str]:
 def has_order(term: Term) -> bool:
     """Whether it holds an `O(...)` or the like, which is no one function."""
     return any(part.op == "app" and _ORDER.fullmatch(part.args[0].letter) for part in parts(term))
+
+
+def unmarked(term: Term) -> Term:
+    """The term as it was read."""
+    return bare(term).with_args(map(unmarked, bare(term).args)) if "as:" in term.key else term

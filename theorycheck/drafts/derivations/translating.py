@@ -20,6 +20,7 @@ from theorycheck.drafts.derivations.naming import Names, is_enumerated
 from theorycheck.drafts.derivations.signs import Signs
 from theorycheck.drafts.derivations.stripping import membership
 from theorycheck.drafts.derivations.terms import (
+    ARITHMETIC,
     DOT,
     ONE,
     ZERO,
@@ -157,9 +158,7 @@ class Translator:
 
     def _binder(self, term: Term, scope: Scope) -> Expr:
         """A set is taken as so many points, and an integral that the kernel cannot take as a weighted sum."""
-        body, bound, domain = term.args
-        if term.op == "int" and domain.op == "interval" and not _holds_unknown(body, bound):
-            domain = Term("line", "", domain.args)
+        body, bound, domain = *term.args[:2], as_taken(term)
         inside, index = (*scope, (bound, domain)), var(f"i{len(scope) + 1}")
         if not is_enumerated(domain):
             return node(_BINDERS[term.op], self._expr(body, inside), index, *(self._expr(e, scope) for e in domain.args))
@@ -192,10 +191,11 @@ class Translator:
         return node(name + "[]", *positions) if positions else var(name)
 
 
-def _holds_unknown(body: Term, bound: Term) -> bool:
-    """Whether the variable stands in something that is not a formula."""
-    formulas = ("add", "neg", "mul", "div", "pow", "fn")
-    return any(part.op not in formulas and part != bound and bound.name in part.free for part in parts(body))
+def as_taken(binder: Term) -> Term:
+    """Its domain, which is a `line` if the kernel can take the integral as it is."""
+    body, bound, domain = binder.args
+    is_formula = all(part.op in ARITHMETIC or part == bound or bound.name not in part.free for part in parts(body))
+    return Term("line", "", domain.args) if (binder.op, domain.op) == ("int", "interval") and is_formula else domain
 
 
 def _relation(condition: Expr) -> Relation:

@@ -93,7 +93,7 @@ def _binder(term: Term) -> str:
     body, bound, domain = term.args
     name, ends = latex(bound), [latex(end) for end in domain.args]
     if domain.op == "set":
-        extent = _filled(domain.name, domain.args).replace("@", f" {name} ").strip()
+        extent = _filled(domain.name, domain.args).replace("@@", r"\cdot").replace("@", f" {name} ").strip()
     else:
         strict = ["<" if bracket in "()" else r"\le" for bracket in domain.name or "[]"]
         extent = f"{ends[0]} {strict[0]} {name} {strict[1]} {ends[1]}"
