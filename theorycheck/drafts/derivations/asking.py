@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from theorycheck.drafts.derivations.goals import Basis, Fact, Question
+from theorycheck.drafts.derivations.goals import Basis, Fact, Question, Standing
 from theorycheck.drafts.derivations.kinds import Hints
 from theorycheck.drafts.derivations.ledger import RANGING, Said, mark
 from theorycheck.drafts.derivations.ranges import Ranges
@@ -18,6 +18,7 @@ from theorycheck.drafts.roles import Role
 from theorycheck.drafts.source import place_of
 from theorycheck.notation.tokens import split
 from theorycheck.places import Place
+from theorycheck.syntax.claim import UP_TO_CONSTANT
 from theorycheck.syntax.expr import var
 
 MAX_FACTS, MAX_DEFINITIONS, MAX_RANGES, MAX_FACT_SIZE = 14, 10, 30, 300
@@ -45,11 +46,13 @@ class Asker:
         self.sources, self.ranges = sources, Ranges(sources.ledger)
         self._around: dict[Said, list[tuple[Said, Source]]] = {}
 
-    def question(self, here: Said, link: int) -> tuple[Question, list[Citation]] | None:
+    def question(self, here: Said, link: int, standing: Standing) -> tuple[Question, list[Citation]] | None:
         """The question for one sign of a formula, and where each of its facts is from."""
         relation = here.between(link, link + 1) or _up_to_a_constant(here, link)
         if relation is None:
             return None
+        if here.is_doubtful or here.signs[link] in UP_TO_CONSTANT:
+            standing = min(standing, Standing.PASSING if here.is_doubtful else Standing.UNCLAIMED)
         cited = self._facts(here, relation)
         terms = [relation, *(each.fact.relation for each in cited)]
         cited += list(self._ranges(here, _heads(*terms)))[:MAX_RANGES]
@@ -62,8 +65,17 @@ class Asker:
             tuple(sorted({each.head for each in reals if each} & _heads(*terms))),
             here.between(link - 1, link),
             here.between(link + 1, link + 2),
+            tuple(self.sources.echoes(here, link)),
+            tuple(sorted(self._strays(here, relation) - _heads(*(each.fact.relation for each in cited)))),
+            standing,
         )
         return question, cited
+
+    def _strays(self, here: Said, relation: Term) -> frozenset[str]:
+        """The symbols that neither end of its chain holds, nor any other formula nearby."""
+        ends = (here.sides[0], here.sides[-1]) if len(here.signs) > 1 else ()
+        sides = (side for said in self.sources.neighbours(here) for side in said.sides)
+        return _heads(relation) - _heads(*filter(None, (*ends, *sides)))
 
     def _facts(self, here: Said, relation: Term) -> list[Citation]:
         if here not in self._around:
@@ -161,7 +173,7 @@ class Asker:
         matrices = {a.head for a in atoms if a.letter in declared or (a.letter in transposed and a.is_variable)}
         symmetric = {a.head for a in atoms if a.letter not in transposed and (a.letter[:1].isupper() or "nabla" in a.head)}
         has_other_norms = place_of(here.mention.statement.tokens[0]).path in ledger.quantities.with_other_norms
-        return Hints(frozenset(matrices - numbers), frozenset(symmetric), numbers, has_other_norms)
+        return Hints(*(tuple(sorted(each)) for each in (matrices - numbers, symmetric, numbers)), has_other_norms)
 
 
 def _up_to_a_constant(here: Said, link: int) -> Term | None:

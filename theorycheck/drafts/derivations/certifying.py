@@ -42,6 +42,15 @@ class Certifier:
         self.notes.keep(key, text)
         return result if text == result.certificate else replace(_replayed(claim, text), seconds=result.seconds)
 
+    def refutation(self, claim: Claim, seconds: float) -> Result | None:
+        """The claim with a witness against it."""
+        key = "witness", self.version, evidence.key(bare_step(claim))
+        result = evidence.recall((claim, frozenset(), [self.notes.get(key) or ""])) or decide_stated(claim, seconds)
+        if result.verdict != "refuted":
+            return None
+        self.notes.keep(key, evidence.entry("", claim, result) or "")
+        return result
+
 
 def _replayed(claim: Claim, text: str) -> Result:
     """Raises `ValueError` or `Rejected` unless the certificate proves the claim under some of its hypotheses."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from fractions import Fraction
 from math import isqrt
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from theorycheck.drafts.derivations.terms import (
     DOT,
     ONE,
     TWO,
-    ZERO,
     Term,
     add,
     addends,
@@ -36,12 +35,34 @@ _OPPOSITES = {"min": "max", "max": "min", "floor": "ceil", "ceil": "floor", "sup
 
 
 class Change(NamedTuple):
-    """With `new` for its part `old`, a relation becomes this one. The `kind` says what is changed."""
+    """With `new` for the last part of the `path`, which starts at a relation. The `kind` says what is changed."""
 
     kind: str
-    old: Term
+    path: tuple[Term, ...]
     new: Term
-    relation: Term
+
+    @property
+    def old(self) -> Term:
+        """The part that is changed."""
+        return self.path[-1]
+
+    @property
+    def side(self) -> int:
+        """0 if the change is on the left, and 1 if it is on the right."""
+        return int(self.path[1] is self.path[0].args[1])
+
+    @property
+    def relation(self) -> Term:
+        """The changed relation."""
+        return list(self.wholes())[-1][1]
+
+    def wholes(self) -> Iterator[tuple[Term, Term]]:
+        """Each part around the change as it was and as it becomes, the smallest first."""
+        new = self.new
+        yield self.old, new
+        for parent, old in zip(self.path[-2::-1], self.path[::-1], strict=False):
+            new = parent.with_args([new if arg is old else arg for arg in parent.args])
+            yield parent, new
 
 
 class _Choices(NamedTuple):
@@ -50,27 +71,28 @@ class _Choices(NamedTuple):
     counters: list[Term]
 
 
-def changes(relation: Term, beside: Sequence[Term]) -> Iterator[Change]:
-    """Each change to one part that was read from the source. A term that both sides share is left alone."""
+def changes(relation: Term, beside: Sequence[Term], kinds: Container[str]) -> Iterator[Change]:
+    """Each change of these kinds to one part that was read from the source. What both sides share is left alone."""
     every = [part for term in (relation, *beside) for part in parts(term)]
     outer = dict.fromkeys(each for term in (relation, *beside) for each in _symbols(term))
     choices = _Choices(
         sorted({part.value for part in every if part.op == "num" and part.value}),
-        list(outer)[:_MAX_SYMBOLS],
+        list(outer)[: _MAX_SYMBOLS * ("factor" in kinds or "symbol" in kinds)],
         [variable(name) for name in sorted(indices(relation))],
     )
     shared = set(addends(relation.args[0])) & set(addends(relation.args[1]))
     for path in _paths((relation,), shared):
         for kind, new in dict.fromkeys(_replacements(path[-1], path[-2], choices)) if path[-1].span else ():
-            if new != path[-1]:
-                yield Change(kind, path[-1], new, _rebuilt(path, new))
+            if kind in kinds and new != path[-1]:
+                yield Change(kind, path, new)
 
 
 def _symbols(term: Term) -> Iterator[Term]:
     counting = indices(term)
     found = (part for part in parts(term) if part.op in ("as", "sym") and bare(part).op == "sym")
     marked = {part.args[0] for part in parts(term) if part.op == "as"}
-    return (each for each in found if each not in marked and (each.name not in counting or each.name.isupper()))
+    marked |= {part.args[0] for part in parts(term) if part.op == "app"}
+    return (each for each in found if each not in marked and each.free <= term.free and (each.name not in counting or each.name.isupper()))
 
 
 def _paths(path: tuple[Term, ...], shared: set[Term]) -> Iterator[tuple[Term, ...]]:
@@ -84,12 +106,6 @@ def _paths(path: tuple[Term, ...], shared: set[Term]) -> Iterator[tuple[Term, ..
             yield from _paths(longer, shared)
 
 
-def _rebuilt(path: Sequence[Term], new: Term) -> Term:
-    for parent, old in zip(path[-2::-1], path[::-1], strict=False):
-        new = parent.with_args([new if arg is old else arg for arg in parent.args])
-    return new
-
-
 def _replacements(part: Term, parent: Term, choices: _Choices) -> Iterator[tuple[str, Term]]:
     if parent.op in ("sym", "range"):
         yield from (("index", collected(add(part, step))) for step in (ONE, neg(ONE)))
@@ -101,18 +117,16 @@ def _replacements(part: Term, parent: Term, choices: _Choices) -> Iterator[tuple
     if parent.op == "app" and part is parent.args[0]:
         return
     is_term = parent.op in ("add", "cmp", "fn", "div", "mean", "sum", "inner") or is_exponent
-    if is_term and part.op != "const":
+    if is_term and part.op != "const" and not (parent.op == "div" and part is parent.args[1]):
         yield "sign", neg(part)
     if is_term and part.op not in ("num", "neg"):
         yield from (("constant", mul(number(n), part)) for n in (2, 4))
         yield from (("constant", div(part, number(n))) for n in (2, 4))
         yield from (("factor", each) for symbol in choices.symbols for each in (mul(symbol, part), div(part, symbol)))
-    if parent.op == "add":
-        yield "term", ZERO
     yield from _of_operation(part)
     if is_atom(part) or part.op in ("norm", "add", "fn"):
         yield from (("exponent", each) for each in (power(part, TWO), function("sqrt", part)) if parent.op != "pow")
-    if bare(part).op == "sym":
+    if bare(part).op == "sym" and part in choices.symbols:
         yield from (("symbol", other) for other in choices.symbols)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from theorycheck.drafts.derivations.certifying import Certifier
 from theorycheck.drafts.derivations.goals import Question
+from theorycheck.drafts.derivations.kinds import IllSorted
 from theorycheck.drafts.derivations.proving import Derivation, Prover
 from theorycheck.drafts.derivations.searching import State, states
 from theorycheck.drafts.derivations.slips import Slip, find_slip
@@ -24,7 +25,14 @@ class Answer:
 
 def examine(certifier: Certifier, seconds: float, question: Question) -> Answer:
     """The answer, for which each claim to the kernel gets so many seconds."""
-    prover, failing, attempts = Prover(certifier, question.hints, seconds), list[State](), 0
+    try:
+        return _examine(question, Prover(certifier, question.hints, seconds))
+    except IllSorted:  # A fact has put an array where only a number can stand.
+        return Answer()
+
+
+def _examine(question: Question, prover: Prover) -> Answer:
+    failing, attempts = list[State](), 0
     for state in states(question):
         left, right = state.goal.relation.args
         if not all(prover.is_likely(state.goal.asking(each)) for each in state.goal.owed):

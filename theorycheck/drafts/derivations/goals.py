@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 from theorycheck.drafts.derivations.kinds import Hints
@@ -26,6 +26,18 @@ class Basis(Enum):
     CERTAIN = auto()
 
 
+class Standing(IntEnum):
+    """How plainly the text claims a step, which decides what it takes to doubt it."""
+
+    # It may be a condition, an exception or a part of an argument by contradiction.
+    UNCLAIMED = auto()
+    # It may define its left side anew, stands in a line of text, or has another likely reading.
+    PASSING = auto()
+    DISPLAYED = auto()
+    # It is displayed in a proof, or is a link of a displayed chain.
+    LINK = auto()
+
+
 @dataclass(frozen=True)
 class Fact:
     """A comparison that the text gives. It holds for all values of its `schematic` variables that meet its `conditions`.
@@ -44,7 +56,8 @@ class Fact:
 class Question:
     """A step, and the facts that hold where it stands, the nearest first. `reals` are said to have either sign.
 
-    `before` and `after` are the links next to it in its chain. Slips are looked for only if it `may_slip`.
+    `before` and `after` are the links next to it in its chain, and `echoes` are sides of the statement that it proves.
+    The `strays` are its symbols that the text around it never speaks of.
     """
 
     relation: Term
@@ -53,7 +66,9 @@ class Question:
     reals: tuple[str, ...] = ()
     before: Term | None = None
     after: Term | None = None
-    may_slip: bool = True
+    echoes: tuple[Term, ...] = ()
+    strays: tuple[str, ...] = ()
+    standing: Standing = Standing.LINK
 
 
 class Given(NamedTuple):

@@ -59,9 +59,9 @@ class IllSorted(Exception):
 class Hints:
     """What the draft says elsewhere: the heads of its `matrices`, of those never transposed, and of ranged `numbers`."""
 
-    matrices: frozenset[str] = frozenset()
-    symmetric: frozenset[str] = frozenset()
-    numbers: frozenset[str] = frozenset()
+    matrices: tuple[str, ...] = ()
+    symmetric: tuple[str, ...] = ()
+    numbers: tuple[str, ...] = ()
     has_other_norms: bool = False
 
 
@@ -109,7 +109,7 @@ class Kinds:
     def __init__(self, goal: Term, beside: Sequence[Term], hints: Hints) -> None:
         terms = [goal, *beside]
         every = [part for term in terms for part in parts(term)]
-        self.numbers = hints.numbers | {each.head for part in every for each in _numbers_in(part)}
+        self.numbers = {*hints.numbers} | {each.head for part in every for each in _numbers_in(part)}
         self.arrays: dict[str, Rank] = {}
         for atom in (part for part in every if part.op in ATOMS and part.head not in self.numbers):
             if shape := Rank.MATRIX if atom.head in hints.matrices else _by_its_looks(atom):

@@ -69,6 +69,15 @@ class Prover:
             found += self._leaf(Goal(compare(ONE, "==", ONE))) or Derivation()
         return found if found.results else None
 
+    def refutation(self, goal: Goal) -> Derivation | None:
+        """A model of the goal's ranges in which it fails, if that needs nothing to be assumed in words."""
+        *_, (reading, _, assumed) = self._readings(with_values(goal))
+        translation = Translator(reading, self.names, True, self._euclidean(goal)).translation()
+        if translation is None or assumed or (result := self.certifier.refutation(translation.claim, self.seconds)) is None:
+            return None
+        used = [given for reasons in translation.reasons.values() for given in reasons]
+        return Derivation([result], used, [], self.names.spellings)
+
     def is_likely(self, goal: Goal) -> bool:
         """Whether the goal holds in random models."""
         return self.laboratory.trial(goal).holds
@@ -111,10 +120,10 @@ class Prover:
             return
         if self.hints.has_other_norms and "" in self._euclidean(goal) and "norm:<" in goal.relation.key:
             assumed.append("a norm without a subscript is Euclid's")
-        if not any(part.op not in ("range", "interval") and rank(part) is Rank.MATRIX for part in every):
+        if not any(map(_is_matrix, every)):
             yield goal, True, assumed
             return
-        for symmetric in (frozenset[str](), self.hints.symmetric):
+        for symmetric in ((), self.hints.symmetric):
             with suppress(IllSorted):
                 expansion = Expansion(symmetric, self._euclidean(goal))
                 expanded = replace(goal, pins=()).changed(expansion.of)
@@ -125,6 +134,12 @@ class Prover:
         labels = {part.name for part in parts(goal.relation) if part.op == "norm"}
         is_in_doubt = labels - {""} or (goal.relation.name != "==" and "inner:" in goal.relation.key)
         return ("2",) if self.hints.has_other_norms and is_in_doubt else ("", "2")
+
+
+def _is_matrix(term: Term) -> bool:
+    with suppress(IllSorted):
+        return term.op in ("as", "mul") and rank(term) is Rank.MATRIX
+    return False
 
 
 def _is_plain(goal: Goal) -> bool:

@@ -111,7 +111,7 @@ def _completed(goal: Goal, question: Question) -> Goal:
     try:
         marked = _marked(goal, question.hints)
     except IllSorted:  # What is a matrix elsewhere may be a vector or a number here.
-        marked = _marked(goal, replace(question.hints, matrices=frozenset()))
+        marked = _marked(goal, replace(question.hints, matrices=()))
     return with_customs(marked, question.reals)
 
 

@@ -1,71 +1,132 @@
-"""The small changes that would make a failing step hold, or would make its sides agree where they nearly do."""
+"""Whether a step that fails in models of its facts is likely to be a slip. No one sign is enough."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from theorycheck.drafts.derivations.edits import Change, changes
-from theorycheck.drafts.derivations.goals import Question
-from theorycheck.drafts.derivations.kinds import IllSorted, rank
-from theorycheck.drafts.derivations.proving import Prover
-from theorycheck.drafts.derivations.searching import State, mismatch
-from theorycheck.drafts.derivations.terms import Term, compare, parts, unmarked, has_order
-from theorycheck.drafts.derivations.trials import pinned
+from theorycheck.drafts.derivations.goals import Basis, Question, Standing
+from theorycheck.drafts.derivations.mends import SMALL, Mend, mends, restored
+from theorycheck.drafts.derivations.proving import Derivation, Prover
+from theorycheck.drafts.derivations.searching import State, states
+from theorycheck.drafts.derivations.terms import ARITHMETIC, Term, atoms, bare, compare, has_order, parts
+from theorycheck.drafts.derivations.typesetting import latex
+
+_MAX_STATES, _MAX_MISMATCH, _MAX_PROOFS = 3, 2, 3
+_SMALLEST_STEP, _SMALLEST_CARRIED, _SMALLEST_ECHO = 8, 6, 8
+_GENERIC = re.compile(r"[cC]'*|[cC]_\{#\}")
+_PLAIN = frozenset((*ARITHMETIC, "cmp", "sym", "as", "sum", "range", "norm", "inner", "mean"))
+_FAILS = "it fails at ordinary points of random models that meet each fact found and each customary range"
+_SAME = "both sides speak of the same things"
 
 
 @dataclass(frozen=True)
 class Slip:
-    found: object
+    """Why the step is in doubt. It is proved with the `change`, or if it `is_flipped` with its sign turned round.
+
+    With a `refutation`, the kernel has refuted it, and nothing in the text could have been missed.
+    """
+
+    signs: tuple[str, ...]
+    weight: int
+    change: Change | None = None
+    is_flipped: bool = False
+    refutation: Derivation | None = None
 
 
-def find_slip(question, failing, prover):
-    from theorycheck.drafts.derivations.typesetting import latex
-    out = []
-    if not failing or has_order(question.relation):
+def find_slip(question: Question, failing: Sequence[State], prover: Prover) -> Slip | None:
+    """The weightiest case against a step that fails in each of these states."""
+    if not failing or question.standing is Standing.UNCLAIMED or has_order(question.relation):
         return None
-    lab = prover.laboratory
-    best = sorted(failing, key=lambda s: (s.mismatch, len(s.goal.pins)))
-    chosen = [failing[0]] + [s for s in best[:3] if s is not failing[0] and s.mismatch <= 2]
-    for state in chosen:
-        goal = state.goal
-        rel = goal.relation
-        bench, tight = lab.bench(goal), lab.bench(goal, True)
-        base = bench(rel)
-        sides = [set(parts(s)) for s in rel.args]
-        shared = [{unmarked(p) for p in s} for s in sides]
-        neigh = [set(parts(n.args[0])) & set(parts(n.args[1])) if n else set() for n in (question.before, question.after)]
-        far = set()
-        for n in (question.before, question.after):
-            if n:
-                for s in n.args:
-                    if s not in question.relation.args: far |= set(parts(s))
-        common = dict(mm=state.mismatch, pins=len(goal.pins), failing=round(base.failing, 2), n=len(base.gaps), plain=base.fails_plainly, size=rel.size, sign=rel.name, rootmm=failing[0].mismatch)
-        if rel.name != "==" and state.mismatch <= 2:
-            flipped = compare(rel.args[1], rel.name, rel.args[0])
-            if bench(flipped).holds:
-                out.append(dict(common, kind="flip", tight=tight(flipped).is_tight, holds=True, restored=0, proved=bool(prover.derivation(goal.asking(flipped))), old="", new=""))
-        tried = 0
-        for change in changes(rel, goal.terms[1:]):
-            try:
-                rank(change.relation)
-            except IllSorted:
-                continue
-            side = int(change.relation.args[0] is rel.args[0])
-            new = [p for p in parts(change.relation.args[side]) if p not in sides[side] and p in sides[1 - side]] if not goal.pins else []
-            restored = max(new, key=lambda p: p.size, default=None)
-            is_tight = holds = False
-            if state.mismatch <= 2:
-                is_tight = tight(change.relation).is_tight
-            if is_tight or (restored and restored.size >= 5) or (rel.name != "==" and state.mismatch == 0 and base.failing > 0.95 and change.kind in ("constant", "sign", "exponent", "index")):
-                holds = bench(change.relation).holds
-                if holds or (restored and restored.size >= 5):
-                    proved = False
-                    if holds and tried < 3 and (is_tight or restored):
-                        tried += 1
-                        proved = bool(prover.derivation(goal.asking(change.relation)))
-                    olds = [p for p in parts(rel.args[side]) if restored and p not in set(parts(change.relation.args[side])) and abs(p.size - restored.size) <= change.old.size + change.new.size]
-                    out.append(dict(common, kind=change.kind, tight=is_tight, holds=holds, proved=proved, restored=restored.size if restored else 0,
-                        xyx=bool(restored and unmarked(restored) in far), old=latex(change.old)[:60], new=latex(change.new)[:60], rest=latex(restored)[:80] if restored else ""))
-    return Slip(out)
+    nearest = sorted(failing, key=lambda state: (state.mismatch, len(state.goal.pins)))[:_MAX_STATES]
+    chosen = [state for state in failing if state.mismatch <= _MAX_MISMATCH and (state in nearest or not state.goal.pins)]
+    for state in (state for state in chosen if prover.laboratory.trial(state.goal).fails_plainly):
+        slip = _mended(question, state, prover) or _flipped(state, prover) or _false_identity(question, state, prover)
+        if slip:
+            return _refuted(slip, question, state, prover) if not state.goal.pins else slip
+    return next(_misprints(question, failing[0]), None) if not failing[0].goal.pins else None
+
+
+def _mended(question: Question, state: State, prover: Prover) -> Slip | None:
+    if question.relation.size < _SMALLEST_STEP and not state.goal.pins:
+        return None
+    found = [each for each in mends(question, state, prover.laboratory) if _is_telling(each, question, state)]
+    proved = next((each for each in found[:_MAX_PROOFS] if prover.derivation(each.goal)), None)
+    is_plain = not state.mismatch and question.standing > Standing.PASSING and "mean:" not in question.relation.key
+    mend = proved or next((each for each in found if each.is_tight and is_plain), None)
+    if mend is None:
+        return None
+    signs = [_FAILS, *[_SAME] * (not state.mismatch)]
+    outcome = "its sides agree in those models" if mend.is_tight else "it holds in those models"
+    signs.append(f"with ${latex(mend.change.new)}$ for ${latex(mend.change.old)}$, {outcome}")
+    signs += ["that also mends the link next to it"] * (mend.neighbours > 0)
+    weight = 4 + 3 * mend.is_tight + (mend.change.kind in SMALL) + 2 * mend.neighbours + bool(proved) - state.mismatch
+    return Slip(tuple(signs), weight + question.standing, proved and proved.change)
+
+
+def _is_telling(mend: Mend, question: Question, state: State) -> bool:
+    if mend.change.kind not in SMALL:
+        return question.standing > Standing.PASSING or not state.goal.pins
+    is_in_constant = any(_GENERIC.fullmatch(each.name) for each in atoms(question.relation))
+    return not (is_in_constant and mend.change.kind == "constant" and question.relation.name != "==")
+
+
+def _flipped(state: State, prover: Prover) -> Slip | None:
+    relation = state.goal.relation
+    has_constant = any(_GENERIC.fullmatch(each.name) for each in atoms(relation))
+    if relation.name == "==" or state.mismatch or has_constant:
+        return None
+    turned = state.goal.asking(compare(relation.args[1], "<=", relation.args[0]))
+    if not (prover.is_likely(turned) and prover.derivation(turned)):
+        return None
+    return Slip((_FAILS, _SAME, "the opposite inequality is proved"), 9, is_flipped=True)
+
+
+def _false_identity(question: Question, state: State, prover: Prover) -> Slip | None:
+    """One formula is turned into another that differs from it everywhere."""
+    relation = state.goal.relation
+    is_plain = all(part.op in _PLAIN - {"mean"} for part in parts(relation)) and not state.goal.pins
+    is_rewriting = relation.name == "==" and min(side.size for side in relation.args) >= _SMALLEST_CARRIED
+    if state.mismatch or not (is_plain and is_rewriting and question.standing is Standing.LINK):
+        return None
+    return Slip((_FAILS, _SAME, "it turns one formula into another, and is displayed as a step of a derivation"), 7)
+
+
+def _refuted(slip: Slip, question: Question, state: State, prover: Prover) -> Slip:
+    """The slip with a witness, if the text says nothing of its symbols but ranges and what holds for all values."""
+    relation = state.goal.relation
+    is_plain = all(part.op in _PLAIN for part in parts(relation)) and (slip.is_flipped or "mean:" not in relation.key)
+    ranged = {bare(each).letter for given in state.goal.given if given.basis is Basis.RANGE for each in atoms(given.condition)}
+    has_ranges = all(bare(each).letter in ranged for each in atoms(relation) if each.free & relation.free or each.args)
+    is_certain = slip.is_flipped or (slip.change is not None and relation.name == "==") or has_ranges
+    if question.standing is not Standing.LINK or state.mismatch or not (is_plain and is_certain):
+        return slip
+    for fact in (fact for fact in question.facts if fact.basis is Basis.FACT):
+        alone = next(states(Question(fact.relation, hints=question.hints)), None)
+        if alone is None or not prover.laboratory.trial(alone.goal).is_tight:
+            return slip
+    return replace(slip, refutation=prover.refutation(state.goal))
+
+
+def _misprints(question: Question, state: State) -> Iterator[Slip]:
+    """The signs that need no understanding of the step: a part of it is nearly the same as one that it should repeat."""
+    if question.standing < Standing.DISPLAYED and not (question.before or question.after):
+        return
+    written = {part for echo in question.echoes for part in parts(echo)}
+    for change in changes(question.relation, (), (*SMALL, "index")):
+        old, new = restored(change)
+        side = question.relation.args[change.side]
+        for link in (link for link in (question.before, question.after) if link and side in link.args):
+            far = set(parts(link.args[link.args[0] == side]))
+            if new.size >= _SMALLEST_CARRIED and new in far and old not in far:
+                yield _misprint("the lines before and after it both have", old, new)
+        changed = change.relation.args[change.side]
+        if changed in question.echoes and side not in written and side.size >= _SMALLEST_ECHO and change.kind in SMALL:
+            yield _misprint("the statement has", side, changed)
+
+
+def _misprint(others: str, old: Term, new: Term) -> Slip:
+    sign = f"it has ${latex(old)}$ where {others} ${latex(new)}$"
+    return Slip(("it is not shown by the facts that were found", sign), 5)

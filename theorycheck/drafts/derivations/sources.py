@@ -59,6 +59,19 @@ class Sources:
         if here.block.origin is not Origin.STATEMENT:
             yield from ((said, Source.RECENT) for said in self._recent(here))
 
+    def neighbours(self, here: Said) -> list[Said]:
+        """The other formulas shortly before and after it, and those of its statement, whether or not they hold."""
+        position = self._positions[here]
+        near = self.ledger.said[max(0, position - _REACH // 2) : position + _REACH // 5]
+        return [said for said in (*near, *self._by_statement[here.block.statement]) if said is not here]
+
+    def echoes(self, here: Said, link: int) -> list[Term]:
+        """For a link at an end of a chain in a proof, the sides of what the statement concludes."""
+        if here.block.origin is not Origin.PROOF or 0 < link < len(here.signs) - 1:
+            return []
+        claims = (said for said in self._by_statement[here.block.statement] if said.mention.is_claim)
+        return [side for said in claims for side in said.sides if side]
+
     def definitions(self, head: str, here: Said) -> list[tuple[Said, int]]:
         """The latest formulas before this one that define the head and may still hold, and the first, with their signs."""
         earlier = [each for each in self._definitions.get(head, ()) if self._positions[each[0]] < self._positions[here]]

@@ -1,0 +1,128 @@
+"""The steps that algebra alone leaves open, examined with the facts around them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from hashlib import sha256
+
+from theorycheck import parallel
+from theorycheck.audit.excerpts import Edit, Sourced, Suspicion
+from theorycheck.audit.notes import code_digest
+from theorycheck.audit.runner import Runner
+from theorycheck.drafts.derivations.asking import Asker, Citation
+from theorycheck.drafts.derivations.certifying import Certifier
+from theorycheck.drafts.derivations.examining import Answer, examine
+from theorycheck.drafts.derivations.goals import Basis, Question, Standing
+from theorycheck.drafts.derivations.ledger import Said
+from theorycheck.drafts.derivations.proving import Derivation
+from theorycheck.drafts.derivations.typesetting import latex
+from theorycheck.drafts.draft_steps import Caveat, DraftStep
+from theorycheck.drafts.premise_scope import Origin
+from theorycheck.drafts.source_edits import edit_of, flip_of
+from theorycheck.drafts.walk import Draft
+from theorycheck.places import Place
+from theorycheck.search.result import Result
+
+_HAS_VALUE = "both sides have a value"
+_AGAINST = Suspicion(("it is not shown by the facts that were found", "its sign runs against those of its chain"), 8)
+_TIME_LIMITS = 10
+
+
+@dataclass(frozen=True)
+class Derived:
+    """What the examination of a step gave. The `results` prove it, or the one of them refutes it.
+
+    `spellings` gives the LaTeX of the names in their claims, and `rests_on` the places of the claims that it uses.
+    """
+
+    results: tuple[Result, ...] = ()
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    hypotheses: tuple[Sourced, ...] = ()
+    assumed: tuple[Sourced, ...] = ()
+    rests_on: frozenset[Place] = frozenset()
+    suspicion: Suspicion | None = None
+    edit: Edit | None = None
+    missing: str = ""
+
+
+def derive(draft: Draft, steps: Sequence[DraftStep], runner: Runner) -> list[Derived | None]:
+    """The outcome for each step that can be read as a comparison by size."""
+    asker, ledger, seconds = Asker(draft.sources), draft.sources.ledger, runner.settings.seconds
+    asked = [asker.question(ledger.said[step.chain], step.link, _standing(step, ledger.said[step.chain])) for step in steps]
+    answers = _answers({each[0]: None for each in asked if each}, runner, seconds)
+    return [
+        each and _derived(answers[each[0]], *each, ledger.said[step.chain], step, draft)
+        for step, each in zip(steps, asked, strict=True)
+    ]
+
+
+def _answers(questions: Iterable[Question], runner: Runner, seconds: float) -> dict[Question, Answer]:
+    """A question that had no answer in an earlier run is not examined again."""
+    version = code_digest("drafts", "search")
+    keys = {each: ("question", version, str(seconds), sha256(repr(each).encode()).hexdigest()) for each in questions}
+    notes = {each: runner.notes.get(key) for each, key in keys.items()}
+    answers = {each: Answer(missing=note) for each, note in notes.items() if note is not None}
+    due = [each for each in keys if each not in answers]
+    job = partial(examine, Certifier(runner.notes, code_digest("search")), seconds)
+    for each, answer in zip(due, runner.map(job, due, _TIME_LIMITS * max(seconds, 1), "examining"), strict=True):
+        answers[each] = found = Answer() if isinstance(answer, parallel.Stopped) else answer
+        if not (found.derivation or found.slip):
+            runner.notes.keep(keys[each], found.missing)
+    return answers
+
+
+def _standing(step: DraftStep, said: Said) -> Standing:
+    is_chain = len(said.signs) > 1
+    is_claimed = step.is_asserted or (said.mention.is_derivation and not step.is_given and not said.block.assumes_all)
+    if not is_claimed or step.caveat in (Caveat.EXCEPTED, Caveat.NARROWED) or not (step.is_shown or is_chain):
+        return Standing.UNCLAIMED
+    if step.caveat is Caveat.INDIRECT and not is_chain:
+        return Standing.UNCLAIMED
+    if step.is_given or not step.is_shown:
+        return Standing.PASSING
+    return Standing.LINK if is_chain or step.origin is Origin.PROOF else Standing.DISPLAYED
+
+
+def _derived(answer: Answer, question: Question, cited: list[Citation], said: Said, step: DraftStep, draft: Draft) -> Derived:
+    if answer.derivation:
+        return _proved(answer.derivation, cited)
+    slip, sign = answer.slip, said.mention.statement.signs[step.link]
+    if slip is None:
+        is_against = question.standing is Standing.LINK and _runs_against(said.signs, step.link)
+        return Derived(suspicion=_AGAINST if is_against else None, missing=answer.missing)
+    edit = edit_of(slip.change, sign, draft.texts) if slip.change else flip_of(sign, draft.texts) if slip.is_flipped else None
+    if slip.refutation:
+        return replace(_proved(slip.refutation, cited), edit=edit)
+    return Derived(suspicion=Suspicion(slip.signs, slip.weight), edit=edit)
+
+
+def _runs_against(signs: list[str], link: int) -> bool:
+    """Whether the chain has inequalities in the other direction, and no fewer than in this one."""
+    directions = [sign[:1] for sign in signs if sign in ("<", "<=", ">", ">=")]
+    own = signs[link][:1]
+    return own in directions and all(signs) and 2 * directions.count(own) <= len(directions)
+
+
+def _proved(derivation: Derivation, cited: Sequence[Citation]) -> Derived:
+    hypotheses, assumed, rests_on = list[Sourced](), list(map(Sourced, derivation.assumed)), set[Place]()
+    for given in derivation.used:
+        citation = None if given.fact is None else cited[given.fact]
+        sourced = Sourced(_HAS_VALUE if given.basis is Basis.VALUE else latex(given.condition), citation and citation.place)
+        if citation and given.basis is not Basis.LENT:
+            hypotheses.append(sourced)
+            assumed += _provisos(citation, sourced)
+            rests_on.add(citation.place)
+        elif given.basis is not Basis.CERTAIN:
+            assumed.append(sourced)
+    found = (tuple(dict.fromkeys(each)) for each in (hypotheses, assumed))
+    return Derived(tuple(derivation.results), derivation.spellings, *found, frozenset(rests_on))
+
+
+def _provisos(citation: Citation, instance: Sourced) -> Iterator[Sourced]:
+    line = citation.place.line
+    if citation.has_proviso:
+        yield Sourced(f"what line {line} requires in words holds here")
+    if not citation.is_general and instance.fact != latex(citation.fact.relation):
+        yield Sourced(f"line {line} holds for each value of its indices")
