@@ -88,17 +88,23 @@ def _statement(heading: Heading, steps: Sequence[WrittenStep], ids: Mapping[str,
 
 def _passage(name: str, finding: StepFinding, label: str) -> WrittenStep:
     step, setting, place = finding.step, finding.step.setting, finding.step.place
-    excerpt = Excerpt(label, step.where, step.written)
+    derived = finding.derived
+    excerpt = Excerpt(
+        label, step.where, step.written, suspicion=derived.suspicion, edit=derived.edit, missing=derived.missing
+    )
     passage = WrittenStep(name, place, Scope(), where=f"line {place.line}", excerpt=excerpt)
     if finding.verdict == "skipped":
         passage = replace(passage, basis="skipped", text=finding.reason)
+    if finding.is_derived:
+        first, *others = derived.results
+        excerpt = replace(excerpt, hypotheses=derived.hypotheses, assumed=derived.assumed, parts=tuple(others))
+        return _with_claim(passage, first.claim, excerpt, step.is_conclusion, derived.spellings)
     if finding.is_restated and finding.result is not None:
-        return _restated(
-            passage,
-            finding.result.claim,
-            replace(excerpt, hypotheses=tuple(map(_sourced, finding.hypotheses))),
-            step.is_conclusion,
-        )
+        claim = finding.result.claim
+        excerpt = replace(excerpt, written=claim.statement, hypotheses=tuple(map(_sourced, finding.hypotheses)))
+        return _with_claim(passage, claim, excerpt, step.is_conclusion, {})
+    if finding.verdict == "unknown" and finding.result is None:
+        return replace(passage, basis="open")
     if setting is None:
         return passage
     claim = claim_of(setting.relation, finding.hypotheses)
@@ -120,19 +126,24 @@ def _passage(name: str, finding: StepFinding, label: str) -> WrittenStep:
         ends=(step.ends.as_written, finding.ends) if step.ends and finding.ends is not None else None,
         repairs=finding.repairs,
     )
-    return replace(passage, is_stated=step.is_conclusion and not finding.question, excerpt=excerpt)
+    return replace(
+        passage, is_stated=step.is_conclusion and finding.kind not in ("question", "suspect"), excerpt=excerpt
+    )
 
 
-def _restated(passage: WrittenStep, claim: Claim, excerpt: Excerpt, is_stated: bool) -> WrittenStep:
+def _with_claim(
+    passage: WrittenStep, claim: Claim, excerpt: Excerpt, is_stated: bool, spellings: Mapping[str, str]
+) -> WrittenStep:
     lists = claim.declarations | {"functions": claim.functions}
     symbols = {
         name: Symbol(
             name,
             passage.place,
+            spellings.get(name, ""),
             integer=name in claim.integers,
             listed=frozenset(field for field, names in lists.items() if name in names and field != "depends"),
         )
-        for name in claim.names
+        for name in claim.names.union(*(part.claim.names for part in excerpt.parts))
     }
     return replace(
         passage,
@@ -141,7 +152,7 @@ def _restated(passage: WrittenStep, claim: Claim, excerpt: Excerpt, is_stated: b
         given=hypotheses_of(claim),
         depends=claim.depends,
         is_stated=is_stated,
-        excerpt=replace(excerpt, written=claim.statement),
+        excerpt=excerpt,
     )
 
 

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from theorycheck.audit import statuses
 from theorycheck.audit.outcomes import Outcome
 from theorycheck.audit.planning import plan
+from theorycheck.audit.repairing import repairs_for
 from theorycheck.audit.runner import Runner, Settings
 from theorycheck.audit.steps import Step, bare_step
 from theorycheck.audit.terms import needs_limits
-from theorycheck.constants.repairs import find_repairs
 from theorycheck.drafts.as_paper import as_paper, headings_under
+from theorycheck.drafts.deriving import derive
 from theorycheck.drafts.doubts import unchecked_neighbours
-from theorycheck.drafts.judging import StepFinding, judge
+from theorycheck.drafts.judging import Judge, StepFinding, judge, judge_again
+from theorycheck.drafts.reconciling import is_to_be_examined, reconciled, with_derived
 from theorycheck.drafts.walk import Draft
 from theorycheck.search.result import Result
 from theorycheck.syntax.claim import Claim
@@ -33,30 +35,18 @@ class DraftAudit:
     outcomes: Sequence[Outcome]
     audit: statuses.Audit
 
-    @property
-    def counts(self) -> Counter[str]:
-        """The number of steps with each verdict, with questions counted apart from the other unknown ones."""
-        return Counter(finding.kind for finding in self.findings)
-
-    @property
-    def checked(self) -> int:
-        """The number of steps that the kernel decided."""
-        return sum(finding.verdict not in ("unknown", "skipped") for finding in self.findings)
-
-    @property
-    def coverage(self) -> float:
-        """The percentage of the steps that the kernel decided."""
-        return 100 * self.checked / len(self.findings) if self.findings else 0
-
 
 def audit(draft: Draft, settings: Settings, only: str | None = None) -> DraftAudit:
     """Judge the steps of the draft, or those of the statement `only` and of all that it rests on."""
     runner = Runner(settings)
     headings = headings_under(draft, only)
-    findings = judge_all(draft, runner, {heading.id for heading in headings})
-    slips = [index for index, finding in enumerate(findings) if finding.kind == "refuted"]
-    for index in slips[:MAX_REPAIRED]:
-        findings[index] = _with_repairs(findings[index], settings.seconds / 2)
+    statements, steps = {heading.id for heading in headings}, draft.steps
+    indices = [index for index, step in enumerate(steps) if step.statement in statements]
+    findings = _judged(
+        [judge(steps[i], unchecked_neighbours(steps, i) if steps[i].setting else ()) for i in indices], runner
+    )
+    findings = _judged([judge_again(finding) for finding in _examined(findings, draft, runner)], runner)
+    findings = _with_repairs(reconciled(findings), runner)
     paper, ids = as_paper(draft, headings, findings)
     planned = plan(paper)
     for name, finding in zip(ids, findings, strict=True):
@@ -68,14 +58,11 @@ def audit(draft: Draft, settings: Settings, only: str | None = None) -> DraftAud
     return DraftAudit(draft, findings, [outcomes[name] for name in ids], found)
 
 
-def judge_all(draft: Draft, runner: Runner, statements: set[str]) -> list[StepFinding]:
-    """The findings on these statements' steps. The judges run side by side, so each round is decided in parallel."""
-    steps = draft.steps
-    indices = [index for index, step in enumerate(steps) if step.statement in statements]
-    judges = {i: judge(steps[i], unchecked_neighbours(steps, i) if steps[i].setting else ()) for i in indices}
+def _judged(judges: Sequence[Judge], runner: Runner) -> list[StepFinding]:
+    """The judges run side by side, so each round is decided in parallel."""
     findings: dict[int, StepFinding] = {}
     results: dict[Claim, Result] = {}
-    asked: dict[int, Claim | None] = dict.fromkeys(indices)
+    asked: dict[int, Claim | None] = dict.fromkeys(range(len(judges)))
     while asked:
         new = {
             _step_for(claim, runner.settings): claim
@@ -89,7 +76,7 @@ def judge_all(draft: Draft, runner: Runner, statements: set[str]) -> list[StepFi
             except StopIteration as stop:
                 findings[index] = stop.value
                 del asked[index]
-    return [findings[index] for index in indices]
+    return [findings[index] for index in range(len(judges))]
 
 
 def _step_for(claim: Claim, settings: Settings) -> Step:
@@ -99,6 +86,16 @@ def _step_for(claim: Claim, settings: Settings) -> Step:
     return replace(bare_step(claim, int(settings.seconds * SECOND_SHARE)), role="probe")
 
 
-def _with_repairs(finding: StepFinding, seconds: float) -> StepFinding:
-    assert finding.result is not None
-    return replace(finding, repairs=tuple(find_repairs(finding.result, seconds)))
+def _examined(findings: Sequence[StepFinding], draft: Draft, runner: Runner) -> list[StepFinding]:
+    due = [index for index, finding in enumerate(findings) if is_to_be_examined(finding, draft)]
+    derived = dict(zip(due, derive(draft, [findings[index].step for index in due], runner), strict=True))
+    return [with_derived(finding, derived.get(index)) for index, finding in enumerate(findings)]
+
+
+def _with_repairs(findings: Sequence[StepFinding], runner: Runner) -> list[StepFinding]:
+    refuted = {
+        i: f.result for i, f in enumerate(findings) if f.result is not None and f.kind == "refuted" and not f.is_derived
+    }
+    due = dict(islice(refuted.items(), MAX_REPAIRED))
+    repairs = dict(zip(due, repairs_for(list(due.values()), runner, runner.settings.seconds / 2), strict=True))
+    return [replace(finding, repairs=repairs.get(index, ())) for index, finding in enumerate(findings)]

@@ -50,7 +50,9 @@ class Derived:
 def derive(draft: Draft, steps: Sequence[DraftStep], runner: Runner) -> list[Derived | None]:
     """The outcome for each step that can be read as a comparison by size."""
     asker, ledger, seconds = Asker(draft.sources), draft.sources.ledger, runner.settings.seconds
-    asked = [asker.question(ledger.said[step.chain], step.link, _standing(step, ledger.said[step.chain])) for step in steps]
+    asked = [
+        asker.question(ledger.said[step.chain], step.link, _standing(step, ledger.said[step.chain])) for step in steps
+    ]
     answers = _answers({each[0]: None for each in asked if each}, runner, seconds)
     return [
         each and _derived(answers[each[0]], *each, ledger.said[step.chain], step, draft)
@@ -85,14 +87,22 @@ def _standing(step: DraftStep, said: Said) -> Standing:
     return Standing.LINK if is_chain or step.origin is Origin.PROOF else Standing.DISPLAYED
 
 
-def _derived(answer: Answer, question: Question, cited: list[Citation], said: Said, step: DraftStep, draft: Draft) -> Derived:
+def _derived(
+    answer: Answer, question: Question, cited: list[Citation], said: Said, step: DraftStep, draft: Draft
+) -> Derived:
     if answer.derivation:
         return _proved(answer.derivation, cited)
     slip, sign = answer.slip, said.mention.statement.signs[step.link]
     if slip is None:
         is_against = question.standing is Standing.LINK and _runs_against(said.signs, step.link)
         return Derived(suspicion=_AGAINST if is_against else None, missing=answer.missing)
-    edit = edit_of(slip.change, sign, draft.texts) if slip.change else flip_of(sign, draft.texts) if slip.is_flipped else None
+    edit = (
+        edit_of(slip.change, sign, draft.texts)
+        if slip.change
+        else flip_of(sign, draft.texts)
+        if slip.is_flipped
+        else None
+    )
     if slip.refutation:
         return replace(_proved(slip.refutation, cited), edit=edit)
     return Derived(suspicion=Suspicion(slip.signs, slip.weight), edit=edit)
@@ -109,7 +119,9 @@ def _proved(derivation: Derivation, cited: Sequence[Citation]) -> Derived:
     hypotheses, assumed, rests_on = list[Sourced](), list(map(Sourced, derivation.assumed)), set[Place]()
     for given in derivation.used:
         citation = None if given.fact is None else cited[given.fact]
-        sourced = Sourced(_HAS_VALUE if given.basis is Basis.VALUE else latex(given.condition), citation and citation.place)
+        sourced = Sourced(
+            _HAS_VALUE if given.basis is Basis.VALUE else latex(given.condition), citation and citation.place
+        )
         if citation and given.basis is not Basis.LENT:
             hypotheses.append(sourced)
             assumed += _provisos(citation, sourced)

@@ -64,5 +64,13 @@ def apply_skips(steps: list[DraftStep], skips: list[Directive]) -> Iterator[Draf
     for index, step in enumerate(steps):
         comment = skipped.get(index)
         yield (
-            replace(step, setting=None, reason=f"the comment on line {comment.place.line} says so") if comment else step
+            replace(
+                step,
+                setting=None,
+                source=None,
+                is_set_aside=True,
+                reason=f"the comment on line {comment.place.line} says so",
+            )
+            if comment
+            else step
         )

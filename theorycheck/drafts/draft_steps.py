@@ -88,6 +88,8 @@ class DraftStep:
     is_shown: bool = False
     # Whether it is a hypothesis or a definition, or says one again.
     is_given: bool = False
+    # Whether a comment says to skip it.
+    is_set_aside: bool = False
     # Whether it stands in running text, in a statement or in a proof.
     origin: Origin = Origin.TEXT
     # Whether the text gives it as the reason for another step.

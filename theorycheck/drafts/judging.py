@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from theorycheck.constants.repairs import Repair
 from theorycheck.constants.templates import hides_constant
+from theorycheck.drafts.deriving import Derived
 from theorycheck.drafts.doubts import UNLINKED, doubt, is_setting, spelt, subject_matter
 from theorycheck.drafts.draft_steps import DraftStep, Setting
 from theorycheck.drafts.hypotheses import Hypothesis, claim_of
@@ -41,15 +42,23 @@ class StepFinding:
     ends: Result | None = None
     repairs: tuple[Repair, ...] = ()
     is_restated: bool = False  # Whether the result is for the structured or asymptotic reading.
+    derived: Derived = field(default_factory=Derived)
+
+    @property
+    def is_derived(self) -> bool:
+        """Whether its result is for a part of it, under the facts around it."""
+        return bool(self.derived.results)
 
     @property
     def kind(self) -> str:
-        """The verdict, with questions told apart from the other unknown steps."""
-        return "question" if self.question else self.verdict
+        """The verdict, with suspects and questions told apart from the other unknown steps."""
+        return "suspect" if self.derived.suspicion else "question" if self.question else self.verdict
 
     @property
     def verdict(self) -> str:
         """A verdict of the kernel, `unknown` (as a question is) or `skipped`."""
+        if self.derived.suspicion or self.derived.missing:
+            return "unknown"
         return "skipped" if self.reason or self.result is None else "unknown" if self.question else self.result.verdict
 
 
@@ -58,10 +67,10 @@ Judge = Generator[Claim, Result, StepFinding]
 _Attempt = Generator[Claim, Result, tuple[Result, tuple[Hypothesis, ...]]]
 
 
-def judge(step: DraftStep, neighbours: Sequence[Hypothesis]) -> Judge:
-    """The finding on a step. One that is not settled as a claim about real variables is read once more."""
-    finding = yield from _judge_scalar(step, neighbours)
-    is_open = finding.verdict in ("skipped", "unknown") and step.is_asserted and not step.is_given
+def judge_again(finding: StepFinding) -> Judge:
+    """A step that is still open is read once more, for its limits and for the properties that the text names."""
+    step = finding.step
+    is_open = finding.kind in ("skipped", "unknown", "question") and step.is_asserted and not step.is_given
     if is_open and step.source and (restated := step.source.restated()):
         result = yield restated.claim
         if result.verdict == "proved":
@@ -69,8 +78,8 @@ def judge(step: DraftStep, neighbours: Sequence[Hypothesis]) -> Judge:
     return finding
 
 
-def _judge_scalar(step: DraftStep, neighbours: Sequence[Hypothesis]) -> Judge:
-    """A step is a slip only if it fails under all that the author may have assumed."""
+def judge(step: DraftStep, neighbours: Sequence[Hypothesis]) -> Judge:
+    """The finding on a step as a claim about real variables. It is a slip only if it fails under all that may be meant."""
     setting = step.setting
     if setting is None:
         return StepFinding(step, reason=step.reason)

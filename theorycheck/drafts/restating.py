@@ -86,7 +86,10 @@ class Source:
         """The claim, if it can be read and is no mere claim about real variables."""
         stated = dict(self._stated())
         is_asymptotic = _ASYMPTOTIC.search(self.latex) or any(_TENDS.search(text) for text in stated)
-        readers = [self._structured] * looks_structured(self.latex) + [self._asymptotic] * bool(is_asymptotic)
+        has_property = any(premise.kind is Kind.PROPERTY or r"\sim" in text for text, premise in stated.items())
+        readers = [self._structured] * (has_property and looks_structured(self.latex)) + [self._asymptotic] * bool(
+            is_asymptotic
+        )
         integers = {premise.subject: premise.place for premise in self.premises if premise.kind is Kind.INTEGER}
         for read in readers:
             with suppress(InputError):

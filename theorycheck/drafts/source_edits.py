@@ -36,7 +36,9 @@ def edit_of(change: Change, sign: Token, texts: Mapping[str, str]) -> Edit | Non
         new = new if new.startswith("-") else "+ " + new
     elif change.new.op in ("add", "neg") and parent.op in ("mul", "pow", "neg") and change.old is not parent.args[-1]:
         new = f"({new})"
-    is_script = text[:start].rstrip().endswith(("^", "_")) or re.search(r"\\[dt]?frac\s*\w?$", text[max(0, start - 9) : start])
+    is_script = text[:start].rstrip().endswith(("^", "_")) or re.search(
+        r"\\[dt]?frac\s*\w?$", text[max(0, start - 9) : start]
+    )
     return _placed(text, start, end, f"{{{new}}}" if is_script and len(new) > 1 else new, sign)
 
 

@@ -101,7 +101,9 @@ class Asker:
         general = self._general(said, link, relation, source)
         is_argued = said.mention.role is Role.CLAIM or said.block.origin is not Origin.PROOF
         is_circular = source is Source.NEAR and said.block.number in self.sources.ledger.inductions
-        counting = {name for name in indices(relation) if _INDEX.fullmatch(name)} if is_argued and not is_circular else set()
+        counting = (
+            {name for name in indices(relation) if _INDEX.fullmatch(name)} if is_argued and not is_circular else set()
+        )
         schematic = sorted((general | counting) & relation.free - self._fixed(said, relation))
         conditions = tuple(self._conditions(said, relation, source, here))
         fact = Fact(relation, Basis.FACT, tuple(schematic), conditions, said.is_likely)
@@ -114,14 +116,20 @@ class Asker:
         left, right = relation.args
         general = set[str]()
         defined = defined_by(said, link) if relation.name == "==" and not said.mention.is_supposed else None
-        if defined and (said.mention.role is not Role.CLAIM or link in said.reading.taken or source is Source.DEFINITION):
-            arguments = {each.name for part in parts(defined) for each in part.args[part.op == "app" :] if each.is_variable}
+        if defined and (
+            said.mention.role is not Role.CLAIM or link in said.reading.taken or source is Source.DEFINITION
+        ):
+            arguments = {
+                each.name for part in parts(defined) for each in part.args[part.op == "app" :] if each.is_variable
+            }
             general |= (arguments | indices(defined)) & left.free & right.free
         if source in (Source.CITED, Source.RECENT) and said.block.origin is Origin.STATEMENT:
             general |= left.free & right.free | indices(relation)
         if source in (Source.NAMED, Source.STANDING) and _is_about_points(relation):
             general |= _points(relation, has_functions=source is Source.NAMED)
-        for condition in (each for each in said.mention.conditions if each.cue in ("for", "any", "every", "each", "all")):
+        for condition in (
+            each for each in said.mention.conditions if each.cue in ("for", "any", "every", "each", "all")
+        ):
             sides = condition.statement.sides
             reader = self.sources.ledger.reader(condition.statement.tokens, said.ranged)
             members = map(reader.side, split(sides[len(sides) == 3], (",",)))
@@ -143,7 +151,11 @@ class Asker:
         """What was assumed of its variables where it stands, and is not assumed here or is assumed of all their values."""
         for premise in said.firm:
             is_own = premise.sentence == said.sentence
-            is_local = is_own or source is Source.NEAR or (source in (Source.CITED, Source.RECENT) and premise.origin is not Origin.TEXT)
+            is_local = (
+                is_own
+                or source is Source.NEAR
+                or (source in (Source.CITED, Source.RECENT) and premise.origin is not Origin.TEXT)
+            )
             is_range = premise.kind is Kind.BOUND or (premise.is_number and not premise.is_inferred)
             if is_local and is_range and (is_own or mark(premise) not in here.in_force):
                 condition = self.ranges.condition(premise)
@@ -171,7 +183,9 @@ class Asker:
         numbers = frozenset(side.head for condition in ranged for side in condition.args if side.op in ATOMS)
         declared = {p.subject.partition("_")[0] for p in here.firm if p.kind is Kind.NO_NUMBER and r"\times" in p.latex}
         matrices = {a.head for a in atoms if a.letter in declared or (a.letter in transposed and a.is_variable)}
-        symmetric = {a.head for a in atoms if a.letter not in transposed and (a.letter[:1].isupper() or "nabla" in a.head)}
+        symmetric = {
+            a.head for a in atoms if a.letter not in transposed and (a.letter[:1].isupper() or "nabla" in a.head)
+        }
         has_other_norms = place_of(here.mention.statement.tokens[0]).path in ledger.quantities.with_other_norms
         return Hints(*(tuple(sorted(each)) for each in (matrices - numbers, symmetric, numbers)), has_other_norms)
 
@@ -206,7 +220,11 @@ def _distance(wanted: frozenset[str], candidate: tuple[Said, Source, int, Term])
     """Those facts come last that speak mostly of other things, unless the text points to them."""
     _, source, _, fact = candidate
     own = _subjects(fact)
-    return 0 if source in (Source.CITED, Source.NAMED) or 2 * len(own & wanted) > len(own) else 1 + (source is Source.RECENT)
+    return (
+        0
+        if source in (Source.CITED, Source.NAMED) or 2 * len(own & wanted) > len(own)
+        else 1 + (source is Source.RECENT)
+    )
 
 
 def _is_usable(relation: Term) -> bool:

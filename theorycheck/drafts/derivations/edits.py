@@ -92,7 +92,11 @@ def _symbols(term: Term) -> Iterator[Term]:
     found = (part for part in parts(term) if part.op in ("as", "sym") and bare(part).op == "sym")
     marked = {part.args[0] for part in parts(term) if part.op == "as"}
     marked |= {part.args[0] for part in parts(term) if part.op == "app"}
-    return (each for each in found if each not in marked and each.free <= term.free and (each.name not in counting or each.name.isupper()))
+    return (
+        each
+        for each in found
+        if each not in marked and each.free <= term.free and (each.name not in counting or each.name.isupper())
+    )
 
 
 def _paths(path: tuple[Term, ...], shared: set[Term]) -> Iterator[tuple[Term, ...]]:

@@ -126,7 +126,9 @@ class Kinds:
         own = {_pattern(part) for part in parts(goal) if part.op in ATOMS and part.letter not in _PARAMETERS}
         own -= {_pattern(part) for part in _outside_means(goal)}
         # A fact may define a random quantity by means, so only the goal itself can fix what it speaks of.
-        self.fixed = set[str]().union(*(each if term is goal else each - own for term, each in zip(with_means, outside, strict=True)))
+        self.fixed = set[str]().union(
+            *(each if term is goal else each - own for term, each in zip(with_means, outside, strict=True))
+        )
         self.fixed |= {name for part in every for name in _indices_in(part)}
         self.has_means = bool(with_means)
 
@@ -136,7 +138,9 @@ class Kinds:
             body, bound, domain = term.args
             inner = term.with_args((self.marked(body), bound, self.marked(domain)))
         elif term.op == "app":
-            inner = term.with_args((term.args[0].with_args(map(self.marked, term.args[0].args)), *map(self.marked, term.args[1:])))
+            inner = term.with_args(
+                (term.args[0].with_args(map(self.marked, term.args[0].args)), *map(self.marked, term.args[1:]))
+            )
         else:
             inner = term.with_args(map(self.marked, term.args))
         if term.op == "mul" and DOT in term.args:
@@ -177,7 +181,9 @@ class Kinds:
 
     def _learn_of_factors(self, found: Sequence[Term], shapes: Sequence[Rank]) -> None:
         """What follows a row or a matrix is an array, and so is a capital before a matrix or a vector."""
-        able = [index for index, each in enumerate(found) if shapes[index] is not Rank.NUMBER or self._may_be_array(each)]
+        able = [
+            index for index, each in enumerate(found) if shapes[index] is not Rank.NUMBER or self._may_be_array(each)
+        ]
         for before, after in zip(able, able[1:], strict=False):
             if shapes[before] in (Rank.ROW, Rank.MATRIX) and shapes[after] is Rank.NUMBER:
                 is_inside = after != able[-1] or shapes[before] is Rank.MATRIX

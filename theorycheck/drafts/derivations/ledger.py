@@ -54,7 +54,9 @@ class Said:
         """Its sides. One that is a list, or cannot be read at all, is missing."""
         statement = self.mention.statement
         reader = self.ledger.reader(statement.tokens, self.ranged)
-        sides = [None if self.mention.formula.error or has(side, (",",)) else reader.side(side) for side in statement.sides]
+        sides = [
+            None if self.mention.formula.error or has(side, (",",)) else reader.side(side) for side in statement.sides
+        ]
         self.is_doubtful = reader.is_doubtful
         return sides
 
@@ -66,7 +68,11 @@ class Said:
     def between(self, first: int, last: int) -> Term | None:
         """What its chain says of two sides, if that is a comparison by size."""
         signs = set(self.signs[first:last]) - {"=="} or {"=="}
-        if first < 0 or last >= len(self.sides) or not (signs <= {"<", "<="} or signs <= {">", ">="} or signs == {"=="}):
+        if (
+            first < 0
+            or last >= len(self.sides)
+            or not (signs <= {"<", "<="} or signs <= {">", ">="} or signs == {"=="})
+        ):
             return None
         left, right = self.sides[first], self.sides[last]
         return left and right and compare(left, min(signs), right)

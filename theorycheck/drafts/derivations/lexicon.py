@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from theorycheck.drafts.quantities import Quantities
+from theorycheck.drafts.quantities import is_of_the_circle
 from theorycheck.notation.names import Name, read_name
 from theorycheck.notation.relations_and_brackets import RELATIONS
 from theorycheck.notation.tokens import SPACED, Cursor, Token, Tokens, Unreadable, has
@@ -20,9 +21,10 @@ RATES = frozenset(("e", "gamma", "lambda", "rho", "eta", "alpha", "kappa", "delt
 
 @dataclass
 class Lexicon:
-    """`usage` is that of the formula now being read. The `ranged` symbols are numbers there."""
+    """`usage` is that of the `formula` now being read. The `ranged` symbols are numbers there."""
 
     quantities: Quantities
+    formula: Tokens = ()
     usage: Usage = field(default_factory=Usage)
     ranged: frozenset[str] = frozenset()
 
@@ -33,7 +35,7 @@ class Lexicon:
 
     def enter(self, tokens: Tokens, ranged: Iterable[str]) -> None:
         """Go on to another formula."""
-        self.usage, self.ranged = Usage(tokens), frozenset(ranged)
+        self.formula, self.usage, self.ranged = tokens, Usage(tokens), frozenset(ranged)
 
     def is_iterate(self, tokens: Tokens) -> bool:
         """Whether the superscript of the symbol that starts here counts iterations."""
@@ -42,7 +44,7 @@ class Lexicon:
 
     def is_constant(self, letter: str) -> bool:
         """Whether a bare `e` or `pi` is the number."""
-        return self.quantities.is_constant(Name(letter))
+        return letter not in self.quantities.shadowed or (letter == "pi" and is_of_the_circle(self.formula))
 
     def applies(self, symbol: Tokens, bracket: Token) -> tuple[bool, bool]:
         """Whether the symbol is a function of what the bracket holds, and whether that is beyond reasonable doubt."""

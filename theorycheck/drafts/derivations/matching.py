@@ -44,7 +44,9 @@ class Targets:
         """Whether a part of the instance is one of these, with its variables bound in the same way."""
         own = {pair for pair in instance.scope if pair[0].name in part.free}
         others = self._by_shape.get((part.op, part.name), ())
-        return any(other == part and own == {pair for pair in scope if pair[0].name in part.free} for other, scope in others)
+        return any(
+            other == part and own == {pair for pair in scope if pair[0].name in part.free} for other, scope in others
+        )
 
     def instances(self, fact: Fact) -> list[Instance]:
         """The fact with those values for its variables that make a part of it one of these, and then as it stands."""

@@ -57,7 +57,9 @@ class _Summand(NamedTuple):
 
     def closed(self, last: Term) -> Term:
         """With another term in place of its word."""
-        return reduce(lambda body, outer: outer.with_args((body, *outer.args[1:])), self.around, mul(*self.numbers, last))
+        return reduce(
+            lambda body, outer: outer.with_args((body, *outer.args[1:])), self.around, mul(*self.numbers, last)
+        )
 
 
 class Expansion:
@@ -71,7 +73,10 @@ class Expansion:
         """A number or a condition with no matrix outside an atom. Raises `IllSorted` if it cannot be multiplied out."""
         if is_atom(term) or term.op in ("set", "event"):
             return term
-        if term.op == "cmp" and (shape := next(rank(arg) for arg in (*term.args, ONE) if arg != ZERO)) is not Rank.NUMBER:
+        if (
+            term.op == "cmp"
+            and (shape := next(rank(arg) for arg in (*term.args, ONE) if arg != ZERO)) is not Rank.NUMBER
+        ):
             before = [Term("transpose", "", (_PROBES[0],))] * (shape is not Rank.ROW)
             after = [_PROBES[1]] * (shape is not Rank.VECTOR)
             left, right = (side if side == ZERO else self.of(mul(*before, side, *after)) for side in term.args)

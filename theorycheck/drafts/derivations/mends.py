@@ -93,7 +93,9 @@ def _effect(change: Change, question: Question, laboratory: Laboratory) -> int:
     old, new = (unmarked(each.args[change.side]) for each in (change.path[0], change.relation))
     for link in filter(None, (question.before, question.after)):
         if old in link.args:
-            before, after = (_holds(replace(question, relation=each), laboratory) for each in (link, swapped(link, old, new)))
+            before, after = (
+                _holds(replace(question, relation=each), laboratory) for each in (link, swapped(link, old, new))
+            )
             return after - before
     return 0
 

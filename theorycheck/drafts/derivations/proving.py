@@ -56,7 +56,9 @@ class Prover:
         if OO in goal.relation.args:
             return None
         goal = with_values(goal)
-        found = Derivation(used=[each for each in goal.given if each.basis is Basis.VALUE], spellings=self.names.spellings)
+        found = Derivation(
+            used=[each for each in goal.given if each.basis is Basis.VALUE], spellings=self.names.spellings
+        )
         # What a fact requires is shown from the ranges alone.
         ranged = replace(goal, given=tuple(each for each in goal.given if each.is_range or each.condition.name == "=="))
         for each in (*map(ranged.asking, goal.owed), goal):
@@ -73,7 +75,11 @@ class Prover:
         """A model of the goal's ranges in which it fails, if that needs nothing to be assumed in words."""
         *_, (reading, _, assumed) = self._readings(with_values(goal))
         translation = Translator(reading, self.names, True, self._euclidean(goal)).translation()
-        if translation is None or assumed or (result := self.certifier.refutation(translation.claim, self.seconds)) is None:
+        if (
+            translation is None
+            or assumed
+            or (result := self.certifier.refutation(translation.claim, self.seconds)) is None
+        ):
             return None
         used = [given for reasons in translation.reasons.values() for given in reasons]
         return Derivation([result], used, [], self.names.spellings)
@@ -104,11 +110,15 @@ class Prover:
                 continue
             tried.add(translation.claim)
             start = monotonic()
-            result = self.certifier.proof(translation.claim, self.seconds * (1 if opens or _is_plain(goal) else _COARSE_SHARE))
+            result = self.certifier.proof(
+                translation.claim, self.seconds * (1 if opens or _is_plain(goal) else _COARSE_SHARE)
+            )
             self._spent += monotonic() - start
             if result is not None:
                 kept = {str(each) for each in (*result.claim.given, *result.claim.conditions, *result.claim.integers)}
-                used = [given for each, reasons in translation.reasons.items() if str(each) in kept for given in reasons]
+                used = [
+                    given for each, reasons in translation.reasons.items() if str(each) in kept for given in reasons
+                ]
                 yield Derivation([result], used, assumed)
 
     def _readings(self, goal: Goal) -> Iterator[tuple[Goal, bool, list[str]]]:
@@ -127,7 +137,11 @@ class Prover:
             with suppress(IllSorted):
                 expansion = Expansion(symmetric, self._euclidean(goal))
                 expanded = replace(goal, pins=()).changed(expansion.of)
-                yield expanded, True, assumed + [f"{latex(each)} is symmetric" for each in sorted(expansion.used, key=repr)]
+                yield (
+                    expanded,
+                    True,
+                    assumed + [f"{latex(each)} is symmetric" for each in sorted(expansion.used, key=repr)],
+                )
 
     def _euclidean(self, goal: Goal) -> tuple[str, ...]:
         """Where the text has other norms, one without a subscript is opened only if that cannot stand for duality."""
@@ -143,7 +157,9 @@ def _is_matrix(term: Term) -> bool:
 
 
 def _is_plain(goal: Goal) -> bool:
-    return not any(part.op in ("sum", "int", "prod", "sup", "inf", "mean", "norm", "inner") for part in parts(goal.relation))
+    return not any(
+        part.op in ("sum", "int", "prod", "sup", "inf", "mean", "norm", "inner") for part in parts(goal.relation)
+    )
 
 
 def _rewritten(goal: Goal) -> tuple[Goal, list[Given]]:

@@ -70,4 +70,8 @@ class Ranges:
             if condition := self.condition(premise):
                 subject, limit = condition.args if end == "upper" else condition.args[::-1]
                 if is_parameter(subject) and limit.value is not None and (end == "lower" or limit.value <= 1):
-                    yield (float(limit.value if end == "upper" else -limit.value), condition.name == "<="), subject.head, premise
+                    yield (
+                        (float(limit.value if end == "upper" else -limit.value), condition.name == "<="),
+                        subject.head,
+                        premise,
+                    )

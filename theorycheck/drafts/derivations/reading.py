@@ -9,9 +9,30 @@ from functools import reduce
 from theorycheck.drafts.derivations import reading_binders, reading_chance, reading_symbols
 from theorycheck.drafts.derivations.lexicon import Lexicon
 from theorycheck.drafts.derivations.terms import DOT, OO, ZERO, Term, div, function, number, power
-from theorycheck.drafts.derivations.tokens import TIMES, paired, script_of, spanning, terms_of, transposes, unbraced, word_of
+from theorycheck.drafts.derivations.tokens import (
+    TIMES,
+    paired,
+    script_of,
+    spanning,
+    terms_of,
+    transposes,
+    unbraced,
+    word_of,
+)
 from theorycheck.notation.relations_and_brackets import RELATIONS
-from theorycheck.notation.tokens import FAULT, TIGHT, Cursor, Token, Tokens, Unreadable, commands, has, spell, split, walk
+from theorycheck.notation.tokens import (
+    FAULT,
+    TIGHT,
+    Cursor,
+    Token,
+    Tokens,
+    Unreadable,
+    commands,
+    has,
+    spell,
+    split,
+    walk,
+)
 
 MAX_TOKENS = 1500
 # These bind no tighter than a sum, so all that stands around one is unknown.
@@ -22,7 +43,6 @@ _TIGHT = commands("otimes circ odot bullet")
 _FENCES = {r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
 _FUNCTIONS = {name: name for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "min", "max", "erf")}
 _FUNCTIONS |= {"ln": "log", "arctan": "atan", "arcsin": "asin", "arccos": "acos", "tr": "trace", "trace": "trace"}
-
 
 
 class TermReader:
@@ -142,7 +162,9 @@ class TermReader:
         if name is None:
             return None
         is_common_log = word_of(cursor.take()) == "log"
-        scripts = {sign.text: self.expression(script_of(cursor)) for sign in iter(lambda: cursor.accept("^", "_"), None)}
+        scripts = {
+            sign.text: self.expression(script_of(cursor)) for sign in iter(lambda: cursor.accept("^", "_"), None)
+        }
         if name in ("min", "max"):
             members = map(self.expression, split(paired(unbraced(cursor.take()).inner), (",", ";")))
             return reduce(lambda a, b: function(name, a, b), members)
@@ -188,7 +210,9 @@ class TermReader:
         if token.text == r"\sqrt":
             degree = cursor.accept("[")
             radicand = self.expression(script_of(cursor))
-            return power(radicand, div(number(1), self.expression(degree.inner))) if degree else function("sqrt", radicand)
+            return (
+                power(radicand, div(number(1), self.expression(degree.inner))) if degree else function("sqrt", radicand)
+            )
         if token.text == r"\infty":
             return OO
         if token.close:

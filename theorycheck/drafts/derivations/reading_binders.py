@@ -64,7 +64,11 @@ def read(reader: TermReader, cursor: Cursor) -> Term | None:
 
 def _head(cursor: Cursor) -> tuple[str, Tokens, Tokens]:
     word = word_of(cursor.take())
-    if word in ("arg", "lim") and word_of(cursor.peek()) in _OPS and word_of(cursor.peek()) not in ("sum", "int", "prod"):
+    if (
+        word in ("arg", "lim")
+        and word_of(cursor.peek()) in _OPS
+        and word_of(cursor.peek()) not in ("sum", "int", "prod")
+    ):
         word += word_of(cursor.take())
     scripts = {sign.text: script_of(cursor) for sign in iter(lambda: cursor.accept("^", "_"), None)}
     return word, scripts.get("_", ()), scripts.get("^", ())
@@ -123,7 +127,9 @@ def _range(reader: TermReader, signs: list[str], ends: list[Tokens], above: Toke
     if not is_whole:
         return Term("interval", "[("[signs[0] == "<"] + "])"[signs[1] == "<"], values)
     low = collected(add(values[0], ONE)) if signs[0] == "<" else values[0]
-    return Term("range", "", (low, collected(sub(values[1], ONE)) if signs[1] == "<" and values[1] != OO else values[1]))
+    return Term(
+        "range", "", (low, collected(sub(values[1], ONE)) if signs[1] == "<" and values[1] != OO else values[1])
+    )
 
 
 def _members(reader: TermReader, below: Tokens, above: Tokens) -> list[_Bound]:
@@ -152,7 +158,9 @@ def _integral(reader: TermReader, below: Tokens, above: Tokens, rest: Tokens) ->
     """An integral whose last factor is `dx`, `d\\mu(x)` or `\\mu(dx)`."""
     if len(rest) == 3 and rest[0].text == r"\frac" and len(rest[1].inner) == 2 and _has_differential(rest[1].inner):
         rest = [rest[0], rest[1].said("1"), rest[2], *rest[1].inner]
-    cuts = [i for i, token in enumerate(rest[:-1]) if "d" in (token.text, word_of(token)) and rest[i - 1].text not in "^_"]
+    cuts = [
+        i for i, token in enumerate(rest[:-1]) if "d" in (token.text, word_of(token)) and rest[i - 1].text not in "^_"
+    ]
     if not cuts:
         return None
     measure, symbols = reading_symbols.template(reader, rest[cuts[-1] + 1 :])
@@ -163,7 +171,9 @@ def _integral(reader: TermReader, below: Tokens, above: Tokens, rest: Tokens) ->
         domain = Term("interval", "[]", (reader.expression(below), reader.expression(above)))
     else:
         form, others = reading_symbols.template(reader, [*below, *above])
-        domain = Term("set", f"{form}, d{measure.replace('(#)', '(@)') if symbols[1:] else '@'}", [*others, *symbols[:-1]])
+        domain = Term(
+            "set", f"{form}, d{measure.replace('(#)', '(@)') if symbols[1:] else '@'}", [*others, *symbols[:-1]]
+        )
     is_implicit = bound.name not in body.free and domain.op == "set"
     return None if is_implicit else Term("int", "", (body, bound, domain))
 

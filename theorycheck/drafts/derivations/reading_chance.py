@@ -26,7 +26,11 @@ _COMPLEMENT = re.compile(r"\^\{?(\\complement|(\\math\w+\{|\\text\{)?[cC]\}?)\}?
 def kind_at(cursor: Cursor) -> str:
     """`mean`, `prob`, `variance` or `ind` if one starts here, and else nothing."""
     token = cursor.peek()
-    if not (token.close or token.text in ("E", "P", "I", "1", r"\Pr")) or token.text in _BRACKETS or len(token.inner) > 9:
+    if (
+        not (token.close or token.text in ("E", "P", "I", "1", r"\Pr"))
+        or token.text in _BRACKETS
+        or len(token.inner) > 9
+    ):
         return ""
     word, is_styled = _FONT.sub("", spell([token])), bool(token.close)
     if word not in ("E", "P", r"\Pr", "Pr", "Prob", "Var", "var", "V", "1", "I", "Ind", r"\chi"):

@@ -132,7 +132,9 @@ def _with_scripts(reader: TermReader, base: tuple[str, Tokens], cursor: Cursor, 
         while (sign := scripts.peek().text) == "'" or (sign == "_" and not below) or (sign == "^" and not above):
             scripts.take()
             script = [Token("'")] if sign == "'" else list(script_of(scripts))
-            while (sign != "_" or spell(script) == "*") and script and (mark := _MARKS.get(spell(script[:1]).strip("{}"))):
+            while (
+                (sign != "_" or spell(script) == "*") and script and (mark := _MARKS.get(spell(script[:1]).strip("{}")))
+            ):
                 marks, script = marks + mark, script[1:]
             (below if sign == "_" else above).extend(script)
     symbol = Term("sym", base[0] + (marks if set(marks) <= {"'"} else f"^{{{marks}}}"))

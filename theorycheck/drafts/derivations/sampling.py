@@ -205,7 +205,9 @@ def _folded(value: Values) -> Values:
     rows, columns = value.shape[-2:]
     if rows * columns == 1:
         return value
-    return np.asarray((value * np.sqrt(np.arange(1, rows * columns + 1)).reshape(rows, columns)).sum((-2, -1), keepdims=True))
+    return np.asarray(
+        (value * np.sqrt(np.arange(1, rows * columns + 1)).reshape(rows, columns)).sum((-2, -1), keepdims=True)
+    )
 
 
 def _is_number(value: Values) -> bool:

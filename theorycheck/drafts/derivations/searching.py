@@ -16,7 +16,17 @@ from theorycheck.drafts.derivations.goals import Basis, Given, Goal, Question
 from theorycheck.drafts.derivations.kinds import Hints, IllSorted, Kinds, rank
 from theorycheck.drafts.derivations.matching import Instance, Targets
 from theorycheck.drafts.derivations.solving import pins
-from theorycheck.drafts.derivations.terms import BINDERS, Term, bare, for_all, indices, opened, operands, quantities, swapped
+from theorycheck.drafts.derivations.terms import (
+    BINDERS,
+    Term,
+    bare,
+    for_all,
+    indices,
+    opened,
+    operands,
+    quantities,
+    swapped,
+)
 from theorycheck.drafts.derivations.trials import pinned
 
 MAX_STATES, MAX_FACTS_USED, MAX_SIZE = 14, 4, 500
@@ -77,7 +87,9 @@ def _extensions(goal: Goal, current: Term, question: Question) -> Iterator[tuple
             by_relation[instance.relation].append(instance)
         for relation in (relation for relation in by_relation if relation not in used):
             for pin in islice(pins(pinned(relation, goal.pins), current), _PINS_A_FACT):
-                needed = [each for each in by_relation[relation] if targets.holds(pin.part, each)] or by_relation[relation][:1]
+                needed = [each for each in by_relation[relation] if targets.holds(pin.part, each)] or by_relation[
+                    relation
+                ][:1]
                 if longer := _with_instances(goal, needed, position, question):
                     yield position, replace(longer, pins=(*goal.pins, pin)), swapped(current, *pin)
 
@@ -102,7 +114,9 @@ def _with_instances(goal: Goal, instances: Sequence[Instance], position: int, qu
 
 def _is_linear(condition: Term) -> bool:
     is_of_letters = all(each.is_variable for each in quantities(condition))
-    return condition.op == "whole" or (is_of_letters and not any(op in condition.key for op in ("mul:", "div:", "pow:", "fn:")))
+    return condition.op == "whole" or (
+        is_of_letters and not any(op in condition.key for op in ("mul:", "div:", "pow:", "fn:"))
+    )
 
 
 def _completed(goal: Goal, question: Question) -> Goal:
@@ -132,7 +146,9 @@ def _with_ranges(goal: Goal, question: Question) -> Goal:
         for instance in targets.instances(fact)
     ]
     for _ in range(2):
-        wanted = [given for each, given in ranges if any(targets.holds(part, each) for part in _compared(each.relation))]
+        wanted = [
+            given for each, given in ranges if any(targets.holds(part, each) for part in _compared(each.relation))
+        ]
         targets = Targets([*goal.terms, *(each.condition for each in wanted)])
     return goal.assuming(*wanted)
 

@@ -41,7 +41,9 @@ def find_slip(question: Question, failing: Sequence[State], prover: Prover) -> S
     if not failing or question.standing is Standing.UNCLAIMED or has_order(question.relation):
         return None
     nearest = sorted(failing, key=lambda state: (state.mismatch, len(state.goal.pins)))[:_MAX_STATES]
-    chosen = [state for state in failing if state.mismatch <= _MAX_MISMATCH and (state in nearest or not state.goal.pins)]
+    chosen = [
+        state for state in failing if state.mismatch <= _MAX_MISMATCH and (state in nearest or not state.goal.pins)
+    ]
     for state in (state for state in chosen if prover.laboratory.trial(state.goal).fails_plainly):
         slip = _mended(question, state, prover) or _flipped(state, prover) or _false_identity(question, state, prover)
         if slip:
@@ -98,7 +100,9 @@ def _refuted(slip: Slip, question: Question, state: State, prover: Prover) -> Sl
     """The slip with a witness, if the text says nothing of its symbols but ranges and what holds for all values."""
     relation = state.goal.relation
     is_plain = all(part.op in _PLAIN for part in parts(relation)) and (slip.is_flipped or "mean:" not in relation.key)
-    ranged = {bare(each).letter for given in state.goal.given if given.basis is Basis.RANGE for each in atoms(given.condition)}
+    ranged = {
+        bare(each).letter for given in state.goal.given if given.basis is Basis.RANGE for each in atoms(given.condition)
+    }
     has_ranges = all(bare(each).letter in ranged for each in atoms(relation) if each.free & relation.free or each.args)
     is_certain = slip.is_flipped or (slip.change is not None and relation.name == "==") or has_ranges
     if question.standing is not Standing.LINK or state.mismatch or not (is_plain and is_certain):

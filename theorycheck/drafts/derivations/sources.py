@@ -98,14 +98,22 @@ class Sources:
     @cached_property
     def _properties(self) -> list[Said]:
         """The inequalities by which the draft may say what a property of a function means."""
-        outside = (said for said in self.ledger.said if said.block.origin is not Origin.PROOF and said.signs[0][:1] in "<>")
+        outside = (
+            said for said in self.ledger.said if said.block.origin is not Origin.PROOF and said.signs[0][:1] in "<>"
+        )
         return [said for said in outside if self.ledger.defines_property(said) and said.signs[0]]
 
     def _recent(self, here: Said) -> list[Said]:
         """A statement that concludes the same as this one may be this one again."""
-        own = {said.between(0, len(said.signs)) for said in self._by_statement[here.block.statement] if said.mention.is_claim}
+        own = {
+            said.between(0, len(said.signs))
+            for said in self._by_statement[here.block.statement]
+            if said.mention.is_claim
+        }
         found = []
-        for stated in [each for each in self._by_statement.values() if each and each[0].sentence < here.sentence][-_STATEMENTS:]:
+        for stated in [each for each in self._by_statement.values() if each and each[0].sentence < here.sentence][
+            -_STATEMENTS:
+        ]:
             claims = [said for said in stated if said.mention.is_claim and not said.block.assumes_all]
             if not any(said.between(0, len(said.signs)) in own - {None} for said in claims):
                 found += [said for said in claims if self._may_be_cited(said, here)]
@@ -122,9 +130,15 @@ class Sources:
         nearby = range(here.sentence - 1, here.sentence + 2)
         for label in dict.fromkeys(label for each in nearby for label in self.ledger.references.get(each, ())):
             if label in self.ledger.displays:
-                cited = [said for said in self.ledger.by_sentence[self.ledger.displays[label]] if said.mention.formula.is_display]
+                cited = [
+                    said
+                    for said in self.ledger.by_sentence[self.ledger.displays[label]]
+                    if said.mention.formula.is_display
+                ]
             else:
-                cited = [said for said in self._by_statement.get(self.labels.get(label, ""), ()) if said.mention.is_claim]
+                cited = [
+                    said for said in self._by_statement.get(self.labels.get(label, ""), ()) if said.mention.is_claim
+                ]
             yield from (said for said in cited if self._may_be_cited(said, here))
 
     def _may_be_cited(self, said: Said, here: Said) -> bool:
@@ -153,7 +167,9 @@ def _may_define(said: Said, link: int, here: Said, is_only: bool) -> bool:
     assert defined and value
     if said.block.origin is Origin.STATEMENT and not said.block.assumes_all:
         is_own = said.block.statement == here.block.statement
-        if said.mention.role is Role.CLAIM or (is_own and said.block is not here.block and not _is_hypothesis(said, here)):
+        if said.mention.role is Role.CLAIM or (
+            is_own and said.block is not here.block and not _is_hypothesis(said, here)
+        ):
             return False
     subjects = {premise.subject for premise in said.reading.premises}
     is_renewed = any(premise.subject in subjects and premise.sentence > said.sentence for premise in here.firm)

@@ -78,7 +78,9 @@ class Translator:
         found = dict(self._hypotheses())
         names = _names_in(statement)
         for _ in range(3):
-            kept = [each for each in found if isinstance(each, Expr) and (not _names_in(each) or _names_in(each) & names)]
+            kept = [
+                each for each in found if isinstance(each, Expr) and (not _names_in(each) or _names_in(each) & names)
+            ]
             names = names.union(*map(_names_in, kept))
         given = {_relation(each): found[each] for each in kept if each.op != "All"}
         conditions = {each: found[each] for each in kept if each.op == "All"}
@@ -161,11 +163,16 @@ class Translator:
         body, bound, domain = *term.args[:2], as_taken(term)
         inside, index = (*scope, (bound, domain)), var(f"i{len(scope) + 1}")
         if not is_enumerated(domain):
-            return node(_BINDERS[term.op], self._expr(body, inside), index, *(self._expr(e, scope) for e in domain.args))
+            return node(
+                _BINDERS[term.op], self._expr(body, inside), index, *(self._expr(e, scope) for e in domain.args)
+            )
         count = Term("blob", "the number of points", (domain,))
         certain = [for_all(scope, each) for each in (Term("whole", "", (count,)), compare(ONE, "<=", count))]
         certain += [for_all(inside, each) for each in membership(bound, domain) if term.op != "int"]
-        if domain.name.replace(" ", "") == r"@\in#" and (size := function("abs", *domain.args)).key in self.goal.relation.key:
+        if (
+            domain.name.replace(" ", "") == r"@\in#"
+            and (size := function("abs", *domain.args)).key in self.goal.relation.key
+        ):
             certain.append(for_all(scope, compare(size, "==", count)))
         if term.op == "int":
             weight = Term("blob", "the weight of #", (bound,))

@@ -11,7 +11,18 @@ from numpy.typing import NDArray
 
 from theorycheck.drafts.derivations.goals import Goal, Pin
 from theorycheck.drafts.derivations.sampling import POOL, Models, Range, Values
-from theorycheck.drafts.derivations.terms import OO, ZERO, Term, addends, is_atom, mapped, opened, parts, quantities, swapped
+from theorycheck.drafts.derivations.terms import (
+    OO,
+    ZERO,
+    Term,
+    addends,
+    is_atom,
+    mapped,
+    opened,
+    parts,
+    quantities,
+    swapped,
+)
 
 _SIZE, _FEWEST = 64, 6
 _EXACT, _ROUGH, _ORDINARY = 1e-8, 1e-4, 1e-3
@@ -79,7 +90,10 @@ class Laboratory:
 
     def bench(self, goal: Goal, is_tight: bool = False) -> Callable[[Term], Trial]:
         """What gives the trial of any relation under the goal's hypotheses."""
-        models, pins = self.models(goal), [Pin(*map(_without_slack, pin)) for pin in goal.pins] if is_tight else goal.pins
+        models, pins = (
+            self.models(goal),
+            [Pin(*map(_without_slack, pin)) for pin in goal.pins] if is_tight else goal.pins,
+        )
         is_met = np.ones(len(models.rows), dtype=bool)
         for given in goal.given:
             if given.is_range and given.condition.op == "cmp" and _is_pinned(given.condition, goal.pins):
