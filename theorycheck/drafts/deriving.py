@@ -137,4 +137,4 @@ def _provisos(citation: Citation, instance: Sourced) -> Iterator[Sourced]:
     if citation.has_proviso:
         yield Sourced(f"what line {line} requires in words holds here")
     if not citation.is_general and instance.fact != latex(citation.fact.relation):
-        yield Sourced(f"line {line} holds for each value of its indices")
+        yield Sourced(f"line {line} holds for these values of its variables")

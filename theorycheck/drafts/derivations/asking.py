@@ -27,14 +27,13 @@ _INDEX = re.compile(r"[a-z]|\\ell|\\tau")
 
 
 class Citation(NamedTuple):
-    """A fact with its place, and the formula that it is from, if that is no premise.
+    """A fact with its place.
 
     It may hold for other values of its variables only by custom, and may have a `proviso` in words.
     """
 
     fact: Fact
     place: Place
-    said: Said | None = None
     is_general: bool = True
     has_proviso: bool = False
 
@@ -101,15 +100,13 @@ class Asker:
         general = self._general(said, link, relation, source)
         is_argued = said.mention.role is Role.CLAIM or said.block.origin is not Origin.PROOF
         is_circular = source is Source.NEAR and said.block.number in self.sources.ledger.inductions
-        counting = (
-            {name for name in indices(relation) if _INDEX.fullmatch(name)} if is_argued and not is_circular else set()
-        )
-        schematic = sorted((general | counting) & relation.free - self._fixed(said, relation))
+        customary = self._quantified(said) | (_counters(relation) if is_argued and not is_circular else set())
+        schematic = sorted((general | customary) & relation.free - self._fixed(said, relation))
         conditions = tuple(self._conditions(said, relation, source, here))
         fact = Fact(relation, Basis.FACT, tuple(schematic), conditions, said.is_likely)
         is_borrowed = source in (Source.CITED, Source.RECENT) and said.block is not here.block
         has_proviso = source is Source.NAMED or (is_borrowed and said.mention.role is Role.CLAIM)
-        return Citation(fact, place_of(said.mention.statement.signs[link]), said, general >= {*schematic}, has_proviso)
+        return Citation(fact, place_of(said.mention.statement.signs[link]), general >= {*schematic}, has_proviso)
 
     def _general(self, said: Said, link: int, relation: Term, source: Source) -> set[str]:
         """The variables for all of whose values the text states it."""
@@ -127,6 +124,11 @@ class Asker:
             general |= left.free & right.free | indices(relation)
         if source in (Source.NAMED, Source.STANDING) and _is_about_points(relation):
             general |= _points(relation, has_functions=source is Source.NAMED)
+        return general
+
+    def _quantified(self, said: Said) -> set[str]:
+        """The variables that its sentence brings in with "for"."""
+        general = set[str]()
         for condition in (
             each for each in said.mention.conditions if each.cue in ("for", "any", "every", "each", "all")
         ):
@@ -203,6 +205,15 @@ def _comparisons(said: Said) -> Iterator[tuple[int, Term]]:
     for first, last in dict.fromkeys([(0, count), *((link, link + 1) for link in range(count))]):
         if (relation := said.between(first, last)) and _is_usable(relation):
             yield last - 1, relation
+
+
+def _counters(relation: Term) -> set[str]:
+    """The letters that number its terms. An equation that has one on one side alone picks out a term, unless by a number."""
+    left, right = relation.args
+    arguments = (arg for part in parts(relation) if part.op == "app" for arg in part.args[1:])
+    names = indices(relation) | {name for arg in arguments for name in arg.free & {*"tijks"}}
+    names = {name for name in names if _INDEX.fullmatch(name) and name not in "nmdp"}
+    return names & left.free & right.free if relation.name == "==" and left.free and right.free else names
 
 
 def _is_about_points(relation: Term) -> bool:

@@ -11,7 +11,7 @@ from theorycheck.drafts.derivations.proving import Derivation, Prover
 from theorycheck.drafts.derivations.searching import State, states
 from theorycheck.drafts.derivations.slips import Slip, find_slip
 
-_MAX_ATTEMPTS = 2
+_MAX_LIKELY, _MAX_BLIND = 3, 2
 
 
 @dataclass(frozen=True)
@@ -32,17 +32,17 @@ def examine(certifier: Certifier, seconds: float, question: Question) -> Answer:
 
 
 def _examine(question: Question, prover: Prover) -> Answer:
-    failing, attempts = list[State](), 0
+    """Where models tell nothing, the kernel is asked only if both sides speak of nearly the same things."""
+    failing, likely, untried = list[State](), 0, 0
     for state in states(question):
-        left, right = state.goal.relation.args
-        if not all(prover.is_likely(state.goal.asking(each)) for each in state.goal.owed):
+        if not all(prover.laboratory.trial(state.goal.asking(each)).holds for each in state.goal.owed):
             continue
-        if left != right and not prover.is_likely(state.goal):
-            failing.append(state)
-            continue
-        if derivation := prover.derivation(state.goal):
+        trial = prover.laboratory.trial(state.goal)
+        is_worth_trying = not trial.is_informative and state.mismatch <= 1 and untried < _MAX_BLIND
+        if (trial.holds or is_worth_trying) and (derivation := prover.derivation(state.goal)):
             return Answer(derivation)
-        attempts += 1
-        if attempts == _MAX_ATTEMPTS:
+        failing += [state] * (not trial.holds)
+        likely, untried = likely + trial.holds, untried + is_worth_trying
+        if likely == _MAX_LIKELY:
             break
-    return Answer() if attempts else Answer(slip=find_slip(question, failing, prover))
+    return Answer() if likely else Answer(slip=find_slip(question, failing, prover))

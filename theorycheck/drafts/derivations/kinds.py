@@ -15,6 +15,7 @@ from theorycheck.drafts.derivations.terms import (
     ZERO,
     Term,
     addends,
+    atoms,
     factors,
     mapped,
     mul,
@@ -130,6 +131,10 @@ class Kinds:
             *(each if term is goal else each - own for term, each in zip(with_means, outside, strict=True))
         )
         self.fixed |= {name for part in every for name in _indices_in(part)}
+        for mean in (part for part in every[::-1] if part.op == "mean"):
+            inside = {_pattern(each) for each in parts(mean.args[0]) if each.op in ATOMS or each.op == "event"}
+            if inside <= self.fixed:  # Nobody takes the mean of what is fixed.
+                self.fixed -= {_pattern(each) for each in atoms(mean.args[0]) if each.letter not in _PARAMETERS}
         self.has_means = bool(with_means)
 
     def marked(self, term: Term) -> Term:

@@ -85,8 +85,8 @@ class Prover:
         return Derivation([result], used, [], self.names.spellings)
 
     def is_likely(self, goal: Goal) -> bool:
-        """Whether the goal holds in random models."""
-        return self.laboratory.trial(goal).holds
+        """Whether random models have nothing against the goal."""
+        return self.laboratory.trial(goal).may_hold
 
     def _by_parts(self, goal: Goal) -> Derivation | None:
         found, leaves = Derivation(), stripped(goal, self.is_likely)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from theorycheck.drafts.derivations.lexicon import RATES, is_argument_list
@@ -152,7 +153,9 @@ def is_label(script: Tokens) -> bool:
         return False
     is_index = first.text == "(" and len(script) == 1 and not has(first.inner, ("/", r"\frac"))
     is_word = len(script) == 1 and (first.text in _LABELS or first.text in _MARKS or len(upright_word(first)) > 1)
-    return is_index or is_word or has(script, (",", ":", *_MARKS)) or spell(script) == "0"
+    has_mark = any(token.text in _MARKS and before.text != "^" for before, token in pairwise([first, *script]))
+    is_formula = has(script[1:], ("+", "-", "(")) or first.text == "-" and len(script) > 1
+    return is_index or is_word or has(script, (",", ":")) or (has_mark and not is_formula) or spell(script) == "0"
 
 
 def _indexed(reader: TermReader, symbol: Term, sign: str, script: Tokens) -> Term:

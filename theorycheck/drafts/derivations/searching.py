@@ -29,7 +29,7 @@ from theorycheck.drafts.derivations.terms import (
 )
 from theorycheck.drafts.derivations.trials import pinned
 
-MAX_STATES, MAX_FACTS_USED, MAX_SIZE = 14, 4, 500
+MAX_STATES, MAX_FACTS_USED, MAX_SIZE = 18, 5, 500
 _PINS_A_FACT = 2
 
 
@@ -43,17 +43,24 @@ class State(NamedTuple):
 def states(question: Question) -> Iterator[State]:
     """The step by itself, and then with more and more facts."""
     order, seen = count(), set[Term]()
-    queue = [(0.0, next(order), Goal(question.relation), question.relation)]
+    queue = [(0.0, next(order), 0.0, Goal(question.relation), question.relation)]
     for _ in range(MAX_STATES):
         if not queue:
             return
-        _, _, goal, current = heappop(queue)
+        _, _, cost, goal, current = heappop(queue)
         with suppress(IllSorted):
             yield State(_completed(goal, question), mismatch(current))
         for position, longer, after in _extensions(goal, current, question) if len(goal.pins) < MAX_FACTS_USED else ():
             if after not in seen and after.size <= MAX_SIZE:
                 seen.add(after)
-                heappush(queue, (mismatch(after) + 0.7 * len(longer.pins) + position / 50, next(order), longer, after))
+                spent = cost + _cost(current, after) + position / 40
+                heappush(queue, (mismatch(after) + spent, next(order), spent, longer, after))
+
+
+def _cost(before: Term, after: Term) -> float:
+    """A fact that brings the sides no nearer costs more, and so does one that brings in things that neither spoke of."""
+    news = len(subjects(after) - subjects(before))
+    return 0.5 if mismatch(after) < mismatch(before) else 1 + min(news, 3) / 2
 
 
 def mismatch(relation: Term) -> int:

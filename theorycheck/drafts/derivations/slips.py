@@ -81,7 +81,7 @@ def _flipped(state: State, prover: Prover) -> Slip | None:
     if relation.name == "==" or state.mismatch or has_constant:
         return None
     turned = state.goal.asking(compare(relation.args[1], "<=", relation.args[0]))
-    if not (prover.is_likely(turned) and prover.derivation(turned)):
+    if not (prover.laboratory.trial(turned).holds and prover.derivation(turned)):
         return None
     return Slip((_FAILS, _SAME, "the opposite inequality is proved"), 9, is_flipped=True)
 

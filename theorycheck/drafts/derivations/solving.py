@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from theorycheck.drafts.derivations.goals import Pin
 from theorycheck.drafts.derivations.signs import Signs
-from theorycheck.drafts.derivations.terms import DOT, ONE, Term, add, div, function, mul, neg, power, quantities, sub
+from theorycheck.drafts.derivations.terms import DOT, ONE, Term, add, div, function, mul, neg, parts, power, quantities, sub
 
 
 def rewritings(equation: Term, targets: Sequence[Term]) -> Iterator[Pin]:
@@ -34,7 +34,8 @@ def pins(relation: Term, target: Term) -> Iterator[Pin]:
 
 def _unknowns(relation: Term) -> list[Term]:
     """The largest come first: they are more often what is bounded than what it is bounded by."""
-    return sorted(dict.fromkeys(quantities(relation)), key=lambda part: -part.size)
+    values = (part for part in parts(relation) if (part.op, part.name) == ("fn", "gamma"))
+    return sorted(dict.fromkeys((*quantities(relation), *values)), key=lambda part: -part.size)
 
 
 def _wanted(candidates: Sequence[Term], targets: Sequence[Term]) -> Iterator[Term]:

@@ -53,6 +53,11 @@ class Trial:
         return self.is_informative and self._share_beyond(self.tolerance) < 0.04
 
     @property
+    def may_hold(self) -> bool:
+        """Whether nothing speaks against the goal."""
+        return self.holds or not self.is_informative
+
+    @property
     def failing(self) -> float:
         """The share of failures among the models in which the sides differ."""
         differing = float(np.mean(np.abs(self.gaps) > self.tolerance)) if self.is_informative else 0
