@@ -122,17 +122,18 @@ def _proved(derivation: Derivation, cited: Sequence[Citation]) -> Derived:
         sourced = Sourced(
             _HAS_VALUE if given.basis is Basis.VALUE else latex(given.condition), citation and citation.place
         )
-        if citation and given.basis is not Basis.LENT:
+        if citation and citation.place and given.basis is not Basis.LENT:
             hypotheses.append(sourced)
             assumed += _provisos(citation, sourced)
             rests_on.add(citation.place)
-        elif given.basis is not Basis.CERTAIN:
+        elif citation or given.basis not in (Basis.CERTAIN, Basis.FACT):
             assumed.append(sourced)
     found = (tuple(dict.fromkeys(each)) for each in (hypotheses, assumed))
     return Derived(tuple(derivation.results), derivation.spellings, *found, frozenset(rests_on))
 
 
 def _provisos(citation: Citation, instance: Sourced) -> Iterator[Sourced]:
+    assert citation.place
     line = citation.place.line
     if citation.has_proviso:
         yield Sourced(f"what line {line} requires in words holds here")

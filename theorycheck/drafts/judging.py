@@ -57,7 +57,7 @@ class StepFinding:
     @property
     def verdict(self) -> str:
         """A verdict of the kernel, `unknown` (as a question is) or `skipped`."""
-        if self.derived.suspicion or self.derived.missing:
+        if self.derived.suspicion:
             return "unknown"
         return "skipped" if self.reason or self.result is None else "unknown" if self.question else self.result.verdict
 

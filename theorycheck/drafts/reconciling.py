@@ -35,9 +35,9 @@ def with_derived(finding: StepFinding, derived: Derived | None) -> StepFinding:
     has_witness = finding.kind == "question" and finding.result is not None and finding.result.verdict == "refuted"
     if derived.suspicion and has_witness:
         return replace(finding, derived=derived, question="", holds_if=())
-    if derived.suspicion or (derived.missing and finding.kind != "question"):
+    if derived.suspicion:
         return StepFinding(replace(finding.step, setting=None), derived=derived)
-    return finding
+    return finding if finding.holds_if else replace(finding, derived=derived)
 
 
 def reconciled(findings: Sequence[StepFinding]) -> list[StepFinding]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from theorycheck.drafts.derivations.convexity import CONVEXITY
 from theorycheck.drafts.derivations.goals import Basis, Fact, Question, Standing
 from theorycheck.drafts.derivations.kinds import Hints
 from theorycheck.drafts.derivations.ledger import RANGING, Said, mark
@@ -27,13 +28,13 @@ _INDEX = re.compile(r"[a-z]|\\ell|\\tau")
 
 
 class Citation(NamedTuple):
-    """A fact with its place.
+    """A fact with its place. One without a place says what a word of the text means.
 
     It may hold for other values of its variables only by custom, and may have a `proviso` in words.
     """
 
     fact: Fact
-    place: Place
+    place: Place | None
     is_general: bool = True
     has_proviso: bool = False
 
@@ -53,6 +54,8 @@ class Asker:
         if here.is_doubtful or here.signs[link] in UP_TO_CONSTANT:
             standing = min(standing, Standing.PASSING if here.is_doubtful else Standing.UNCLAIMED)
         cited = self._facts(here, relation)
+        if r"\nabla" in relation.key and not self.sources.ledger.properties_near(here).isdisjoint(("convex", "strong")):
+            cited.append(Citation(CONVEXITY, None))
         terms = [relation, *(each.fact.relation for each in cited)]
         cited += list(self._ranges(here, _heads(*terms)))[:MAX_RANGES]
         atoms = [part for term in terms for part in parts(term) if part.op in ATOMS]

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from theorycheck.drafts.derivations.certifying import Certifier
-from theorycheck.drafts.derivations.goals import Question
+from theorycheck.drafts.derivations.goals import Question, Standing
 from theorycheck.drafts.derivations.kinds import IllSorted
+from theorycheck.drafts.derivations.lacking import lacking_part, lacking_sign
 from theorycheck.drafts.derivations.proving import Derivation, Prover
 from theorycheck.drafts.derivations.searching import State, states
 from theorycheck.drafts.derivations.slips import Slip, find_slip
@@ -33,7 +34,7 @@ def examine(certifier: Certifier, seconds: float, question: Question) -> Answer:
 
 def _examine(question: Question, prover: Prover) -> Answer:
     """Where models tell nothing, the kernel is asked only if both sides speak of nearly the same things."""
-    failing, likely, untried = list[State](), 0, 0
+    failing, likely, untried = list[State](), list[State](), 0
     for state in states(question):
         if not all(prover.laboratory.trial(state.goal.asking(each)).holds for each in state.goal.owed):
             continue
@@ -41,8 +42,13 @@ def _examine(question: Question, prover: Prover) -> Answer:
         is_worth_trying = not trial.is_informative and state.mismatch <= 1 and untried < _MAX_BLIND
         if (trial.holds or is_worth_trying) and (derivation := prover.derivation(state.goal)):
             return Answer(derivation)
-        failing += [state] * (not trial.holds)
-        likely, untried = likely + trial.holds, untried + is_worth_trying
-        if likely == _MAX_LIKELY:
+        (likely if trial.holds else failing).append(state)
+        untried += is_worth_trying
+        if len(likely) == _MAX_LIKELY:
             break
-    return Answer() if likely else Answer(slip=find_slip(question, failing, prover))
+    slip = None if likely else find_slip(question, failing, prover)
+    if slip or question.standing < Standing.DISPLAYED:
+        return Answer(slip=slip)
+    if likely and not likely[0].goal.pins:
+        return Answer(missing=lacking_sign(likely[0].goal, prover))
+    return Answer(missing=lacking_part(failing[0].goal, prover) if failing and not failing[0].goal.pins else "")

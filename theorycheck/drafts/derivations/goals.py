@@ -72,7 +72,7 @@ class Question:
 
 
 class Given(NamedTuple):
-    """A hypothesis, and the position of the fact that it is an instance of, if any."""
+    """A hypothesis, and the position of the fact that it is an instance of. A `FACT` without one holds for any norm."""
 
     condition: Term
     basis: Basis

@@ -193,8 +193,8 @@ class Kinds:
             if shapes[before] in (Rank.ROW, Rank.MATRIX) and shapes[after] is Rank.NUMBER:
                 is_inside = after != able[-1] or shapes[before] is Rank.MATRIX
                 self._demand(found[after], Rank.MATRIX if is_inside and self._is_capital(found[after]) else Rank.VECTOR)
-            elif shapes[before] is Rank.NUMBER and shapes[after] in (Rank.VECTOR, Rank.MATRIX):
-                if self._is_capital(found[before]) and after == before + 1:
+            elif shapes[before] is not Rank.ROW and shapes[after] in (Rank.VECTOR, Rank.MATRIX):
+                if self._is_capital(found[before]) and after == before + 1 and shapes[before] is not Rank.MATRIX:
                     self._demand(found[before], Rank.MATRIX)
         if shapes[-1] is Rank.NUMBER and Rank.ROW in shapes[-2:] and Rank.VECTOR not in shapes:
             self._demand(found[-1], Rank.VECTOR)

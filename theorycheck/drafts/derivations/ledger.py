@@ -20,7 +20,7 @@ from theorycheck.notation.relations_and_brackets import COMPARISONS
 from theorycheck.notation.tokens import Tokens, has
 
 RANGING = (Kind.BOUND, Kind.INTEGER, Kind.REAL)
-_PROPERTY = re.compile(r"strong\w* ?-? ?convex|smooth|lipschitz|convex|concav")
+_PROPERTY = re.compile(r"strong\w* ?-? ?convex|smooth|lipschitz|(?<!non)(?<!non )(?<!non - )(?<!not )convex|concav")
 _DEFINING = re.compile(r"\b(say|called|is|be)\b.*\b(if|when|i e|that is|means|:)")
 _INDUCTION = re.compile(r"induct|recurrence on|recursively")
 

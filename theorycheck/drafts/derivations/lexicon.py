@@ -79,7 +79,11 @@ def is_argument_list(tokens: Tokens) -> bool:
         return False
     is_value = name is not None and cursor.peek().text == "(" and cursor.position == len(tokens) - 1
     is_value = is_value and is_argument_list(cursor.peek().inner)
-    return is_value or (name is not None and not cursor and not name.power) or [token.text for token in tokens] == [r"\cdot"]
+    return (
+        is_value
+        or (name is not None and not cursor and not name.power)
+        or [token.text for token in tokens] == [r"\cdot"]
+    )
 
 
 def _name(tokens: Tokens) -> Name | None:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from theorycheck.drafts.derivations.goals import Fact
@@ -20,7 +22,7 @@ from theorycheck.drafts.derivations.terms import (
     substitute,
 )
 
-_MAX_INSTANCES = 8
+_MAX_INSTANCES, _MAX_BINDINGS = 10, 40
 
 
 class Instance(NamedTuple):
@@ -49,32 +51,45 @@ class Targets:
         )
 
     def instances(self, fact: Fact) -> list[Instance]:
-        """The fact with those values for its variables that make a part of it one of these, and then as it stands."""
-        found: dict[Instance, None] = {}
-        for pattern in _patterns(fact):
-            for part, scope in self._by_shape.get((pattern.op, pattern.name), ()):
-                values: dict[str, Term] = {}
-                if _matches(pattern, part, fact.schematic, values) and (instance := _instance(fact, values, scope)):
-                    found[instance] = None
+        """The fact with those values for its variables that make parts of it some of these, and then as it stands."""
+        patterns, found = _patterns(fact), dict[Instance, None]()
+        for values, scope in islice(self._bindings(patterns, fact, {}, ()), _MAX_BINDINGS):
+            if instance := _instance(fact, tuple(sorted(values.items())), scope):
+                found[instance] = None
         return list(dict.fromkeys([*list(found)[:_MAX_INSTANCES], Instance(fact.relation, (), fact.conditions)]))
 
+    def _bindings(
+        self, patterns: Sequence[Term], fact: Fact, known: dict[str, Term], around: Scope
+    ) -> Iterator[tuple[dict[str, Term], Scope]]:
+        """Each match of a pattern, with the variables that it leaves open taken from matches of the later ones."""
+        for position, pattern in enumerate(patterns):
+            if all(name in known for name in pattern.free.intersection(fact.schematic)):
+                continue
+            for part, scope in self._by_shape.get((pattern.op, pattern.name), ()):
+                values, (short, long) = dict(known), sorted((scope, around), key=len)
+                if long[: len(short)] == short and _matches(pattern, part, fact.schematic, values):
+                    further = list(islice(self._bindings(patterns[position + 1 :], fact, values, long), _MAX_INSTANCES))
+                    yield from [each for each in further if len(set(each[0].values())) == len(each[0])] or [
+                        (values, long)
+                    ]
 
-def _patterns(fact: Fact) -> Iterator[Term]:
+
+@lru_cache(maxsize=1024)
+def _patterns(fact: Fact) -> list[Term]:
     """The largest come first, since they fix the most variables."""
-    if not fact.schematic:
-        return
     inner = (part for part, scope in scoped_parts(fact.relation) if not scope and part.op not in ARITHMETIC)
-    for part in sorted(dict.fromkeys((*fact.relation.args, *inner)), key=lambda part: -part.size):
-        if part.args and part is not fact.relation and not part.free.isdisjoint(fact.schematic):
-            yield part
+    found = sorted(dict.fromkeys((*fact.relation.args, *inner)), key=lambda part: -part.size)
+    return [part for part in found if part.args and part.op != "cmp" and not part.free.isdisjoint(fact.schematic)]
 
 
-def _instance(fact: Fact, values: dict[str, Term], scope: Scope) -> Instance | None:
+@lru_cache(maxsize=1 << 13)
+def _instance(fact: Fact, pairs: tuple[tuple[str, Term], ...], scope: Scope) -> Instance | None:
     """None if a variable that is not schematic has the name of a bound one."""
     fixed = fact.relation.free.union(*(each.free for each in fact.conditions)).difference(fact.schematic)
     names = [bound.name for bound, _ in scope]
     if not fixed.isdisjoint(names) or len(set(names)) < len(names):
         return None
+    values = dict(pairs)
     relation = substitute(fact.relation, values)
     needed = set(relation.free)
     for bound, domain in reversed(scope):

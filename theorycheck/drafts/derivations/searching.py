@@ -15,6 +15,7 @@ from theorycheck.drafts.derivations.customs import with_customs
 from theorycheck.drafts.derivations.goals import Basis, Given, Goal, Question
 from theorycheck.drafts.derivations.kinds import Hints, IllSorted, Kinds, rank
 from theorycheck.drafts.derivations.matching import Instance, Targets
+from theorycheck.drafts.derivations.norms import bounds
 from theorycheck.drafts.derivations.solving import pins
 from theorycheck.drafts.derivations.terms import (
     BINDERS,
@@ -26,6 +27,7 @@ from theorycheck.drafts.derivations.terms import (
     operands,
     quantities,
     swapped,
+    unmarked,
 )
 from theorycheck.drafts.derivations.trials import pinned
 
@@ -84,24 +86,37 @@ def subjects(term: Term) -> frozenset[str]:
 
 def _extensions(goal: Goal, current: Term, question: Question) -> Iterator[tuple[int, Goal, Term]]:
     """The goal with one more instance of a fact, the position of that fact, and the relation with it put in."""
-    targets, has_mean = Targets([goal.relation, current]), "mean:" in current.key
+    targets = Targets([goal.relation, current])
     used = {opened(each.condition)[1] for each in goal.given}
+    for position, relation, instances in _candidates(targets, current, question):
+        for pin in islice(pins(pinned(relation, goal.pins), current), _PINS_A_FACT) if relation not in used else ():
+            needed = [each for each in instances if targets.holds(pin.part, each)] or instances[:1]
+            if longer := _with_instances(goal, needed, position, question):
+                yield position or 0, replace(longer, pins=(*goal.pins, pin)), swapped(current, *pin)
+
+
+def _candidates(
+    targets: Targets, current: Term, question: Question
+) -> Iterator[tuple[int | None, Term, list[Instance]]]:
+    """Each relation that may be used, with the position of its fact and the scopes in which it is wanted."""
+    if "norm:" in current.key:
+        for bound, scope in bounds(Kinds(current, (), question.hints).marked(current)):
+            if "slack:" not in bound.key and "nonnegative:" not in bound.key:
+                relation = unmarked(bound)
+                yield (
+                    None,
+                    relation,
+                    [Instance(relation, tuple((name, unmarked(domain)) for name, domain in scope), ())],
+                )
     for position, fact in enumerate(question.facts):
-        if fact.basis is not Basis.FACT or (fact.is_likely and has_mean):
-            continue
-        by_relation: defaultdict[Term, list[Instance]] = defaultdict(list)
-        for instance in targets.instances(fact):
-            by_relation[instance.relation].append(instance)
-        for relation in (relation for relation in by_relation if relation not in used):
-            for pin in islice(pins(pinned(relation, goal.pins), current), _PINS_A_FACT):
-                needed = [each for each in by_relation[relation] if targets.holds(pin.part, each)] or by_relation[
-                    relation
-                ][:1]
-                if longer := _with_instances(goal, needed, position, question):
-                    yield position, replace(longer, pins=(*goal.pins, pin)), swapped(current, *pin)
+        if fact.basis is Basis.FACT and not (fact.is_likely and "mean:" in current.key):
+            by_relation: defaultdict[Term, list[Instance]] = defaultdict(list)
+            for instance in targets.instances(fact):
+                by_relation[instance.relation].append(instance)
+            yield from ((position, *each) for each in by_relation.items())
 
 
-def _with_instances(goal: Goal, instances: Sequence[Instance], position: int, question: Question) -> Goal | None:
+def _with_instances(goal: Goal, instances: Sequence[Instance], position: int | None, question: Question) -> Goal | None:
     """A condition on indices alone is taken to be met. Any other is owed, unless it would be owed for all of a scope."""
     stated = {fact.relation: index for index, fact in enumerate(question.facts) if not fact.conditions}
     for relation, scope, conditions in instances:

@@ -6,7 +6,20 @@ from collections.abc import Iterator, Sequence
 
 from theorycheck.drafts.derivations.goals import Pin
 from theorycheck.drafts.derivations.signs import Signs
-from theorycheck.drafts.derivations.terms import DOT, ONE, Term, add, div, function, mul, neg, parts, power, quantities, sub
+from theorycheck.drafts.derivations.terms import (
+    DOT,
+    ONE,
+    Term,
+    add,
+    div,
+    function,
+    mul,
+    neg,
+    parts,
+    power,
+    quantities,
+    sub,
+)
 
 
 def rewritings(equation: Term, targets: Sequence[Term]) -> Iterator[Pin]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from theorycheck.drafts.derivations.goals import Basis, Given, Goal
 from theorycheck.drafts.derivations.kinds import Rank, rank
@@ -22,6 +23,8 @@ from theorycheck.drafts.derivations.terms import (
     compare,
     factors,
     mul,
+    quantities,
+    replaced,
     substitute,
 )
 
@@ -46,6 +49,7 @@ def reductions(goal: Goal) -> Iterator[list[Goal]]:
     mine, theirs, shared = _apart(addends(left), addends(right))
     if shared:
         yield [goal.asking(compare(add(*mine), sign, add(*theirs)))]
+    yield from _merged(goal)
     if sign not in ("==", "<="):
         return
     if len(mine) == len(theirs) > 1:
@@ -60,6 +64,15 @@ def reductions(goal: Goal) -> Iterator[list[Goal]]:
         yield from _equal_arguments(goal)
     elif sign == "<=":
         yield from _ordered_arguments(goal)
+
+
+def _merged(goal: Goal) -> Iterator[list[Goal]]:
+    """Two values of one function, one on each side and nowhere else, are one if their arguments are equal."""
+    mine, theirs = (dict.fromkeys(quantities(side)) for side in goal.relation.args)
+    for a, b in product((each for each in mine if each not in theirs), (each for each in theirs if each not in mine)):
+        is_pair = bare(a).op == bare(b).op == "app" and a.head == b.head
+        if is_pair and {a, b} != {*goal.relation.args}:
+            yield [goal.asking(compare(a, "==", b)), goal.asking(replaced(goal.relation, b, a))]
 
 
 def _apart(mine: Sequence[Term], theirs: Sequence[Term]) -> tuple[list[Term], list[Term], list[Term]]:

@@ -1,0 +1,147 @@
+"""What holds for any norm, and is used without being stated. This is trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from theorycheck.drafts.derivations.kinds import IllSorted, Rank, rank
+from theorycheck.drafts.derivations.terms import (
+    DOT,
+    Scope,
+    Term,
+    add,
+    addends,
+    compare,
+    div,
+    factors,
+    function,
+    mul,
+    neg,
+    parts,
+    scoped_parts,
+)
+
+_Label = tuple[str, tuple[Term, ...]]
+_LENGTHS = ("", "2", "op")
+_DUALS = [("", "*"), ("1", r"\infty")]
+
+
+def bounds(relation: Term) -> Iterator[tuple[Term, Scope]]:
+    """For each norm and inner product in a marked relation, what it is at most or equal to in terms of the others."""
+    norms = [part for part in parts(relation) if part.op == "norm"]
+    for part, scope in dict.fromkeys(scoped_parts(relation)):
+        with suppress(IllSorted):
+            if part.op == "norm" and rank(part.args[0]) is not Rank.NUMBER:
+                yield from ((each, scope) for each in _of_norm(part, [each for each in norms if each != part]))
+            elif (pair := _paired(part)) and (bound := _of_product(pair, norms)):
+                yield compare(function("abs", part), "<=", bound), scope
+                yield compare(part, "<=", bound), scope
+                yield compare(neg(bound), "<=", part), scope
+
+
+def _of_norm(norm: Term, others: Sequence[Term]) -> Iterator[Term]:
+    bound = _Bound(norm, others)
+    value = bound.of(norm.args[0])
+    if value != norm and any(each in others for each in parts(value)):
+        yield compare(norm, "==" if bound.is_exact else "<=", value)
+
+
+class _Bound:
+    """Takes a norm apart down to those that the relation has anyway. It `is_exact` while only numbers come out."""
+
+    def __init__(self, norm: Term, others: Sequence[Term]) -> None:
+        self.norm, self.others, self.is_exact = norm, others, True
+
+    def of(self, term: Term) -> Term:
+        """An upper bound on the norm of an array."""
+        for other in (each for each in self.others if _label(each) == _label(self.norm)):
+            if _negated(other.args[0]) == term or other.args[0] == term:
+                return other
+        if term.op == "neg":
+            return self.of(term.args[0])
+        if term.op == "div":
+            return div(self.of(term.args[0]), _size(term.args[1]))
+        if term.op == "mul":
+            return self._product(term)
+        if term.op in ("add", "sum", "mean"):
+            self.is_exact = False
+            return self._sum(term) if term.op == "add" else term.with_args((self.of(term.args[0]), *term.args[1:]))
+        return self._whole(term)
+
+    def _whole(self, term: Term) -> Term:
+        return Term("norm", self.norm.name, (term, *self.norm.args[1:]))
+
+    def _sum(self, term: Term) -> Term:
+        """Terms that make up one of the other norms stay together."""
+        left, found = addends(term), []
+        for other in (each for each in self.others if _label(each) == _label(self.norm) and each.args[0].op == "add"):
+            for own in (addends(other.args[0]), addends(_negated(other.args[0]))):
+                if len(set(own)) == len(own) and all(each in left for each in own):
+                    for each in own:
+                        left.remove(each)
+                    found.append(other)
+        return add(*found, *map(self.of, left))
+
+    def _product(self, term: Term) -> Term:
+        numbers = [each for each in term.args if rank(each) is Rank.NUMBER and each != DOT]
+        arrays = [each for each in term.args if rank(each) is not Rank.NUMBER]
+        rest = mul(*arrays)
+        if len(arrays) == 1 or (numbers and any(each.args[0] == rest for each in self.others)):
+            return mul(*map(_size, numbers), self.of(rest))
+        if not arrays or _word(self.norm) not in (*_LENGTHS, "F"):
+            return self._whole(term)
+        self.is_exact = False
+        sizes = _sizes(arrays, self.others)
+        has_frobenius = _word(self.norm) != "F" or any(_word(each) == "F" for each in sizes or ())
+        return mul(*map(_size, numbers), *sizes) if sizes and has_frobenius else self._whole(term)
+
+
+def _sizes(arrays: Sequence[Term], norms: Sequence[Term]) -> list[Term] | None:
+    """Norms of the relation for runs of the factors, none below the spectral one."""
+    for count in range(len(arrays), 0, -1):
+        run = mul(*arrays[:count])
+        forms = (run, run.args[0]) if run.op == "transpose" else (run, Term("transpose", "", (run,)))
+        found = next((each for each in norms if each.args[0] in forms and _word(each) in (*_LENGTHS, "F")), None)
+        if found and (rest := _sizes(arrays[count:], norms) if arrays[count:] else []) is not None:
+            return [found, *rest]
+    return None
+
+
+def _paired(term: Term) -> list[Term]:
+    """The arrays of an inner product, or of a row, any matrices and a vector."""
+    if term.op == "inner" and not term.name and rank(term.args[0]) is Rank.VECTOR:
+        return list(term.args)
+    is_form = (
+        term.op == "mul" and rank(term) is Rank.NUMBER and all(rank(each) is not Rank.NUMBER for each in term.args)
+    )
+    return list(term.args) if is_form and [rank(each) for each in term.args].count(Rank.ROW) == 1 else []
+
+
+def _of_product(arrays: Sequence[Term], norms: Sequence[Term]) -> Term | None:
+    vectors = [each.args[0] if each.op == "transpose" else each for each in arrays]
+    found = [[norm for norm in norms if norm.args[0] in (each, _negated(each))] for each in vectors]
+    for first in found[0] if len(arrays) == 2 else ():
+        for second in (each for each in found[1] if tuple(sorted((_word(first), _word(each)))) in _DUALS):
+            return mul(first, second)
+    if any(_word(each) == "*" for each in norms):
+        return None
+    flat = [part for each in arrays for part in factors(each) if part != DOT]
+    sizes = _sizes(flat, norms) if len(flat) > 2 and all(rank(each) is not Rank.NUMBER for each in flat) else None
+    return mul(*sizes) if sizes else None
+
+
+def _label(norm: Term) -> _Label:
+    return norm.name, norm.args[1:]
+
+
+def _word(norm: Term) -> str:
+    return norm.args[1].letter if norm.name == "#" else norm.name
+
+
+def _negated(term: Term) -> Term:
+    return add(*map(neg, addends(term)))
+
+
+def _size(number: Term) -> Term:
+    return number if number.op == "num" else function("abs", number)
