@@ -17,6 +17,7 @@ from theorycheck.drafts.derivations.examining import Answer, examine
 from theorycheck.drafts.derivations.goals import Basis, Question, Standing
 from theorycheck.drafts.derivations.ledger import Said
 from theorycheck.drafts.derivations.proving import Derivation
+from theorycheck.drafts.derivations.shapes import odd_shape
 from theorycheck.drafts.derivations.typesetting import latex
 from theorycheck.drafts.draft_steps import Caveat, DraftStep
 from theorycheck.drafts.premise_scope import Origin
@@ -26,7 +27,7 @@ from theorycheck.places import Place
 from theorycheck.search.result import Result
 
 _HAS_VALUE = "both sides have a value"
-_AGAINST = Suspicion(("it is not shown by the facts that were found", "its sign runs against those of its chain"), 8)
+_UNSHOWN, _ODD_WEIGHT = "it is not shown by the facts that were found", 6
 _TIME_LIMITS = 10
 
 
@@ -94,8 +95,8 @@ def _derived(
         return _proved(answer.derivation, cited)
     slip, sign = answer.slip, said.mention.statement.signs[step.link]
     if slip is None:
-        is_against = question.standing is Standing.LINK and _runs_against(said.signs, step.link)
-        return Derived(suspicion=_AGAINST if is_against else None, missing=answer.missing)
+        odd = odd_shape(said, step.link) if question.standing > Standing.UNCLAIMED and step.is_shown else ""
+        return Derived(suspicion=Suspicion((_UNSHOWN, odd), _ODD_WEIGHT)) if odd else Derived(missing=answer.missing)
     edit = (
         edit_of(slip.change, sign, draft.texts)
         if slip.change
@@ -106,13 +107,6 @@ def _derived(
     if slip.refutation:
         return replace(_proved(slip.refutation, cited), edit=edit)
     return Derived(suspicion=Suspicion(slip.signs, slip.weight), edit=edit)
-
-
-def _runs_against(signs: list[str], link: int) -> bool:
-    """Whether the chain has inequalities in the other direction, and no fewer than in this one."""
-    directions = [sign[:1] for sign in signs if sign in ("<", "<=", ">", ">=")]
-    own = signs[link][:1]
-    return own in directions and all(signs) and 2 * directions.count(own) <= len(directions)
 
 
 def _proved(derivation: Derivation, cited: Sequence[Citation]) -> Derived:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -67,7 +67,6 @@ class Asker:
             tuple(sorted({each.head for each in reals if each} & _heads(*terms))),
             here.between(link - 1, link),
             here.between(link + 1, link + 2),
-            tuple(self.sources.echoes(here, link)),
             tuple(sorted(self._strays(here, relation) - _heads(*(each.fact.relation for each in cited)))),
             standing,
         )
@@ -176,9 +175,11 @@ class Asker:
             if condition and not heads.isdisjoint(_heads(condition)):
                 ends.add((premise.subject, premise.end))
                 yield _from_premise(premise, condition, Basis.RANGE if _is_range(condition) else Basis.FACT)
-        for premise in (premise for head in sorted(heads) for premise in self.ranges.lendable.get(head, ())):
-            is_stated = {(premise.subject, "lower"), (premise.subject, "upper")} & ends
-            if not is_stated and (condition := self.ranges.condition(premise)):
+        ranged = {subject for subject, end in ends if end}
+        lendable = [premise for head in sorted(heads) for premise in self.ranges.lendable.get(head, ())]
+        for premise in (*_agreed(here.lapsed), *lendable):
+            condition = self.ranges.condition(premise) if premise.subject not in ranged else None
+            if condition and _is_range(condition) and not heads.isdisjoint(_heads(condition)):
                 yield _from_premise(premise, condition, Basis.LENT)
 
     def _hints(self, here: Said, atoms: list[Term], cited: Iterable[Citation]) -> Hints:
@@ -251,6 +252,15 @@ def _is_range(condition: Term) -> bool:
     found = [each for side in condition.args for each in quantities(side)]
     is_plain = condition.op == "whole" or all(each.op == "sym" and not each.free - {each.name} for each in found)
     return is_plain or (len(found) == 1 and found[0].op == "sym" and found[0] in condition.args)
+
+
+def _agreed(lapsed: Sequence[Premise]) -> Iterator[Premise]:
+    """The ranges by numbers that earlier sentences gave, for each variable on which they do not differ."""
+    for subject in dict.fromkeys(premise.subject for premise in lapsed):
+        own = [premise for premise in lapsed if premise.subject == subject]
+        latest = [premise for premise in own if premise.sentence == own[-1].sentence]
+        if {premise.relation for premise in own} == {premise.relation for premise in latest}:
+            yield from (premise for premise in latest if premise.kind is Kind.BOUND and premise.end)
 
 
 def _from_premise(premise: Premise, condition: Term, basis: Basis) -> Citation:

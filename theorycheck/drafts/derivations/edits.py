@@ -126,9 +126,14 @@ def _replacements(part: Term, parent: Term, choices: _Choices) -> Iterator[tuple
     if is_term and part.op not in ("num", "neg"):
         yield from (("constant", mul(number(n), part)) for n in (2, 4))
         yield from (("constant", div(part, number(n))) for n in (2, 4))
-        yield from (("factor", each) for symbol in choices.symbols for each in (mul(symbol, part), div(part, symbol)))
+        yield from (
+            ("factor", each)
+            for symbol in choices.symbols
+            for each in (mul(symbol, part), div(part, symbol))
+            if symbol != part
+        )
     yield from _of_operation(part)
-    if is_atom(part) or part.op in ("norm", "add", "fn"):
+    if is_atom(part) or part.op in ("norm", "add", "fn", "mul", "div"):
         yield from (("exponent", each) for each in (power(part, TWO), function("sqrt", part)) if parent.op != "pow")
     if bare(part).op == "sym" and part in choices.symbols:
         yield from (("symbol", other) for other in choices.symbols)

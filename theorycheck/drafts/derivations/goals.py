@@ -56,7 +56,7 @@ class Fact:
 class Question:
     """A step, and the facts that hold where it stands, the nearest first. `reals` are said to have either sign.
 
-    `before` and `after` are the links next to it in its chain, and `echoes` are sides of the statement that it proves.
+    `before` and `after` are the links next to it in its chain.
     The `strays` are its symbols that the text around it never speaks of.
     """
 
@@ -66,7 +66,6 @@ class Question:
     reals: tuple[str, ...] = ()
     before: Term | None = None
     after: Term | None = None
-    echoes: tuple[Term, ...] = ()
     strays: tuple[str, ...] = ()
     standing: Standing = Standing.LINK
 

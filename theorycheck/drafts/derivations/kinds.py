@@ -24,6 +24,7 @@ from theorycheck.drafts.derivations.terms import (
     quantities,
     variable,
 )
+from theorycheck.drafts.derivations.typesetting import latex
 
 _PARAMETERS = frozenset(
     (*"cnmkijtT", "eta", "lambda", "alpha", "gamma", "rho", "tau", "kappa", "delta", "epsilon", "varepsilon", "sigma")
@@ -148,10 +149,8 @@ class Kinds:
             )
         else:
             inner = term.with_args(map(self.marked, term.args))
-        if term.op == "mul" and DOT in term.args:
-            return _without_dots(inner)
         if term.op not in ATOMS and term.op != "event":
-            return inner
+            return _sorted(_without_dots(inner) if term.op == "mul" and DOT in term.args else inner)
         is_random = self.has_means and _pattern(term) not in self.fixed
         words = [self.arrays[term.head].value] if term.head in self.arrays and term.op != "event" else []
         words += ["random"] * is_random
@@ -241,6 +240,8 @@ def _by_its_looks(atom: Term) -> Rank | None:
     name = atom.args[0].name if atom.op == "app" else atom.name
     if name.startswith(r"\nabla"):
         return Rank.MATRIX if "^2" in name.replace("{", "") else Rank.VECTOR
+    if atom.op == "sym" and atom.letter == "I" and all(arg.name in ("n", "d", "p") for arg in atom.args):
+        return Rank.MATRIX
     if r"\mathbf" in name and atom.op == "sym":
         return Rank.MATRIX if atom.letter[:1].isupper() else Rank.VECTOR
     return None
@@ -268,6 +269,20 @@ def _arithmetic(term: Term) -> Iterator[Term]:
     if term.op in ("add", "neg", "mul", "div", "pow", "fn"):
         for arg in term.args:
             yield from _arithmetic(arg)
+
+
+def _sorted(term: Term) -> Term:
+    """Arithmetic on shapes that do not fit may go entry by entry. It is then an unknown function of its operands."""
+    if term.op not in ("add", "mul", "div", "pow", "fn"):
+        return term
+    try:
+        rank(term)
+    except IllSorted:
+        with suppress(IllSorted):
+            shape = "matrix" if {rank(arg) for arg in term.args} <= {Rank.MATRIX, Rank.NUMBER} else "vector"
+            form = latex(term.with_args([Term("blob", "(#)")] * len(term.args)))
+            return Term("as", shape, (Term("blob", form, term.args),), term.span)
+    return term
 
 
 def _without_dots(product: Term) -> Term:

@@ -32,6 +32,7 @@ class Said:
     mention: Mention
     reading: Reading
     firm: tuple[Premise, ...]
+    lapsed: tuple[Premise, ...]
     block: Block
     sentence: int
     parts: tuple[tuple[Extent, int], ...]
@@ -107,7 +108,17 @@ class Ledger:
     def add(self, mention: Mention, reading: Reading, scope: PremiseScope, block: Block) -> int:
         """Enter a formula, and give its position."""
         parts = tuple((frame.extent, frame.sentence) for frame in block.frames)
-        said = Said(mention, reading, tuple(scope.firm), block, block.sentence, parts, block.is_random, self)
+        said = Said(
+            mention,
+            reading,
+            tuple(scope.firm),
+            tuple(scope.lapsed),
+            block,
+            block.sentence,
+            parts,
+            block.is_random,
+            self,
+        )
         self.said.append(said)
         self.by_sentence[block.sentence].append(said)
         return len(self.said) - 1

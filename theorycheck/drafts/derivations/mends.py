@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from theorycheck.drafts.derivations.edits import Change, changes
 from theorycheck.drafts.derivations.goals import Goal, Question
 from theorycheck.drafts.derivations.kinds import IllSorted, rank
 from theorycheck.drafts.derivations.searching import State, states
-from theorycheck.drafts.derivations.terms import ARITHMETIC, Term, bare, parts, swapped, unmarked
+from theorycheck.drafts.derivations.terms import ARITHMETIC, Term, bare, parts, quantities, swapped, unmarked
 from theorycheck.drafts.derivations.trials import Laboratory, Trial
 
 SMALL = ("constant", "sign", "exponent")
 _ORDER = (*SMALL, "index", "function", "symbol", "factor")
-_THROUGHOUT, _SMALLEST_RESTORED = 0.95, 5
+_THROUGHOUT, _OFTEN, _SMALLEST_RESTORED = 0.95, 0.2, 5
+_FORMULA = frozenset((*ARITHMETIC, "cmp", "sym", "as", "norm", "inner"))
 
 
 class Mend(NamedTuple):
@@ -43,13 +45,13 @@ def mends(question: Question, state: State, laboratory: Laboratory) -> list[Mend
     """The mends of a state that fails plainly, the likeliest first."""
     goal = state.goal
     bench, tight = laboratory.bench(goal), laboratory.bench(goal, is_tight=True)
-    found = []
-    for change in changes(goal.relation, goal.terms[1:], _kinds(state, bench(goal.relation))):
+    trial, found = bench(goal.relation), []
+    for change in changes(goal.relation, goal.terms[1:], _kinds(state, trial)):
         with suppress(IllSorted):
-            relation, size = change.relation, restored(change)[1].size
+            relation, size = change.relation, _restored(change)
             rank(relation)
             is_tight = tight(relation).is_tight
-            is_notable = is_tight or (size >= _SMALLEST_RESTORED and change.kind in SMALL and state.mismatch < 2)
+            is_notable = is_tight or _loosens(change, size, state, trial)
             if is_notable and _is_plausible(change, state, question) and bench(relation).holds:
                 found.append(Mend(change, goal.asking(relation), is_tight, size))
     found = sorted(found, key=lambda mend: mend.merit, reverse=True)[:8]
@@ -57,17 +59,17 @@ def mends(question: Question, state: State, laboratory: Laboratory) -> list[Mend
     return sorted(found, key=lambda mend: mend.merit, reverse=True)
 
 
-def restored(change: Change) -> tuple[Term, Term]:
-    """The largest part that the change makes the same as one which only the other side has, before and after.
-
-    If there is none, they are empty.
-    """
-    own, other = (set(parts(change.path[0].args[side])) for side in (change.side, 1 - change.side))
-    found = [pair for pair in change.wholes() if pair[1] in other and pair[1] not in own and pair[0] not in other]
-    return found[-1] if found else (_NOTHING, _NOTHING)
+def _restored(change: Change) -> int:
+    """The size of the largest part that the change makes the same as one which only the other side has."""
+    own, other = (_parts(change.path[0].args[side]) for side in (change.side, 1 - change.side))
+    return max(
+        (new.size for old, new in change.wholes() if new in other and new not in own and old not in other), default=0
+    )
 
 
-_NOTHING = Term("blob")
+@lru_cache(maxsize=8)
+def _parts(side: Term) -> frozenset[Term]:
+    return frozenset(parts(side))
 
 
 def _kinds(state: State, trial: Trial) -> list[str]:
@@ -75,16 +77,33 @@ def _kinds(state: State, trial: Trial) -> list[str]:
     is_equation = state.goal.relation.name == "=="
     fails_throughout = trial.failing > _THROUGHOUT
     kinds = [*SMALL, *["index", "function"] * fails_throughout, *["symbol"] * is_equation]
-    return kinds + ["factor"] * (fails_throughout and not state.mismatch)
+    return kinds + ["factor"] * (fails_throughout and state.mismatch <= is_equation)
+
+
+def _loosens(change: Change, restored: int, state: State, trial: Trial) -> bool:
+    """Whether a change that leaves the sides unequal tells anything. Some change makes almost any inequality hold."""
+    if change.kind not in SMALL or state.mismatch > 1:
+        return False
+    if change.kind == "sign":
+        return change.old.op == "neg" and trial.failing > _THROUGHOUT and state.mismatch == 0
+    is_formula = all(part.op in _FORMULA for part in parts(state.goal.relation))
+    is_literal = change.old.op == "num" or change.kind == "exponent"
+    is_closed = is_formula and is_literal and not state.mismatch and trial.failing > _OFTEN
+    return not state.goal.pins and (is_closed or restored >= _SMALLEST_RESTORED)
 
 
 def _is_plausible(change: Change, state: State, question: Question) -> bool:
     """A symbol that changes, or a factor that goes, is more often so for a reason that the text gives in words."""
+    if change.kind in ("symbol", "factor") and len(state.goal.pins) > 1:
+        return bare(change.old).head in question.strays
     if change.kind == "symbol":
         return bare(change.old).head in question.strays or not state.mismatch
     if change.kind == "factor":
         differing = set(parts(change.old)) ^ set(parts(change.new))
-        return all(part.op in ARITHMETIC or bare(part).op == "sym" for part in differing)
+        is_formula = all(part.op in ARITHMETIC or bare(part).op == "sym" for part in differing)
+        return is_formula and (
+            not state.mismatch or all(each.is_variable for part in differing for each in quantities(part))
+        )
     return True
 
 

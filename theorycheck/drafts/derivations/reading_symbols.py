@@ -61,7 +61,8 @@ def _is_constant(reader: TermReader, letter: str, after: Token) -> bool:
 def _applied(reader: TermReader, symbol: Term, exponent: Tokens, cursor: Cursor, start: int) -> tuple[Term, Tokens]:
     """Pass the bracket after a symbol, if it holds arguments. Only a numeral before it is still an exponent."""
     bracket = unbraced(cursor.peek())
-    applies, is_certain = reader.lexicon.applies(cursor.since(start), bracket)
+    is_of_symbol = bracket.text == "(" and _is_one_symbol(bracket.inner)
+    applies, is_certain = (True, True) if is_of_symbol else reader.lexicon.applies(cursor.since(start), bracket)
     reader.is_doubtful |= not is_certain
     if not applies:
         return symbol, exponent
@@ -73,6 +74,11 @@ def _applied(reader: TermReader, symbol: Term, exponent: Tokens, cursor: Cursor,
     if special and len(arguments) == 1 and reader.lexicon.quantities.is_special(special):
         return spanning(function(special, *arguments), cursor.since(start)), exponent
     return spanning(Term("app", f"({form})", (symbol, *arguments)), cursor.since(start)), exponent
+
+
+def _is_one_symbol(tokens: Tokens) -> bool:
+    cursor = Cursor(tokens)
+    return bool(tokens) and _base(cursor) is not None and _are_scripts(tokens[cursor.position :])
 
 
 def _gradient(reader: TermReader, cursor: Cursor) -> Term:

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from theorycheck.drafts.derivations.edits import Change, changes
+from theorycheck.drafts.derivations.edits import Change
 from theorycheck.drafts.derivations.goals import Basis, Question, Standing
-from theorycheck.drafts.derivations.mends import SMALL, Mend, mends, restored
+from theorycheck.drafts.derivations.mends import SMALL, Mend, mends
 from theorycheck.drafts.derivations.proving import Derivation, Prover
 from theorycheck.drafts.derivations.searching import State, states
-from theorycheck.drafts.derivations.terms import ARITHMETIC, Term, atoms, bare, compare, has_order, parts
+from theorycheck.drafts.derivations.terms import ARITHMETIC, Term, addends, atoms, bare, compare, has_order, parts
 from theorycheck.drafts.derivations.typesetting import latex
 
 _MAX_STATES, _MAX_MISMATCH, _MAX_PROOFS = 3, 2, 3
-_SMALLEST_STEP, _SMALLEST_CARRIED, _SMALLEST_ECHO = 8, 6, 8
+_SMALLEST_STEP, _SMALLEST_SIDE = 8, 6
 _GENERIC = re.compile(r"[cC]'*|[cC]_\{#\}")
 _PLAIN = frozenset((*ARITHMETIC, "cmp", "sym", "as", "sum", "range", "norm", "inner", "mean"))
 _FAILS = "it fails at ordinary points of random models that meet each fact found and each customary range"
@@ -38,7 +38,7 @@ class Slip:
 
 def find_slip(question: Question, failing: Sequence[State], prover: Prover) -> Slip | None:
     """The weightiest case against a step that fails in each of these states."""
-    if not failing or question.standing is Standing.UNCLAIMED or has_order(question.relation):
+    if not failing or question.standing is Standing.UNCLAIMED or _hides_terms(question.relation):
         return None
     nearest = sorted(failing, key=lambda state: (state.mismatch, len(state.goal.pins)))[:_MAX_STATES]
     chosen = [
@@ -48,7 +48,13 @@ def find_slip(question: Question, failing: Sequence[State], prover: Prover) -> S
         slip = _mended(question, state, prover) or _flipped(state, prover) or _false_identity(question, state, prover)
         if slip:
             return _refuted(slip, question, state, prover) if not state.goal.pins else slip
-    return next(_misprints(question, failing[0]), None) if not failing[0].goal.pins else None
+    return None
+
+
+def _hides_terms(relation: Term) -> bool:
+    """Whether it has an order that is not a term of both sides."""
+    left, right = (set(addends(side)) for side in relation.args)
+    return any(map(has_order, left ^ right))
 
 
 def _mended(question: Question, state: State, prover: Prover) -> Slip | None:
@@ -90,7 +96,7 @@ def _false_identity(question: Question, state: State, prover: Prover) -> Slip | 
     """One formula is turned into another that differs from it everywhere."""
     relation = state.goal.relation
     is_plain = all(part.op in _PLAIN - {"mean"} for part in parts(relation)) and not state.goal.pins
-    is_rewriting = relation.name == "==" and min(side.size for side in relation.args) >= _SMALLEST_CARRIED
+    is_rewriting = relation.name == "==" and min(side.size for side in relation.args) >= _SMALLEST_SIDE
     if state.mismatch or not (is_plain and is_rewriting and question.standing is Standing.LINK):
         return None
     return Slip((_FAILS, _SAME, "it turns one formula into another, and is displayed as a step of a derivation"), 7)
@@ -112,25 +118,3 @@ def _refuted(slip: Slip, question: Question, state: State, prover: Prover) -> Sl
         if alone is None or not prover.laboratory.trial(alone.goal).is_tight:
             return slip
     return replace(slip, refutation=prover.refutation(state.goal))
-
-
-def _misprints(question: Question, state: State) -> Iterator[Slip]:
-    """The signs that need no understanding of the step: a part of it is nearly the same as one that it should repeat."""
-    if question.standing < Standing.DISPLAYED and not (question.before or question.after):
-        return
-    written = {part for echo in question.echoes for part in parts(echo)}
-    for change in changes(question.relation, (), (*SMALL, "index")):
-        old, new = restored(change)
-        side = question.relation.args[change.side]
-        for link in (link for link in (question.before, question.after) if link and side in link.args):
-            far = set(parts(link.args[link.args[0] == side]))
-            if new.size >= _SMALLEST_CARRIED and new in far and old not in far:
-                yield _misprint("the lines before and after it both have", old, new)
-        changed = change.relation.args[change.side]
-        if changed in question.echoes and side not in written and side.size >= _SMALLEST_ECHO and change.kind in SMALL:
-            yield _misprint("the statement has", side, changed)
-
-
-def _misprint(others: str, old: Term, new: Term) -> Slip:
-    sign = f"it has ${latex(old)}$ where {others} ${latex(new)}$"
-    return Slip(("it is not shown by the facts that were found", sign), 5)

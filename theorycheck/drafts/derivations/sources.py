@@ -62,15 +62,8 @@ class Sources:
     def neighbours(self, here: Said) -> list[Said]:
         """The other formulas shortly before and after it, and those of its statement, whether or not they hold."""
         position = self._positions[here]
-        near = self.ledger.said[max(0, position - _REACH // 2) : position + _REACH // 5]
+        near = self.ledger.said[max(0, position - _REACH // 2) : position + _REACH // 2]
         return [said for said in (*near, *self._by_statement[here.block.statement]) if said is not here]
-
-    def echoes(self, here: Said, link: int) -> list[Term]:
-        """For a link at an end of a chain in a proof, the sides of what the statement concludes."""
-        if here.block.origin is not Origin.PROOF or 0 < link < len(here.signs) - 1:
-            return []
-        claims = (said for said in self._by_statement[here.block.statement] if said.mention.is_claim)
-        return [side for said in claims for side in said.sides if side]
 
     def definitions(self, head: str, here: Said) -> list[tuple[Said, int]]:
         """The latest formulas before this one that define the head and may still hold, and the first, with their signs."""
@@ -214,7 +207,13 @@ def _still_holds(said: Said, here: Said) -> bool:
 def _is_hypothesis(said: Said, here: Said) -> bool:
     """For a formula of the statement that is being proved."""
     mention = said.mention
-    if mention.role is Role.CLAIM or not mention.is_asserted or mention.mood == "exists" or _open_parts(said):
+    if (
+        mention.role is Role.CLAIM
+        or not mention.is_asserted
+        or mention.mood == "exists"
+        or mention.is_result
+        or _open_parts(said)
+    ):
         return False
     if said.reading.premises:
         return all(mark(premise) in here.in_force or premise.kind is Kind.FRESH for premise in said.reading.premises)

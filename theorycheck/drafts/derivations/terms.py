@@ -330,7 +330,9 @@ def indices(term: Term) -> set[str]:
 
 def has_order(term: Term) -> bool:
     """Whether it holds an `O(...)` or the like, which is no one function."""
-    return any(part.op == "app" and _ORDER.fullmatch(part.args[0].letter) for part in parts(term))
+    return any(
+        part.op == "app" and _ORDER.fullmatch(part.args[0].letter) and "mathbf" not in part.head for part in parts(term)
+    )
 
 
 def unmarked(term: Term) -> Term:

@@ -1,0 +1,47 @@
+"""Inequalities of a shape that authors seldom mean. For a step that nothing proves, that is a sign of a slip."""
+
+from __future__ import annotations
+
+from theorycheck.drafts.derivations.ledger import Said
+from theorycheck.drafts.derivations.terms import OO, E, Term, addends, factors
+
+_ORDERS = ("<", "<=", ">", ">=")
+
+
+def odd_shape(said: Said, link: int) -> str:
+    """What is odd about a link of a formula, if anything."""
+    relation = said.between(link, link + 1)
+    if relation is None or relation.name == "==" or OO in said.sides:
+        return ""
+    if _runs_against(said.signs, link):
+        return "its sign runs against the others of its chain"
+    smaller, larger = relation.args
+    terms = addends(larger)
+    if _is_size(smaller) and any(map(_is_size, terms)) and any(t.op == "neg" and _is_size(t.args[0]) for t in terms):
+        return "it bounds a norm or a probability from above by a difference of such"
+    if _is_probability(larger) and said.sides[link] is larger and _is_tail_bound(smaller):
+        return "it bounds a probability from below by what looks like a tail bound"
+    return ""
+
+
+def _runs_against(signs: list[str], link: int) -> bool:
+    """Whether the chain has inequalities in the other direction, and no fewer than in this one."""
+    directions = [sign[0] for sign in signs if sign in _ORDERS]
+    return all(signs) and 2 * directions.count(signs[link][0]) <= len(directions)
+
+
+def _is_probability(term: Term) -> bool:
+    return term.op == "mean" and term.args[0].op == "ind"
+
+
+def _is_size(term: Term) -> bool:
+    """Whether it is a norm or a probability, times anything, or the supremum of one."""
+    if term.op == "sup":
+        return _is_size(term.args[0])
+    return any(each.op == "norm" or _is_probability(each) for each in factors(term))
+
+
+def _is_tail_bound(term: Term) -> bool:
+    first, last = factors(term)[0], factors(term)[-1]
+    is_exponential = last.name == "exp" or (last.op == "pow" and last.args[0] == E)
+    return is_exponential and (first.value or 0) > 1 and "neg:" in last.key
