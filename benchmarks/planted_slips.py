@@ -115,5 +115,7 @@ def score_copy(argument: str) -> Counter[str]:
 if __name__ == "__main__":
     total = sum(map(score_copy, sys.argv[1:]), Counter[str]())
     found = total["refuted"] + total["undefined"] + total["suspect"]
-    print(f"{total['steps']} steps proved, {total['planted']} slips planted, {found} found, {total['proved']} stay proved")
+    print(
+        f"{total['steps']} steps proved, {total['planted']} slips planted, {found} found, {total['proved']} stay proved"
+    )
     sys.exit(total["proved"] > 0)

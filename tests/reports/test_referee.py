@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -18,7 +19,6 @@ from theorycheck.audit.scope import Scope, Symbol
 from theorycheck.cli import main
 from theorycheck.drafts import auditing
 from theorycheck.drafts.starter import paper_file
-from theorycheck.drafts.walk import Draft
 from theorycheck.places import Place
 from theorycheck.refereeing import DraftReport
 from theorycheck.reports import drafts
@@ -50,7 +50,7 @@ def audited(*steps):
     paper = Paper("a", PATH, "a.tex", "", "", Scope(), {}, statements, statements, (), (), (), PATH)
     audit = statuses.audit(plan(paper), statements, Runner(Settings(seconds=20, workers=1)))
     outcomes = [outcome for outcome in audit.verification.steps if outcome.step.excerpt]
-    return auditing.DraftAudit(Draft(PATH, (), (), (), ()), [], outcomes, audit)
+    return auditing.DraftAudit(SimpleNamespace(path=PATH, statements=(), steps=(), premises=(), problems=()), [], outcomes, audit)
 
 
 @pytest.fixture(scope="module")

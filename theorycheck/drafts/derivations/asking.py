@@ -13,7 +13,18 @@ from theorycheck.drafts.derivations.kinds import Hints
 from theorycheck.drafts.derivations.ledger import RANGING, Said, mark
 from theorycheck.drafts.derivations.ranges import Ranges
 from theorycheck.drafts.derivations.sources import Source, Sources, defined_by
-from theorycheck.drafts.derivations.terms import ATOMS, OO, Term, compare, has_order, indices, parts, quantities
+from theorycheck.drafts.derivations.terms import (
+    ATOMS,
+    ONE,
+    OO,
+    ZERO,
+    Term,
+    compare,
+    has_order,
+    indices,
+    parts,
+    quantities,
+)
 from theorycheck.drafts.premise_scope import Kind, Origin, Premise
 from theorycheck.drafts.roles import Role
 from theorycheck.drafts.source import place_of
@@ -102,10 +113,16 @@ class Asker:
         general = self._general(said, link, relation, source)
         is_argued = said.mention.role is Role.CLAIM or said.block.origin is not Origin.PROOF
         is_circular = source is Source.NEAR and said.block.number in self.sources.ledger.inductions
-        customary = self._quantified(said) | (_counters(relation) if is_argued and not is_circular else set())
-        schematic = sorted((general | customary) & relation.free - self._fixed(said, relation))
+        quantified, counters = self._quantified(said), _counters(relation) if is_argued and not is_circular else set()
+        schematic = sorted((general | quantified | counters) & relation.free - self._fixed(said, relation))
         conditions = tuple(self._conditions(said, relation, source, here))
-        fact = Fact(relation, Basis.FACT, tuple(schematic), conditions, said.is_likely)
+        if said.mention.role is not Role.CLAIM and not any(each.is_supposed for each in said.mention.conditions):
+            # What is said beside a definition of symbols that it does not vary is no condition on it.
+            conditions = tuple(each for each in conditions if not each.free.isdisjoint(schematic))
+        conditions += tuple(self._domain(said, link))
+        fact = Fact(
+            relation, Basis.FACT, tuple(schematic), conditions, said.is_likely, tuple(sorted(counters - general))
+        )
         is_borrowed = source in (Source.CITED, Source.RECENT) and said.block is not here.block
         has_proviso = source is Source.NAMED or (is_borrowed and said.mention.role is Role.CLAIM)
         return Citation(fact, place_of(said.mention.statement.signs[link]), general >= {*schematic}, has_proviso)
@@ -153,19 +170,24 @@ class Asker:
 
     def _conditions(self, said: Said, relation: Term, source: Source, here: Said) -> Iterator[Term]:
         """What was assumed of its variables where it stands, and is not assumed here or is assumed of all their values."""
+        is_argued = said.mention.role is Role.CLAIM
         for premise in said.firm:
             is_own = premise.sentence == said.sentence
-            is_local = (
-                is_own
-                or source is Source.NEAR
-                or (source in (Source.CITED, Source.RECENT) and premise.origin is not Origin.TEXT)
-            )
+            is_cited = source in (Source.CITED, Source.RECENT) and premise.origin is not Origin.TEXT
+            is_local = is_own or is_cited or (source is Source.NEAR and is_argued)
             is_range = premise.kind is Kind.BOUND or (premise.is_number and not premise.is_inferred)
             if is_local and is_range and (is_own or mark(premise) not in here.in_force):
                 condition = self.ranges.condition(premise)
                 is_its_own = mark(premise) in map(mark, said.reading.premises)
-                if condition and not is_its_own and not _heads(condition).isdisjoint(_heads(relation)):
+                if condition and not is_its_own and _bears_on(condition, relation):
                     yield condition
+
+    def _domain(self, said: Said, link: int) -> Iterator[Term]:
+        """What the arguments of a function that it defines must meet. What could not be read is never met."""
+        place = place_of(said.mention.statement.signs[link])
+        for premise in (each for each in said.firm if each.kind is Kind.FUNCTION and each.place == place):
+            for relation in (each.relation for each in premise.requires):
+                yield (relation and self.ranges.comparison(relation)) or compare(ONE, "<", ZERO)
 
     def _ranges(self, here: Said, heads: frozenset[str]) -> Iterator[Citation]:
         ends = set()
@@ -211,12 +233,19 @@ def _comparisons(said: Said) -> Iterator[tuple[int, Term]]:
             yield last - 1, relation
 
 
+def _bears_on(condition: Term, relation: Term) -> bool:
+    """Whether it speaks of a free variable of the relation, or of one of its sequences or functions."""
+    others = {part.head for part in parts(relation) if part.op in ATOMS and part.args}
+    own = _subjects(condition) or _heads(condition)
+    return not own.isdisjoint(relation.free | others)
+
+
 def _counters(relation: Term) -> set[str]:
     """The letters that number its terms. An equation that has one on one side alone picks out a term, unless by a number."""
     left, right = relation.args
     arguments = (arg for part in parts(relation) if part.op == "app" for arg in part.args[1:])
     names = indices(relation) | {name for arg in arguments for name in arg.free & {*"tijks"}}
-    names = {name for name in names if _INDEX.fullmatch(name) and name not in "nmdp"}
+    names = {name for name in names if _INDEX.fullmatch(name) and name not in "nmdpxyzwfg"}
     return names & left.free & right.free if relation.name == "==" and left.free and right.free else names
 
 

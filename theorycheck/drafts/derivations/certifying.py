@@ -45,7 +45,8 @@ class Certifier:
     def refutation(self, claim: Claim, seconds: float) -> Result | None:
         """The claim with a witness against it."""
         key = "witness", self.version, evidence.key(bare_step(claim))
-        result = evidence.recall((claim, frozenset(), [self.notes.get(key) or ""])) or decide_stated(claim, seconds)
+        recalled = evidence.recall((claim, frozenset(), [self.notes.get(key) or ""]))
+        result = decide_stated(claim, seconds) if recalled is None else recalled
         if result.verdict != "refuted":
             return None
         self.notes.keep(key, evidence.entry("", claim, result) or "")

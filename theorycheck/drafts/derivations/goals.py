@@ -42,7 +42,7 @@ class Standing(IntEnum):
 class Fact:
     """A comparison that the text gives. It holds for all values of its `schematic` variables that meet its `conditions`.
 
-    One that `is_likely` holds only with some probability.
+    Its `counters` are those of them that stand only for indices. One that `is_likely` holds with some probability.
     """
 
     relation: Term
@@ -50,6 +50,7 @@ class Fact:
     schematic: tuple[str, ...] = ()
     conditions: tuple[Term, ...] = ()
     is_likely: bool = False
+    counters: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ class Given(NamedTuple):
     condition: Term
     basis: Basis
     fact: int | None = None
+    is_conditional: bool = False
 
     @property
     def is_range(self) -> bool:

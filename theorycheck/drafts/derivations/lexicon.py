@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from theorycheck.drafts.quantities import Quantities
-from theorycheck.drafts.quantities import is_of_the_circle
+from theorycheck.drafts.quantities import Quantities, is_of_the_circle
 from theorycheck.notation.names import Name, read_name
 from theorycheck.notation.relations_and_brackets import RELATIONS
-from theorycheck.notation.tokens import SPACED, Cursor, Token, Tokens, Unreadable, has
+from theorycheck.notation.tokens import SPACED, Cursor, Token, Tokens, Unreadable, has, spell
 from theorycheck.notation.vocabulary import Usage
 
 _FUNCTION_LETTERS = frozenset((*"fghoFHJOPQVW", "ell", "phi", "varphi", "psi", "Phi", "Psi", "Omega", "Theta", "Gamma"))
+_WITH_EULERS, _INDEXED_PI = re.compile(r"(?<![A-Za-z])e\^(?!\{?\\top)|\\exp|!"), re.compile(r"\\pi ?[_(]")
 # The letters that are raised to a power far more often than they are transposed.
 RATES = frozenset(("e", "gamma", "lambda", "rho", "eta", "alpha", "kappa", "delta", "epsilon", "varepsilon", "tau"))
 
@@ -44,7 +44,12 @@ class Lexicon:
 
     def is_constant(self, letter: str) -> bool:
         """Whether a bare `e` or `pi` is the number."""
-        return letter not in self.quantities.shadowed or (letter == "pi" and is_of_the_circle(self.formula))
+        if letter not in self.quantities.shadowed:
+            return True
+        text = spell(self.formula)
+        if letter == "e":
+            return bool(_WITH_EULERS.search(text)) and "e" not in self.ranged
+        return is_of_the_circle(self.formula) or (r"\Gamma" in text and not _INDEXED_PI.search(text))
 
     def applies(self, symbol: Tokens, bracket: Token) -> tuple[bool, bool]:
         """Whether the symbol is a function of what the bracket holds, and whether that is beyond reasonable doubt."""

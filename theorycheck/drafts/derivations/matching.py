@@ -18,10 +18,12 @@ from theorycheck.drafts.derivations.terms import (
     addends,
     collected,
     neg,
+    quantities,
     scoped_parts,
     substitute,
 )
 
+_LABELS = frozenset((*"xyzwfg", "mu", "theta", "lambda", "sigma", "beta", "alpha", "delta", "eta", "epsilon"))
 _MAX_INSTANCES, _MAX_BINDINGS = 10, 40
 
 
@@ -90,12 +92,19 @@ def _instance(fact: Fact, pairs: tuple[tuple[str, Term], ...], scope: Scope) -> 
     if not fixed.isdisjoint(names) or len(set(names)) < len(names):
         return None
     values = dict(pairs)
+    if not all(_is_index(value) for name, value in pairs if name in fact.counters):
+        return None
     relation = substitute(fact.relation, values)
     needed = set(relation.free)
     for bound, domain in reversed(scope):
         needed |= domain.free if bound.name in needed else set()
     conditions = tuple(substitute(each, values) for each in fact.conditions)
     return Instance(relation, tuple(pair for pair in scope if pair[0].name in needed), conditions)
+
+
+def _is_index(term: Term) -> bool:
+    """Whether it is no mere label, as the `x` of `\\delta_x` is."""
+    return all(each.letter not in _LABELS for each in quantities(term))
 
 
 def _matches(pattern: Term, target: Term, schematic: Container[str], values: dict[str, Term]) -> bool:

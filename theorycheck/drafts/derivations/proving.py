@@ -16,7 +16,7 @@ from theorycheck.drafts.derivations.matrices import Expansion
 from theorycheck.drafts.derivations.naming import Names, is_enumerated
 from theorycheck.drafts.derivations.solving import rewritings
 from theorycheck.drafts.derivations.stripping import stripped
-from theorycheck.drafts.derivations.terms import BINDERS, OO, ONE, Term, compare, has_order, opened, parts, replaced
+from theorycheck.drafts.derivations.terms import BINDERS, ONE, OO, Term, compare, has_order, opened, parts, replaced
 from theorycheck.drafts.derivations.translating import Translator, as_taken
 from theorycheck.drafts.derivations.trials import Laboratory
 from theorycheck.drafts.derivations.typesetting import latex
@@ -59,9 +59,8 @@ class Prover:
         found = Derivation(
             used=[each for each in goal.given if each.basis is Basis.VALUE], spellings=self.names.spellings
         )
-        # What a fact requires is shown from the ranges alone.
-        ranged = replace(goal, given=tuple(each for each in goal.given if each.is_range or each.condition.name == "=="))
-        for each in (*map(ranged.asking, goal.owed), goal):
+        ranged = replace(goal, given=tuple(each for each in goal.given if not each.is_conditional))
+        for each in (goal, *map(ranged.asking, goal.owed)):
             rewritten, equations = _rewritten(each)
             if (part := self._by_parts(with_values(rewritten))) is None:
                 return None

@@ -13,6 +13,7 @@ from theorycheck.drafts.premise_scope import Kind, Origin, Premise
 from theorycheck.errors import InputError
 from theorycheck.notation.typeset import to_latex
 from theorycheck.notation.written import tidied
+from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr, var
 
 
@@ -47,8 +48,12 @@ class Ranges:
             return (subject := self.term(var(premise.subject))) and Term("whole", "", (subject,))
         if premise.relation is None or premise.requires or premise.kind not in (Kind.BOUND, Kind.DEFINITION):
             return None
-        left, right = map(self.term, premise.relation.sides)
-        return left and right and compare(left, premise.relation.symbols[0], right)
+        return self.comparison(premise.relation)
+
+    def comparison(self, relation: Relation) -> Term | None:
+        """One comparison of a premise."""
+        left, right = map(self.term, relation.sides)
+        return left and right and compare(left, relation.symbols[0], right)
 
     @cached_property
     def lendable(self) -> dict[str, list[Premise]]:

@@ -61,7 +61,7 @@ def _is_constant(reader: TermReader, letter: str, after: Token) -> bool:
 def _applied(reader: TermReader, symbol: Term, exponent: Tokens, cursor: Cursor, start: int) -> tuple[Term, Tokens]:
     """Pass the bracket after a symbol, if it holds arguments. Only a numeral before it is still an exponent."""
     bracket = unbraced(cursor.peek())
-    is_of_symbol = bracket.text == "(" and _is_one_symbol(bracket.inner)
+    is_of_symbol = bracket.text == "(" and _is_one_symbol(bracket.inner) and cursor.peek(1).text != "^"
     applies, is_certain = (True, True) if is_of_symbol else reader.lexicon.applies(cursor.since(start), bracket)
     reader.is_doubtful |= not is_certain
     if not applies:
@@ -185,7 +185,7 @@ def _is_word(script: Tokens) -> bool:
     return all(token.is_letter and token.gap == TIGHT for token in script[1:]) and bool(_WORD.fullmatch(spell(script)))
 
 
-_WORD = re.compile(r"(?![h-n]+$)[A-Za-z]{3,}")
+_WORD = re.compile(r"op|(?![h-n]+$)[A-Za-z]{3,}")
 
 
 def _listed(reader: TermReader, tokens: Tokens) -> tuple[str, list[Term]]:

@@ -55,14 +55,17 @@ def states(question: Question) -> Iterator[State]:
         for position, longer, after in _extensions(goal, current, question) if len(goal.pins) < MAX_FACTS_USED else ():
             if after not in seen and after.size <= MAX_SIZE:
                 seen.add(after)
-                spent = cost + _cost(current, after) + position / 40
-                heappush(queue, (mismatch(after) + spent, next(order), spent, longer, after))
+                spent = cost + _cost(current, after, longer) + position / 40
+                is_own = len(longer.pins) == 1 and subjects(longer.terms[1]) <= subjects(current)
+                heappush(queue, (spent + mismatch(after) * (not is_own), next(order), spent, longer, after))
 
 
-def _cost(before: Term, after: Term) -> float:
-    """A fact that brings the sides no nearer costs more, and so does one that brings in things that neither spoke of."""
+def _cost(before: Term, after: Term, goal: Goal) -> float:
+    """A fact costs more if it brings the sides no nearer or brings in new things, or is solved for a mere parameter."""
     news = len(subjects(after) - subjects(before))
-    return 0.5 if mismatch(after) < mismatch(before) else 1 + min(news, 3) / 2
+    part, fact = goal.pins[-1].part, opened(next(g for g in goal.given[::-1] if g.basis is Basis.FACT).condition)[1]
+    is_contrived = part.is_variable and part not in fact.args and not subjects(fact) <= subjects(before)
+    return 1.5 * is_contrived + (0.5 if mismatch(after) < mismatch(before) else 1 + min(news, 3) / 2)
 
 
 def mismatch(relation: Term) -> int:
@@ -130,7 +133,7 @@ def _with_instances(goal: Goal, instances: Sequence[Instance], position: int | N
                 goal = replace(goal, owed=(*goal.owed, condition))
             else:
                 return None
-        goal = goal.assuming(Given(for_all(scope, relation), Basis.FACT, position))
+        goal = goal.assuming(Given(for_all(scope, relation), Basis.FACT, position, bool(conditions)))
     return goal
 
 

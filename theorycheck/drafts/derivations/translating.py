@@ -168,7 +168,7 @@ class Translator:
             )
         count = Term("blob", "the number of points", (domain,))
         certain = [for_all(scope, each) for each in (Term("whole", "", (count,)), compare(ONE, "<=", count))]
-        certain += [for_all(inside, each) for each in membership(bound, domain) if term.op != "int"]
+        certain += [for_all(inside, each) for each in membership(bound, domain) if term.op in ("sup", "inf")]
         if (
             domain.name.replace(" ", "") == r"@\in#"
             and (size := function("abs", *domain.args)).key in self.goal.relation.key
