@@ -81,7 +81,7 @@ def test_a_formula(answer, words, status, message):
 )
 def test_a_file(answer, tmp_path, command, name, text, status, message):
     (tmp_path / name).write_text(text)
-    found, output = answer(command, name)
+    found, output = answer(command, name, *["--all"] * (command == "audit"))
     assert found == status and message in output
 
 

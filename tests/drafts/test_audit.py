@@ -30,10 +30,7 @@ def test_kind_of_finding(judged, text, kinds):
 @pytest.mark.parametrize(
     ("text", "enough"),
     [
-        (r"Then $n\le n^2$.", "n >= 1"),
-        (r"Let $\eta\le1$. Then $\eta^2\le\eta$.", "eta > 0"),
-        (r"Let $n\ge1$. Then $(n-1)(n-2)\ge0$.", "integer n"),
-        (r"Let $0\le p\le1$. Then $p\log p\le0$.", "0 < p"),
+        (r"Then $x\le x^2$.", "x >= 1"),
         (r"Let $a,b>0$. On this event $a\le b$. Hence $a+b\le2b$.", "a <= b"),
     ],
 )

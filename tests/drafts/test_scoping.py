@@ -73,7 +73,7 @@ def test_false_step_is_refuted(kinds, proof):
         rf"(i) Let $x\le1$. It is clear. (ii) We have {SMALL}",
         rf"The map is concave if and only if $x\le1$. Then {SMALL}",
         r"Let $0<y\le1$. For all $y>0$, \[ y^3\le y. \]",
-        r"Set $c=2$. Choose $c$ such that $c\le x$. Then $c^2\le x^2$.",
+        r"Set $y=2$. Choose $y$ such that $y\le x$. Then $4\le x^2 - y$.",
         r"Let $v^t>0$ be the iterate. Then \[ v^{t+1}v^{t-1}=(v^t)^2. \]",
         r"We update $v^{t+1}=v^t-x$. So \[ v^{2t}=v^tv^t. \]",
         r"Let $\tau\ge1$ be a stopping time. Then $\tau<\infty$.",

@@ -50,7 +50,8 @@ def audited(*steps):
     paper = Paper("a", PATH, "a.tex", "", "", Scope(), {}, statements, statements, (), (), (), PATH)
     audit = statuses.audit(plan(paper), statements, Runner(Settings(seconds=20, workers=1)))
     outcomes = [outcome for outcome in audit.verification.steps if outcome.step.excerpt]
-    return auditing.DraftAudit(SimpleNamespace(path=PATH, statements=(), steps=(), premises=(), problems=()), [], outcomes, audit)
+    draft = SimpleNamespace(path=PATH, statements=(), steps=(), premises=(), problems=())
+    return auditing.DraftAudit(draft, [], outcomes, audit)
 
 
 @pytest.fixture(scope="module")

@@ -21,7 +21,7 @@ from theorycheck.syntax.expr import Expr, infinity
 from theorycheck.syntax.traversal import subtrees
 
 _MAX_LISTED = 20
-_LABELS = re.compile(r"\(\d+\)([+-]\(\d+\))*")
+LABELS = re.compile(r"\(\d+\)([+-]\(\d+\))*")
 
 
 class _Sides:
@@ -101,7 +101,7 @@ def _repeated(setting: Setting) -> Place | None:
 
 def _setting(sides: _Sides, left: list[Token], sign: Token, right: list[Token]) -> Setting:
     quantities, scope = sides.quantities, sides.scope
-    if any(has(side[:1], "(") and _LABELS.fullmatch(spell(side)) for side in (left, right)):
+    if any(has(side[:1], "(") and LABELS.fullmatch(spell(side)) for side in (left, right)):
         raise Unreadable("a number in brackets stands for another formula", sign)
     relation = sides.compare(left, sign, right)
     setting = settle(relation, scope, quantities)

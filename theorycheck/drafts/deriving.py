@@ -122,8 +122,8 @@ def _proved(derivation: Derivation, cited: Sequence[Citation]) -> Derived:
             rests_on.add(citation.place)
         elif citation or given.basis not in (Basis.CERTAIN, Basis.FACT):
             assumed.append(sourced)
-    found = (tuple(dict.fromkeys(each)) for each in (hypotheses, assumed))
-    return Derived(tuple(derivation.results), derivation.spellings, *found, frozenset(rests_on))
+    stated, unstated = (tuple(dict.fromkeys(each)) for each in (hypotheses, assumed))
+    return Derived(tuple(derivation.results), derivation.spellings, stated, unstated, frozenset(rests_on))
 
 
 def _provisos(citation: Citation, instance: Sourced) -> Iterator[Sourced]:

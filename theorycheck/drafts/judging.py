@@ -79,7 +79,7 @@ def judge_again(finding: StepFinding) -> Judge:
 
 
 def judge(step: DraftStep, neighbours: Sequence[Hypothesis]) -> Judge:
-    """The finding on a step as a claim about real variables. It is a slip only if it fails under all that may be meant."""
+    """The finding on a step as a claim about real variables. A slip fails under all that may be meant."""
     setting = step.setting
     if setting is None:
         return StepFinding(step, reason=step.reason)

@@ -80,10 +80,10 @@ def _depth(bracket: str) -> int:
 def _placed(text: str, start: int, end: int, new: str, sign: Token) -> Edit:
     """The edit with as much around it as makes it the only such place on its line."""
     first, last = text.rfind("\n", 0, start) + 1, (text + "\n").find("\n", end)
+    before = [token.start() for token in _TOKEN.finditer(text, first, start)]
+    after = [token.end() for token in _TOKEN.finditer(text, end, last)][::-1]
     left, right = start, end
-    while text.count(text[left:right], first, last) > 1:
-        left, right = max(first, left - 2), min(last, right + 2)
-        left -= len(re.search(r"(\\[A-Za-z]*)?$", text[first:left])[0])  # type: ignore[index]
-        right += len(re.match(r"[A-Za-z]*", text[right:last])[0])  # type: ignore[index]
+    while text.count(text[left:right], first, last) > 1 and (before or after):
+        left, right = before.pop() if before else left, after.pop() if after else right
     place = place_of(sign._replace(line=text.count("\n", 0, start) + 1))
     return Edit(text[left:right], text[left:start] + new + text[end:right], place)

@@ -1,1 +1,1 @@
-"""The second reading of a step: whatever its notation, with the facts before it, and with the slips that it may hold."""
+"""A step in any notation, examined with the facts before it: its proof, or the slip that it may hold."""

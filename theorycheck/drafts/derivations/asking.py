@@ -12,7 +12,7 @@ from theorycheck.drafts.derivations.goals import Basis, Fact, Question, Standing
 from theorycheck.drafts.derivations.kinds import Hints
 from theorycheck.drafts.derivations.ledger import RANGING, Said, mark
 from theorycheck.drafts.derivations.ranges import Ranges
-from theorycheck.drafts.derivations.sources import Source, Sources, defined_by
+from theorycheck.drafts.derivations.sources import Source, Sources, defined_by, points_of
 from theorycheck.drafts.derivations.terms import (
     ATOMS,
     ONE,
@@ -20,6 +20,7 @@ from theorycheck.drafts.derivations.terms import (
     ZERO,
     Term,
     compare,
+    factors,
     has_order,
     indices,
     parts,
@@ -35,6 +36,9 @@ from theorycheck.syntax.expr import var
 
 MAX_FACTS, MAX_DEFINITIONS, MAX_RANGES, MAX_FACT_SIZE = 14, 10, 30, 300
 _PLAIN = re.compile(r"\\?[A-Za-z]+'*|\\mathbf\{\\?[A-Za-z]+\}")
+_SUPPOSES = re.compile(r"\b(suppose|assume|such that|satisf\w+|if|when)( that)?$")
+_IN_PIECES = re.compile(r"(, )?(if|when|otherwise)\b")
+_NEVER = compare(ONE, "<", ZERO)
 _INDEX = re.compile(r"[a-z]|\\ell|\\tau")
 
 
@@ -60,7 +64,7 @@ class Asker:
     def question(self, here: Said, link: int, standing: Standing) -> tuple[Question, list[Citation]] | None:
         """The question for one sign of a formula, and where each of its facts is from."""
         relation = here.between(link, link + 1) or _up_to_a_constant(here, link)
-        if relation is None:
+        if relation is None or _only_commutes(relation):
             return None
         if here.is_doubtful or here.signs[link] in UP_TO_CONSTANT:
             standing = min(standing, Standing.PASSING if here.is_doubtful else Standing.UNCLAIMED)
@@ -104,8 +108,8 @@ class Asker:
             for head in sorted(wanted - defined)[:MAX_DEFINITIONS]:
                 defined.add(head)
                 for said, link in self.sources.definitions(head, here):
-                    if (fact := said.between(link, link + 1)) and _is_usable(fact):
-                        found.setdefault(fact, self._citation(said, link, fact, Source.DEFINITION, here))
+                    if (equation := said.between(link, link + 1)) and _is_usable(equation):
+                        found.setdefault(equation, self._citation(said, link, equation, Source.DEFINITION, here))
             wanted = wanted.union(*map(_subjects, found))
         return list(found.values())
 
@@ -116,7 +120,7 @@ class Asker:
         quantified, counters = self._quantified(said), _counters(relation) if is_argued and not is_circular else set()
         schematic = sorted((general | quantified | counters) & relation.free - self._fixed(said, relation))
         conditions = tuple(self._conditions(said, relation, source, here))
-        if said.mention.role is not Role.CLAIM and not any(each.is_supposed for each in said.mention.conditions):
+        if said.mention.role is not Role.CLAIM and not said.mention.conditions:
             # What is said beside a definition of symbols that it does not vary is no condition on it.
             conditions = tuple(each for each in conditions if not each.free.isdisjoint(schematic))
         conditions += tuple(self._domain(said, link))
@@ -131,7 +135,7 @@ class Asker:
         """The variables for all of whose values the text states it."""
         left, right = relation.args
         general = set[str]()
-        defined = defined_by(said, link) if relation.name == "==" and not said.mention.is_supposed else None
+        defined = defined_by(said, link) if relation.name == "==" and not _SUPPOSES.search(said.mention.lead) else None
         if defined and (
             said.mention.role is not Role.CLAIM or link in said.reading.taken or source is Source.DEFINITION
         ):
@@ -141,8 +145,10 @@ class Asker:
             general |= (arguments | indices(defined)) & left.free & right.free
         if source in (Source.CITED, Source.RECENT) and said.block.origin is Origin.STATEMENT:
             general |= left.free & right.free | indices(relation)
-        if source in (Source.NAMED, Source.STANDING) and _is_about_points(relation):
-            general |= _points(relation, has_functions=source is Source.NAMED)
+        if source in (Source.NAMED, Source.STANDING) and len(points_of(relation)) > 1:
+            general |= points_of(relation)
+        if source is Source.NAMED:
+            general |= {name for part in parts(relation) if part.op == "app" for name in part.args[0].free}
         return general
 
     def _quantified(self, said: Said) -> set[str]:
@@ -169,13 +175,13 @@ class Asker:
         return fixed
 
     def _conditions(self, said: Said, relation: Term, source: Source, here: Said) -> Iterator[Term]:
-        """What was assumed of its variables where it stands, and is not assumed here or is assumed of all their values."""
+        """What its own sentence assumes of its variables, and what else was assumed of them there but not here."""
         is_argued = said.mention.role is Role.CLAIM
         for premise in said.firm:
             is_own = premise.sentence == said.sentence
             is_cited = source in (Source.CITED, Source.RECENT) and premise.origin is not Origin.TEXT
             is_local = is_own or is_cited or (source is Source.NEAR and is_argued)
-            is_range = premise.kind is Kind.BOUND or (premise.is_number and not premise.is_inferred)
+            is_range = premise.kind is Kind.BOUND or (premise.is_number and (is_own or not premise.is_inferred))
             if is_local and is_range and (is_own or mark(premise) not in here.in_force):
                 condition = self.ranges.condition(premise)
                 is_its_own = mark(premise) in map(mark, said.reading.premises)
@@ -183,11 +189,31 @@ class Asker:
                     yield condition
 
     def _domain(self, said: Said, link: int) -> Iterator[Term]:
-        """What the arguments of a function that it defines must meet. What could not be read is never met."""
+        """What the arguments of a function that it defines must meet. What could not be read is never met.
+
+        The formula of a sequence is for the terms after one that is given by itself.
+        """
         place = place_of(said.mention.statement.signs[link])
-        for premise in (each for each in said.firm if each.kind is Kind.FUNCTION and each.place == place):
+        for premise in (
+            each
+            for each in said.firm
+            if each.kind in (Kind.FUNCTION, Kind.DEFINITION) and each.place == place and each.sentence == said.sentence
+        ):
             for relation in (each.relation for each in premise.requires):
-                yield (relation and self.ranges.comparison(relation)) or compare(ONE, "<", ZERO)
+                yield (relation and self.ranges.comparison(relation)) or _NEVER
+        if said.mention.excluded or (_IN_PIECES.match(said.mention.trail) and not said.mention.conditions):
+            yield _NEVER
+        defined = defined_by(said, link) if said.signs[link] == "==" else None
+        for other in self.sources.ledger.by_sentence[said.sentence] if defined and len(defined.args) == 1 else ():
+            first = defined_by(other, 0) if other.signs[0] == "==" and other is not said else None
+            if (
+                defined
+                and first
+                and first.head == defined.head
+                and first.args[0].value is not None
+                and defined.args[0].free
+            ):
+                yield compare(first.args[0], "<", defined.args[0])
 
     def _ranges(self, here: Said, heads: frozenset[str]) -> Iterator[Citation]:
         ends = set()
@@ -215,7 +241,9 @@ class Asker:
             a.head for a in atoms if a.letter not in transposed and (a.letter[:1].isupper() or "nabla" in a.head)
         }
         has_other_norms = place_of(here.mention.statement.tokens[0]).path in ledger.quantities.with_other_norms
-        return Hints(*(tuple(sorted(each)) for each in (matrices - numbers, symmetric, numbers)), has_other_norms)
+        return Hints(
+            tuple(sorted(matrices - numbers)), tuple(sorted(symmetric)), tuple(sorted(numbers)), has_other_norms
+        )
 
 
 def _up_to_a_constant(here: Said, link: int) -> Term | None:
@@ -223,6 +251,12 @@ def _up_to_a_constant(here: Said, link: int) -> Term | None:
     left, right = here.sides[link : link + 2]
     sign = {"<~": "<=", ">~": ">=", "~~": "=="}.get(here.signs[link])
     return compare(left, sign, right) if left and right and sign else None
+
+
+def _only_commutes(relation: Term) -> bool:
+    """Nobody says so of numbers."""
+    left, right = (factors(side) for side in relation.args)
+    return len(left) == 2 and left == right[::-1] and all(each.op == "sym" for each in left)
 
 
 def _comparisons(said: Said) -> Iterator[tuple[int, Term]]:
@@ -241,23 +275,12 @@ def _bears_on(condition: Term, relation: Term) -> bool:
 
 
 def _counters(relation: Term) -> set[str]:
-    """The letters that number its terms. An equation that has one on one side alone picks out a term, unless by a number."""
+    """The letters that number its terms. One on one side of an equation between formulas picks out a single term."""
     left, right = relation.args
     arguments = (arg for part in parts(relation) if part.op == "app" for arg in part.args[1:])
     names = indices(relation) | {name for arg in arguments for name in arg.free & {*"tijks"}}
     names = {name for name in names if _INDEX.fullmatch(name) and name not in "nmdpxyzwfg"}
     return names & left.free & right.free if relation.name == "==" and left.free and right.free else names
-
-
-def _is_about_points(relation: Term) -> bool:
-    """Whether it compares the values of one function at two plain variables, as the definition of a class does."""
-    return len(_points(relation, has_functions=False)) > 1
-
-
-def _points(relation: Term, has_functions: bool) -> set[str]:
-    applied = [part for part in parts(relation) if part.op == "app"]
-    points = {arg.name for part in applied for arg in part.args[1:] if arg.is_variable}
-    return points | {name for part in applied for name in part.args[0].free if has_functions}
 
 
 def _distance(wanted: frozenset[str], candidate: tuple[Said, Source, int, Term]) -> int:

@@ -21,6 +21,7 @@ from theorycheck.drafts.derivations.terms import (
     indices,
     is_atom,
     opened,
+    parts,
     scoped_parts,
 )
 
@@ -47,7 +48,7 @@ def with_customs(goal: Goal, reals: Container[str]) -> Goal:
         for side in (1, 0)
     )
     every = dict.fromkeys(pair for term in goal.terms for pair in scoped_parts(term))
-    below |= {part.args[0].head for part, _ in every if (part.op, part.name) == ("fn", "abs")}
+    below |= {part.args[0].head for part in parts(goal.relation) if (part.op, part.name) == ("fn", "abs")}
     # A function is no number, and a marked atom is spoken of with its mark.
     inner = {part.args[0] for part, _ in every if part.op in ("as", "app")}
     counting = set[str]().union(*map(indices, goal.terms))
@@ -106,6 +107,7 @@ def with_values(goal: Goal) -> Goal:
 def _domain(term: Term, scope: Scope, signs: Signs) -> Iterator[Term]:
     op = term.name if term.op == "fn" else term.op
     exponent = term.args[1].value if op == "pow" else None
+    is_root = op == "sqrt" or (exponent is not None and exponent.denominator > 1)
     if op == "div" or (exponent is not None and exponent < 0 and exponent.denominator == 1):
         for each in factors(term.args[op == "div"]):
             if each.name != "exp" and E not in each.args[:1]:
@@ -113,6 +115,5 @@ def _domain(term: Term, scope: Scope, signs: Signs) -> Iterator[Term]:
     elif op in ("log", "gamma") or (op == "pow" and (exponent is None or exponent < 0)):
         if op != "pow" or signs.nonnegative(term.args[0], scope) is not None:
             yield compare(ZERO, "<", term.args[0])
-    elif op == "sqrt" or (exponent is not None and exponent.denominator > 1):
-        if signs.nonnegative(term.args[0], scope) is None:
-            yield compare(ZERO, "<=", term.args[0])
+    elif is_root and signs.nonnegative(term.args[0], scope) is None:
+        yield compare(ZERO, "<=", term.args[0])

@@ -120,8 +120,8 @@ def _replacements(part: Term, parent: Term, choices: _Choices) -> Iterator[tuple
         yield from (("exponent" if is_exponent else "constant", number(n)) for n in _near(part.value, choices.numbers))
     if parent.op == "app" and part is parent.args[0]:
         return
-    is_term = parent.op in ("add", "cmp", "fn", "div", "mean", "sum", "inner") or is_exponent
-    if is_term and part.op != "const" and not (parent.op == "div" and part is parent.args[1]):
+    is_term = parent.op in ("add", "neg", "cmp", "fn", "div", "mean", "sum", "inner") or is_exponent
+    if is_term and part.op != "const" and parent.op != "neg" and not (parent.op == "div" and part is parent.args[1]):
         yield "sign", neg(part)
     if is_term and part.op not in ("num", "neg"):
         yield from (("constant", mul(number(n), part)) for n in (2, 4))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from theorycheck.drafts.derivations.certifying import Certifier
 from theorycheck.drafts.derivations.goals import Question, Standing
 from theorycheck.drafts.derivations.kinds import IllSorted
-from theorycheck.drafts.derivations.lacking import lacking_part, lacking_sign
+from theorycheck.drafts.derivations.lacking import lacking_part
 from theorycheck.drafts.derivations.proving import Derivation, Prover
 from theorycheck.drafts.derivations.searching import State, states
 from theorycheck.drafts.derivations.slips import Slip, find_slip
@@ -47,8 +47,5 @@ def _examine(question: Question, prover: Prover) -> Answer:
         if len(likely) == _MAX_LIKELY:
             break
     slip = None if likely else find_slip(question, failing, prover)
-    if slip or question.standing < Standing.DISPLAYED:
-        return Answer(slip=slip)
-    if likely and not likely[0].goal.pins:
-        return Answer(missing=lacking_sign(likely[0].goal, prover))
-    return Answer(missing=lacking_part(failing[0].goal, prover) if failing and not failing[0].goal.pins else "")
+    is_open = not slip and question.standing >= Standing.DISPLAYED and failing and not failing[0].goal.pins
+    return Answer(slip=slip, missing=lacking_part(failing[0].goal, prover) if is_open else "")

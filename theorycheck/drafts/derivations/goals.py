@@ -20,6 +20,8 @@ class Basis(Enum):
     # The text gives the symbol this range elsewhere.
     LENT = auto()
     CUSTOM = auto()
+    # A fact requires it of its indices.
+    GRANTED = auto()
     # Without it a side has no value.
     VALUE = auto()
     # It holds for any such quantities.
@@ -40,7 +42,7 @@ class Standing(IntEnum):
 
 @dataclass(frozen=True)
 class Fact:
-    """A comparison that the text gives. It holds for all values of its `schematic` variables that meet its `conditions`.
+    """A comparison from the text. It holds for all values of its `schematic` variables that meet its `conditions`.
 
     Its `counters` are those of them that stand only for indices. One that `is_likely` holds with some probability.
     """

@@ -59,7 +59,7 @@ class IllSorted(Exception):
 
 @dataclass(frozen=True)
 class Hints:
-    """What the draft says elsewhere: the heads of its `matrices`, of those never transposed, and of ranged `numbers`."""
+    """The heads that the draft has elsewhere as `matrices`, never transposes, or gives a range as `numbers`."""
 
     matrices: tuple[str, ...] = ()
     symmetric: tuple[str, ...] = ()
@@ -189,12 +189,15 @@ class Kinds:
             index for index, each in enumerate(found) if shapes[index] is not Rank.NUMBER or self._may_be_array(each)
         ]
         for before, after in zip(able, able[1:], strict=False):
+            is_before_array = shapes[before] in (Rank.NUMBER, Rank.VECTOR) and shapes[after] in (
+                Rank.VECTOR,
+                Rank.MATRIX,
+            )
             if shapes[before] in (Rank.ROW, Rank.MATRIX) and shapes[after] is Rank.NUMBER:
                 is_inside = after != able[-1] or shapes[before] is Rank.MATRIX
                 self._demand(found[after], Rank.MATRIX if is_inside and self._is_capital(found[after]) else Rank.VECTOR)
-            elif shapes[before] is not Rank.ROW and shapes[after] in (Rank.VECTOR, Rank.MATRIX):
-                if self._is_capital(found[before]) and after == before + 1 and shapes[before] is not Rank.MATRIX:
-                    self._demand(found[before], Rank.MATRIX)
+            elif is_before_array and after == before + 1 and self._is_capital(found[before]):
+                self._demand(found[before], Rank.MATRIX)
         if shapes[-1] is Rank.NUMBER and Rank.ROW in shapes[-2:] and Rank.VECTOR not in shapes:
             self._demand(found[-1], Rank.VECTOR)
 

@@ -6,26 +6,13 @@ from collections.abc import Sequence
 
 from theorycheck.drafts.derivations.customs import with_values
 from theorycheck.drafts.derivations.goals import Basis, Given, Goal
-from theorycheck.drafts.derivations.kinds import Rank, rank
 from theorycheck.drafts.derivations.proving import Prover
-from theorycheck.drafts.derivations.searching import mismatch
-from theorycheck.drafts.derivations.signs import Signs
 from theorycheck.drafts.derivations.stripping import reductions
-from theorycheck.drafts.derivations.terms import ZERO, compare, has_order, is_atom, quantities
+from theorycheck.drafts.derivations.subjects import mismatch
+from theorycheck.drafts.derivations.terms import ZERO, has_order
 from theorycheck.drafts.derivations.typesetting import latex
 
-_SHARE_LEFT, _MAX_SIGNS = 0.6, 2
-
-
-def lacking_sign(goal: Goal, prover: Prover) -> str:
-    """For a goal that holds where all its symbols are positive: those that must be, if they are few."""
-    signs = Signs(goal.given)
-    symbols = dict.fromkeys(each for each in quantities(goal.relation) if is_atom(each) and rank(each) is Rank.NUMBER)
-    guesses = [Given(compare(ZERO, "<", each), Basis.CUSTOM) for each in symbols if signs.nonnegative(each) is None]
-    derivation = prover.derivation(goal.assuming(*guesses)) if guesses else None
-    if derivation is None or derivation.assumed or not 0 < len({*guesses} & {*derivation.used}) <= _MAX_SIGNS:
-        return ""
-    return _listed([], derivation.used)
+_SHARE_LEFT = 0.6
 
 
 def lacking_part(goal: Goal, prover: Prover) -> str:
@@ -43,7 +30,7 @@ def lacking_part(goal: Goal, prover: Prover) -> str:
         return ""
     bound = sorted(relation.free - goal.relation.free)
     fact = f"${latex(relation)}$" + f" for each ${', '.join(bound)}$" * bool(bound)
-    return _listed([fact], [given for each in derivations if each for given in each.used])
+    return _with_customs(fact, [given for each in derivations if each for given in each.used])
 
 
 def _with_one_open(goal: Goal, prover: Prover) -> list[Goal]:
@@ -55,7 +42,7 @@ def _with_one_open(goal: Goal, prover: Prover) -> list[Goal]:
     return []
 
 
-def _listed(facts: list[str], used: Sequence[Given]) -> str:
+def _with_customs(fact: str, used: Sequence[Given]) -> str:
     unstated = (f"${latex(each.condition)}$" for each in used if each.basis in (Basis.CUSTOM, Basis.LENT))
     has_values = any(each.basis is Basis.VALUE for each in used)
-    return " and ".join(dict.fromkeys([*facts, *unstated, *["both sides have a value"] * has_values]))
+    return " and ".join(dict.fromkeys([fact, *unstated, *["both sides have a value"] * has_values]))

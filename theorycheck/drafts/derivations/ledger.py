@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from theorycheck.drafts.blocks import Block, Extent
+from theorycheck.drafts.chains import LABELS
 from theorycheck.drafts.derivations.lexicon import Lexicon
 from theorycheck.drafts.derivations.reading import TermReader
 from theorycheck.drafts.derivations.terms import Term, compare
@@ -17,7 +18,7 @@ from theorycheck.drafts.premise_scope import Kind, Origin, Premise, PremiseScope
 from theorycheck.drafts.quantities import Quantities
 from theorycheck.drafts.roles import Mention
 from theorycheck.notation.relations_and_brackets import COMPARISONS
-from theorycheck.notation.tokens import Tokens, has
+from theorycheck.notation.tokens import Tokens, has, spell
 
 RANGING = (Kind.BOUND, Kind.INTEGER, Kind.REAL)
 _PROPERTY = re.compile(r"strong\w* ?-? ?convex|smooth|lipschitz|(?<!non)(?<!non )(?<!non - )(?<!not )convex|concav")
@@ -27,7 +28,7 @@ _INDUCTION = re.compile(r"induct|recurrence on|recursively")
 
 @dataclass(eq=False)
 class Said:
-    """A formula under the `firm` premises, in the `parts` of its block that were open: cases, items and suppositions."""
+    """A formula under its premises, in the open `parts` of its block: cases, items and suppositions."""
 
     mention: Mention
     reading: Reading
@@ -52,11 +53,12 @@ class Said:
 
     @cached_property
     def sides(self) -> list[Term | None]:
-        """Its sides. One that is a list, or cannot be read at all, is missing."""
+        """Its sides. One that is a list or the number of another formula, or cannot be read at all, is missing."""
         statement = self.mention.statement
         reader = self.ledger.reader(statement.tokens, self.ranged)
         sides = [
-            None if self.mention.formula.error or has(side, (",",)) else reader.side(side) for side in statement.sides
+            None if self.mention.formula.error or _is_no_formula(side) else reader.side(side)
+            for side in statement.sides
         ]
         self.is_doubtful = reader.is_doubtful
         return sides
@@ -77,6 +79,10 @@ class Said:
             return None
         left, right = self.sides[first], self.sides[last]
         return left and right and compare(left, min(signs), right)
+
+
+def _is_no_formula(side: Tokens) -> bool:
+    return has(side, (",",)) or (has(side[:1], "(") and bool(LABELS.fullmatch(spell(side))))
 
 
 def mark(premise: Premise) -> tuple[object, ...]:

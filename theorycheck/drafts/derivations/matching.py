@@ -110,10 +110,10 @@ def _is_index(term: Term) -> bool:
 def _matches(pattern: Term, target: Term, schematic: Container[str], values: dict[str, Term]) -> bool:
     if pattern.is_variable and pattern.name in schematic:
         return values.setdefault(pattern.name, target) == target
-    if pattern.op == "add" and len(moving := [each for each in addends(pattern) if each.value is None]) == 1:
-        if moving[0].is_variable and moving[0].name in schematic:
-            shift = (neg(each) for each in addends(pattern) if each.value is not None)
-            return _matches(moving[0], collected(add(target, *shift)), schematic, values)
+    moving = [each for each in addends(pattern) if each.value is None] if pattern.op == "add" else []
+    if len(moving) == 1 and moving[0].is_variable and moving[0].name in schematic:
+        shift = (neg(each) for each in addends(pattern) if each.value is not None)
+        return _matches(moving[0], collected(add(target, *shift)), schematic, values)
     if (pattern.op, pattern.name, len(pattern.args)) != (target.op, target.name, len(target.args)):
         return False
     if pattern.op in BINDERS:

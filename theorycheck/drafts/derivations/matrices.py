@@ -190,7 +190,7 @@ def _vector(word: _Word) -> Term:
 
 
 def _clear_of(summand: _Summand, other: _Summand) -> _Summand:
-    """The summand with such names for its indices that the other can go under its sums. Only what is fixed enters a mean."""
+    """The summand with indices so named that the other can go under its sums. Only what is fixed enters a mean."""
     whole = other.closed(_written(other.word))
     for position, outer in enumerate(summand.around):
         if outer.op == "mean" and ("random" in whole.key or other.around):

@@ -24,7 +24,7 @@ _FORMULA = frozenset((*ARITHMETIC, "cmp", "sym", "as", "norm", "inner"))
 class Mend(NamedTuple):
     """A change under which the goal seems to hold: with equality if it `is_tight`.
 
-    It makes a part of size `restored` the same as one of the other side. It mends `neighbours` more links than it breaks.
+    It makes a part of size `restored` the same on both sides, and mends `neighbours` more links than it breaks.
     """
 
     change: Change
@@ -38,7 +38,8 @@ class Mend(NamedTuple):
         """Larger for the change that the author is likelier to have meant."""
         is_literal = self.change.old.op == "num" or self.change.new.size < self.change.old.size
         kind = _ORDER.index(self.change.kind)
-        return self.is_tight, self.neighbours, self.restored, -kind // len(SMALL), is_literal, -kind, self.change.side
+        rest = is_literal, -kind, self.change.side, -len(self.change.path)
+        return self.is_tight, self.neighbours, self.restored, -(kind // len(SMALL)), *rest
 
 
 def mends(question: Question, state: State, laboratory: Laboratory) -> list[Mend]:

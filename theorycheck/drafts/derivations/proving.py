@@ -48,6 +48,8 @@ class Prover:
     def __init__(self, certifier: Certifier, hints: Hints, seconds: float) -> None:
         self.certifier, self.hints, self.seconds = certifier, hints, seconds
         self.laboratory, self.names = Laboratory(), Names()
+        # Where the text has other norms, one without a subscript may be any.
+        self.euclidean = ("2",) if hints.has_other_norms else ("", "2")
         self._spent = 0.0
         self._known: dict[tuple[Term, tuple[Given, ...]], Derivation | None] = {}
 
@@ -57,7 +59,8 @@ class Prover:
             return None
         goal = with_values(goal)
         found = Derivation(
-            used=[each for each in goal.given if each.basis is Basis.VALUE], spellings=self.names.spellings
+            used=[each for each in goal.given if each.basis in (Basis.VALUE, Basis.GRANTED)],
+            spellings=self.names.spellings,
         )
         ranged = replace(goal, given=tuple(each for each in goal.given if not each.is_conditional))
         for each in (goal, *map(ranged.asking, goal.owed)):
@@ -73,7 +76,7 @@ class Prover:
     def refutation(self, goal: Goal) -> Derivation | None:
         """A model of the goal's ranges in which it fails, if that needs nothing to be assumed in words."""
         *_, (reading, _, assumed) = self._readings(with_values(goal))
-        translation = Translator(reading, self.names, True, self._euclidean(goal)).translation()
+        translation = Translator(reading, self.names, True, self.euclidean).translation()
         if (
             translation is None
             or assumed
@@ -104,7 +107,7 @@ class Prover:
     def _attempts(self, goal: Goal) -> Iterator[Derivation]:
         tried = set[object]()
         for reading, opens, assumed in self._readings(goal):
-            translation = Translator(reading, self.names, opens, self._euclidean(goal)).translation()
+            translation = Translator(reading, self.names, opens, self.euclidean).translation()
             if translation is None or translation.claim in tried or self._spent > 2 * self.seconds:
                 continue
             tried.add(translation.claim)
@@ -115,9 +118,7 @@ class Prover:
             self._spent += monotonic() - start
             if result is not None:
                 kept = {str(each) for each in (*result.claim.given, *result.claim.conditions, *result.claim.integers)}
-                used = [
-                    given for each, reasons in translation.reasons.items() if str(each) in kept for given in reasons
-                ]
+                used = [given for each, reasons in translation.reasons.items() if each in kept for given in reasons]
                 yield Derivation([result], used, assumed)
 
     def _readings(self, goal: Goal) -> Iterator[tuple[Goal, bool, list[str]]]:
@@ -127,26 +128,18 @@ class Prover:
         assumed = [_FINITE] * any(part.op in BINDERS and is_enumerated(as_taken(part)) for part in every)
         if assumed and goal.relation.name not in ("==", "<="):
             return
-        if self.hints.has_other_norms and "" in self._euclidean(goal) and "norm:<" in goal.relation.key:
-            assumed.append("a norm without a subscript is Euclid's")
         if not any(map(_is_matrix, every)):
             yield goal, True, assumed
             return
         for symmetric in ((), self.hints.symmetric):
             with suppress(IllSorted):
-                expansion = Expansion(symmetric, self._euclidean(goal))
+                expansion = Expansion(symmetric, self.euclidean)
                 expanded = replace(goal, pins=()).changed(expansion.of)
                 yield (
                     expanded,
                     True,
                     assumed + [f"{latex(each)} is symmetric" for each in sorted(expansion.used, key=repr)],
                 )
-
-    def _euclidean(self, goal: Goal) -> tuple[str, ...]:
-        """Where the text has other norms, one without a subscript is opened only if that cannot stand for duality."""
-        labels = {part.name for part in parts(goal.relation) if part.op == "norm"}
-        is_in_doubt = labels - {""} or (goal.relation.name != "==" and "inner:" in goal.relation.key)
-        return ("2",) if self.hints.has_other_norms and is_in_doubt else ("", "2")
 
 
 def _is_matrix(term: Term) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from theorycheck.drafts.derivations import reading_symbols
@@ -108,7 +109,7 @@ def _bounds(reader: TermReader, word: str, below: Tokens, above: Tokens) -> list
     return _members(reader, below, above)
 
 
-def _range(reader: TermReader, signs: list[str], ends: list[Tokens], above: Tokens, is_whole: bool) -> Term | None:
+def _range(reader: TermReader, signs: list[str], ends: Sequence[Tokens], above: Tokens, is_whole: bool) -> Term | None:
     if signs == ["="] and has(ends[0], (r"\dots",)):
         listed = split(ends[0], (",",))
         ends, above = [listed[0]], listed[-1]
@@ -179,7 +180,7 @@ def _integral(reader: TermReader, below: Tokens, above: Tokens, rest: Tokens) ->
 
 
 def reach(reader: TermReader, rows: list[Tokens]) -> int:
-    """The number of terms that the first takes in: a sum goes on while they hold its variable, and a limit to the end."""
+    """The number of terms that the first takes in: a sum goes on while they hold its variable."""
     first = rows[0]
     position = next((i for i in range(len(first)) if len(rows) > 1 and starts(Cursor(first, i))), None)
     if position is None:

@@ -28,6 +28,12 @@ _MAX_START = 4
 _PARTITIONS = np.array([[0, 0, 1, 1], [0, 1, 0, 1], [0, 1, 1, 0]])
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(20)
 _CONSTANTS = {"pi": pi, "E": e, "oo": np.nan, "dot": 1}
+_FOLDS: dict[str, tuple[float, Callable[..., Values]]] = {
+    "prod": (1, np.prod),
+    "sup": (-inf, np.max),
+    "inf": (inf, np.min),
+    "all": (1, np.min),
+}
 _FUNCTIONS: dict[str, Callable[..., Values]] = {
     **{name: getattr(np, name) for name in ("exp", "log", "sqrt", "abs", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
     **{"a" + name: getattr(np, "arc" + name) for name in ("sin", "cos", "tan")},
@@ -155,7 +161,7 @@ class Models:
         blocks = _PARTITIONS[crc32("".join(arg.key for arg in term.args[1:]).encode()) % 3].reshape(-1, 1, 1, 1)
         first, second = (weights * (blocks == block) for block in (0, 1))
         means = [(body * each).sum(axis=-4, keepdims=True) / each.sum(axis=-4) for each in (first, second)]
-        return np.where(blocks == 0, *means)
+        return np.where(blocks == 0, means[0], means[1])
 
     def _binder(self, term: Term, bound: _Bindings) -> Values:
         body, index, domain = term.args
@@ -171,7 +177,7 @@ class Models:
             total = terms.sum(axis=axis, keepdims=True)
             is_cut_short = len(points) == _SERIES_TERMS and np.abs(terms.take([-1], axis)) > 1e-7 * np.abs(total)
             return np.asarray(np.where(is_cut_short, np.nan, total) * is_valid)
-        neutral, fold = {"prod": (1, np.prod), "sup": (-inf, np.max)}.get(term.op, (inf, np.min))
+        neutral, fold = _FOLDS[term.op]
         return np.asarray(fold(np.where(weights != 0, values, neutral), axis=axis, keepdims=True) * is_valid)
 
     def _points(self, term: Term, bound: _Bindings, shape: tuple[int, ...]) -> tuple[Values, Values]:

@@ -6,25 +6,23 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 from heapq import heappop, heappush
 from itertools import count, islice
 from typing import NamedTuple
 
+from theorycheck.drafts.derivations.conditions import at_ends, may_be_granted
 from theorycheck.drafts.derivations.customs import with_customs
 from theorycheck.drafts.derivations.goals import Basis, Given, Goal, Question
 from theorycheck.drafts.derivations.kinds import Hints, IllSorted, Kinds, rank
 from theorycheck.drafts.derivations.matching import Instance, Targets
 from theorycheck.drafts.derivations.norms import bounds
 from theorycheck.drafts.derivations.solving import pins
+from theorycheck.drafts.derivations.subjects import mismatch, subjects
 from theorycheck.drafts.derivations.terms import (
-    BINDERS,
     Term,
-    bare,
     for_all,
     indices,
     opened,
-    operands,
     quantities,
     swapped,
     unmarked,
@@ -36,7 +34,7 @@ _PINS_A_FACT = 2
 
 
 class State(NamedTuple):
-    """A goal whose atoms are marked, and the number of things that only one side speaks of, once its facts are put in."""
+    """A goal whose atoms are marked, and the mismatch of its sides once its facts are put in."""
 
     goal: Goal
     mismatch: int
@@ -66,25 +64,6 @@ def _cost(before: Term, after: Term, goal: Goal) -> float:
     part, fact = goal.pins[-1].part, opened(next(g for g in goal.given[::-1] if g.basis is Basis.FACT).condition)[1]
     is_contrived = part.is_variable and part not in fact.args and not subjects(fact) <= subjects(before)
     return 1.5 * is_contrived + (0.5 if mismatch(after) < mismatch(before) else 1 + min(news, 3) / 2)
-
-
-def mismatch(relation: Term) -> int:
-    """The number of atoms that stand on one side alone."""
-    return len(subjects(relation.args[0]) ^ subjects(relation.args[1]))
-
-
-@lru_cache(maxsize=1 << 14)
-def subjects(term: Term) -> frozenset[str]:
-    """What the term speaks of. All the terms of a sequence are one thing in a sum."""
-    term = bare(term)
-    if term.op == "slack":
-        return frozenset()
-    if term.op in BINDERS:
-        return frozenset(each.partition("<")[0] for each in subjects(term.args[0]) - subjects(term.args[1]))
-    if term.op in ("sym", "blob", "event"):
-        return frozenset((term.key if term.args else term.key.partition("<")[0],))
-    inner = frozenset[str]().union(*map(subjects, operands(term)))
-    return inner | {term.head} if term.op == "app" else inner
 
 
 def _extensions(goal: Goal, current: Term, question: Question) -> Iterator[tuple[int, Goal, Term]]:
@@ -120,28 +99,22 @@ def _candidates(
 
 
 def _with_instances(goal: Goal, instances: Sequence[Instance], position: int | None, question: Question) -> Goal | None:
-    """A condition on indices alone is taken to be met. Any other is owed, unless it would be owed for all of a scope."""
+    """The goal under these instances, with each of their conditions stated, granted or owed. None if one cannot be."""
     stated = {fact.relation: index for index, fact in enumerate(question.facts) if not fact.conditions}
     for relation, scope, conditions in instances:
-        bound = {each.name for each, _ in scope}
+        counting = indices(relation) | {bound.name for bound, domain in scope if domain.op == "range"}
         for condition in conditions:
-            if condition in stated and condition.free.isdisjoint(bound):
-                goal = goal.assuming(Given(condition, Basis.RANGE, stated[condition]))
-            elif condition.free & (indices(relation) | bound) and _is_linear(condition):
-                goal = goal.assuming(Given(for_all(scope, condition), Basis.CUSTOM))
-            elif condition.free.isdisjoint(bound):
-                goal = replace(goal, owed=(*goal.owed, condition))
-            else:
+            if (ends := at_ends(condition, scope)) is None:
                 return None
+            for each in ends:
+                if each in stated:
+                    goal = goal.assuming(Given(each, Basis.RANGE, stated[each]))
+                elif condition.free & counting and may_be_granted(each):
+                    goal = goal.assuming(Given(each, Basis.GRANTED))
+                else:
+                    goal = replace(goal, owed=(*goal.owed, each))
         goal = goal.assuming(Given(for_all(scope, relation), Basis.FACT, position, bool(conditions)))
     return goal
-
-
-def _is_linear(condition: Term) -> bool:
-    is_of_letters = all(each.is_variable for each in quantities(condition))
-    return condition.op == "whole" or (
-        is_of_letters and not any(op in condition.key for op in ("mul:", "div:", "pow:", "fn:"))
-    )
 
 
 def _completed(goal: Goal, question: Question) -> Goal:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from zlib import crc32
 
 from theorycheck.drafts.derivations.goals import Pin
 from theorycheck.drafts.derivations.signs import Signs
@@ -38,7 +39,7 @@ def pins(relation: Term, target: Term) -> Iterator[Pin]:
         yield from rewritings(relation, [target])
     for part in _wanted([*_unknowns(relation), left, right], [target]):
         side, other = (left, right) if part.key in left.key else (right, left)
-        slack = Term("slack", relation.key, (other,))
+        slack = Term("slack", str(crc32(relation.key.encode())), (other,))
         other = other if relation.name == "==" else add(other, neg(slack) if side is left else slack)
         value = _undone(part, side, other)
         if value is not None and part.key not in value.key:

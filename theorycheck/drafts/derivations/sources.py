@@ -9,7 +9,7 @@ from functools import cached_property
 
 from theorycheck.drafts.blocks import Extent
 from theorycheck.drafts.derivations.ledger import Ledger, Said, mark
-from theorycheck.drafts.derivations.terms import Term
+from theorycheck.drafts.derivations.terms import Term, parts
 from theorycheck.drafts.premise_scope import Kind, Origin
 from theorycheck.drafts.roles import Role
 
@@ -55,7 +55,11 @@ class Sources:
         yield from ((said, Source.STANDING) for said in own if _is_hypothesis(said, here))
         yield from ((said, Source.STANDING) for said in self._assumptions if self._positions[said] < position)
         named = self.ledger.properties_near(here)
-        yield from ((said, Source.NAMED) for said in self._properties if named & self.ledger.properties_near(said))
+        for said in (said for said in self._properties if named & self.ledger.properties_near(said)):
+            if said.sentence < here.sentence and (
+                said.block.statement != here.block.statement or not said.block.statement
+            ):
+                yield said, Source.NAMED
         if here.block.origin is not Origin.STATEMENT:
             yield from ((said, Source.RECENT) for said in self._recent(here))
 
@@ -66,7 +70,7 @@ class Sources:
         return [said for said in (*near, *self._by_statement[here.block.statement]) if said is not here]
 
     def definitions(self, head: str, here: Said) -> list[tuple[Said, int]]:
-        """The latest formulas before this one that define the head and may still hold, and the first, with their signs."""
+        """The last two earlier definitions of the head that may still hold, and the first, each with its sign."""
         earlier = [each for each in self._definitions.get(head, ()) if self._positions[each[0]] < self._positions[here]]
         earlier = [each for each in earlier if each[0].block.origin is not Origin.PROOF or each[0].block is here.block]
         found = [each for each in earlier if _may_define(*each, here, is_only=len(earlier) == 1)]
@@ -91,10 +95,9 @@ class Sources:
     @cached_property
     def _properties(self) -> list[Said]:
         """The inequalities by which the draft may say what a property of a function means."""
-        outside = (
-            said for said in self.ledger.said if said.block.origin is not Origin.PROOF and said.signs[0][:1] in "<>"
-        )
-        return [said for said in outside if self.ledger.defines_property(said) and said.signs[0]]
+        outside = (said for said in self.ledger.said if said.block.origin is not Origin.PROOF)
+        defining = (said for said in outside if self.ledger.defines_property(said))
+        return [said for said in defining if (relation := said.between(0, 1)) and len(points_of(relation)) > 1]
 
     def _recent(self, here: Said) -> list[Said]:
         """A statement that concludes the same as this one may be this one again."""
@@ -142,6 +145,11 @@ class Sources:
             return statement == here.block.statement and _is_hypothesis(said, here)
         is_shown = said.sentence < here.sentence or said.block.origin is Origin.STATEMENT
         return is_shown and mention.is_asserted and not (mention.is_goal or mention.is_supposed or _open_parts(said))
+
+
+def points_of(relation: Term) -> set[str]:
+    """The plain variables at which it takes a function. The definition of a class of functions has two or more."""
+    return {arg.name for part in parts(relation) if part.op == "app" for arg in part.args[1:] if arg.is_variable}
 
 
 def defined_by(said: Said, link: int) -> Term | None:

@@ -12,7 +12,7 @@ r"""A formula of a draft as a tree in which any notation has a place.
 | `sum`, `prod`, `sup`, `inf`, `int`, `all`, `bind` | The LaTeX of a `bind` | The body, the variable and the domain |
 | `whole` | | What is an integer |
 | `as` | `vector`, `matrix`, `random` or two of these | An atom that is such |
-| `range`, `interval`, `set` | An interval's brackets; a set's LaTeX, with `@` for the variable | The ends; its symbols |
+| `range`, `interval`, `set` | An interval's brackets; a set's LaTeX, with `@` for the variable | Ends, or symbols |
 
 Of an *atom* nothing is known but that equal arguments give it equal values. The first argument of an `app` is the
 function, and a `blob` is notation that could not be read.

@@ -45,15 +45,15 @@ _SAME = frozenset(("add", "neg", "div", "pow", "and", "or", "not"))
 
 
 class Translation(NamedTuple):
-    """`reasons` gives the goal's hypotheses behind each of the claim's: a relation, a condition or an integer's name."""
+    """`reasons` gives the goal's hypotheses behind each of the claim's, by its text."""
 
     claim: Claim
-    reasons: dict[object, tuple[Given, ...]]
+    reasons: dict[str, tuple[Given, ...]]
 
 
 @dataclass
 class Translator:
-    """Unless it `opens` them, sums, means and norms are unknown numbers. Only a norm with a `euclidean` label is opened."""
+    """Unless it `opens` them, sums, means and norms are unknown numbers. So is a norm that is not `euclidean`."""
 
     goal: Goal
     names: Names
@@ -92,10 +92,12 @@ class Translator:
         except SortError:
             return None
         claim = Claim(_relation(statement), tuple(given), frozenset(integers), tuple(conditions), sorts)
-        return Translation(claim, {**given, **conditions, **integers})
+        return Translation(
+            claim, {str(each): found for some in (given, conditions, integers) for each, found in some.items()}
+        )
 
     def _hypotheses(self) -> Iterator[tuple[Expr | str, tuple[Given, ...]]]:
-        pending = [(each.condition, (each,)) for each in self.goal.given]
+        pending: list[tuple[Term, tuple[Given, ...]]] = [(each.condition, (each,)) for each in self.goal.given]
         done = set[Term]()
         while pending := [pair for pair in (*self._certain.items(), *pending) if pair[0] not in done]:
             condition, reasons = pending[0]

@@ -1,0 +1,145 @@
+"""Steps that need what their sides share stripped, an earlier fact, or a customary range."""
+
+import pytest
+
+from theorycheck.kernel.certificates import loads
+from theorycheck.kernel.verdicts import replay
+
+ALONE = [
+    r"\sum_{t=1}^n (b_t - b_{t+1}) = b_1 - b_{n+1}",
+    r"\sum_{x \in S} (2 g(x) + h(x)) = \sum_{y \in S} h(y) + 2 \sum_{x \in S} g(x)",
+    r"\|u \otimes v\|_{\rm HS} + \frac{2a}{4} = \frac{a}{2} + \|u \otimes v\|_{\rm HS}",
+    r"\Psi(A \cup B, (1+x)^2) = \Psi(A \cup B, 1 + 2x + x^2)",
+    r"\sup_{w \in W} \mathbb{E}[\log(1 + Z(w)^2)] \le \sup_{w \in W} \mathbb{E}[Z(w)^2]",
+    r"\|x - \eta g\|^2 = \|x\|^2 - 2 \eta g^\top x + \eta^2 \|g\|^2",
+    r"\mathbb{E}[(Y - \mathbb{E}[Y])^2] = \mathbb{E}[Y^2] - \mathbb{E}[Y]^2",
+    r"\|(A + B) x\|^2 = x^\top A^\top A x + 2 x^\top A^\top B x + \|B x\|^2",
+    r"\operatorname{tr}(A B C^\top) = \operatorname{tr}(C B^\top A^\top)",
+    r"(I - \eta H) x = x - \eta H x",
+    r"\|A x + y\|_2 \le \|A\|_{\rm op} \|x\|_2 + \|y\|_2",
+    r"\|\eta (u - v)\|_1 = \eta \|v - u\|_1",
+    r"\langle g, u - v \rangle \le \|g\|_* \|u - v\|",
+]
+FALSE = [
+    r"\operatorname{tr}(A B C^\top) = \operatorname{tr}(B A C^\top)",
+    r"x^\top A^\top B x = x^\top B A^\top x",
+    r"\sum_{x \in S} g(x) = \sum_{x \in T} g(x)",
+    r"\sum_{x \in S} g(x) h(x) \le \sum_{x \in S} g(x) h(x)^2",
+    r"x \sup_{w \in W} f(w) = \sup_{w \in W} x f(w)",
+    r"y \log(1 + x^2) \le y x^2",
+    r"\mathbb{E}_P[X] = \mathbb{E}_Q[X]",
+    r"\mathbb{E}[\mathbb{E}_Q[X]] = \mathbb{E}[X]",
+    r"\|u + v\|_1^2 = \|u\|_1^2 + 2 \langle u, v \rangle + \|v\|_1^2",
+    r"\|A B\|_\infty \le \|A\|_2 \|B\|_2",
+    r"\int_a^b x^2 g(x)^2 dx \le \int_a^b (x^2 + 1) g(x)^2 dx",
+    r"O(n) - O(n) = 0",
+    r"\sum_{i=1}^n a_{ij} = \sum_{i=1}^n a_{ji}",
+]
+
+
+@pytest.mark.parametrize("step", ALONE)
+def test_step_is_proved_by_what_its_sides_do_not_share(argued, step):
+    [finding] = argued("", rf"We have \[ {step} \]")
+    assert finding.kind == "proved"
+    for result in finding.derived.results:
+        assert replay(loads(result.certificate)).name == "proved"
+
+
+@pytest.mark.parametrize("step", FALSE)
+def test_step_that_may_be_false_is_not_proved(argued, step):
+    [finding] = argued("", rf"We have \[ {step} \]")
+    assert finding.kind != "proved"
+
+
+DESCENT = "We have\n\\[ f(x_{t+1}) \\le f(x_t) - \\eta \\|g_t\\|^2 . \\]\n"
+SUMMED = r"\[ \eta \sum_{s=1}^T \|g_s\|^2 \le \sum_{s=1}^T (f(x_s) - f(x_{s+1})) . \]"
+
+
+def test_earlier_display_is_used_at_each_index_and_listed_with_its_line(argued):
+    last = argued("", f"{DESCENT} Summing, {SUMMED}")[-1]
+    assert last.kind == "proved"
+    assert [each.place.line for each in last.derived.hypotheses] == [3]
+    assert "line 3 holds for these values of its variables" in [each.fact for each in last.derived.assumed]
+
+
+@pytest.mark.parametrize(
+    ("before", "step"),
+    [
+        (
+            r"Define $D_f(u, v) = f(u) - f(v) - \langle \nabla f(v), u - v \rangle$.",
+            r"D_h(x, y) + D_h(y, x) = \langle \nabla h(x) - \nabla h(y), x - y \rangle",
+        ),
+        (
+            r"The update is $w_{t+1} = w_t - \eta g_t$.",
+            r"\|w_{t+1} - u\|^2 = \|w_t - u\|^2 - 2 \eta \langle g_t, w_t - u \rangle + \eta^2 \|g_t\|^2",
+        ),
+        (r"\begin{assumption} For all $t$, $\|g_t\| \le G$. \end{assumption}", r"\sum_{t=1}^T \|g_t\|^2 \le T G^2"),
+        (
+            r"\begin{lemma} We have $\mathrm{KL}(p, q) \ge 2 (p - q)^2$. \end{lemma}",
+            r"n \mathrm{KL}(a, b) \ge 2 n (a - b)^2",
+        ),
+    ],
+)
+def test_definitions_assumptions_and_lemmas_are_instantiated(argued, before, step):
+    assert argued("", rf"We have \[ {step} \]", before)[-1].kind == "proved"
+
+
+@pytest.mark.parametrize(
+    "proof",
+    [
+        r"We will show that $f(x) \le g(x)$. Indeed, \[ 2 f(x) \le 2 g(x) . \]",
+        r"Case 1: $x \le 1$. Then $f(x) \le g(x)$. Case 2: $x > 1$. Then \[ 2 f(x) \le 2 g(x) . \]",
+        r"If $x \le 1$, then $f(x) \le g(x)$. In general, \[ 2 f(x) \le 2 g(x) . \]",
+        r"We argue by induction. We know that $f(a_t) \le g(a_t)$. Hence \[ f(a_{t+1}) \le g(a_{t+1}) . \]",
+        r"We have $h(y) = 0$ if $h(y) \le 0$. Hence \[ h(y) + f(x) = f(x) . \]",
+        r"We have $f(a_t) \le g(a_t)$ for $t \ge 2$. Hence \[ \sum_{t=1}^T f(a_t) \le \sum_{t=1}^T g(a_t) . \]",
+        r"With high probability, $f(X) \le g(X)$. Hence \[ \mathbb{E}[f(X)] \le \mathbb{E}[g(X)] . \]",
+        r"We have $\|\delta_x\| \le f(r)$. Hence \[ 2 \|\delta_y\| \le 2 f(r) . \]",
+    ],
+)
+def test_fact_is_not_used_where_it_may_not_hold(argued, proof):
+    assert argued("", proof)[-1].kind != "proved"
+
+
+def test_conclusion_is_no_fact_in_its_own_proof(judged):
+    claim = r"\[ f(x) + h(x) \le g(x) . \]"
+    text = rf"\begin{{lemma}} We have {claim} \end{{lemma}}"
+    assert judged(rf"{text} {text} \begin{{proof}} Thus {claim} \end{{proof}}").findings[-1].kind != "proved"
+
+
+def test_step_is_not_proved_from_a_line_in_doubt(argued):
+    slip = r"We have \[ f(x) (1 + y)^2 = f(x) (1 + y + y^2) . \]"
+    first, second = argued("", slip + "\n" + r"Thus \[ g(x) + f(x) (1 + y)^2 \le |g(x)| + f(x) (1 + y + y^2) . \]")
+    assert first.kind == "suspect"
+    assert (second.kind, second.reason) == ("skipped", "it rests on line 2, which is in doubt")
+
+
+@pytest.mark.parametrize(
+    ("hypotheses", "step", "assumed"),
+    [
+        ("", r"n \le n^2", {r"1 \le n"}),
+        (r"Let $\eta \le 1$.", r"\eta^2 \le \eta", {r"0 < \eta"}),
+        (r"Let $n \ge 1$.", r"(n - 1)(n - 2) \ge 0", {r"n \in \mathbb{Z}"}),
+        ("", r"\log(a b) - \log(a) = \log(b)", {"both sides have a value"}),
+        (r"Let $\eta > 0$.", r"\eta \|x\|_1 \le 2 \eta \|x\|_1", set()),
+    ],
+)
+def test_proof_shows_the_customs_that_it_needs_and_no_others(argued, hypotheses, step, assumed):
+    finding = argued(hypotheses, rf"We have \[ {step} \]")[-1]
+    assert finding.kind == "proved"
+    assert {each.fact for each in finding.derived.assumed} == assumed
+
+
+@pytest.mark.parametrize("hypotheses", [r"Let $\lambda \in \mathbb{R}$.", r"Let $\lambda \ge -1$."])
+def test_custom_does_not_narrow_a_stated_range(argued, hypotheses):
+    assert argued(hypotheses, r"We have \[ \lambda \|x\|_1 \le 2 \lambda \|x\|_1 \]")[-1].kind != "proved"
+
+
+def test_open_step_names_the_fact_that_it_lacks(argued):
+    step = r"h(u) + \sum_{t=1}^T f(x_t)^2 \|g_t\| \le h(u) + \sum_{t=1}^T f(x_t)^2 G"
+    assert argued("", rf"We have \[ {step} \]")[-1].derived.missing == r"$\|g_t\| \le G$ for each $t$"
+
+
+def test_comment_sets_a_step_aside(argued):
+    [finding] = argued("", "We have \\[ \\|2 x\\| = 2 \\|x\\| \\] % theorycheck: skip\n")
+    assert finding.kind == "skipped"

@@ -1,0 +1,87 @@
+"""A likely slip is a suspect, with the edit that mends it. It is refuted only if no fact can have been missed."""
+
+import pytest
+
+KNOWN = r"We know that $h(x) \le 1$. "
+
+
+def mended(text, edit):
+    assert text.count(edit.old) == 1
+    return text.replace(edit.old, edit.new)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"h(x) (1 + y)^2 = h(x) \left(1 + 3 y + y^2\right)",
+        r"\frac{h(x)}{1 - \gamma} - h(x) = \frac{\gamma h(x)}{1 + \gamma}",
+        r"h(x) + \sum_{t=1}^T (a_t - a_{t+1}) = h(x) + a_1 - a_T",
+        r"h(x) \|\eta g\|^2 = h(x) \eta \|g\|^2",
+        r"h(x) + \|u - v\|^2 = h(x) + \|u\|^2 + 2 \langle u, v \rangle + \|v\|^2",
+        r"h(x) + \mathbb{E}[\log(1 + Y^2)] \geq h(x) + \log(1 + \mathbb{E}[Y^2])",
+        r"h(x) + \frac{\sigma^2}{2n} + \frac{\sigma^2}{n} \le h(x) + \frac{3 \sigma^2}{4 n}",
+    ],
+)
+def test_suspect_is_proved_once_its_edit_is_made(argued, step):
+    proof = rf"{KNOWN} Hence \[ {step} \]"
+    finding = argued("", proof)[-1]
+    assert (finding.kind, finding.verdict) == ("suspect", "unknown")
+    assert argued("", mended(proof, finding.derived.edit))[-1].kind == "proved"
+
+
+def test_slip_in_putting_a_definition_in_is_found(argued):
+    step = r"\|w_{t+1}\|^2 = \|w_t\|^2 - \eta \langle g_t, w_t \rangle + \eta^2 \|g_t\|^2"
+    finding = argued("", rf"We have \[ {step} \]", r"The update is $w_{t+1} = w_t - \eta g_t$.")[-1]
+    assert finding.kind == "suspect"
+    assert r"2 \eta" in mended(step, finding.derived.edit)
+
+
+def test_slip_that_spoils_two_links_is_mended_between_them_and_reported_once(argued):
+    chain = "\\begin{align} h(x) (1 + y)^2 \n &= h(x) (1 + 3 y + y^2) \\\\ \n &= h(x) (1 + y (2 + y)) \\end{align}"
+    first, second = argued("", f"{KNOWN} Hence {chain}")[-2:]
+    assert (first.kind, second.kind) == ("suspect", "skipped")
+    assert "1 + 2 y + y^2" in mended(chain, first.derived.edit)
+
+
+@pytest.mark.parametrize(
+    ("hypotheses", "step"),
+    [
+        ("", r"(a + b)^2 - (a - b)^2 = 3 a b"),
+        (r"Let $u, v \in \mathbb{R}^d$.", r"\|u - v\|^2 = \|u\|^2 + \|v\|^2 - \langle u, v \rangle"),
+        ("", r"\mathbb{E}[|Y|]^2 \ge \mathbb{E}[Y^2]"),
+        (
+            r"Let $m \ge 1$, and let $b_1, \dots, b_m$ be positive.",
+            r"\sum_{j=1}^m (b_j + 2)^2 = 4 m + \sum_{j=1}^m b_j^2",
+        ),
+    ],
+)
+def test_false_step_of_which_the_text_says_nothing_more_is_refuted(argued, hypotheses, step):
+    assert argued(hypotheses, rf"We have \[ {step} \]")[-1].kind == "refuted"
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"f(x) \le g(x) \ge h(x) \le k(x)",
+        r"\|f(x)\|_1 \le \|g(x)\|_1 - \|h(x)\|_1",
+        r"\Pr[|S - \mu| > \epsilon] \ge 2 \exp(-2 n \epsilon^2)",
+    ],
+)
+def test_step_of_an_odd_shape_is_a_suspect(argued, step):
+    assert [each.kind for each in argued("", rf"We have \[ {step} \]")].count("suspect") == 1
+
+
+@pytest.mark.parametrize(
+    "proof",
+    [
+        r"We have \[ \|x_{t+1} - u\|^2 + \eta^2 \le \|x_t - u\|^2 + \eta^2 . \]",
+        r"We have \[ \sum_{i=1}^n p_i + \eta^2 = 1 + \eta^2 . \]",
+        r"We have \[ C \sqrt{n} + C \sqrt{n} \log n \le C \sqrt{n} \log n . \]",
+        r"We have \[ \frac{\eta^2 \|g\|^2}{1 + \eta} \le \frac{\eta^2 G^2}{1 + \eta} . \]",
+        r"We need \[ (1 + y)^2 h(x) = (1 + 3 y + y^2) h(x) . \]",
+        r"We have \[ m \ge \int_0^1 h(x) dx < \infty . \]",
+        r"We have \[ 2 n \log n + O(n \log n) = O(n \log n) . \]",
+    ],
+)
+def test_step_that_may_rest_on_a_fact_in_words_is_left_alone(argued, proof):
+    assert {each.kind for each in argued("", proof)}.isdisjoint(("suspect", "refuted"))
