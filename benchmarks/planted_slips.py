@@ -88,15 +88,15 @@ def score(main: Path, root: Path) -> Counter[str]:
     counts = Counter[str]()
     for group in rounds(read_draft(main, root), counts):
         saved = {each.edit.place.path: each.edit.place.path.read_bytes() for each in group}
-        planted = {(each.step.place, each.step.link): each.edit for each in group if plant(each.edit)}
+        planted = {(each.step.chain, each.step.link): each.edit for each in group if plant(each.edit)}
         draft = read_draft(main, root)
-        steps = tuple(step for step in draft.steps if (step.place, step.link) in planted)
+        steps = tuple(step for step in draft.steps if (step.chain, step.link) in planted)
         for finding in audit(replace(draft, steps=steps), SETTINGS).findings:
             step = finding.step
             is_changed = all(step.written != each.step.written for each in group)
             counts.update(["planted", finding.kind] * is_changed)
             if is_changed and finding.kind == "proved":
-                edit = planted[step.place, step.link]
+                edit = planted[step.chain, step.link]
                 print(f"{step.place}: proved with `{edit.new}` for `{edit.old}`: {step.written}", flush=True)
         for path, content in saved.items():
             path.write_bytes(content)

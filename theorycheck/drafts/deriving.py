@@ -35,17 +35,21 @@ _TIME_LIMITS = 10
 class Derived:
     """What the examination of a step gave. The `results` prove it, or the one of them refutes it.
 
-    `spellings` gives the LaTeX of the names in their claims, and `rests_on` the places of the claims that it uses.
+    `spellings` gives the LaTeX of the names in their claims.
     """
 
     results: tuple[Result, ...] = ()
     spellings: Mapping[str, str] = field(default_factory=dict)
     hypotheses: tuple[Sourced, ...] = ()
     assumed: tuple[Sourced, ...] = ()
-    rests_on: frozenset[Place] = frozenset()
     suspicion: Suspicion | None = None
     edit: Edit | None = None
     missing: str = ""
+
+    @property
+    def rests_on(self) -> frozenset[Place]:
+        """The places of its hypotheses."""
+        return frozenset(each.place for each in self.hypotheses if each.place)
 
 
 def derive(draft: Draft, steps: Sequence[DraftStep], runner: Runner) -> list[Derived | None]:
@@ -110,26 +114,23 @@ def _derived(
 
 
 def _proved(derivation: Derivation, cited: Sequence[Citation]) -> Derived:
-    hypotheses, assumed, rests_on = list[Sourced](), list(map(Sourced, derivation.assumed)), set[Place]()
+    hypotheses, assumed = list[Sourced](), list(map(Sourced, derivation.assumed))
     for given in derivation.used:
-        citation = None if given.fact is None else cited[given.fact]
-        sourced = Sourced(
-            _HAS_VALUE if given.basis is Basis.VALUE else latex(given.condition), citation and citation.place
-        )
-        if citation and citation.place and given.basis is not Basis.LENT:
-            hypotheses.append(sourced)
-            assumed += _provisos(citation, sourced)
-            rests_on.add(citation.place)
-        elif citation or given.basis not in (Basis.CERTAIN, Basis.FACT):
-            assumed.append(sourced)
+        text = _HAS_VALUE if given.basis is Basis.VALUE else latex(given.condition)
+        if given.fact is not None:
+            citation = cited[given.fact]
+            (assumed if given.basis is Basis.LENT else hypotheses).extend(
+                [Sourced(text, citation.place)] * bool(citation.place)
+            )
+            assumed += _provisos(citation, text)
+        elif given.basis not in (Basis.CERTAIN, Basis.FACT):
+            assumed.append(Sourced(text))
     stated, unstated = (tuple(dict.fromkeys(each)) for each in (hypotheses, assumed))
-    return Derived(tuple(derivation.results), derivation.spellings, stated, unstated, frozenset(rests_on))
+    return Derived(tuple(derivation.results), derivation.spellings, stated, unstated)
 
 
-def _provisos(citation: Citation, instance: Sourced) -> Iterator[Sourced]:
-    assert citation.place
-    line = citation.place.line
-    if citation.has_proviso:
-        yield Sourced(f"what line {line} requires in words holds here")
-    if not citation.is_general and instance.fact != latex(citation.fact.relation):
-        yield Sourced(f"line {line} holds for these values of its variables")
+def _provisos(citation: Citation, instance: str) -> Iterator[Sourced]:
+    if citation.proviso:
+        yield Sourced(citation.proviso)
+    if citation.place and not citation.is_general and instance != latex(citation.fact.relation):
+        yield Sourced(f"line {citation.place.line} holds for these values of its variables")

@@ -19,6 +19,12 @@ ALONE = [
     r"\|A x + y\|_2 \le \|A\|_{\rm op} \|x\|_2 + \|y\|_2",
     r"\|\eta (u - v)\|_1 = \eta \|v - u\|_1",
     r"\langle g, u - v \rangle \le \|g\|_* \|u - v\|",
+    r"\|x - z\|_1 \le \|x - y\|_1 + \|y - z\|_1",
+    r"|x^\top y| \le \|x\|_{V^{-1}} \|y\|_V",
+    r"\|x - y\|_2^2 = \sum_{j=1}^d (x_j - y_j)^2",
+    r"\Pr[\exists h \in H: L(h) > \epsilon] \le \sum_{h \in H} \Pr[L(h) > \epsilon]",
+    r"\mathbb{E}[X] = \mathbb{E}[X \mid A] \Pr[A] + \mathbb{E}[X \mid A^c] \Pr[A^c]",
+    r"\min_{u \in U} f(u) \le f(v)",
 ]
 FALSE = [
     r"\operatorname{tr}(A B C^\top) = \operatorname{tr}(B A C^\top)",
@@ -33,6 +39,12 @@ FALSE = [
     r"\|A B\|_\infty \le \|A\|_2 \|B\|_2",
     r"\int_a^b x^2 g(x)^2 dx \le \int_a^b (x^2 + 1) g(x)^2 dx",
     r"O(n) - O(n) = 0",
+    r"\|x\|_2 \le \|x\|_\infty",
+    r"|x^\top y| \le \|x\|_V \|y\|_V",
+    r"\|x\|_2^2 = \sum_{j=2}^d x_j^2",
+    r"\sum_{h \in H} \Pr[L(h) > \epsilon] \le \Pr[\exists h \in H: L(h) > \epsilon]",
+    r"\Pr[A \mid B] \le \Pr[A]",
+    r"f(x_0) \le \max_{1 \le j \le n} f(x_j)",
     r"\sum_{i=1}^n a_{ij} = \sum_{i=1}^n a_{ji}",
 ]
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from theorycheck.drafts.derivations.convexity import CONVEXITY
 from theorycheck.drafts.derivations.goals import Basis, Fact, Question, Standing
 from theorycheck.drafts.derivations.kinds import Hints
 from theorycheck.drafts.derivations.ledger import RANGING, Said, mark
+from theorycheck.drafts.derivations.meanings import CONVEXITY, in_coordinates, of_extrema
 from theorycheck.drafts.derivations.ranges import Ranges
 from theorycheck.drafts.derivations.sources import Source, Sources, defined_by, points_of
 from theorycheck.drafts.derivations.terms import (
@@ -43,15 +43,15 @@ _INDEX = re.compile(r"[a-z]|\\ell|\\tau")
 
 
 class Citation(NamedTuple):
-    """A fact with its place. One without a place says what a word of the text means.
+    """A fact with its place. One without a place says what a word or a notation means.
 
-    It may hold for other values of its variables only by custom, and may have a `proviso` in words.
+    Unless it `is_general`, it holds for other values of its variables only by custom. Its `proviso` is in words.
     """
 
     fact: Fact
     place: Place | None
     is_general: bool = True
-    has_proviso: bool = False
+    proviso: str = ""
 
 
 class Asker:
@@ -69,8 +69,7 @@ class Asker:
         if here.is_doubtful or here.signs[link] in UP_TO_CONSTANT:
             standing = min(standing, Standing.PASSING if here.is_doubtful else Standing.UNCLAIMED)
         cited = self._facts(here, relation)
-        if r"\nabla" in relation.key and not self.sources.ledger.properties_near(here).isdisjoint(("convex", "strong")):
-            cited.append(Citation(CONVEXITY, None))
+        cited += self._meanings(here, relation, [each.fact.relation for each in cited[: MAX_FACTS // 2]])
         terms = [relation, *(each.fact.relation for each in cited)]
         cited += list(self._ranges(here, _heads(*terms)))[:MAX_RANGES]
         atoms = [part for term in terms for part in parts(term) if part.op in ATOMS]
@@ -86,6 +85,14 @@ class Asker:
             standing,
         )
         return question, cited
+
+    def _meanings(self, here: Said, relation: Term, facts: Sequence[Term]) -> Iterator[Citation]:
+        if r"\nabla" in relation.key and not self.sources.ledger.properties_near(here).isdisjoint(("convex", "strong")):
+            yield Citation(CONVEXITY, None, proviso="the function whose gradient is taken is convex")
+        for fact in in_coordinates(relation):
+            yield Citation(fact, None, proviso="the sum runs over all the coordinates")
+        for fact in dict.fromkeys(fact for term in (relation, *facts) for fact in of_extrema(term)):
+            yield Citation(fact, None, proviso="the point lies in the set over which the extremum is taken")
 
     def _strays(self, here: Said, relation: Term) -> frozenset[str]:
         """The symbols that neither end of its chain holds, nor any other formula nearby."""
@@ -129,7 +136,9 @@ class Asker:
         )
         is_borrowed = source in (Source.CITED, Source.RECENT) and said.block is not here.block
         has_proviso = source is Source.NAMED or (is_borrowed and said.mention.role is Role.CLAIM)
-        return Citation(fact, place_of(said.mention.statement.signs[link]), general >= {*schematic}, has_proviso)
+        place = place_of(said.mention.statement.signs[link])
+        proviso = f"what line {place.line} requires in words holds here" if has_proviso else ""
+        return Citation(fact, place, general >= {*schematic}, proviso)
 
     def _general(self, said: Said, link: int, relation: Term, source: Source) -> set[str]:
         """The variables for all of whose values the text states it."""

@@ -29,7 +29,6 @@ from theorycheck.drafts.derivations.typesetting import latex
 _PARAMETERS = frozenset(
     (*"cnmkijtT", "eta", "lambda", "alpha", "gamma", "rho", "tau", "kappa", "delta", "epsilon", "varepsilon", "sigma")
 )
-_MATRIX_NORMS = ("#", "op", "HS")
 _LINEAR = frozenset(("neg", "div", "mean", "sum", "int"))
 _ROUNDS = 3
 

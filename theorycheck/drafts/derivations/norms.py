@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import combinations, product
 
 from theorycheck.drafts.derivations.kinds import IllSorted, Rank, rank
 from theorycheck.drafts.derivations.terms import (
@@ -24,6 +26,11 @@ from theorycheck.drafts.derivations.terms import (
 
 _Label = tuple[str, tuple[Term, ...]]
 _LENGTHS = ("", "2", "op")
+# For vectors and then for matrices, the pairs of subscripts of which the first gives the smaller norm.
+_ORDERED = (
+    [(r"\infty", "2"), (r"\infty", "1"), ("2", "1")],
+    [(each, "F") for each in _LENGTHS],
+)
 _DUALS = [("", "*"), ("1", r"\infty")]
 
 
@@ -41,10 +48,38 @@ def bounds(relation: Term) -> Iterator[tuple[Term, Scope]]:
 
 
 def _of_norm(norm: Term, others: Sequence[Term]) -> Iterator[Term]:
+    array = norm.args[0]
+    if weight := _weight(norm):
+        yield compare(norm, "==", function("sqrt", mul(Term("transpose", "", (array,)), weight, array)))
+    ordered = _ORDERED[rank(array) is Rank.MATRIX]
+    for other in (each for each in others if each.args[0] == array and (_word(norm), _word(each)) in ordered):
+        yield compare(norm, "<=", other)
+    if found := _telescoped(norm, [each for each in others if _label(each) == _label(norm)]):
+        yield compare(norm, "<=", add(*found))
     bound = _Bound(norm, others)
     value = bound.of(norm.args[0])
     if value != norm and any(each in others for each in parts(value)):
         yield compare(norm, "==" if bound.is_exact else "<=", value)
+
+
+def _weight(norm: Term) -> Term | None:
+    """The matrix in the subscript of a vector's norm."""
+    label = norm.args[1] if norm.name == "#" and rank(norm.args[0]) is Rank.VECTOR else None
+    base = label.args[0] if label and label.op == "pow" else label
+    is_matrix = (
+        base is not None and base.letter[:1].isupper() and base.letter not in "FLHKX" and "mathcal" not in base.key
+    )
+    return label if is_matrix else None
+
+
+def _telescoped(norm: Term, others: Sequence[Term]) -> Sequence[Term]:
+    """Two or three norms whose arrays, each with some sign, add up to this one's, once terms cancel."""
+    for chosen in (each for count in (2, 3) for each in combinations(list(dict.fromkeys(others))[:5], count)):
+        for arrays in product(*((each.args[0], _negated(each.args[0])) for each in chosen)):
+            terms = Counter(addends(add(_negated(norm.args[0]), *arrays)))
+            if all(terms[neg(term)] == count for term, count in terms.items()):
+                return chosen
+    return ()
 
 
 class _Bound:
@@ -122,13 +157,19 @@ def _of_product(arrays: Sequence[Term], norms: Sequence[Term]) -> Term | None:
     vectors = [each.args[0] if each.op == "transpose" else each for each in arrays]
     found = [[norm for norm in norms if norm.args[0] in (each, _negated(each))] for each in vectors]
     for first in found[0] if len(arrays) == 2 else ():
-        for second in (each for each in found[1] if tuple(sorted((_word(first), _word(each)))) in _DUALS):
+        for second in (each for each in found[1] if _are_dual(first, each)):
             return mul(first, second)
     if any(_word(each) == "*" for each in norms):
         return None
     flat = [part for each in arrays for part in factors(each) if part != DOT]
     sizes = _sizes(flat, norms) if len(flat) > 2 and all(rank(each) is not Rank.NUMBER for each in flat) else None
     return mul(*sizes) if sizes else None
+
+
+def _are_dual(first: Term, second: Term) -> bool:
+    weights = [_weight(first), _weight(second)]
+    is_inverse = any(a and b and a.op == "pow" and a.args[0] == b for a, b in (weights, weights[::-1]))
+    return is_inverse or tuple(sorted((_word(first), _word(second)))) in _DUALS
 
 
 def _label(norm: Term) -> _Label:

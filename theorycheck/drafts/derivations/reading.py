@@ -144,6 +144,8 @@ class TermReader:
             return function("factorial", term)
         if text == "+":
             return function("max", term, ZERO)
+        if sign == "_" and term.op == "norm" and _is_weight(weight := self.expression(script)):
+            return Term("norm", "#", (*term.args, weight))
         if sign == "_" and term.op in ("norm", "inner"):
             label, symbols = reading_symbols.template(self, script)
             return Term(term.op, label, (*term.args, *symbols))
@@ -229,6 +231,11 @@ class TermReader:
             return self.blob(cursor.since(start))
         pair = self.expression(above), self.expression(below)
         return div(*pair) if command.text == r"\frac" else function("binomial", *pair)
+
+
+def _is_weight(label: Term) -> bool:
+    """Whether the subscript of a norm is the inverse of a matrix."""
+    return label.op == "pow" and label.args[1].value == -1 and label.args[0].letter[:1].isupper()
 
 
 def _product(found: Sequence[Term]) -> Term:

@@ -47,12 +47,12 @@ def read(reader: TermReader, cursor: Cursor) -> Term | None:
     if not starts(cursor):
         return None
     start = cursor.position
-    word, below, above = _head(cursor)
+    word, below, above = head(cursor)
     rest = cursor.tokens[cursor.position :]
     cursor.position = len(cursor.tokens)
     if word == "int":
         return _integral(reader, below, above, rest) or reader.blob(cursor.since(start))
-    bounds = _bounds(reader, word, below, above)
+    bounds = bounds_of(reader, word, below, above)
     if not bounds or not rest:
         return reader.blob(cursor.since(start))
     body = _extremum_body(reader, rest) if word != "sum" else reader.expression(rest)
@@ -63,7 +63,8 @@ def read(reader: TermReader, cursor: Cursor) -> Term | None:
     return body
 
 
-def _head(cursor: Cursor) -> tuple[str, Tokens, Tokens]:
+def head(cursor: Cursor) -> tuple[str, Tokens, Tokens]:
+    """Pass a binder, and give its word and what stands below and above it."""
     word = word_of(cursor.take())
     if (
         word in ("arg", "lim")
@@ -93,7 +94,7 @@ def _bind(word: str, body: Term, bound: Term, domain: Term) -> Term | None:
     return Term(_OPS.get(word, "bind"), "" if word in _OPS else "\\" + word, (body, bound, domain))
 
 
-def _bounds(reader: TermReader, word: str, below: Tokens, above: Tokens) -> list[_Bound]:
+def bounds_of(reader: TermReader, word: str, below: Tokens, above: Tokens) -> list[_Bound]:
     """The variables that the scripts of a binder bring in, with their domains."""
     below = paired(below)
     while len(below) == 1 and below[0].text in ("{", r"\{", "("):
@@ -185,11 +186,11 @@ def reach(reader: TermReader, rows: list[Tokens]) -> int:
     position = next((i for i in range(len(first)) if len(rows) > 1 and starts(Cursor(first, i))), None)
     if position is None:
         return 1
-    word, below, above = _head(Cursor(first, position))
+    word, below, above = head(Cursor(first, position))
     if word == "int":
         return next((count for count, row in enumerate(rows, 1) if _has_differential(row)), 1)
     was_doubtful = reader.is_doubtful
-    bound = {each.name for each, _ in _bounds(reader, word, below, above)}
+    bound = {each.name for each, _ in bounds_of(reader, word, below, above)}
     count = 1
     while count < len(rows) and not bound.isdisjoint(reader.expression(rows[count]).free):
         count += 1

@@ -6,8 +6,8 @@ import re
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from theorycheck.drafts.derivations import reading_symbols
-from theorycheck.drafts.derivations.terms import TWO, Term, compare, power, sub
+from theorycheck.drafts.derivations import reading_binders, reading_symbols
+from theorycheck.drafts.derivations.terms import TWO, Term, compare, div, mul, power, sub
 from theorycheck.drafts.derivations.tokens import paired, script_of, spanning, terms_of, unbraced
 from theorycheck.notation.relations_and_brackets import COMPARISONS, RELATIONS, TEXTS
 from theorycheck.notation.tokens import Cursor, Token, Tokens, commands, has, spell, split, walk
@@ -20,6 +20,7 @@ _FONT = re.compile(r"\\(?:math(?!cal)\w+|operatorname|text\w*|mbox)|[{} ]")
 _ORDERS = frozenset(("<", ">", r"\le", r"\ge"))
 _DENIED = {r"\ne": "=", r"\notin": r"\in"}
 _QUANTIFIERS = commands("forall exists bigcup bigcap") | {":"}
+_EVENT = re.compile(r"(\\bar ?|\\neg ?)?\{?([ABE]|\\mathcal\{[ABEG]\})\}?(_\d)?")
 _COMPLEMENT = re.compile(r"\^\{?(\\complement|(\\math\w+\{|\\text\{)?[cC]\}?)\}?$")
 
 
@@ -64,12 +65,23 @@ def read(reader: TermReader, cursor: Cursor) -> Term | None:
     above = [cursor.take(), Token("{", inner=tuple(script_of(cursor)), close="}")] if cursor.peek().text == "^" else []
     exponent = reader.expression(above[1].inner) if above and spell(above[1].inner).isdigit() else None
     body, given = _conditioned(_operand(reader, cursor, kind))
-    label, symbols = reading_symbols.template(reader, [*below, *above * (exponent is None), *given])
+    event = Term("ind", "", (condition(reader, given[1:]),)) if kind != "variance" and _is_an_event(given[1:]) else None
+    label, symbols = reading_symbols.template(reader, [*below, *above * (exponent is None), *([] if event else given)])
     inner = Term("ind", "", (condition(reader, body),)) if kind == "prob" else reader.expression(body)
     term = Term("mean", label, (inner, *symbols))
+    if event:
+        joint = Term("ind", "", (Term("and", "", (*inner.args, *event.args)),)) if kind == "prob" else mul(inner, event)
+        term = div(term.with_args((joint, *symbols)), term.with_args((event, *symbols)))
     if kind == "variance":
         term = Term("mean", label, (power(sub(inner, term), TWO), *symbols))
     return power(term, exponent) if exponent else term
+
+
+def _is_an_event(given: Tokens) -> bool:
+    """Whether a mean is conditioned on one event, and so is a quotient of two plain means."""
+    text = spell(given)
+    is_named = bool(_EVENT.fullmatch(_COMPLEMENT.sub("", text)))
+    return (is_named or has(given, _ORDERS)) and not has(given, (",", "=", ";")) and "F" not in text
 
 
 def _indicator(reader: TermReader, below: Tokens, cursor: Cursor) -> Term:
@@ -117,6 +129,8 @@ def condition(reader: TermReader, tokens: Tokens) -> Term:
 def _condition(reader: TermReader, tokens: Tokens) -> Term:
     if len(tokens) == 1 and tokens[0].text in (*_BRACKETS, "{"):
         return condition(reader, tokens[0].inner)
+    if quantified := _quantified(reader, tokens):
+        return quantified
     tokens = [token.said(word) if (word := spell(token.inner)) in ("and", "or") else token for token in tokens]
     if has(tokens, _QUANTIFIERS | TEXTS | {r"\dots"}) or not tokens:
         return Term("event", *reading_symbols.template(reader, tokens))
@@ -125,6 +139,28 @@ def _condition(reader: TermReader, tokens: Tokens) -> Term:
         if len(members) > 1 and all(member and (has(member, RELATIONS) or _is_event(member)) for member in members):
             return Term(op, "", [condition(reader, member) for member in members])
     return _relation(reader, tokens) if has(tokens, RELATIONS) else _named_event(reader, tokens)
+
+
+def _quantified(reader: TermReader, tokens: Tokens) -> Term | None:
+    """A union or an intersection over an index, or a condition after `\\exists i \\in S:` or `\\forall i \\in S,`."""
+    word = tokens[0].text if tokens else ""
+    if word in (r"\bigcup", r"\bigcap") or (word in (r"\cup", r"\cap") and has(tokens[1:2], "_")):
+        cursor = Cursor(tokens)
+        _, below, above = reading_binders.head(cursor)
+        rest = tokens[cursor.position :]
+    elif word in (r"\exists", r"\forall"):
+        cuts = [i for i, token in enumerate(tokens) if token.text in (":", ",", r"\mid") or token.text in TEXTS]
+        below, above, rest = (tokens[1 : cuts[0]], (), tokens[cuts[0] + 1 :]) if cuts else ((), (), ())
+    else:
+        return None
+    bounds = reading_binders.bounds_of(reader, "sum", below, above) if has(below, RELATIONS) and rest else []
+    if (
+        len(bounds) != 1
+        or not bounds[0][0].is_variable
+        or bounds[0][0].name not in (body := condition(reader, rest)).free
+    ):
+        return None
+    return Term("any" if word in (r"\bigcup", r"\cup", r"\exists") else "all", "", (body, *bounds[0]))
 
 
 def _is_event(tokens: Tokens) -> bool:

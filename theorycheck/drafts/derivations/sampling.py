@@ -33,6 +33,7 @@ _FOLDS: dict[str, tuple[float, Callable[..., Values]]] = {
     "sup": (-inf, np.max),
     "inf": (inf, np.min),
     "all": (1, np.min),
+    "any": (0, np.max),
 }
 _FUNCTIONS: dict[str, Callable[..., Values]] = {
     **{name: getattr(np, name) for name in ("exp", "log", "sqrt", "abs", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
@@ -161,7 +162,7 @@ class Models:
         blocks = _PARTITIONS[crc32("".join(arg.key for arg in term.args[1:]).encode()) % 3].reshape(-1, 1, 1, 1)
         first, second = (weights * (blocks == block) for block in (0, 1))
         means = [(body * each).sum(axis=-4, keepdims=True) / each.sum(axis=-4) for each in (first, second)]
-        return np.where(blocks == 0, means[0], means[1])
+        return np.asarray(np.where(blocks == 0, *means))
 
     def _binder(self, term: Term, bound: _Bindings) -> Values:
         body, index, domain = term.args

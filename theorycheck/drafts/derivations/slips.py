@@ -11,7 +11,7 @@ from theorycheck.drafts.derivations.goals import Basis, Question, Standing
 from theorycheck.drafts.derivations.mends import SMALL, Mend, mends
 from theorycheck.drafts.derivations.proving import Derivation, Prover
 from theorycheck.drafts.derivations.searching import State, states
-from theorycheck.drafts.derivations.terms import ARITHMETIC, Term, addends, atoms, bare, compare, has_order, parts
+from theorycheck.drafts.derivations.terms import ARITHMETIC, OO, Term, addends, atoms, bare, compare, has_order, parts
 from theorycheck.drafts.derivations.typesetting import latex
 
 _MAX_STATES, _MAX_MISMATCH, _MAX_PROOFS = 3, 2, 3
@@ -38,7 +38,7 @@ class Slip:
 
 def find_slip(question: Question, failing: Sequence[State], prover: Prover) -> Slip | None:
     """The weightiest case against a step that fails in each of these states."""
-    if not failing or question.standing is Standing.UNCLAIMED or _hides_terms(question.relation):
+    if not failing or question.standing is Standing.UNCLAIMED or _is_beyond_models(question.relation):
         return None
     nearest = sorted(failing, key=lambda state: (state.mismatch, len(state.goal.pins)))[:_MAX_STATES]
     chosen = [
@@ -51,10 +51,16 @@ def find_slip(question: Question, failing: Sequence[State], prover: Prover) -> S
     return None
 
 
-def _hides_terms(relation: Term) -> bool:
-    """Whether it has an order that is not a term of both sides."""
+def _is_beyond_models(relation: Term) -> bool:
+    """Whether it has an order that is not a term of both sides, or works out an extremum, a limit or a series."""
     left, right = (set(addends(side)) for side in relation.args)
-    return any(map(has_order, left ^ right))
+    counts = [sum(map(_is_endless, parts(side))) for side in relation.args]
+    return any(map(has_order, left ^ right)) or counts[0] != counts[1]
+
+
+def _is_endless(term: Term) -> bool:
+    is_extremum = term.op in ("sup", "inf", "bind") and term.args[2].op != "range"
+    return is_extremum or (term.op == "sum" and OO in term.args[2].args)
 
 
 def _mended(question: Question, state: State, prover: Prover) -> Slip | None:

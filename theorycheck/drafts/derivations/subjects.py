@@ -11,9 +11,9 @@ def mismatch(relation: Term) -> int:
     if "range:" not in relation.key:
         return len(left ^ right)
     summed = {each for each in left | right if "<" not in each}
-    left, right = ({_family(each) if _family(each) in summed else each for each in side} for side in (left, right))
+    mine, theirs = ({_family(each) if _family(each) in summed else each for each in side} for side in (left, right))
     ends = (end for part in parts(relation) if part.op == "range" for end in part.args)
-    return len((left ^ right).difference(*map(subjects, ends)))
+    return len((mine ^ theirs).difference(*map(subjects, ends)))
 
 
 @lru_cache(maxsize=1 << 14)

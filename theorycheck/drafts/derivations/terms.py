@@ -9,7 +9,7 @@ r"""A formula of a draft as a tree in which any notation has a place.
 | `mean` | What it is taken over or conditioned on | The body, then the symbols in the name |
 | `ind`, `cmp`, `and`, `or`, `not` | The sign of a `cmp` | Conditions, or the two sides |
 | `sym`, `app`, `blob`, `event` | Its LaTeX, with `#` for each argument | What it depends on |
-| `sum`, `prod`, `sup`, `inf`, `int`, `all`, `bind` | The LaTeX of a `bind` | The body, the variable and the domain |
+| `sum`, `prod`, `sup`, `inf`, `int`, `all`, `any`, `bind` | The LaTeX of a `bind` | Body, variable and domain |
 | `whole` | | What is an integer |
 | `as` | `vector`, `matrix`, `random` or two of these | An atom that is such |
 | `range`, `interval`, `set` | An interval's brackets; a set's LaTeX, with `@` for the variable | Ends, or symbols |
@@ -26,7 +26,7 @@ from fractions import Fraction
 from typing import Any
 
 ATOMS = frozenset(("sym", "app", "blob", "bind"))
-BINDERS = frozenset(("sum", "prod", "sup", "inf", "int", "all", "bind"))
+BINDERS = frozenset(("sum", "prod", "sup", "inf", "int", "all", "any", "bind"))
 ARITHMETIC = frozenset(("num", "const", "add", "neg", "mul", "div", "pow", "fn", "transpose"))
 _LETTER = re.compile(r"\\(?:math\w+|hat|bar|tilde|check|underline|nabla|dot|breve)|\\([A-Za-z]+)|([A-Za-z]+)")
 _ORDER = re.compile(r"[Oo]|Omega|Theta|omega|poly(log)?")

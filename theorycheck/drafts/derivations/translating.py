@@ -40,7 +40,7 @@ from theorycheck.syntax.expr import Expr, literal, node, number, var
 from theorycheck.syntax.sorts import SortError, Sorts
 from theorycheck.syntax.traversal import applications
 
-_BINDERS = {"sum": "Sum", "prod": "Product", "sup": "Max", "inf": "Min", "int": "Integral", "all": "All"}
+_BINDERS = {"sum": "Sum", "prod": "Product", "sup": "Max", "inf": "Min", "int": "Integral", "all": "All", "any": "Any"}
 _SAME = frozenset(("add", "neg", "div", "pow", "and", "or", "not"))
 
 

@@ -97,6 +97,6 @@ def _binder(term: Term) -> str:
     else:
         strict = ["<" if bracket in "()" else r"\le" for bracket in domain.name or "[]"]
         extent = f"{ends[0]} {strict[0]} {name} {strict[1]} {ends[1]}"
-    if term.op == "all":
-        return rf"{latex(body)} \text{{ for all }} {extent}"
+    if term.op in ("all", "any"):
+        return rf"{latex(body)} \text{{ for {'all' if term.op == 'all' else 'some'} }} {extent}"
     return f"{_BINDING.get(term.op, term.name)}_{{{extent}}} {_bracketed(body, _LOOSE)}"
