@@ -76,7 +76,11 @@ def plant(edit: Edit) -> bool:
 def rounds(draft: Draft, counts: Counter[str]) -> Iterator[list[Planted]]:
     """A slip for each proved step that can have one, in groups that stand in different blocks."""
     asker, by_block = Asker(draft.sources), defaultdict(list)
-    for step in (finding.step for finding in audit(draft, SETTINGS).findings if finding.kind == "proved"):
+    for step in (
+        finding.step
+        for finding in audit(draft, SETTINGS).findings
+        if finding.kind == "proved" and not finding.step.is_given
+    ):
         counts["steps"] += 1
         if edit := next((each for each in slips(step, draft, asker) if each and "\n" not in each.old), None):
             by_block[step.block].append(Planted(step, edit))

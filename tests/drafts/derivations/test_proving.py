@@ -147,6 +147,14 @@ def test_custom_does_not_narrow_a_stated_range(argued, hypotheses):
     assert argued(hypotheses, r"We have \[ \lambda \|x\|_1 \le 2 \lambda \|x\|_1 \]")[-1].kind != "proved"
 
 
+def test_range_is_lent_by_the_model_but_not_to_an_index_nor_by_later_text(argued, judged):
+    step = r"We have \[ \|x_s\|_1 \gamma^2 \le \|x_s\|_1 \gamma . \]"
+    model = r"\section{Model} The discount is $\gamma \in (0, 1)$. \section{Analysis}"
+    assert argued("", step, model)[-1].kind == "proved"
+    assert judged(rf"\begin{{proof}}{step}\end{{proof}} {model}").findings[0].kind != "proved"
+    assert argued("", step.replace(r"\gamma", "s"), model.replace(r"\gamma", "s"))[-1].kind != "proved"
+
+
 def test_open_step_names_the_fact_that_it_lacks(argued):
     step = r"h(u) + \sum_{t=1}^T f(x_t)^2 \|g_t\| \le h(u) + \sum_{t=1}^T f(x_t)^2 G"
     assert argued("", rf"We have \[ {step} \]")[-1].derived.missing == r"$\|g_t\| \le G$ for each $t$"

@@ -71,7 +71,7 @@ class Asker:
         cited = self._facts(here, relation)
         cited += self._meanings(here, relation, [each.fact.relation for each in cited[: MAX_FACTS // 2]])
         terms = [relation, *(each.fact.relation for each in cited)]
-        cited += list(self._ranges(here, _heads(*terms)))[:MAX_RANGES]
+        cited += list(self._ranges(here, terms))[:MAX_RANGES]
         atoms = [part for term in terms for part in parts(term) if part.op in ATOMS]
         reals = [self.ranges.term(var(premise.subject)) for premise in here.firm if premise.kind is Kind.REAL]
         question = Question(
@@ -224,8 +224,9 @@ class Asker:
             ):
                 yield compare(first.args[0], "<", defined.args[0])
 
-    def _ranges(self, here: Said, heads: frozenset[str]) -> Iterator[Citation]:
-        ends = set()
+    def _ranges(self, here: Said, terms: Sequence[Term]) -> Iterator[Citation]:
+        """Those stated here, and then those lent from elsewhere. A letter that counts here may have meant anything there."""
+        heads, counting, ends = _heads(*terms), set[str]().union(*map(indices, terms)), set()
         for premise in reversed(here.firm):
             is_its_own = mark(premise) in map(mark, here.reading.premises)
             condition = self.ranges.condition(premise) if premise.kind in RANGING and not is_its_own else None
@@ -233,10 +234,11 @@ class Asker:
                 ends.add((premise.subject, premise.end))
                 yield _from_premise(premise, condition, Basis.RANGE if _is_range(condition) else Basis.FACT)
         ranged = {subject for subject, end in ends if end}
-        lendable = [premise for head in sorted(heads) for premise in self.ranges.lendable.get(head, ())]
+        lendable = [premise for head in sorted(heads) for premise in self.ranges.lent(head, here)]
         for premise in (*_agreed(here.lapsed), *lendable):
             condition = self.ranges.condition(premise) if premise.subject not in ranged else None
-            if condition and _is_range(condition) and not heads.isdisjoint(_heads(condition)):
+            is_wanted = condition and _is_range(condition) and not heads.isdisjoint(_heads(condition))
+            if condition and is_wanted and counting.isdisjoint(condition.free):
                 yield _from_premise(premise, condition, Basis.LENT)
 
     def _hints(self, here: Said, atoms: list[Term], cited: Iterable[Citation]) -> Hints:
@@ -288,7 +290,8 @@ def _counters(relation: Term) -> set[str]:
     left, right = relation.args
     arguments = (arg for part in parts(relation) if part.op == "app" for arg in part.args[1:])
     names = indices(relation) | {name for arg in arguments for name in arg.free & {*"tijks"}}
-    names = {name for name in names if _INDEX.fullmatch(name) and name not in "nmdpxyzwfg"}
+    ends = {name for part in parts(relation) if part.op == "range" for name in part.free} & {*"nmdp"}
+    names = {name for name in names - ends if _INDEX.fullmatch(name) and name not in "xyzwfg"}
     return names & left.free & right.free if relation.name == "==" and left.free and right.free else names
 
 
@@ -310,6 +313,8 @@ def _is_usable(relation: Term) -> bool:
 
 def _is_range(condition: Term) -> bool:
     """Whether it bounds a symbol by a number, or compares formulas in plain variables."""
+    if condition.name == "==":
+        return False
     found = [each for side in condition.args for each in quantities(side)]
     is_plain = condition.op == "whole" or all(each.op == "sym" and not each.free - {each.name} for each in found)
     return is_plain or (len(found) == 1 and found[0].op == "sym" and found[0] in condition.args)

@@ -14,6 +14,7 @@ from theorycheck.drafts.derivations.terms import (
     E,
     Scope,
     Term,
+    addends,
     bare,
     compare,
     factors,
@@ -86,14 +87,26 @@ def _of_symbol(symbol: Term, counting: Container[str], has_lower_end: bool) -> I
 
 
 def _of_operation(term: Term) -> Iterator[Term]:
-    """A sum has terms, and `1 - p` is positive where it is a factor, a divisor, a base or under a logarithm."""
-    if term.op == "range" and term.free and term.args[1] != OO and term.args[0].free:
+    """A sum has whole ends and some terms, and `1 - p` is positive where it is a factor, a divisor, a base or under a logarithm."""
+    if term.op == "range":
+        yield from (Term("whole", "", (each,)) for end in term.args for each in _summed_atoms(end))
+    if (
+        term.op == "range"
+        and term.free
+        and term.args[1] != OO
+        and (term.args[0].free or is_atom(term.args[1]) and term.args[1].args)
+    ):
         yield compare(term.args[0], "<=", term.args[1])
     inside = term.args[1:] if term.op == "div" else term.args[:1] if term.op == "pow" else term.args
     for each in inside if term.op in ("mul", "div", "pow") or term.name in ("log", "sqrt") else ():
         is_complement = each.op == "add" and len(each.args) == 2 and each.args[0] == ONE and each.args[1].op == "neg"
         if is_complement and is_parameter(parameter := each.args[1].args[0]) and rank(parameter) is Rank.NUMBER:
             yield compare(parameter, "<", ONE)
+
+
+def _summed_atoms(end: Term) -> Iterator[Term]:
+    terms = (each.args[0] if each.op == "neg" else each for each in addends(end))
+    return (each for each in terms if is_atom(each))
 
 
 def with_values(goal: Goal) -> Goal:

@@ -90,7 +90,9 @@ def _loosens(change: Change, restored: int, state: State, trial: Trial) -> bool:
     is_formula = all(part.op in _FORMULA for part in parts(state.goal.relation))
     is_literal = change.old.op == "num" or change.kind == "exponent"
     is_closed = is_formula and is_literal and not state.mismatch and trial.failing > _OFTEN
-    return not state.goal.pins and (is_closed or restored >= _SMALLEST_RESTORED)
+    return not any("slack:" in pin.value.key for pin in state.goal.pins) and (
+        is_closed or restored >= _SMALLEST_RESTORED
+    )
 
 
 def _is_plausible(change: Change, state: State, question: Question) -> bool:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
 from theorycheck.drafts.derivations.customs import is_parameter
-from theorycheck.drafts.derivations.ledger import Ledger
+from theorycheck.drafts.derivations.ledger import Ledger, Said
 from theorycheck.drafts.derivations.terms import Term, compare
 from theorycheck.drafts.premise_scope import Kind, Origin, Premise
 from theorycheck.errors import InputError
@@ -15,6 +16,12 @@ from theorycheck.notation.typeset import to_latex
 from theorycheck.notation.written import tidied
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr, var
+
+
+class _End(NamedTuple):
+    premise: Premise
+    sentence: int
+    width: tuple[Fraction, bool]
 
 
 class Ranges:
@@ -55,28 +62,26 @@ class Ranges:
         left, right = map(self.term, relation.sides)
         return left and right and compare(left, relation.symbols[0], right)
 
-    @cached_property
-    def lendable(self) -> dict[str, list[Premise]]:
-        """For each parameter, the widest lower and upper end that running text or an assumption gives it anywhere."""
-        stated: defaultdict[tuple[str, str], dict[Premise, None]] = defaultdict(dict)
-        for said in self.ledger.said:
-            is_general = said.block.origin is not Origin.PROOF and not said.mention.is_supposed
-            for premise in said.reading.premises if is_general and said.mention.is_asserted else ():
-                if premise.kind is Kind.BOUND and premise.end:
-                    stated[premise.subject, premise.end][premise] = None
-        found = defaultdict(list)
-        for (_, end), premises in stated.items():
-            if widths := sorted(self._widths(list(premises), end), key=lambda each: each[0]):
-                found[widths[-1][1]].append(widths[-1][2])
+    def lent(self, head: str, here: Said) -> list[Premise]:
+        """The widest lower and upper end that running text or an assumption has so far given a parameter."""
+        found = []
+        for end in ("lower", "upper"):
+            stated = [each for each in self._general[head, end] if each.sentence < here.sentence]
+            widest = max(stated, key=lambda each: each.width, default=None)
+            found += [widest.premise] if widest and widest.width[0] <= 1 else []
         return found
 
-    def _widths(self, premises: list[Premise], end: str) -> Iterator[tuple[tuple[float, bool], str, Premise]]:
-        for premise in premises:
-            if condition := self.condition(premise):
-                subject, limit = condition.args if end == "upper" else condition.args[::-1]
-                if is_parameter(subject) and limit.value is not None and (end == "lower" or limit.value <= 1):
-                    yield (
-                        (float(limit.value if end == "upper" else -limit.value), condition.name == "<="),
-                        subject.head,
-                        premise,
-                    )
+    @cached_property
+    def _general(self) -> defaultdict[tuple[str, str], list[_End]]:
+        found = defaultdict(list)
+        for said in self.ledger.said:
+            is_general = (said.block.origin is Origin.TEXT or said.block.assumes_all) and not said.mention.is_supposed
+            for premise in said.reading.premises if is_general and said.mention.is_asserted else ():
+                if premise.kind is Kind.BOUND and premise.end and (condition := self.condition(premise)):
+                    subject, limit = condition.args if premise.end == "upper" else condition.args[::-1]
+                    if is_parameter(subject) and limit.value is not None:
+                        width = limit.value if premise.end == "upper" else -limit.value
+                        found[subject.head, premise.end].append(
+                            _End(premise, said.sentence, (width, condition.name == "<="))
+                        )
+        return found

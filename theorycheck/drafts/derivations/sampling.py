@@ -187,7 +187,7 @@ class Models:
         ends = [self._value(end, bound) for end in domain.args]
         if domain.op == "range":
             has_terms = any(part.op in ATOMS and part.args and index.name in part.free for part in parts(body))
-            is_series = domain.args[1] == OO and not has_terms and len(shape) < 6
+            is_series = domain.args[1] == OO and not has_terms and (len(shape) < 6 or not bound.keys() & term.free)
             high = ends[1] if domain.args[1] != OO else ends[0] + _SERIES_TERMS if is_series else self._constant(7)
             counts = np.round(high - ends[0]) + 1
             longest = _SERIES_TERMS if is_series else int(np.nanmax([1, *counts[counts <= _MAX_TERMS].ravel()]))

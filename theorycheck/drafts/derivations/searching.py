@@ -47,34 +47,44 @@ def states(question: Question) -> Iterator[State]:
     for _ in range(MAX_STATES):
         if not queue:
             return
-        _, _, cost, goal, current = heappop(queue)
+        _, _, spent, goal, current = heappop(queue)
         with suppress(IllSorted):
             yield State(_completed(goal, question), mismatch(current))
-        for position, longer, after in _extensions(goal, current, question) if len(goal.pins) < MAX_FACTS_USED else ():
-            if after not in seen and after.size <= MAX_SIZE:
-                seen.add(after)
-                spent = cost + _cost(current, after, longer) + position / 40
-                is_own = len(longer.pins) == 1 and subjects(longer.terms[1]) <= subjects(current)
-                heappush(queue, (spent + mismatch(after) * (not is_own), next(order), spent, longer, after))
+        for each in _extensions(goal, current, question) if len(goal.pins) < MAX_FACTS_USED else ():
+            if each.after not in seen and each.after.size <= MAX_SIZE:
+                seen.add(each.after)
+                # A fact that speaks only of what the step does is worth a trial, however little it seems to bring.
+                is_own = not goal.pins and subjects(each.fact) <= subjects(current)
+                cost = spent + each.cost(current)
+                heappush(queue, (cost + mismatch(each.after) * (not is_own), next(order), cost, each.goal, each.after))
 
 
-def _cost(before: Term, after: Term, goal: Goal) -> float:
-    """A fact costs more if it brings the sides no nearer or brings in new things, or is solved for a mere parameter."""
-    news = len(subjects(after) - subjects(before))
-    part, fact = goal.pins[-1].part, opened(next(g for g in goal.given[::-1] if g.basis is Basis.FACT).condition)[1]
-    is_contrived = part.is_variable and part not in fact.args and not subjects(fact) <= subjects(before)
-    return 1.5 * is_contrived + (0.5 if mismatch(after) < mismatch(before) else 1 + min(news, 3) / 2)
+class _Extension(NamedTuple):
+    """The goal with one more fact, the position of that among all, and the relation `after` it is put in."""
+
+    goal: Goal
+    fact: Term
+    position: int
+    after: Term
+
+    def cost(self, before: Term) -> float:
+        """More if it brings the sides no nearer, brings in new things, or is solved for a mere parameter."""
+        news, part = len(subjects(self.after) - subjects(before)), self.goal.pins[-1].part
+        is_contrived = part.is_variable and part not in self.fact.args and not subjects(self.fact) <= subjects(before)
+        own = 0.5 if mismatch(self.after) < mismatch(before) else 1 + min(news, 3) / 2
+        return own + 1.5 * is_contrived + self.position / 40
 
 
-def _extensions(goal: Goal, current: Term, question: Question) -> Iterator[tuple[int, Goal, Term]]:
-    """The goal with one more instance of a fact, the position of that fact, and the relation with it put in."""
+def _extensions(goal: Goal, current: Term, question: Question) -> Iterator[_Extension]:
     targets = Targets([goal.relation, current])
     used = {opened(each.condition)[1] for each in goal.given}
     for position, relation, instances in _candidates(targets, current, question):
         for pin in islice(pins(pinned(relation, goal.pins), current), _PINS_A_FACT) if relation not in used else ():
             needed = [each for each in instances if targets.holds(pin.part, each)] or instances[:1]
             if longer := _with_instances(goal, needed, position, question):
-                yield position or 0, replace(longer, pins=(*goal.pins, pin)), swapped(current, *pin)
+                yield _Extension(
+                    replace(longer, pins=(*goal.pins, pin)), relation, position or 0, swapped(current, *pin)
+                )
 
 
 def _candidates(

@@ -52,7 +52,7 @@ def find_slip(question: Question, failing: Sequence[State], prover: Prover) -> S
 
 
 def _is_beyond_models(relation: Term) -> bool:
-    """Whether it has an order that is not a term of both sides, or works out an extremum, a limit or a series."""
+    """Whether it has an order that is not a term of both sides, or works out an extremum or a series of unknowns."""
     left, right = (set(addends(side)) for side in relation.args)
     counts = [sum(map(_is_endless, parts(side))) for side in relation.args]
     return any(map(has_order, left ^ right)) or counts[0] != counts[1]
@@ -60,7 +60,8 @@ def _is_beyond_models(relation: Term) -> bool:
 
 def _is_endless(term: Term) -> bool:
     is_extremum = term.op in ("sup", "inf", "bind") and term.args[2].op != "range"
-    return is_extremum or (term.op == "sum" and OO in term.args[2].args)
+    is_series = term.op == "sum" and OO in term.args[2].args
+    return is_extremum or (is_series and any(part.op not in ARITHMETIC and part.args for part in parts(term.args[0])))
 
 
 def _mended(question: Question, state: State, prover: Prover) -> Slip | None:

@@ -104,8 +104,7 @@ class Translator:
             done.add(condition)
             scope, inner = opened(condition)
             if inner.op == "whole":
-                if inner.args[0].is_variable or not reasons:
-                    yield self.names.of(inner.args[0], scope, self._whole)[0], reasons
+                yield self.names.of(inner.args[0], scope, self._whole)[0], reasons
             elif self.opens or (not scope and rank(inner.args[0]) is Rank.NUMBER):
                 yield self._expr(condition, ()), reasons
 

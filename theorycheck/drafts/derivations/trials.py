@@ -50,7 +50,7 @@ class Trial:
     @property
     def holds(self) -> bool:
         """Whether the goal may be true."""
-        return self.is_informative and self._share_beyond(self.tolerance) < 0.04
+        return self.is_informative and self._share_beyond(10 * self.tolerance) == 0
 
     @property
     def may_hold(self) -> bool:
@@ -150,7 +150,7 @@ def _ranges(goal: Goal) -> tuple[dict[str, Range], list[Term]]:
     others = []
     terms = [goal.relation, *(pin.value for pin in goal.pins)]
     for end in (each for term in terms for each in _ends_of_sums(term)):
-        ranges[end.head] = Range(ends_a_sum=True)
+        ranges[end.head] = Range(is_whole=True, ends_a_sum=True)
     for given in (given for given in goal.given if given.is_range):
         condition = opened(given.condition)[1]
         atom = next(filter(is_atom, condition.args), None)
