@@ -149,7 +149,7 @@ def test_custom_does_not_narrow_a_stated_range(argued, hypotheses):
 
 def test_range_is_lent_by_the_model_but_not_to_an_index_nor_by_later_text(argued, judged):
     step = r"We have \[ \|x_s\|_1 \gamma^2 \le \|x_s\|_1 \gamma . \]"
-    model = r"\section{Model} The discount is $\gamma \in (0, 1)$. \section{Analysis}"
+    model = r"\section{Model} Let $\gamma \in (0, 1)$ be the discount. \section{Analysis}"
     assert argued("", step, model)[-1].kind == "proved"
     assert judged(rf"\begin{{proof}}{step}\end{{proof}} {model}").findings[0].kind != "proved"
     assert argued("", step.replace(r"\gamma", "s"), model.replace(r"\gamma", "s"))[-1].kind != "proved"

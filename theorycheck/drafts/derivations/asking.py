@@ -225,7 +225,7 @@ class Asker:
                 yield compare(first.args[0], "<", defined.args[0])
 
     def _ranges(self, here: Said, terms: Sequence[Term]) -> Iterator[Citation]:
-        """Those stated here, and then those lent from elsewhere. A letter that counts here may have meant anything there."""
+        """Those stated here, and then those lent. A letter that counts here may have meant anything elsewhere."""
         heads, counting, ends = _heads(*terms), set[str]().union(*map(indices, terms)), set()
         for premise in reversed(here.firm):
             is_its_own = mark(premise) in map(mark, here.reading.premises)

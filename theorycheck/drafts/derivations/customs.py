@@ -87,16 +87,11 @@ def _of_symbol(symbol: Term, counting: Container[str], has_lower_end: bool) -> I
 
 
 def _of_operation(term: Term) -> Iterator[Term]:
-    """A sum has whole ends and some terms, and `1 - p` is positive where it is a factor, a divisor, a base or under a logarithm."""
+    """A sum has whole ends in order, and `1 - p` is positive as a factor, a divisor, a base or under a logarithm."""
     if term.op == "range":
+        low, high = term.args
         yield from (Term("whole", "", (each,)) for end in term.args for each in _summed_atoms(end))
-    if (
-        term.op == "range"
-        and term.free
-        and term.args[1] != OO
-        and (term.args[0].free or is_atom(term.args[1]) and term.args[1].args)
-    ):
-        yield compare(term.args[0], "<=", term.args[1])
+        yield from [compare(low, "<=", high)] * (high != OO and bool(low.free or (is_atom(high) and high.args)))
     inside = term.args[1:] if term.op == "div" else term.args[:1] if term.op == "pow" else term.args
     for each in inside if term.op in ("mul", "div", "pow") or term.name in ("log", "sqrt") else ():
         is_complement = each.op == "add" and len(each.args) == 2 and each.args[0] == ONE and each.args[1].op == "neg"

@@ -117,7 +117,8 @@ def _replacements(part: Term, parent: Term, choices: _Choices) -> Iterator[tuple
         return
     is_exponent = parent.op == "pow" and part is parent.args[1]
     if part.op == "num" and part.value is not None:
-        yield from (("exponent" if is_exponent else "constant", number(n)) for n in _near(part.value, choices.numbers))
+        near = _near(part.value, choices.numbers)
+        yield from (("exponent" if is_exponent else "constant", number(n)) for n in near if n != 1 or not is_exponent)
     if parent.op == "app" and part is parent.args[0]:
         return
     is_term = parent.op in ("add", "neg", "cmp", "fn", "div", "mean", "sum", "inner") or is_exponent

@@ -53,7 +53,7 @@ def mends(question: Question, state: State, laboratory: Laboratory) -> list[Mend
             rank(relation)
             is_tight = tight(relation).is_tight
             is_notable = is_tight or _loosens(change, size, state, trial)
-            if is_notable and _is_plausible(change, state, question) and bench(relation).holds:
+            if is_notable and _is_plausible(change, size, state, question) and bench(relation).holds:
                 found.append(Mend(change, goal.asking(relation), is_tight, size))
     found = sorted(found, key=lambda mend: mend.merit, reverse=True)[:8]
     found = [mend._replace(neighbours=_effect(mend.change, question, laboratory)) for mend in found]
@@ -86,7 +86,8 @@ def _loosens(change: Change, restored: int, state: State, trial: Trial) -> bool:
     if change.kind not in SMALL or state.mismatch > 1:
         return False
     if change.kind == "sign":
-        return change.old.op == "neg" and trial.failing > _THROUGHOUT and state.mismatch == 0
+        is_term = all(part.op not in ("fn", "pow") for part in change.path[:-1])
+        return change.old.op == "neg" and is_term and trial.failing > _THROUGHOUT and state.mismatch == 0
     is_formula = all(part.op in _FORMULA for part in parts(state.goal.relation))
     is_literal = change.old.op == "num" or change.kind == "exponent"
     is_closed = is_formula and is_literal and not state.mismatch and trial.failing > _OFTEN
@@ -95,8 +96,14 @@ def _loosens(change: Change, restored: int, state: State, trial: Trial) -> bool:
     )
 
 
-def _is_plausible(change: Change, state: State, question: Question) -> bool:
-    """A symbol that changes, or a factor that goes, is more often so for a reason that the text gives in words."""
+def _is_plausible(change: Change, restored: int, state: State, question: Question) -> bool:
+    """Nobody means a step that changes nothing. A symbol that changes, or a factor that goes, often has a reason."""
+    left, right = change.relation.args
+    is_in_event = any(part.op == "ind" for part in change.path)
+    if left == right or (is_in_event and restored < _SMALLEST_RESTORED):
+        return False
+    if change.kind == "index" and change.new.is_variable:
+        return change.old.head in question.strays or restored >= _SMALLEST_RESTORED or change.old.name.isupper()
     if change.kind in ("symbol", "factor") and len(state.goal.pins) > 1:
         return bare(change.old).head in question.strays
     if change.kind == "symbol":

@@ -40,7 +40,7 @@ def read(reader: TermReader, cursor: Cursor) -> Term | None:
         cursor.position = start
         return None
     symbol, exponent = _with_scripts(reader, base, cursor, start)
-    symbol = spanning(symbol, cursor.since(start))
+    symbol = symbol if exponent else spanning(symbol, cursor.since(start))
     bracket = unbraced(cursor.peek())
     is_transposed = bool(exponent) and transposes(spell(exponent), symbol, cursor)
     if symbol.name == "e" and (exponent and not is_transposed or _is_constant(reader, "e", bracket)):
@@ -72,8 +72,9 @@ def _applied(reader: TermReader, symbol: Term, exponent: Tokens, cursor: Cursor,
     form, arguments = _listed(reader, bracket.inner)
     special = _SPECIAL.get(symbol.name, "")
     if special and len(arguments) == 1 and reader.lexicon.quantities.is_special(special):
-        return spanning(function(special, *arguments), cursor.since(start)), exponent
-    return spanning(Term("app", f"({form})", (symbol, *arguments)), cursor.since(start)), exponent
+        return function(special, *arguments), exponent
+    applied = Term("app", f"({form})", (symbol, *arguments))
+    return applied if exponent else spanning(applied, cursor.since(start)), exponent
 
 
 def _is_one_symbol(tokens: Tokens) -> bool:

@@ -59,7 +59,7 @@ def _is_beyond_models(relation: Term) -> bool:
 
 
 def _is_endless(term: Term) -> bool:
-    is_extremum = term.op in ("sup", "inf", "bind") and term.args[2].op != "range"
+    is_extremum = term.op in ("sup", "inf", "bind")
     is_series = term.op == "sum" and OO in term.args[2].args
     return is_extremum or (is_series and any(part.op not in ARITHMETIC and part.args for part in parts(term.args[0])))
 
@@ -103,6 +103,7 @@ def _false_identity(question: Question, state: State, prover: Prover) -> Slip | 
     """One formula is turned into another that differs from it everywhere."""
     relation = state.goal.relation
     is_plain = all(part.op in _PLAIN - {"mean"} for part in parts(relation)) and not state.goal.pins
+    is_plain = is_plain and "matrix" not in relation.key  # A product of them may be a mere number.
     is_rewriting = relation.name == "==" and min(side.size for side in relation.args) >= _SMALLEST_SIDE
     if state.mismatch or not (is_plain and is_rewriting and question.standing is Standing.LINK):
         return None

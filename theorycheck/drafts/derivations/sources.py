@@ -118,7 +118,7 @@ class Sources:
     def _explanations(self, here: Said) -> Iterator[Said]:
         """What its own sentence, or the next, says after it to explain it."""
         for said in (*self.ledger.by_sentence[here.sentence], *self.ledger.by_sentence[here.sentence + 1]):
-            is_own = said.mention in here.mention.conditions
+            is_own = said.mention in here.mention.conditions and _is_assumed(said, here)
             if is_own or (self._positions[said] > self._positions[here] and _is_explained_by(here, said)):
                 yield said
 
@@ -193,6 +193,13 @@ def _is_in_force(said: Said, here: Said) -> bool:
     """Whether all that it was taken to assume of numbers is still assumed."""
     own = (premise for premise in said.reading.premises if premise.kind in (Kind.BOUND, Kind.DEFINITION))
     return all(mark(premise) in here.in_force for premise in own)
+
+
+def _is_assumed(said: Said, here: Said) -> bool:
+    """For a condition in the same sentence. One value of a letter may be the first of several."""
+    is_value = said.signs[0] == "==" and bool(said.sides[0] and said.sides[0].is_variable)
+    has_premise = any(premise.kind in (Kind.BOUND, Kind.DEFINITION) for premise in said.reading.premises)
+    return said.mention.is_asserted and _is_in_force(said, here) and (has_premise or not is_value)
 
 
 def _still_holds(said: Said, here: Said) -> bool:
