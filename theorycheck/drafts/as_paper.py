@@ -89,15 +89,14 @@ def _statement(heading: Heading, steps: Sequence[WrittenStep], ids: Mapping[str,
 def _passage(name: str, finding: StepFinding, label: str) -> WrittenStep:
     step, setting, place = finding.step, finding.step.setting, finding.step.place
     derived = finding.derived
-    excerpt = Excerpt(
-        label, step.where, step.written, suspicion=derived.suspicion, edit=derived.edit, missing=derived.missing
-    )
+    excerpt = Excerpt(label, step.where, step.written, hypotheses=derived.hypotheses, assumed=derived.assumed)
+    excerpt = replace(excerpt, suspicion=derived.suspicion, edit=derived.edit, missing=derived.missing)
     passage = WrittenStep(name, place, Scope(), where=f"line {place.line}", excerpt=excerpt)
     if finding.verdict == "skipped":
         passage = replace(passage, basis="skipped", text=finding.reason)
     if finding.is_derived:
         first, *others = derived.results
-        excerpt = replace(excerpt, hypotheses=derived.hypotheses, assumed=derived.assumed, parts=tuple(others))
+        excerpt = replace(excerpt, parts=tuple(others))
         return _with_claim(passage, first.claim, excerpt, step.is_conclusion, derived.spellings)
     if finding.is_restated and finding.result is not None:
         claim = finding.result.claim
@@ -126,9 +125,7 @@ def _passage(name: str, finding: StepFinding, label: str) -> WrittenStep:
         ends=(step.ends.as_written, finding.ends) if step.ends and finding.ends is not None else None,
         repairs=finding.repairs,
     )
-    return replace(
-        passage, is_stated=step.is_conclusion and finding.kind not in ("question", "suspect"), excerpt=excerpt
-    )
+    return replace(passage, is_stated=step.is_conclusion and not finding.question, excerpt=excerpt)
 
 
 def _with_claim(

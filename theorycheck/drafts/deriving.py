@@ -35,7 +35,7 @@ _TIME_LIMITS = 10
 class Derived:
     """What the examination of a step gave. The `results` prove it, or the one of them refutes it.
 
-    `spellings` gives the LaTeX of the names in their claims.
+    `spellings` gives the LaTeX of the names in their claims. A suspect has the hypotheses of its proof once mended.
     """
 
     results: tuple[Result, ...] = ()
@@ -110,7 +110,8 @@ def _derived(
     )
     if slip.refutation:
         return replace(_proved(slip.refutation, cited), edit=edit)
-    return Derived(suspicion=Suspicion(slip.signs, slip.weight), edit=edit)
+    mended = _proved(slip.derivation, cited) if slip.derivation else Derived()
+    return replace(mended, results=(), suspicion=Suspicion(slip.signs, slip.weight), edit=edit)
 
 
 def _proved(derivation: Derivation, cited: Sequence[Citation]) -> Derived:

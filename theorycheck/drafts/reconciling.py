@@ -29,12 +29,9 @@ def with_derived(finding: StepFinding, derived: Derived | None) -> StepFinding:
     if finding.kind == "refuted":
         stated = {hypothesis.place for hypothesis in finding.hypotheses}
         if not (derived.results and derived.results[0].verdict == "proved" and derived.rests_on - stated):
-            return replace(finding, derived=Derived(edit=derived.edit))
+            return replace(finding, derived=Derived(edit=None if derived.assumed else derived.edit))
     if derived.results:
         return StepFinding(finding.step, derived.results[0], derived=derived)
-    has_witness = finding.kind == "question" and finding.result is not None and finding.result.verdict == "refuted"
-    if derived.suspicion and has_witness:
-        return replace(finding, derived=derived, question="", holds_if=())
     if derived.suspicion:
         return StepFinding(replace(finding.step, setting=None), derived=derived)
     return finding if finding.holds_if else replace(finding, derived=derived)

@@ -82,6 +82,8 @@ def test_step_of_an_odd_shape_is_a_suspect(argued, step):
         r"We have \[ \gamma^2 \|x\| + \eta \le \gamma \|x\| + \eta . \]",
         r"We have \[ h(x_{k+1}, y_{k+1}) \le h(x_{k+1}, y_k) . \]",
         r"We have \[ \eta + \max_{1 \le j \le m} \gamma^j h(j) \le \eta + \gamma^m h(m) . \]",
+        r"We have \[ f(x) \le g(x) = h(x) > 0 . \]",
+        r"We have \[ \mathrm{Var}(w_1) + \eta = \mathbb{E}[w_1^2] + \eta . \]",
         r"We have \[ m \ge \int_0^1 h(x) dx < \infty . \]",
         r"We have \[ 2 n \log n + O(n \log n) = O(n \log n) . \]",
     ],

@@ -100,7 +100,8 @@ def _is_plausible(change: Change, restored: int, state: State, question: Questio
     """Nobody means a step that changes nothing. A symbol that changes, or a factor that goes, often has a reason."""
     left, right = change.relation.args
     is_in_event = any(part.op == "ind" for part in change.path)
-    if left == right or (is_in_event and restored < _SMALLEST_RESTORED):
+    is_in_centring = sum(part.op == "mean" for part in change.path[:-1]) > 1
+    if left == right or ((is_in_event or is_in_centring) and restored < _SMALLEST_RESTORED):
         return False
     if change.kind == "index" and change.new.is_variable:
         return change.old.head in question.strays or restored >= _SMALLEST_RESTORED or change.old.name.isupper()

@@ -13,7 +13,9 @@ def odd_shape(said: Said, link: int) -> str:
     relation = said.between(link, link + 1)
     if relation is None or relation.name == "==" or OO in said.sides:
         return ""
-    if _runs_against(said.signs, link):
+    # A last comparison with a number, as in `a <= b > 0`, is a remark on `b`.
+    count = len(said.signs) - bool(said.sides[-1] and said.sides[-1].value is not None)
+    if link < count and _runs_against(said.signs[:count], link):
         return "its sign runs against the others of its chain"
     smaller, larger = relation.args
     terms = addends(larger)

@@ -24,7 +24,7 @@ _SAME = "both sides speak of the same things"
 
 @dataclass(frozen=True)
 class Slip:
-    """Why the step is in doubt. It is proved with the `change`, or if it `is_flipped` with its sign turned round.
+    """Why the step is in doubt. With the `change`, or else with its sign turned round, it has this `derivation`.
 
     With a `refutation`, the kernel has refuted it, and nothing in the text could have been missed.
     """
@@ -32,8 +32,13 @@ class Slip:
     signs: tuple[str, ...]
     weight: int
     change: Change | None = None
-    is_flipped: bool = False
+    derivation: Derivation | None = None
     refutation: Derivation | None = None
+
+    @property
+    def is_flipped(self) -> bool:
+        """Whether the opposite inequality is proved."""
+        return self.derivation is not None and self.change is None
 
 
 def find_slip(question: Question, failing: Sequence[State], prover: Prover) -> Slip | None:
@@ -68,8 +73,9 @@ def _mended(question: Question, state: State, prover: Prover) -> Slip | None:
     if question.relation.size < _SMALLEST_STEP and not state.goal.pins:
         return None
     found = [each for each in mends(question, state, prover.laboratory) if _is_telling(each, question, state)]
-    proved = next((each for each in found[:_MAX_PROOFS] if prover.derivation(each.goal)), None)
-    is_plain = not state.mismatch and question.standing > Standing.PASSING and "mean:" not in question.relation.key
+    attempts = ((each, prover.derivation(each.goal)) for each in found[:_MAX_PROOFS])
+    proved, derivation = next((pair for pair in attempts if pair[1]), (None, None))
+    is_plain = not state.mismatch and question.standing > Standing.PASSING and _is_formula(question.relation)
     mend = proved or next((each for each in found if each.is_tight and is_plain), None)
     if mend is None:
         return None
@@ -78,25 +84,32 @@ def _mended(question: Question, state: State, prover: Prover) -> Slip | None:
     signs.append(f"with ${latex(mend.change.new)}$ for ${latex(mend.change.old)}$, {outcome}")
     signs += ["that also mends the link next to it"] * (mend.neighbours > 0)
     weight = 4 + 3 * mend.is_tight + (mend.change.kind in SMALL) + 2 * mend.neighbours + bool(proved) - state.mismatch
-    return Slip(tuple(signs), weight + question.standing, proved and proved.change)
+    return Slip(tuple(signs), weight + question.standing, proved and proved.change, derivation)
+
+
+def _is_formula(relation: Term) -> bool:
+    return not any(op in relation.key for op in ("mean:", "blob:", "transpose:"))
 
 
 def _is_telling(mend: Mend, question: Question, state: State) -> bool:
-    if mend.change.kind not in SMALL:
-        return question.standing > Standing.PASSING or not state.goal.pins
-    is_in_constant = any(_GENERIC.fullmatch(each.name) for each in atoms(question.relation))
-    return not (is_in_constant and mend.change.kind == "constant" and question.relation.name != "==")
+    if _has_constant(question.relation) and question.relation.name != "==":
+        return mend.change.kind != "constant" and not (mend.change.old.size < 3 and _has_constant(mend.change.old))
+    return mend.change.kind in SMALL or question.standing > Standing.PASSING or not state.goal.pins
+
+
+def _has_constant(term: Term) -> bool:
+    """Whether it has a constant that may change from line to line."""
+    return any(_GENERIC.fullmatch(each.name) for each in atoms(term))
 
 
 def _flipped(state: State, prover: Prover) -> Slip | None:
     relation = state.goal.relation
-    has_constant = any(_GENERIC.fullmatch(each.name) for each in atoms(relation))
-    if relation.name == "==" or state.mismatch or has_constant:
+    is_choice = any(side.name in ("min", "max") for side in relation.args)
+    if relation.name == "==" or state.mismatch or is_choice or _has_constant(relation):
         return None
-    turned = state.goal.asking(compare(relation.args[1], "<=", relation.args[0]))
-    if not (prover.laboratory.trial(turned).holds and prover.derivation(turned)):
-        return None
-    return Slip((_FAILS, _SAME, "the opposite inequality is proved"), 9, is_flipped=True)
+    turned = state.goal.asking(compare(relation.args[1], relation.name, relation.args[0]))
+    derivation = prover.derivation(turned) if prover.laboratory.trial(turned).holds else None
+    return derivation and Slip((_FAILS, _SAME, "the opposite inequality is proved"), 9, derivation=derivation)
 
 
 def _false_identity(question: Question, state: State, prover: Prover) -> Slip | None:
