@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,8 +12,9 @@ from theorycheck import parallel
 from theorycheck.audit.excerpts import Edit, Sourced, Suspicion
 from theorycheck.audit.notes import code_digest
 from theorycheck.audit.runner import Runner
-from theorycheck.drafts.derivations.asking import Asker, Citation
+from theorycheck.drafts.derivations.asking import Asker
 from theorycheck.drafts.derivations.certifying import Certifier
+from theorycheck.drafts.derivations.citing import Citation
 from theorycheck.drafts.derivations.examining import Answer, examine
 from theorycheck.drafts.derivations.goals import Basis, Question, Standing
 from theorycheck.drafts.derivations.ledger import Said
@@ -28,7 +30,7 @@ from theorycheck.search.result import Result
 
 _HAS_VALUE = "both sides have a value"
 _UNSHOWN, _ODD_WEIGHT = "it is not shown by the facts that were found", 6
-_TIME_LIMITS = 10
+_OPEN, _TIME_LIMITS = "open ", 10
 
 
 @dataclass(frozen=True)
@@ -66,18 +68,24 @@ def derive(draft: Draft, steps: Sequence[DraftStep], runner: Runner) -> list[Der
 
 
 def _answers(questions: Iterable[Question], runner: Runner, seconds: float) -> dict[Question, Answer]:
-    """A question that had no answer in an earlier run is not examined again."""
+    """A question that an earlier run left open is not examined again, and one that it proved takes the same route."""
     version = code_digest("drafts", "search")
     keys = {each: ("question", version, str(seconds), sha256(repr(each).encode()).hexdigest()) for each in questions}
-    notes = {each: runner.notes.get(key) for each, key in keys.items()}
-    answers = {each: Answer(missing=note) for each, note in notes.items() if note is not None}
-    due = [each for each in keys if each not in answers]
+    notes = {each: runner.notes.get(key) or "" for each, key in keys.items()}
+    answers = {each: Answer(missing=note.removeprefix(_OPEN)) for each, note in notes.items() if note.startswith(_OPEN)}
+    due = {each: replace(each, route=_route(notes[each])) for each in keys if each not in answers}
     job = partial(examine, Certifier(runner.notes, code_digest("search")), seconds)
-    for each, answer in zip(due, runner.map(job, due, _TIME_LIMITS * max(seconds, 1), "examining"), strict=True):
+    for each, answer in zip(
+        due, runner.map(job, due.values(), _TIME_LIMITS * max(seconds, 1), "examining"), strict=True
+    ):
         answers[each] = found = Answer() if isinstance(answer, parallel.Stopped) else answer
-        if not (found.derivation or found.slip):
-            runner.notes.keep(keys[each], found.missing)
+        if not found.slip and not notes[each]:
+            runner.notes.keep(keys[each], _OPEN + found.missing if found.route is None else f"route {found.route}")
     return answers
+
+
+def _route(note: str) -> tuple[int, ...] | None:
+    return tuple(map(int, re.findall(r"\d{1,4}", note))) if note else None
 
 
 def _standing(step: DraftStep, said: Said) -> Standing:

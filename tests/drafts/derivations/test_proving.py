@@ -102,6 +102,8 @@ def test_definitions_assumptions_and_lemmas_are_instantiated(argued, before, ste
         r"We will show that $f(x) \le g(x)$. Indeed, \[ 2 f(x) \le 2 g(x) . \]",
         r"Case 1: $x \le 1$. Then $f(x) \le g(x)$. Case 2: $x > 1$. Then \[ 2 f(x) \le 2 g(x) . \]",
         r"If $x \le 1$, then $f(x) \le g(x)$. In general, \[ 2 f(x) \le 2 g(x) . \]",
+        r"If $x \in S$, then $f(x) \le g(x)$. In general, \[ 2 f(x) \le 2 g(x) . \]",
+        r"If $\|\nabla h(u)\|_{A \cup B} \le 1$, then $f(x) \le g(x)$. In general, \[ 2 f(x) \le 2 g(x) . \]",
         r"We argue by induction. We know that $f(a_t) \le g(a_t)$. Hence \[ f(a_{t+1}) \le g(a_{t+1}) . \]",
         r"We have $h(y) = 0$ if $h(y) \le 0$. Hence \[ h(y) + f(x) = f(x) . \]",
         r"We have $f(a_t) \le g(a_t)$ for $t \ge 2$. Hence \[ \sum_{t=1}^T f(a_t) \le \sum_{t=1}^T g(a_t) . \]",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from theorycheck.drafts.derivations.certifying import Certifier
 from theorycheck.drafts.derivations.goals import Question, Standing
@@ -17,17 +17,22 @@ _MAX_LIKELY, _MAX_BLIND = 3, 2
 
 @dataclass(frozen=True)
 class Answer:
-    """With the `missing` fact, which is in LaTeX, the step is proved."""
+    """With the `missing` fact, which is in LaTeX, the step is proved. The `route` is as in a question."""
 
     derivation: Derivation | None = None
     slip: Slip | None = None
     missing: str = ""
+    route: tuple[int, ...] | None = None
 
 
 def examine(certifier: Certifier, seconds: float, question: Question) -> Answer:
     """The answer, for which each claim to the kernel gets so many seconds."""
+    prover = Prover(certifier, question.hints, seconds)
     try:
-        return _examine(question, Prover(certifier, question.hints, seconds))
+        answer = _examine(question, prover)
+        return (
+            answer if answer.derivation or question.route is None else _examine(replace(question, route=None), prover)
+        )
     except IllSorted:  # A fact has put an array where only a number can stand.
         return Answer()
 
@@ -41,7 +46,9 @@ def _examine(question: Question, prover: Prover) -> Answer:
         trial = prover.laboratory.trial(state.goal)
         is_worth_trying = not trial.is_informative and state.mismatch <= 1 and untried < _MAX_BLIND
         if (trial.holds or is_worth_trying) and (derivation := prover.derivation(state.goal)):
-            return Answer(derivation)
+            return Answer(
+                derivation, route=tuple(sorted({each.fact for each in state.goal.given if each.fact is not None}))
+            )
         (likely if trial.holds else failing).append(state)
         untried += is_worth_trying
         if len(likely) == _MAX_LIKELY:

@@ -5,21 +5,27 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from theorycheck.drafts.blocks import Block, Extent
 from theorycheck.drafts.chains import LABELS
 from theorycheck.drafts.derivations.lexicon import Lexicon
 from theorycheck.drafts.derivations.reading import TermReader
-from theorycheck.drafts.derivations.terms import Term, compare
+from theorycheck.drafts.derivations.terms import OO, Term, compare, has_order
 from theorycheck.drafts.document import Sentence
 from theorycheck.drafts.formula_meaning import Reading
 from theorycheck.drafts.premise_scope import Kind, Origin, Premise, PremiseScope
 from theorycheck.drafts.quantities import Quantities
 from theorycheck.drafts.roles import Mention
+from theorycheck.errors import InputError
 from theorycheck.notation.relations_and_brackets import COMPARISONS
 from theorycheck.notation.tokens import Tokens, has, spell
+from theorycheck.notation.typeset import to_latex
+from theorycheck.notation.written import tidied
+from theorycheck.syntax.claim import Relation
+from theorycheck.syntax.expr import Expr, var
 
+MAX_FACT_SIZE = 300
 RANGING = (Kind.BOUND, Kind.INTEGER, Kind.REAL)
 _PROPERTY = re.compile(r"strong\w* ?-? ?convex|smooth|lipschitz|(?<!non)(?<!non )(?<!non - )(?<!not )convex|concav")
 _DEFINING = re.compile(r"\b(say|called|is|be)\b.*\b(if|when|i e|that is|means|:)")
@@ -63,10 +69,18 @@ class Said:
         self.is_doubtful = reader.is_doubtful
         return sides
 
-    @property
+    @cached_property
     def signs(self) -> list[str]:
         """Its signs in the plain notation. That of a relation which is no comparison is empty."""
         return [COMPARISONS.get(sign.text, "") for sign in self.mention.statement.signs]
+
+    @cached_property
+    def comparisons(self) -> list[tuple[int, Term]]:
+        """What its chain says of its ends, and then each link, each with the position of its last sign."""
+        count = len(self.signs)
+        spans = dict.fromkeys([(0, count), *((link, link + 1) for link in range(count))])
+        found = ((last - 1, self.between(first, last)) for first, last in spans)
+        return [(link, relation) for link, relation in found if relation and is_usable(relation)]
 
     def between(self, first: int, last: int) -> Term | None:
         """What its chain says of two sides, if that is a comparison by size."""
@@ -79,6 +93,12 @@ class Said:
             return None
         left, right = self.sides[first], self.sides[last]
         return left and right and compare(left, min(signs), right)
+
+
+def is_usable(relation: Term) -> bool:
+    """Whether it can be a fact: it is not too large, holds no order, and compares no tuple, set or infinity."""
+    is_unread = any(side.op == "blob" and side.name.startswith(("(", "[", r"\{", r"\begin")) for side in relation.args)
+    return relation.size <= MAX_FACT_SIZE and not (has_order(relation) or OO in relation.args or is_unread)
 
 
 def _is_no_formula(side: Tokens) -> bool:
@@ -99,6 +119,8 @@ class Ledger:
         self.by_sentence: defaultdict[int, list[Said]] = defaultdict(list)
         self.references: dict[int, list[str]] = {}
         self.displays: dict[str, int] = {}
+        # The formulas and comparisons of premises, read again as terms.
+        self.term, self.comparison = cache(self._term), cache(self._comparison)
         self.words: dict[int, str] = {}
         self.inductions: set[int] = set()  # The numbers of the blocks that speak of one.
 
@@ -110,6 +132,25 @@ class Ledger:
         """A reader for the sides of one formula."""
         self._lexicon.enter(tokens, ranged)
         return TermReader(self._lexicon)
+
+    def _term(self, tree: Expr) -> Term | None:
+        opaque = filter(None, map(self.quantities.by_name.get, tree.free))
+        try:
+            tokens = tidied(to_latex(tree, {each.name: "{" + each.latex + "}" for each in opaque}), as_pasted=False)
+        except InputError:
+            return None
+        return self.reader(tokens, tree.free).side(tokens)
+
+    def _comparison(self, relation: Relation) -> Term | None:
+        left, right = map(self.term, relation.sides)
+        return left and right and compare(left, relation.symbols[0], right)
+
+    def condition(self, premise: Premise) -> Term | None:
+        """What a premise says, if that is a comparison or that its subject is whole."""
+        if premise.kind is Kind.INTEGER:
+            return (subject := self.term(var(premise.subject))) and Term("whole", "", (subject,))
+        is_plain = premise.kind in (Kind.BOUND, Kind.DEFINITION) and not premise.requires
+        return self.comparison(premise.relation) if premise.relation and is_plain else None
 
     def add(self, mention: Mention, reading: Reading, scope: PremiseScope, block: Block) -> int:
         """Enter a formula, and give its position."""

@@ -9,12 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, reduce
+from importlib import import_module
 from math import e, inf, pi
+from types import ModuleType
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
 from theorycheck.drafts.derivations.terms import ATOMS, BINDERS, OO, Term, bare, operands, parts
 
@@ -42,13 +43,18 @@ _FUNCTIONS: dict[str, Callable[..., Values]] = {
     "ceil": lambda x: np.ceil(x - 1e-11),
     "min": np.minimum,
     "max": np.maximum,
-    "erf": special.erf,
-    "gamma": special.gamma,
-    "factorial": lambda x: special.gamma(x + 1),
-    "binomial": lambda n, k: np.where(k <= n, special.binom(n, k), np.nan),
-    "Phi": special.ndtr,
+    "erf": lambda x: _special().erf(x),
+    "gamma": lambda x: _special().gamma(x),
+    "factorial": lambda x: _special().gamma(x + 1),
+    "binomial": lambda n, k: np.where(k <= n, _special().binom(n, k), np.nan),
+    "Phi": lambda x: _special().ndtr(x),
     "phi": lambda x: np.exp(-x * x / 2) / np.sqrt(2 * pi),
 }
+
+
+def _special() -> ModuleType:
+    """Few drafts need it, and it is slow to load."""
+    return import_module("scipy.special")
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,8 @@ def _candidates(
                     [Instance(relation, tuple((name, unmarked(domain)) for name, domain in scope), ())],
                 )
     for position, fact in enumerate(question.facts):
-        if fact.basis is Basis.FACT and not (fact.is_likely and "mean:" in current.key):
+        is_wanted = fact.basis is Basis.FACT and (question.route is None or position in question.route)
+        if is_wanted and not (fact.is_likely and "mean:" in current.key):
             by_relation: defaultdict[Term, list[Instance]] = defaultdict(list)
             for instance in targets.instances(fact):
                 by_relation[instance.relation].append(instance)

@@ -109,7 +109,7 @@ def _flipped(state: State, prover: Prover) -> Slip | None:
         return None
     turned = state.goal.asking(compare(relation.args[1], relation.name, relation.args[0]))
     derivation = prover.derivation(turned) if prover.laboratory.trial(turned).holds else None
-    return derivation and Slip((_FAILS, _SAME, "the opposite inequality is proved"), 9, derivation=derivation)
+    return Slip((_FAILS, _SAME, "the opposite inequality is proved"), 9, derivation=derivation) if derivation else None
 
 
 def _false_identity(question: Question, state: State, prover: Prover) -> Slip | None:

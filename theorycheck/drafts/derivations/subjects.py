@@ -1,8 +1,32 @@
-"""What the sides of a relation speak of."""
+"""What a term speaks of."""
 
+import re
 from functools import lru_cache
 
-from theorycheck.drafts.derivations.terms import BINDERS, Term, bare, operands, parts
+from theorycheck.drafts.derivations.terms import ATOMS, BINDERS, Term, bare, indices, operands, parts
+
+_COUNTER = re.compile(r"[a-z]|\\ell|\\tau")
+
+
+def heads(*terms: Term) -> frozenset[str]:
+    """The heads of all their atoms."""
+    return frozenset[str]().union(*map(_heads, terms))
+
+
+@lru_cache(maxsize=1 << 13)
+def _heads(term: Term) -> frozenset[str]:
+    return frozenset(part.head for part in parts(term) if part.op in ATOMS)
+
+
+def counters_of(term: Term) -> set[str]:
+    """The small letters in its indices."""
+    return set(filter(_COUNTER.fullmatch, indices(term)))
+
+
+@lru_cache(maxsize=1 << 13)
+def topics(term: Term) -> frozenset[str]:
+    """The heads of its atoms, but for its counters."""
+    return _heads(term) - counters_of(term)
 
 
 def mismatch(relation: Term) -> int:
