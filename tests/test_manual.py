@@ -18,6 +18,15 @@ def test_the_python_examples(tmp_path, monkeypatch):
     assert outcome.attempted and not outcome.failed
 
 
+def test_the_audit_of_a_draft(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    source, console = re.findall(r"```\w+\n(.*?)```", (DOCS / "drafts.md").read_text("utf-8"), re.DOTALL)
+    Path("paper.tex").write_text(source, "utf-8")
+    assert main(["audit", "paper.tex"]) == 1
+    found, shown = (re.sub(r" +repair .*\n", "", text) for text in (capsys.readouterr().out, console))
+    assert f"$ theorycheck audit paper.tex\n{found}" == shown
+
+
 @pytest.mark.parametrize(
     "page", ["asymptotics.md", "commands.md", "evaluating.md", "notation.md", "structured.md", "../README.md"]
 )

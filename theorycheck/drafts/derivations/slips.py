@@ -18,7 +18,7 @@ _MAX_STATES, _MAX_MISMATCH, _MAX_PROOFS = 3, 2, 3
 _SMALLEST_STEP, _SMALLEST_SIDE = 8, 6
 _GENERIC = re.compile(r"[cC]'*|[cC]_\{#\}")
 _PLAIN = frozenset((*ARITHMETIC, "cmp", "sym", "as", "sum", "range", "norm", "inner", "mean"))
-_FAILS = "it fails at ordinary points of random models that meet each fact found and each customary range"
+_FAILS = "it fails at ordinary points of random models, with the facts and customary ranges that were tried"
 _SAME = "both sides speak of the same things"
 
 
