@@ -14,7 +14,7 @@ Let $0<\delta\le1$.
 Put $L := 2\delta$. Then $\Pr[A<B] \le L$, and
 \[ L^2 \le L
    \le 2. \]
-Also $n \le n^2$.
+Also $u \le u^2$.
 \end{proof}
 """
 
@@ -33,7 +33,7 @@ def test_each_finding_has_its_place_and_its_hypotheses(paper, capsys):
     assert "with    L = 2*delta (line 5)" in text
     assert "given   0 < delta <= 1 (line 2)" in text
     assert "repair  it is proved for delta <= " in text
-    assert "holds if n >= 1: did you assume that?" in text
+    assert "holds if u >= 1: did you assume that?" in text
     assert "4 steps: 1 refuted, 1 question, 1 proved, 1 skipped. Only 2 (50%) could be checked" in text
     assert r"\textbf{refuted} (Lemma 1, proof)" in paper.with_name("e.tex").read_text("utf-8")
     assert "[A&lt;B]" in paper.with_name("audit.html").read_text("utf-8")
@@ -56,7 +56,7 @@ def test_json_holds_each_step_in_full(paper, capsys):
         ("delta <= 1", 2),
     ]
     assert list(slip["witness"]) == ["delta"]
-    assert question["missing"] == "n >= 1"
+    assert question["missing"] == "u >= 1"
     assert (skipped["claim"], question["witness"]) == (None, None)
     assert [(s["id"], s["status"]) for s in report["statements"]] == [("lemma-1", "gap")]
 

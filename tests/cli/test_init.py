@@ -18,7 +18,7 @@ def test_example_verifies():
 def test_file_from_a_draft_verifies(tmp_path, capsys):
     (tmp_path / "notes.tex").write_text(
         r"""So $1<2$. \begin{claim} For an integer $n\ge1$, $\Pr[X'>n]\le1/n$.\end{claim}
-        \begin{proof} Put $m=2n$. Then $n<m$, and $1/2n<1$.\end{proof}"""
+        \begin{proof} Put $m=2n$. Then $n<m$, and $n\in S$.\end{proof}"""
     )
     assert main(["init", "notes.tex"]) == 0
     capsys.readouterr()
@@ -45,7 +45,7 @@ DRAFT = r"""
 \begin{proof} This is like Lemma~\ref{b}.\end{proof}
 \begin{lemma} Let $n>0$ be real. Then $\Pr[X>n]\le1/n$.\end{lemma}
 \begin{proof} We have $n<n+1$ and $n\ne0$.\end{proof}
-\begin{lemma} Then $m\le m^2$.\end{lemma}
+\begin{lemma} Then $u\le u^2$.\end{lemma}
 \begin{lemma} It is plain.\end{lemma}
 Also $1<2$.
 """
