@@ -28,7 +28,7 @@ from theorycheck.drafts.derivations.searching import states
 from theorycheck.drafts.derivations.terms import compare
 from theorycheck.drafts.derivations.trials import Laboratory
 from theorycheck.drafts.draft_steps import DraftStep
-from theorycheck.drafts.source_edits import edit_of, flip_of
+from theorycheck.drafts.source_edits import edit_of, with_sign
 from theorycheck.drafts.walk import Draft, read_draft
 
 KINDS = ("constant", "sign", "exponent", "index", "factor", "symbol")
@@ -56,7 +56,7 @@ def slips(step: DraftStep, draft: Draft, asker: Asker) -> Iterator[Edit | None]:
     left, right = goal.relation.args
     for kind in kinds:
         if kind == "flip" and bench(compare(right, goal.relation.name, left)).fails_plainly:
-            yield flip_of(sign, draft.texts)
+            yield with_sign(sign, "=", draft.texts)
         for change in (each for each in candidates if each.kind == kind):
             with suppress(IllSorted):
                 rank(change.relation)

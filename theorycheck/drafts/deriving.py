@@ -15,22 +15,23 @@ from theorycheck.audit.runner import Runner
 from theorycheck.drafts.derivations.asking import Asker
 from theorycheck.drafts.derivations.certifying import Certifier
 from theorycheck.drafts.derivations.citing import Citation
-from theorycheck.drafts.derivations.examining import Answer, examine
+from theorycheck.drafts.derivations.copying import miscopied
+from theorycheck.drafts.derivations.examining import Answer, Outlook, examine
 from theorycheck.drafts.derivations.goals import Basis, Question, Standing
 from theorycheck.drafts.derivations.ledger import Said
 from theorycheck.drafts.derivations.proving import Derivation
-from theorycheck.drafts.derivations.shapes import odd_shape
+from theorycheck.drafts.derivations.shapes import idle_index, odd_shape
 from theorycheck.drafts.derivations.typesetting import latex
 from theorycheck.drafts.draft_steps import Caveat, DraftStep
 from theorycheck.drafts.premise_scope import Origin
-from theorycheck.drafts.source_edits import edit_of, flip_of
+from theorycheck.drafts.source_edits import edit_of, with_sign
 from theorycheck.drafts.walk import Draft
 from theorycheck.places import Place
 from theorycheck.search.result import Result
 
 _HAS_VALUE = "both sides have a value"
 _UNSHOWN, _ODD_WEIGHT = "it is not shown by the facts that were found", 6
-_OPEN, _TIME_LIMITS = "open ", 10
+_ROUTE, _TIME_LIMITS = "route", 10
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,14 @@ class Derived:
     suspicion: Suspicion | None = None
     edit: Edit | None = None
     missing: str = ""
+    outlook: Outlook = Outlook.DOUBTFUL
+    # Where the same argument has already claimed just this.
+    repeats: Place | None = None
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether nothing was found for the step or against it."""
+        return replace(self, missing="") == Derived()
 
     @property
     def rests_on(self) -> frozenset[Place]:
@@ -61,26 +70,37 @@ def derive(draft: Draft, steps: Sequence[DraftStep], runner: Runner) -> list[Der
         asker.question(ledger.said[step.chain], step.link, _standing(step, ledger.said[step.chain])) for step in steps
     ]
     answers = _answers({each[0]: None for each in asked if each}, runner, seconds)
-    return [
-        each and _derived(answers[each[0]], *each, ledger.said[step.chain], step, draft)
+    found = {
+        (step.chain, step.link): _derived(answers[each[0]], *each, ledger.said[step.chain], step, draft)
         for step, each in zip(steps, asked, strict=True)
-    ]
+        if each
+    }
+    links = (step for step, each in zip(steps, asked, strict=True) if each and each[0].standing and step.is_shown)
+    doubtful = {(step.chain, step.link) for step in links if found[step.chain, step.link].is_doubtful}
+    for chain, link in sorted(each for each in doubtful if (each[0], each[1] + 1) in doubtful):
+        if sign := miscopied(*filter(None, ledger.said[chain].sides[link : link + 3])):
+            found[chain, link] = Derived(suspicion=Suspicion((_UNSHOWN, sign), _ODD_WEIGHT))
+    return [found.get((step.chain, step.link)) for step in steps]
 
 
 def _answers(questions: Iterable[Question], runner: Runner, seconds: float) -> dict[Question, Answer]:
     """A question that an earlier run left open is not examined again, and one that it proved takes the same route."""
     version = code_digest("drafts", "search")
     keys = {each: ("question", version, str(seconds), sha256(repr(each).encode()).hexdigest()) for each in questions}
-    notes = {each: runner.notes.get(key) or "" for each, key in keys.items()}
-    answers = {each: Answer(missing=note.removeprefix(_OPEN)) for each, note in notes.items() if note.startswith(_OPEN)}
-    due = {each: replace(each, route=_route(notes[each])) for each in keys if each not in answers}
+    notes = {each: (runner.notes.get(key) or "").partition(" ")[::2] for each, key in keys.items()}
+    outlooks = {each.value: each for each in Outlook}
+    answers = {
+        each: Answer(missing=rest, outlook=outlooks[word]) for each, (word, rest) in notes.items() if word in outlooks
+    }
+    due = {each: replace(each, route=_route(notes[each][1])) for each in keys if each not in answers}
     job = partial(examine, Certifier(runner.notes, code_digest("search")), seconds)
     for each, answer in zip(
         due, runner.map(job, due.values(), _TIME_LIMITS * max(seconds, 1), "examining"), strict=True
     ):
         answers[each] = found = Answer() if isinstance(answer, parallel.Stopped) else answer
-        if not found.slip and not notes[each]:
-            runner.notes.keep(keys[each], _OPEN + found.missing if found.route is None else f"route {found.route}")
+        if not found.slip and not notes[each][0]:
+            note = f"{found.outlook.value} {found.missing}" if found.route is None else f"{_ROUTE} {found.route}"
+            runner.notes.keep(keys[each], note)
     return answers
 
 
@@ -103,27 +123,32 @@ def _standing(step: DraftStep, said: Said) -> Standing:
 def _derived(
     answer: Answer, question: Question, cited: list[Citation], said: Said, step: DraftStep, draft: Draft
 ) -> Derived:
+    is_claimed = question.standing > Standing.UNCLAIMED and step.is_shown
+    if idle := idle_index(said, question.relation):
+        return Derived(suspicion=Suspicion((idle,), _ODD_WEIGHT) if is_claimed else None)
     if answer.derivation:
-        return _proved(answer.derivation, cited)
+        same = (each.place for each in cited if each.is_argued and each.fact.relation == question.relation)
+        proved = _proved(answer.derivation, cited, question.provisos)
+        repeats = next((place for place in same if place in proved.rests_on), None)
+        return Derived(repeats=repeats) if repeats else proved
     slip, sign = answer.slip, said.mention.statement.signs[step.link]
+    if slip is None and is_claimed and (odd := odd_shape(said, step.link)):
+        return Derived(suspicion=Suspicion((_UNSHOWN, odd), _ODD_WEIGHT))
     if slip is None:
-        odd = odd_shape(said, step.link) if question.standing > Standing.UNCLAIMED and step.is_shown else ""
-        return Derived(suspicion=Suspicion((_UNSHOWN, odd), _ODD_WEIGHT)) if odd else Derived(missing=answer.missing)
-    edit = (
-        edit_of(slip.change, sign, draft.texts)
-        if slip.change
-        else flip_of(sign, draft.texts)
-        if slip.is_flipped
-        else None
-    )
+        return Derived(missing=answer.missing, outlook=answer.outlook)
+    edit = None
+    if slip.change:
+        edit = edit_of(slip.change, sign, draft.texts)
+    elif slip.derivation:
+        edit = with_sign(sign, slip.sign, draft.texts)
     if slip.refutation:
-        return replace(_proved(slip.refutation, cited), edit=edit)
-    mended = _proved(slip.derivation, cited) if slip.derivation else Derived()
+        return replace(_proved(slip.refutation, cited, question.provisos), edit=edit)
+    mended = _proved(slip.derivation, cited, question.provisos) if slip.derivation else Derived()
     return replace(mended, results=(), suspicion=Suspicion(slip.signs, slip.weight), edit=edit)
 
 
-def _proved(derivation: Derivation, cited: Sequence[Citation]) -> Derived:
-    hypotheses, assumed = list[Sourced](), list(map(Sourced, derivation.assumed))
+def _proved(derivation: Derivation, cited: Sequence[Citation], provisos: Sequence[str]) -> Derived:
+    hypotheses, assumed = list[Sourced](), list(map(Sourced, (*provisos, *derivation.assumed)))
     for given in derivation.used:
         text = _HAS_VALUE if given.basis is Basis.VALUE else latex(given.condition)
         if given.fact is not None:

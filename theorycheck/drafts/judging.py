@@ -17,7 +17,8 @@ from theorycheck.drafts.usual_ranges import excuses
 from theorycheck.kernel.verdicts import refute, satisfies
 from theorycheck.search.result import Result
 from theorycheck.syntax.claim import Claim, Relation
-from theorycheck.syntax.expr import ONE, var
+from theorycheck.syntax.expr import ONE, Expr, node, number, var
+from theorycheck.syntax.traversal import rebuild
 
 MAX_GUESSES = 8
 MAX_UNRANGED = 3
@@ -136,9 +137,17 @@ def _judge_failure(finding: StepFinding, setting: Setting, neighbours: Sequence[
         # Nobody assumes what is false throughout the stated range.
         denial = yield claim_of(setting.relation.negation(), finding.hypotheses)
         finding = replace(finding, question="") if denial.verdict == "proved" else finding
+    if finding.verdict in FAILURES and r"\log" in step.written and setting.relation.symbols == ("==",):
+        in_bits = Relation(tuple(rebuild(side, _in_bits) for side in setting.relation.sides), ("==",))
+        if (yield claim_of(in_bits, finding.hypotheses)).verdict == "proved":
+            return replace(finding, question="it holds for logarithms to base 2: are those meant?")
     if finding.verdict in FAILURES and step.ends and not (yield from _out_of_range(step.ends)):
         return replace(finding, ends=(yield from _as_stated(step.ends))[0])
     return finding
+
+
+def _in_bits(part: Expr) -> Expr:
+    return node("div", part, node("log", number(2))) if part.op == "log" else part
 
 
 def _as_stated(setting: Setting) -> _Attempt:

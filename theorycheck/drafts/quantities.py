@@ -37,7 +37,10 @@ _SPECIAL = {
     "kl": ("", r"(bernoulli|binary).*(entropy|divergence|kl)|(entropy|divergence).*bernoulli"),
 }
 _TRANSPOSED = re.compile(r"([A-Z]|(?<=\\)[A-Z][a-z]+)(?:_\w|_\{\w+\})?\^\{?(?:\\top|T|\\math(?:rm|sf)\{T)")
-_SHADOWED = re.compile(r"(?:^| |(?<![\w}])0(?:<|\\le ?))(e|\\pi)(?=\\in(?![a-z])|:=|\\sim|(?:<|\\le ?)1(?: |$))")
+_SHADOWED = re.compile(
+    r"(?:^| |(?<![\w}])0(?:<|\\le ?))(e|\\pi)"
+    r"(?=\\in(?![a-z])|:=|\\sim|(?:<|\\le ?)(?:1|1/\d|0\.\d+|\\frac\{?1\}?\{?\d\}?)(?: |$))"
+)
 _PLAIN_PI = re.compile(r"\\pi(?![a-z_])")
 _PI_AS_NUMBER = re.compile(
     r"(\\sqrt\{|\\(log|ln)\(?)(\d/?|\\frac\{?\d\}?\{?)\\pi(?![a-z_^(])|\\pi\^\{?2\}?(/|\}\{)\d|\(2\\pi( e)?\)"
@@ -103,7 +106,7 @@ class Quantities(Vocabulary):
         self.shadowed |= {name.lstrip("\\") for name in _SHADOWED.findall(written)}
         self.special |= {f for f, (sign, words) in _SPECIAL.items() if sign in written and re.search(words, text)}
         is_base = _BASE_TWO.search(text) or (_BASE_IN_FORMULA.search(text) and "2" in written.split())
-        if is_base and "log" in text + written and r"\log_" not in written:
+        if is_base and "log" in text + written and (r"\log_" not in written or r"\log" in written.split()):
             self.base = number(2)
 
     def is_constant(self, name: Name) -> bool:

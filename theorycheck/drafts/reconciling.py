@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from theorycheck.audit.excerpts import Edit
+from theorycheck.audit.excerpts import Edit, Suspicion
+from theorycheck.drafts.derivations.examining import Outlook
 from theorycheck.drafts.deriving import Derived
 from theorycheck.drafts.judging import FAILURES, StepFinding
 from theorycheck.drafts.roles import Role
@@ -16,16 +17,21 @@ def is_to_be_examined(finding: StepFinding, draft: Draft) -> bool:
     """Whether the facts around the step may yet prove it, or show how it is wrong."""
     step = finding.step
     mention = draft.sources.ledger.said[step.chain].mention
-    is_supposed = step.is_given and (
-        mention.role is not Role.CLAIM or mention.statement.signs[step.link].text in (":=", "=:")
-    )
-    return finding.kind not in ("proved", "vacuous", "undefined") and not (step.is_set_aside or is_supposed)
+    sign = mention.statement.signs[step.link].text
+    is_supposed = step.is_given and (mention.role is not Role.CLAIM or sign in (":=", "=:"))
+    # An identity is meant wherever its sides have a value.
+    is_settled = finding.kind in ("proved", "vacuous") or (finding.kind == "undefined" and sign != "=")
+    return not (is_settled or step.is_set_aside or is_supposed)
 
 
 def with_derived(finding: StepFinding, derived: Derived | None) -> StepFinding:
     """A witness that meets the stated ranges stands against a custom, but not against a fact that it left out."""
-    if derived is None:
+    if derived is None or (finding.kind == "undefined" and not derived.results):
         return finding
+    if derived.repeats and finding.kind != "refuted":
+        return _left_open(finding, f"it repeats line {derived.repeats.line}")
+    if finding.kind == "refuted" and derived.outlook is Outlook.FOLLOWS:
+        return replace(finding, question="does it follow from what was said before it?", ends=None)
     if finding.kind == "refuted":
         stated = {hypothesis.place for hypothesis in finding.hypotheses}
         if not (derived.results and derived.results[0].verdict == "proved" and derived.rests_on - stated):
@@ -38,17 +44,21 @@ def with_derived(finding: StepFinding, derived: Derived | None) -> StepFinding:
 
 
 def reconciled(findings: Sequence[StepFinding]) -> list[StepFinding]:
-    """One slip that spoils two links is a suspect once, and nothing counts as proved from a line that is in doubt."""
+    """One slip that spoils several steps is a suspect once, and nothing counts as proved from a line in doubt."""
     doubted = {each.step.place for each in findings if each.kind in ("suspect", *FAILURES)}
-    edits, found = set[Edit](), []
+    edits, oddities, found = set[Edit](), dict[tuple[int, Suspicion | None], int](), []
     for finding in findings:
-        derived = finding.derived
+        derived, step = finding.derived, finding.step
+        is_one_sign = derived.suspicion is not None and len(derived.suspicion.signs) == 1
         if finding.kind == "suspect" and derived.edit and derived.edit in edits:
             finding = _left_open(finding, f"the edit on line {derived.edit.place.line} would also mend this step")
-        elif finding.kind == "proved" and (shaky := derived.rests_on & doubted - {finding.step.place}):
-            doubted.add(finding.step.place)
+        elif is_one_sign and (line := oddities.get((step.block, derived.suspicion))):
+            finding = _left_open(finding, f"what makes line {line} a suspect holds for it too")
+        elif finding.kind == "proved" and (shaky := derived.rests_on & doubted - {step.place}):
+            doubted.add(step.place)
             finding = _left_open(finding, f"it rests on line {min(shaky).line}, which is in doubt")
         edits.update(filter(None, [derived.edit]))
+        oddities.setdefault((step.block, derived.suspicion), step.place.line)
         found.append(finding)
     return found
 

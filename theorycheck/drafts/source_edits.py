@@ -15,6 +15,7 @@ from theorycheck.notation.tokens import Token
 _TOKEN = re.compile(r"\\[A-Za-z@]+|\\.|.", re.DOTALL)
 _OPENING = re.compile(r"(\\(m?left|[bB]igg?l?|l)\s*)?$")
 _BRACKETS = re.compile(r"\\[{}]|\\[lr](?:angle|[vV]ert|floor|ceil)|\\.|[][(){}]")
+_BAR = re.compile(r"\|\||\\\||\|")
 _SIGN_BEFORE = re.compile(r"\+\s*$")
 _OPPOSITES = {"le": "ge", "ge": "le", "<": ">", ">": "<"}
 
@@ -42,10 +43,12 @@ def edit_of(change: Change, sign: Token, texts: Mapping[str, str]) -> Edit | Non
     return _placed(text, start, end, f"{{{new}}}" if is_script and len(new) > 1 else new, sign)
 
 
-def flip_of(sign: Token, texts: Mapping[str, str]) -> Edit | None:
-    """The edit that turns an inequality round."""
+def with_sign(sign: Token, new: str, texts: Mapping[str, str]) -> Edit | None:
+    """The edit that makes an equation the inequality `new`, or else turns an inequality round."""
     text = texts[sign.file]
     start, end = _whole(text, (sign.offset, sign.offset))
+    if text[start:end] == "=":
+        return _placed(text, start, end, new + " " * text[end : end + 1].isalpha(), sign)
     found = re.fullmatch(r"(\\?)(le|ge|<|>)(q?(?:slant)?)", text[start:end])
     return found and _placed(text, start, end, found[1] + _OPPOSITES[found[2]] + found[3], sign)
 
@@ -67,6 +70,8 @@ def _whole(text: str, span: Span) -> tuple[int, int]:
         if depth <= 0:
             break
         depth, end = depth + _depth(bracket[0]), bracket.end()
+    if (bar := _BAR.match(text, start)) and text.count(bar[0], start, end) % 2:
+        end = max(end, text.find(bar[0], end, end + 200) + len(bar[0]))
     opening = _OPENING.search(text[max(0, start - 9) : start]) if text[start] in "([" else None
     return start - len(opening[0] if opening else ""), end
 

@@ -22,7 +22,7 @@ _NAMED_BEFORE = re.compile(
 # Words that end with what is asked of a variable, or with what singles out an event or a moment.
 _WANTED = re.compile(
     r"(\b(suffices|sufficient|enough|need|needs|have|remains) to (choose|pick|take|find|set|ensure|guarantee|make)\b"
-    r"[^,;]*|\b(define|consider|denote|be|by) (the|an?) (\w+ )?event|\bprobability of|\buntil"
+    r"[^,;]*|\b(define|consider|denote|be|by) (the|an?) (\w+ )?event|\bprobability of|\buntil|\bup to"
     r"|\b(for|in|at|on) which"
     r"|\b(order|optimality|stationarity|stopping|elimination) (conditions?|rule|criterion)( is| reads| gives)?"
     r"|\bto (zero|0)( ,)?( we)?( (gives|yields|get|obtain|have))?)( [,:])?$"

@@ -19,7 +19,7 @@ _MAY_BREAK = _CONNECTIVES | TEXTS | {"&", r"\quad", r"\mathrm", *".,;:"}
 _WORDS = re.compile(
     r"and|or|for|if|then|so|where|when|whenever|with|since|as|by|but|hence|thus|provided|otherwise|iff|on|at|while"
     r"|because|therefore|using|unless|else"
-    r"|i\.e\.,?|a\.s\.?|s\.t\.?|w\.h\.p\.?|w\.p\.?|[(\[].*|.*[,.;]",
+    r"|i\.e\.,?|a\.s\.?|s\.t\.?|w\.h\.p\.?|w\.p\.?|[(\[].*|.*[,.;:]",
     re.IGNORECASE,
 )
 # A text with one of these words is no name of a quantity.
@@ -29,6 +29,8 @@ _PROSE_WORDS = re.compile(
     re.IGNORECASE,
 )
 _LABEL = re.compile(r"[(\[]([IVX]+|[ivx]+|[A-Za-z]|\d+(\.\d+)?|\*+|\\dagger)[)\]]")
+_REASON = re.compile(r" *(by|apply|applying|using|since|because|from|due|lemma|definition) ", re.IGNORECASE)
+_LONGEST_LABEL = 4
 _TYPED_WORDS = re.compile(r"w\.(h\.)?p\.?|a\.s\.?|s\.t\.?|i\.e\.?")
 _DOTS = commands("dots vdots")
 _ALIGNED = re.compile(
@@ -113,8 +115,8 @@ def _may_be_quantity(token: Token) -> bool:
     """Whether a text could name a quantity, as "total loss" and the label (II) do."""
     if _is_label(token):
         return True
-    words = "".join(" " * bool(part.gap) + part.text for part in token.inner)
-    return token.text != r"\intertext" and not _PROSE_WORDS.search(words) and not _WORDS.fullmatch(spell(token.inner))
+    is_prose = _PROSE_WORDS.search(_words(token.inner)) or _WORDS.fullmatch(spell(token.inner))
+    return token.text != r"\intertext" and not is_prose
 
 
 def _is_prose(token: Token) -> bool:
@@ -132,7 +134,31 @@ def _is_remark(token: Token) -> bool:
     if token.text not in ("(", "["):
         return False
     is_typed = re.match(r"[A-Za-z][a-z]{4}|by[A-Z\\]", spell(token.inner)) or _LABEL.fullmatch(spell([token]))
-    return bool(is_typed) or any(map(_is_prose, token.inner)) or has(token.inner[:1], TEXTS)
+    return (
+        bool(is_typed or _REASON.match(_words(token.inner)))
+        or any(map(_is_prose, token.inner))
+        or has(token.inner[:1], TEXTS)
+    )
+
+
+def _opens_with_reason(row: Tokens) -> bool:
+    """Whether a row of a chain has its reason in brackets before its aligned sign. A label is a left side."""
+    rest = [token.text for token in row[1:4] if token.text != r"\quad"]
+    if len(rest) < 2 or row[0].text != "(" or rest[0] != "&" or rest[1] not in COMPARISONS:
+        return False
+    texts = (token for token in row[0].inner if token.text in TEXTS and token.text != r"\eqref")
+    return has(row[0].inner, RELATIONS) or any(len(token.inner) > _LONGEST_LABEL for token in texts)
+
+
+def _closes_with_reason(row: Tokens, index: int) -> bool:
+    """Whether the row ends here with a bracket that starts as a reason does."""
+    token = row[index]
+    return token.text == "(" and index == len(row) - 1 and bool(_REASON.match(_words(token.inner)))
+
+
+def _words(tokens: Tokens) -> str:
+    """The tokens as they are typed, with those of a text in its place."""
+    return "".join(" " * bool(t.gap) + (_words(t.inner) if t.text in TEXTS else t.text) for t in tokens)
 
 
 def _may_go_on(rest: Tokens) -> bool:
@@ -148,12 +174,15 @@ class _Display:
         self.chain: MathStatement | None = None
 
     def add_row(self, row: Tokens) -> None:
+        if self.chain is not None and self.chain.is_complete and _opens_with_reason(row):
+            row = [*row[1:], row[0].said(r"\quad"), row[0]]
         content = [token for token in row if token.text not in ("&", r"\quad")]
         if not content:
             return
         doubt = self._resume(row, content)
         columns, pause, begun = 0, False, False
         for index, token in enumerate(row):
+            pause = pause or _closes_with_reason(row, index)
             if begun and not pause and self.current and token.text not in _MAY_BREAK and token.gap != SPACED:
                 self.current.append(token)
                 continue

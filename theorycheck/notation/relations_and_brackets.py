@@ -21,6 +21,8 @@ CLOSERS = {
     r"\{": (r"\}",),
 }
 CLOSING = {closer for closers in CLOSERS.values() for closer in closers}
-TEXTS = commands("text textrm textnormal textup textit textbf textsf textsc texttt mbox hbox emph intertext eqref")
+TEXTS = commands(
+    "text textrm textnormal textup textit textbf textmd textsl textsf textsc texttt mbox hbox emph intertext eqref"
+)
 INFIXES = commands("over choose")
 PRODUCTS = frozenset(("/", "*", r"\cdot"))

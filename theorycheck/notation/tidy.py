@@ -64,9 +64,9 @@ _SPELLINGS = {
     r"\gets": "leftarrow",
     r"\implies": "Rightarrow Longrightarrow",
     r"\iff": "Leftrightarrow Longleftrightarrow Leftarrow Longleftarrow impliedby",
-    r"\hat": "widehat",
-    r"\tilde": "widetilde",
-    r"\bar": "overline widebar",
+    r"\hat": "widehat Hat",
+    r"\tilde": "widetilde Tilde",
+    r"\bar": "overline widebar Bar",
     r"\mathrm": "rm mathup",
     r"\mathit": "it",
     r"\mathsf": "sf",
@@ -99,6 +99,7 @@ _PAIRS = {
 # These mean themselves, whatever stands beside them.
 _PLAIN = frozenset((*ascii_letters, *digits, *"+-()[],/'", *("\\" + letter for letter in GREEK)))
 _SPACES = commands(", ; : > thinspace medspace thickspace enspace enskip") | {"~", "\\ "}
+_WIDE_SPACES, _SPACES_A_QUAD = ("~", "\\ ", r"\;"), 3
 _MATH_SHIFTS = {"$", "$$"} | commands("[ ] ( )")
 _PUNCTUATION = ("", ",", ";", ".")
 _IGNORED = _MATH_SHIFTS | commands(
@@ -308,6 +309,10 @@ def _meaning(cursor: Cursor) -> list[Token]:
         return _listed(token.inner)
     if token.inner:
         return [token._replace(inner=tuple(_clean(token.inner)))]
+    if text in _WIDE_SPACES and all(cursor.peek(ahead).text in _WIDE_SPACES for ahead in range(_SPACES_A_QUAD - 1)):
+        while cursor.accept(*_WIDE_SPACES):
+            pass
+        return [token.said(r"\quad")]
     if text in _IGNORED or text in _SPACES:
         if text == r"\displaybreak":
             _pass_option(cursor)
@@ -324,7 +329,7 @@ def _meaning(cursor: Cursor) -> list[Token]:
         _pass_length(cursor)
         return [token.said(r"\quad")] if text == r"\hskip" else []
     if text in (r"\eqno", r"\leqno"):
-        cursor.position = len(cursor.tokens)
+        cursor.rest()
         return []
     if text == "." and cursor.peek().text == cursor.peek(1).text == ".":
         while cursor.accept("."):
@@ -344,7 +349,7 @@ def _meaning(cursor: Cursor) -> list[Token]:
         return [_arrow(token, cursor)]
     if text == r"\substack":
         return _listed(cursor.argument())
-    if text in ("^", "_") and cursor.peek().text == "{" and not _clean(cursor.peek().inner):
+    if text in ("^", "_") and cursor.peek().text == "{" and all(map(_is_blank, _clean(cursor.peek().inner))):
         return _passed(cursor, 1)
     if size := _SIZE.fullmatch(text):
         return _sized(token, text, (size[1] or size[2])[:1], cursor.take())
@@ -367,6 +372,10 @@ def _meaning(cursor: Cursor) -> list[Token]:
         if cursor.peek().gap == TIGHT:
             _pass_option(cursor)
     return [token if text == token.text else token.said(text)]
+
+
+def _is_blank(token: Token) -> bool:
+    return token.text in TEXTS and all(each.text in _SPACES for each in token.inner)
 
 
 def _is_label(script: Token, sign: str) -> bool:
@@ -456,7 +465,7 @@ def _in_font(command: Token, cursor: Cursor) -> Tokens:
     """Pass what a font applies to: the argument or, for a switch, the rest of the group."""
     cursor.accept("*", r"\ensuremath")
     if command.text in _SWITCHES:
-        return [cursor.take() for _ in cursor.tokens[cursor.position :]]
+        return cursor.rest()
     return cursor.argument()
 
 

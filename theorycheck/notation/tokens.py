@@ -206,6 +206,11 @@ class Cursor:
             raise Unreadable("the formula ends where an argument is expected", token)
         return token.inner if token.text == "{" else (token,)
 
+    def rest(self) -> Tokens:
+        """Pass all that is left."""
+        start, self.position = self.position, len(self.tokens)
+        return self.since(start)
+
     def since(self, start: int) -> Tokens:
         """The tokens passed since that position."""
         return self.tokens[start : self.position]

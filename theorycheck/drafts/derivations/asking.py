@@ -10,7 +10,14 @@ from theorycheck.drafts.derivations.citing import Candidate, Citation, cite
 from theorycheck.drafts.derivations.goals import Basis, Question, Standing
 from theorycheck.drafts.derivations.kinds import Hints
 from theorycheck.drafts.derivations.ledger import Said, is_usable
-from theorycheck.drafts.derivations.meanings import CONVEXITY, in_coordinates, of_extrema
+from theorycheck.drafts.derivations.meanings import (
+    CONVEXITY,
+    in_coordinates,
+    of_extrema,
+    of_integrals,
+    of_means,
+    with_ranges,
+)
 from theorycheck.drafts.derivations.ranges import Ranges, is_range
 from theorycheck.drafts.derivations.sources import Source, Sources
 from theorycheck.drafts.derivations.subjects import heads, topics
@@ -21,6 +28,7 @@ from theorycheck.syntax.expr import var
 
 MAX_FACTS, MAX_DEFINITIONS, MAX_RANGES = 14, 10, 30
 _POINTED_TO = (Source.CITED, Source.NAMED)
+_SAME_RANGE = "a sum without a range has that of the others over its letter"
 _OUTRIGHT = {"<~": "<=", ">~": ">=", "~~": "=="}
 
 
@@ -39,6 +47,7 @@ class Asker:
             return None
         if here.signs[link] in _OUTRIGHT:
             standing = Standing.UNCLAIMED
+        written, relation = relation, with_ranges(relation)
         cited = self._facts(here, relation)
         cited += _meanings(here, relation, [each.fact.relation for each in cited[: MAX_FACTS // 2]])
         terms = [relation, *(each.fact.relation for each in cited)]
@@ -53,6 +62,7 @@ class Asker:
             here.between(link + 1, link + 2),
             tuple(sorted(self._strays(here, relation) - heads(*(each.fact.relation for each in cited)))),
             min(standing, Standing.PASSING) if here.is_doubtful else standing,
+            (_SAME_RANGE,) * (relation != written),
         )
         return question, cited
 
@@ -96,6 +106,8 @@ def _distance(wanted: frozenset[str], candidate: Candidate) -> int:
 def _meanings(here: Said, relation: Term, facts: Sequence[Term]) -> Iterator[Citation]:
     if r"\nabla" in relation.key and not here.ledger.properties_near(here).isdisjoint(("convex", "strong")):
         yield Citation(CONVEXITY, None, proviso="the function whose gradient is taken is convex")
+    yield from (Citation(fact, None, proviso=proviso) for fact, proviso in of_means(relation))
+    yield from (Citation(fact, None) for fact in of_integrals(relation))
     for fact in in_coordinates(relation):
         yield Citation(fact, None, proviso="the sum runs over all the coordinates")
     for fact in dict.fromkeys(fact for term in (relation, *facts) for fact in of_extrema(term)):

@@ -35,6 +35,8 @@ class Citation(NamedTuple):
     place: Place | None
     is_general: bool = True
     proviso: str = ""
+    # Whether the same argument has claimed it, perhaps with no proof.
+    is_argued: bool = False
 
 
 class Candidate(NamedTuple):
@@ -76,7 +78,8 @@ def cite(candidate: Candidate, here: Said) -> Citation:
     fact = Fact(relation, Basis.FACT, schematic, tuple(conditions), said.is_likely, tuple(sorted(counters - general)))
     is_foreign = candidate.is_borrowed and candidate.is_claim and said.block is not here.block
     proviso = f"what line {candidate.place.line} requires in words holds here"
-    return Citation(fact, candidate.place, general >= {*schematic}, proviso * (is_foreign or source is Source.NAMED))
+    proviso *= is_foreign or source is Source.NAMED
+    return Citation(fact, candidate.place, general >= {*schematic}, proviso, candidate.is_claim and not is_foreign)
 
 
 def _general(candidate: Candidate) -> set[str]:
@@ -88,7 +91,7 @@ def _general(candidate: Candidate) -> set[str]:
     if may_define and is_stated and (defined := defined_by(said, link)):
         general |= (points_of(defined) | indices(defined)) & shared
     if candidate.is_borrowed and said.block.origin is Origin.STATEMENT:
-        general |= shared | indices(relation)
+        general |= shared | _counters(relation)
     if source in (Source.NAMED, Source.STANDING) and len(points_of(relation)) > 1:
         general |= points_of(relation)
     if source is Source.NAMED:

@@ -24,8 +24,10 @@ from theorycheck.drafts.derivations.terms import (
     opened,
     parts,
     scoped_parts,
+    variable,
 )
 
+_WEIGHT = variable(r"\theta")
 _COUNTS = frozenset("nmdNTK")
 _INDICES = frozenset((*"hijklrstHLM", "ell", "tau"))
 # The functions whose values are probabilities, counts or divergences.
@@ -58,7 +60,7 @@ def with_customs(goal: Goal, reals: Container[str]) -> Goal:
         is_free = is_atom(part) and part not in inner and all(bare(part) != bound for bound, _ in scope)
         is_number = is_free and rank(part) is Rank.NUMBER and part.head not in reals
         conditions = [*(_of_symbol(part, counting, part.head in below) if is_number else ()), *_of_operation(part)]
-        kept = (each for each in conditions if each.op == "whole" or each.args[0].head not in above)
+        kept = (each for each in conditions if each.op == "whole" or each.args[0].head not in above - {""})
         found += [Given(for_all(scope, each), Basis.CUSTOM) for each in kept]
     return goal.assuming(*found)
 
@@ -91,12 +93,26 @@ def _of_operation(term: Term) -> Iterator[Term]:
     if term.op == "range":
         low, high = term.args
         yield from (Term("whole", "", (each,)) for end in term.args for each in _summed_atoms(end))
-        yield from [compare(low, "<=", high)] * (high != OO and bool(low.free or (is_atom(high) and high.args)))
+        yield from [compare(low, "<=", high)] * (
+            high != OO and bool(not low.is_numeric or (is_atom(high) and high.args))
+        )
     inside = term.args[1:] if term.op == "div" else term.args[:1] if term.op == "pow" else term.args
     for each in inside if term.op in ("mul", "div", "pow") or term.name in ("log", "sqrt") else ():
         is_complement = each.op == "add" and len(each.args) == 2 and each.args[0] == ONE and each.args[1].op == "neg"
-        if is_complement and is_parameter(parameter := each.args[1].args[0]) and rank(parameter) is Rank.NUMBER:
+        if not is_complement:
+            continue
+        if is_parameter(parameter := each.args[1].args[0]) and rank(parameter) is Rank.NUMBER:
             yield compare(parameter, "<", ONE)
+        elif parameter == _WEIGHT or (term.op == "pow" and not term.args[1].is_numeric and _is_rate(parameter)):
+            yield from (compare(ZERO, "<", parameter), compare(parameter, "<", ONE))
+
+
+def _is_rate(term: Term) -> bool:
+    """Whether it is a product or a quotient of numerals and parameters."""
+    if term.op in ("mul", "div", "pow") or term.name == "sqrt":
+        return all(map(_is_rate, term.args))
+    is_weight = bare(term).op == "app" and is_parameter(bare(term).args[0])
+    return term.op in ("num", "const") or (rank(term) is Rank.NUMBER and (is_parameter(term) or is_weight))
 
 
 def _summed_atoms(end: Term) -> Iterator[Term]:
@@ -108,7 +124,9 @@ def with_values(goal: Goal) -> Goal:
     """The goal under what it takes for its sides and its facts to have a value."""
     signs = Signs(goal.given)
     every = dict.fromkeys(pair for term in goal.terms for pair in scoped_parts(term))
-    needed = (for_all(scope, each) for part, scope in every for each in _domain(part, scope, signs) if each.free)
+    needed = (
+        for_all(scope, each) for part, scope in every for each in _domain(part, scope, signs) if not each.is_numeric
+    )
     return goal.assuming(*(Given(each, Basis.VALUE) for each in needed))
 
 

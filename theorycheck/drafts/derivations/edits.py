@@ -26,7 +26,6 @@ from theorycheck.drafts.derivations.terms import (
     number,
     parts,
     power,
-    quantities,
     variable,
 )
 
@@ -146,11 +145,11 @@ def _of_operation(part: Term) -> Iterator[tuple[str, Term]]:
     if part.op == "pow" and part.args[1].free:
         yield from (("exponent", power(part.args[0], collected(add(part.args[1], step)))) for step in (ONE, neg(ONE)))
     if part.op == "div":
-        yield "factor" if any(quantities(part.args[1])) else "constant", part.args[0]
+        yield "constant" if part.args[1].is_numeric else "factor", part.args[0]
         yield "factor", div(part.args[1], part.args[0])
     for position, each in enumerate(part.args) if part.op == "mul" else ():
         others = [arg for index, arg in enumerate(part.args) if index != position and arg != DOT]
-        yield "factor" if each.free else "constant", mul(*others)
+        yield "constant" if each.is_numeric else "factor", mul(*others)
     if part.op == "fn" and part.name in _OPPOSITES:
         yield "function", function(_OPPOSITES[part.name], *part.args)
 

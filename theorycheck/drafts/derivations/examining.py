@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from enum import Enum
 
 from theorycheck.drafts.derivations.certifying import Certifier
 from theorycheck.drafts.derivations.goals import Question, Standing
@@ -15,6 +16,15 @@ from theorycheck.drafts.derivations.slips import Slip, find_slip
 _MAX_LIKELY, _MAX_BLIND = 3, 2
 
 
+class Outlook(Enum):
+    """How a step that is not proved fares in random models."""
+
+    DOUBTFUL = "doubtful"
+    HOLDS = "holds"
+    # It holds in those of some facts around it.
+    FOLLOWS = "follows"
+
+
 @dataclass(frozen=True)
 class Answer:
     """With the `missing` fact, which is in LaTeX, the step is proved. The `route` is as in a question."""
@@ -23,6 +33,7 @@ class Answer:
     slip: Slip | None = None
     missing: str = ""
     route: tuple[int, ...] | None = None
+    outlook: Outlook = Outlook.DOUBTFUL
 
 
 def examine(certifier: Certifier, seconds: float, question: Question) -> Answer:
@@ -53,6 +64,8 @@ def _examine(question: Question, prover: Prover) -> Answer:
         untried += is_worth_trying
         if len(likely) == _MAX_LIKELY:
             break
-    slip = None if likely else find_slip(question, failing, prover)
+    if likely:
+        return Answer(outlook=Outlook.FOLLOWS if likely[0].goal.pins else Outlook.HOLDS)
+    slip = find_slip(question, failing, prover)
     is_open = not slip and question.standing >= Standing.DISPLAYED and failing and not failing[0].goal.pins
     return Answer(slip=slip, missing=lacking_part(failing[0].goal, prover) if is_open else "")

@@ -71,6 +71,8 @@ class Question:
     after: Term | None = None
     strays: tuple[str, ...] = ()
     standing: Standing = Standing.LINK
+    # What the reading of the relation takes for granted.
+    provisos: tuple[str, ...] = ()
     # The positions of the only facts to try, where an earlier run found which are needed.
     route: tuple[int, ...] | None = None
 

@@ -55,7 +55,8 @@ class Lexicon:
         """Whether the symbol is a function of what the bracket holds, and whether that is beyond reasonable doubt."""
         name = _name(symbol)
         if is_argument_list(bracket.inner):
-            return True, True
+            is_value = has(bracket.inner[-1:], "(") and not has(bracket.inner, ",")
+            return not (is_value and name is not None and name.stem in RATES and str(name) in self.usage.alone), True
         if name is None:
             return bracket.text == "(" and symbol[0].text != r"\mathbf", False
         text, family = str(name), _family(str(name))

@@ -1,4 +1,4 @@
-"""The algebra that matrices share with numbers: linearity, transposes, traces and inverses. This is trusted.
+"""The algebra that matrices share with numbers: linearity, transposes, traces and powers. This is trusted.
 
 Each product is multiplied out into words, whose letters keep their order. A word is then an unknown number or vector.
 """
@@ -6,6 +6,7 @@ Each product is multiplied out into words, whose letters keep their order. A wor
 from __future__ import annotations
 
 from collections.abc import Container, Iterable
+from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from theorycheck.drafts.derivations.terms import (
     is_atom,
     mul,
     neg,
+    number,
     power,
     substitute,
     unused,
@@ -37,12 +39,12 @@ _PROBES = [Term("as", "vector", (Term("blob", name),)) for name in ("u", "v")]
 class _Letter(NamedTuple):
     term: Term
     is_transposed: bool = False
-    is_inverse: bool = False
+    exponent: Fraction = Fraction(1)
 
     @property
     def written(self) -> Term:
-        inverted = power(self.term, neg(ONE)) if self.is_inverse else self.term
-        return Term("transpose", "", (inverted,)) if self.is_transposed else inverted
+        raised = self.term if self.exponent == 1 else power(self.term, number(self.exponent))
+        return Term("transpose", "", (raised,)) if self.is_transposed else raised
 
 
 _Word = tuple[_Letter, ...]
@@ -126,10 +128,10 @@ class Expansion:
         if op in ("sum", "int", "mean"):
             return [each._replace(around=(*each.around, term)) for each in self._summands(args[0])]
         exponent = args[1].value if op == "pow" else None
-        if exponent is not None and exponent.denominator == 1 and 0 < abs(exponent) <= _MAX_POWER:
-            if exponent > 0:
-                return self._product([args[0]] * int(exponent))
-            return [_Summand((), (_Letter(args[0], is_inverse=True),) * int(-exponent))]
+        if exponent is not None and exponent.denominator == 1 and 0 < exponent <= _MAX_POWER:
+            return self._product([args[0]] * int(exponent))
+        if exponent:
+            return [_Summand((), (_Letter(args[0], exponent=exponent),))]
         is_identity = op == "as" and "matrix" in term.name and term.letter == "I" and len(term.args[0].args) < 2
         return [_Summand((), () if is_identity else (_Letter(term),))]
 
@@ -150,8 +152,9 @@ class Expansion:
             if rows and rank(letter.written) is Rank.VECTOR:
                 numbers.append(self._number((*word[rows[-1] :], letter)))
                 del word[rows[-1] :]
-            elif word and word[-1] == letter._replace(is_inverse=not letter.is_inverse):
-                word.pop()
+            elif word and word[-1][:2] == letter[:2] and rank(letter.term) is Rank.MATRIX:
+                exponent = word.pop().exponent + letter.exponent
+                word += [letter._replace(exponent=exponent)] * bool(exponent)
             else:
                 word.append(letter)
         return _Summand(tuple(numbers), tuple(word), (*right.around, *left.around))
@@ -168,9 +171,11 @@ class Expansion:
 
     def _number(self, word: _Word) -> Term:
         """A row, any matrices and a vector."""
-        half = len(word) // 2
-        if len(word) == 2 * half and self._transposed(word[:half]) == word[half:]:
-            return power(Term("norm", "2", (_vector(word[half:]),)), TWO)
+        half, middle = len(word) // 2, word[len(word) // 2]
+        halved = (middle._replace(exponent=middle.exponent / 2),) * (len(word) % 2)
+        last = (*halved, *word[half + len(halved) :])
+        if all(each.exponent.denominator == 1 for each in halved) and self._transposed((*word[:half], *halved)) == last:
+            return power(Term("norm", "2", (_vector(last),)), TWO)
         least = min(word, self._transposed(word), key=repr)
         return Term("inner", "", (least[0].term, _vector(least[1:])))
 

@@ -17,7 +17,7 @@ from theorycheck.drafts.derivations.trials import Laboratory, Trial
 
 SMALL = ("constant", "sign", "exponent")
 _ORDER = (*SMALL, "index", "function", "symbol", "factor")
-_THROUGHOUT, _OFTEN, _SMALLEST_RESTORED = 0.95, 0.2, 5
+_THROUGHOUT, _MOSTLY, _OFTEN, _SMALLEST_RESTORED = 0.95, 0.75, 0.2, 5
 _FORMULA = frozenset((*ARITHMETIC, "cmp", "sym", "as", "norm", "inner"))
 
 
@@ -53,6 +53,7 @@ def mends(question: Question, state: State, laboratory: Laboratory) -> list[Mend
             rank(relation)
             is_tight = tight(relation).is_tight
             is_notable = is_tight or _loosens(change, size, state, trial)
+            is_notable = is_notable or (_may_sharpen(change, state, trial) and bench(relation).is_sharp)
             if is_notable and _is_plausible(change, size, state, question) and bench(relation).holds:
                 found.append(Mend(change, goal.asking(relation), is_tight, size))
     found = sorted(found, key=lambda mend: mend.merit, reverse=True)[:8]
@@ -87,7 +88,8 @@ def _loosens(change: Change, restored: int, state: State, trial: Trial) -> bool:
         return False
     if change.kind == "sign":
         is_term = all(part.op not in ("fn", "pow") for part in change.path[:-1])
-        return change.old.op == "neg" and is_term and trial.failing > _THROUGHOUT and state.mismatch == 0
+        is_alike = len({side.key.count("mean:") for side in state.goal.relation.args}) == 1 and not state.mismatch
+        return change.old.op == "neg" and is_term and is_alike and trial.failing > _THROUGHOUT
     is_formula = all(part.op in _FORMULA for part in parts(state.goal.relation))
     is_literal = change.old.op == "num" or change.kind == "exponent"
     is_closed = is_formula and is_literal and not state.mismatch and trial.failing > _OFTEN
@@ -96,12 +98,20 @@ def _loosens(change: Change, restored: int, state: State, trial: Trial) -> bool:
     )
 
 
+def _may_sharpen(change: Change, state: State, trial: Trial) -> bool:
+    """Whether it would tell if the change left an inequality that nothing can be taken from, as the classical are."""
+    is_bare = not state.mismatch and not state.goal.pins
+    return is_bare and change.kind in ("constant", "exponent") and trial.failing > _MOSTLY
+
+
 def _is_plausible(change: Change, restored: int, state: State, question: Question) -> bool:
     """Nobody means a step that changes nothing. A symbol that changes, or a factor that goes, often has a reason."""
     left, right = change.relation.args
     is_in_event = any(part.op == "ind" for part in change.path)
     is_in_centring = sum(part.op == "mean" for part in change.path[:-1]) > 1
     if left == right or ((is_in_event or is_in_centring) and restored < _SMALLEST_RESTORED):
+        return False
+    if change.new.op == "neg" and (change.path[-2].name in ("sqrt", "log") or _is_a_length(change)):
         return False
     if change.kind == "index" and change.new.is_variable:
         return change.old.head in question.strays or restored >= _SMALLEST_RESTORED or change.old.name.isupper()
@@ -116,6 +126,11 @@ def _is_plausible(change: Change, restored: int, state: State, question: Questio
             not state.mismatch or all(each.is_variable for part in differing for each in quantities(part))
         )
     return True
+
+
+def _is_a_length(change: Change) -> bool:
+    """Whether a whole side is changed that cannot be negative."""
+    return len(change.path) == 2 and (change.old.op == "norm" or change.old.name in ("abs", "sqrt"))
 
 
 def _effect(change: Change, question: Question, laboratory: Laboratory) -> int:

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations, product
+from itertools import chain, combinations, islice, product
 
 from theorycheck.drafts.derivations.kinds import IllSorted, Rank, rank
 from theorycheck.drafts.derivations.terms import (
     DOT,
+    ONE,
+    ZERO,
     Scope,
     Term,
     add,
@@ -31,6 +33,7 @@ _ORDERED = (
     [(r"\infty", "2"), (r"\infty", "1"), ("2", "1")],
     [(each, "F") for each in _LENGTHS],
 )
+_MAX_PARTS = 5
 _DUALS = [("", "*"), ("1", r"\infty")]
 
 
@@ -45,6 +48,42 @@ def bounds(relation: Term) -> Iterator[tuple[Term, Scope]]:
                 yield compare(function("abs", part), "<=", bound), scope
                 yield compare(part, "<=", bound), scope
                 yield compare(neg(bound), "<=", part), scope
+
+
+def by_parts(norm: Term, bound: Term) -> Iterator[list[Term]]:
+    """Ways to bound a norm by a sum of products of norms: its array is that sum without the bars, up to signs."""
+    found = [_without_bars(each, norm) for each in _multiplied_out(bound)]
+    if not all(found) or len(found) > _MAX_PARTS:
+        return
+    pairs = list(filter(None, found))
+    signed = [compare(ZERO, "<=", size) for size, _ in pairs if size != ONE]
+    for arrays in product(*((mul(size, array), neg(mul(size, array))) for size, array in pairs)):
+        yield [compare(norm.args[0], "==", add(*arrays)), *signed]
+
+
+def _multiplied_out(term: Term) -> list[list[Term]]:
+    """The factors of each term."""
+    if term.op == "add":
+        return [each for arg in term.args for each in _multiplied_out(arg)]
+    if term.op == "mul" and "norm:" in term.key:
+        return [[*chain(*each)] for each in islice(product(*map(_multiplied_out, term.args)), _MAX_PARTS + 1)]
+    if term.op == "div" and "norm:" not in term.args[1].key:
+        return [[div(ONE, term.args[1]), *each] for each in _multiplied_out(term.args[0])]
+    return [[term]]
+
+
+def _without_bars(found: Sequence[Term], whole: Term) -> tuple[Term, Term] | None:
+    """A number and an array such that the product is at least the number times the array's norm."""
+    norms = [each for each in found if each.op == "norm"]
+    words = [_word(each) for each in norms]
+    is_same = [_label(each) for each in norms] == [_label(whole)]
+    is_spectral = {*words, _word(whole)} <= {*_LENGTHS, "F"} and (_word(whole) != "F" or "F" in words)
+    with suppress(IllSorted):
+        array = mul(*sorted((each.args[0] for each in norms), key=lambda each: rank(each) is Rank.VECTOR))
+        are_arrays = all(rank(each.args[0]) in (Rank.MATRIX, Rank.VECTOR) for each in norms)
+        if norms and are_arrays and (is_same or is_spectral) and rank(array) is rank(whole.args[0]):
+            return mul(*(each for each in found if each.op != "norm" and each != DOT)), array
+    return None
 
 
 def _of_norm(norm: Term, others: Sequence[Term]) -> Iterator[Term]:
@@ -99,7 +138,7 @@ class _Bound:
             return div(self.of(term.args[0]), _size(term.args[1]))
         if term.op == "mul":
             return self._product(term)
-        if term.op in ("add", "sum", "mean"):
+        if term.op in ("add", "sum", "mean") or (term.op == "int" and _runs_forwards(term.args[2])):
             self.is_exact = False
             return self._sum(term) if term.op == "add" else term.with_args((self.of(term.args[0]), *term.args[1:]))
         return self._whole(term)
@@ -130,6 +169,10 @@ class _Bound:
         sizes = _sizes(arrays, self.others)
         has_frobenius = _word(self.norm) != "F" or any(_word(each) == "F" for each in sizes or ())
         return mul(*map(_size, numbers), *sizes) if sizes and has_frobenius else self._whole(term)
+
+
+def _runs_forwards(domain: Term) -> bool:
+    return domain.op == "set" or domain.args == (ZERO, ONE)
 
 
 def _sizes(arrays: Sequence[Term], norms: Sequence[Term]) -> list[Term] | None:

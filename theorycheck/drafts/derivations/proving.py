@@ -16,8 +16,19 @@ from theorycheck.drafts.derivations.matrices import Expansion
 from theorycheck.drafts.derivations.naming import Names, is_enumerated
 from theorycheck.drafts.derivations.solving import rewritings
 from theorycheck.drafts.derivations.stripping import stripped
-from theorycheck.drafts.derivations.terms import BINDERS, ONE, OO, Term, compare, has_order, opened, parts, replaced
-from theorycheck.drafts.derivations.translating import Translator, as_taken
+from theorycheck.drafts.derivations.terms import (
+    BINDERS,
+    ONE,
+    OO,
+    Term,
+    compare,
+    has_order,
+    mapped,
+    opened,
+    parts,
+    replaced,
+)
+from theorycheck.drafts.derivations.translating import Translator, as_taken, is_formula
 from theorycheck.drafts.derivations.trials import Laboratory
 from theorycheck.drafts.derivations.typesetting import latex
 from theorycheck.search.result import Result
@@ -124,6 +135,8 @@ class Prover:
     def _readings(self, goal: Goal) -> Iterator[tuple[Goal, bool, list[str]]]:
         """Each way to put the goal to the kernel: the goal, whether to open its parts, and what that assumes."""
         yield goal, False, []
+        if any(map(_is_endless, parts(goal.relation))):
+            goal = replace(goal, pins=()).changed(_with_sets)
         every = [part for term in goal.terms for part in parts(term)]
         assumed = [_FINITE] * any(part.op in BINDERS and is_enumerated(as_taken(part)) for part in every)
         if assumed and goal.relation.name not in ("==", "<="):
@@ -140,6 +153,18 @@ class Prover:
                     True,
                     assumed + [f"{latex(each)} is symmetric" for each in sorted(expansion.used, key=repr)],
                 )
+
+
+def _is_endless(term: Term) -> bool:
+    """Whether it is a series whose terms have no formula."""
+    return term.op == "sum" and term.args[2].args[1:] == (OO,) and not is_formula(*term.args[:2])
+
+
+def _with_sets(term: Term) -> Term:
+    """The term with a set, of which nothing is known, for each range without an end."""
+    return mapped(
+        term, lambda part: Term("set", r"@\ge#", part.args[:1]) if part.op == "range" and OO in part.args else None
+    )
 
 
 def _is_matrix(term: Term) -> bool:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
 
 from theorycheck.drafts.derivations import reading_binders, reading_chance, reading_symbols
-from theorycheck.drafts.derivations.lexicon import Lexicon
+from theorycheck.drafts.derivations.lexicon import Lexicon, is_argument_list
 from theorycheck.drafts.derivations.terms import DOT, OO, ZERO, Term, div, function, number, power
 from theorycheck.drafts.derivations.tokens import (
     TIMES,
@@ -17,6 +18,7 @@ from theorycheck.drafts.derivations.tokens import (
     terms_of,
     transposes,
     unbraced,
+    with_typed_names,
     word_of,
 )
 from theorycheck.notation.relations_and_brackets import RELATIONS
@@ -40,6 +42,7 @@ _LOOSE = RELATIONS | {",", ";", ":", "&"}
 _LOOSE |= commands("cup cap setminus backslash pm mp oplus mod bmod pmod mid forall exists triangle atop quad")
 # These bind as a product does.
 _TIGHT = commands("otimes circ odot bullet")
+_OVER_CONFIDENCE = re.compile(r"n{1,4}/d(?![_^'])")
 _FENCES = {r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
 _FUNCTIONS = {name: name for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "min", "max", "erf")}
 _FUNCTIONS |= {"ln": "log", "arctan": "atan", "arcsin": "asin", "arccos": "acos", "tr": "trace", "trace": "trace"}
@@ -73,7 +76,7 @@ class TermReader:
         for infix, build in ((r"\over", div), (r"\choose", lambda n, k: function("binomial", n, k))):
             if len(halves := split(tokens, (infix,))) == 2:
                 return build(*map(self.expression, halves))
-        tokens = paired(tokens)
+        tokens = with_typed_names(paired(tokens))
         if not tokens or has(tokens, _LOOSE):
             raise Unreadable("no formula", Token(""))
         for sign, name in ((r"\wedge", "min"), (r"\vee", "max")):
@@ -136,6 +139,10 @@ class TermReader:
         while sign := cursor.accept("^", "_", "!", "'"):
             script = script_of(cursor) if sign.text in "^_" else ()
             term = spanning(self._scripted(term, sign.text, script, cursor), cursor.since(start))
+        if _is_operator(term, cursor.tokens[start]) and cursor and cursor.peek().text not in {"/", *TIMES}:
+            is_applied = unbraced(cursor.peek()).text in ("(", "[")
+            operand = self.factor(cursor) if is_applied else self.product(cursor.rest())
+            return spanning(Term("app", "(#)", (term, operand)), cursor.since(start))
         return term
 
     def _scripted(self, term: Term, sign: str, script: Tokens, cursor: Cursor) -> Term:
@@ -147,7 +154,7 @@ class TermReader:
         if sign == "_" and term.op == "norm" and _is_weight(weight := self.expression(script)):
             return Term("norm", "#", (*term.args, weight))
         if sign == "_" and term.op in ("norm", "inner"):
-            label, symbols = reading_symbols.template(self, script)
+            label, symbols = reading_symbols.template(self, _as_word(script))
             return Term(term.op, label, (*term.args, *symbols))
         if sign == "_" and term.op == "pow" and term.args[0].op in ("norm", "inner"):
             return term.with_args((self._scripted(term.args[0], sign, script, cursor), term.args[1]))
@@ -176,6 +183,8 @@ class TermReader:
         base = self.lexicon.quantities.base.rational if is_common_log else None
         if "_" in scripts or base:
             term = div(term, function("log", scripts.get("_") or number(Fraction(str(base)))))
+        if scripts.get("^", ZERO).value == -1 and name in ("sin", "cos", "tan"):
+            return function("a" + name, argument)
         if scripts.get("^", ZERO).op == "neg":
             raise Unreadable("it may be an inverse", cursor.peek())
         return power(term, scripts["^"]) if "^" in scripts else term
@@ -184,7 +193,11 @@ class TermReader:
         """Pass a bracket, or else a number and one more factor."""
         if unbraced(cursor.peek()).text in ("(", "[", r"\{") or cursor.peek().text == "{":
             return self.expression(unbraced(cursor.take()).inner)
-        start, term = cursor.position, self.factor(cursor)
+        start = cursor.position
+        if (end := _over_confidence(cursor)) is not None:
+            cursor.position = end
+            return self.product(cursor.since(start))
+        term = self.factor(cursor)
         if term.op == "num" and cursor.peek().text == "/" and term.value == 1:
             cursor.take()
             term = div(term, self.factor(cursor))
@@ -227,10 +240,36 @@ class TermReader:
         firsts = {word_of(part[0]) or part[0].text for part in (above, below)}
         if firsts <= {"d", "partial"} and len(below) > 1 and not has(below, ("+", "-")):
             # A derivative takes in all that follows it.
-            cursor.position = len(cursor.tokens) if len(above) == 1 or above[1].text == "^" else cursor.position
+            if len(above) == 1 or above[1].text == "^":
+                cursor.rest()
+            elif cursor.peek().text == "(" and is_argument_list(cursor.peek().inner):
+                cursor.take()
             return self.blob(cursor.since(start))
         pair = self.expression(above), self.expression(below)
         return div(*pair) if command.text == r"\frac" else function("binomial", *pair)
+
+
+def _over_confidence(cursor: Cursor) -> int | None:
+    """Where an argument such as that of `\\log 2n/\\delta` ends, if it has that form."""
+    rest = cursor.tokens[cursor.position :]
+    found = _OVER_CONFIDENCE.match("".join("d" if t.text == r"\delta" else _shape(t) for t in rest))
+    return found and cursor.position + found.end()
+
+
+def _shape(token: Token) -> str:
+    return "n" if token.text.isalnum() or token.text == r"\lvert" else token.text if token.text in "/_^'" else "?"
+
+
+def _is_operator(term: Term, first: Token) -> bool:
+    """Whether it acts on what follows, and is no factor: an operator that has no argument yet."""
+    return first.text in (r"\operatorname", r"\det") and (
+        term.op == "blob" or term.op == "sym" and len(term.letter) > 1
+    )
+
+
+def _as_word(script: Tokens) -> Tokens:
+    """The subscript of a norm, as an upright word if it is typed as one."""
+    return [script[0].holding(r"\mathrm", script)] if spell(script) in ("op", "HS", "sp") else script
 
 
 def _is_weight(label: Term) -> bool:

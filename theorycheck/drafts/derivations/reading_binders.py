@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from theorycheck.drafts.derivations import reading_symbols
+from theorycheck.drafts.derivations.subjects import counters_of
 from theorycheck.drafts.derivations.terms import (
     ONE,
     OO,
     Term,
     add,
     collected,
+    factors,
     mapped,
     parts,
     sub,
@@ -48,11 +50,10 @@ def read(reader: TermReader, cursor: Cursor) -> Term | None:
         return None
     start = cursor.position
     word, below, above = head(cursor)
-    rest = cursor.tokens[cursor.position :]
-    cursor.position = len(cursor.tokens)
+    rest = cursor.rest()
     if word == "int":
         return _integral(reader, below, above, rest) or reader.blob(cursor.since(start))
-    bounds = bounds_of(reader, word, below, above)
+    bounds = bounds_of(reader, word, below, above) if below else _implied(reader, word, rest)
     if not bounds or not rest:
         return reader.blob(cursor.since(start))
     body = _extremum_body(reader, rest) if word != "sum" else reader.expression(rest)
@@ -61,6 +62,12 @@ def read(reader: TermReader, cursor: Cursor) -> Term | None:
             return reader.blob(cursor.since(start))
         body = inner
     return body
+
+
+def _implied(reader: TermReader, word: str, body: Tokens) -> list[_Bound]:
+    """A sum without a subscript runs over the index of its terms, if they have only one."""
+    names = counters_of(reader.expression(body)) if word == "sum" and body else set()
+    return [(variable(name), Term("set", "@")) for name in names if len(names) == 1 and name in "ijk"]
 
 
 def head(cursor: Cursor) -> tuple[str, Tokens, Tokens]:
@@ -102,11 +109,15 @@ def bounds_of(reader: TermReader, word: str, below: Tokens, above: Tokens) -> li
     signs, sides = [token.text for token in below if token.text in RELATIONS], split(below, RELATIONS)
     position = 1 if len(signs) == 2 else 0
     names = [reader.expression(member) for member in split(sides[position], (",",))]
+    if len(names) == 1 and all(_INDEX.fullmatch(each.name) for each in factors(names[0])):
+        names = factors(names[0])
     if all(name.op == "sym" for name in names) and not has(below, (":",)):
         ends = [side for index, side in enumerate(sides) if index != position]
         is_whole = word in ("sum", "prod") or all(_INDEX.fullmatch(name.name) for name in names)
         if domain := _range(reader, signs, ends, above, is_whole) if word in _OPS else None:
             return [(name, domain) for name in names]
+        if word == "sum" and not signs and not above:
+            return [(name, Term("set", "@")) for name in names]
     return _members(reader, below, above)
 
 
@@ -140,6 +151,8 @@ def _members(reader: TermReader, below: Tokens, above: Tokens) -> list[_Bound]:
     found: list[Term] = []
     for clause in split(listed, (",",)):
         sides = split(clause, RELATIONS)
+        if found and _only_narrows(reader, clause, found, listed):
+            continue
         symbols = reading_symbols.template(reader, sides[len(sides) == 3])[1]
         is_tuple = bool(sides[0]) and sides[0][0].text == "("
         is_plain = has(clause, (r"\in", r"\subseteq", r"\subset", r"\to")) or len(sides) == 1
@@ -151,18 +164,24 @@ def _members(reader: TermReader, below: Tokens, above: Tokens) -> list[_Bound]:
         marks = ["@" if symbol == bound else "@@" if symbol in found[index:] else "#" for symbol in symbols]
         pieces = form.split("#")
         name = "".join(piece + mark for piece, mark in zip(pieces, [*marks, ""], strict=False))
-        others = [symbol for symbol, mark in zip(symbols, marks, strict=True) if mark == "#"]
+        holes = {each.name: Term("blob", "@" if each == bound else "@@") for each in found[index:] if each.is_variable}
+        others = [substitute(symbol, holes) for symbol, mark in zip(symbols, marks, strict=True) if mark == "#"]
         bounds.append((bound, Term("set", name, others)))
     return bounds
 
 
+def _only_narrows(reader: TermReader, clause: Tokens, known: Sequence[Term], listed: Tokens) -> bool:
+    """Whether a clause brings in no variable: it goes on with `i = 1, \\dots, n`, or is as `x_i > 0` after `i`."""
+    if not has(clause, RELATIONS):
+        return has(listed, (r"\dots",)) and has(split(listed, (",",))[0], ("=",))
+    first = reading_symbols.template(reader, split(clause, RELATIONS)[0])[1][:1]
+    return any(each.name in symbol.free for symbol in first for each in known)
+
+
 def _integral(reader: TermReader, below: Tokens, above: Tokens, rest: Tokens) -> Term | None:
     """An integral whose last factor is `dx`, `d\\mu(x)` or `\\mu(dx)`."""
-    if len(rest) == 3 and rest[0].text == r"\frac" and len(rest[1].inner) == 2 and _has_differential(rest[1].inner):
-        rest = [rest[0], rest[1].said("1"), rest[2], *rest[1].inner]
-    cuts = [
-        i for i, token in enumerate(rest[:-1]) if "d" in (token.text, word_of(token)) and rest[i - 1].text not in "^_"
-    ]
+    rest = _with_differential_last(rest)
+    cuts = [i for i, token in enumerate(rest[:-1]) if _is_d(token) and rest[i - 1].text not in "^_"]
     if not cuts:
         return None
     measure, symbols = reading_symbols.template(reader, rest[cuts[-1] + 1 :])
@@ -198,8 +217,22 @@ def reach(reader: TermReader, rows: list[Tokens]) -> int:
     return count
 
 
+def _with_differential_last(tokens: Tokens) -> Tokens:
+    """An integrand with its one `dx` taken from its start, or from the numerator of a last fraction."""
+    if len(tokens) > 2 and _is_d(tokens[0]) and not _has_differential(tokens[1:]) and tokens[2].text not in "(_^'":
+        return [*tokens[2:], *tokens[:2]]
+    above = tokens[-2].inner if has(tokens[-3:-2], (r"\frac",)) else ()
+    if len(above) > 1 and _is_d(above[-2]) and not _has_differential(tokens[-1].inner):
+        return [*tokens[:-2], tokens[-2].holding("{", above[:-2] or [above[0].said("1")]), tokens[-1], *above[-2:]]
+    return tokens
+
+
+def _is_d(token: Token) -> bool:
+    return "d" in (token.text, word_of(token))
+
+
 def _has_differential(row: Tokens) -> bool:
-    return any("d" in (token.text, word_of(token)) for token in row[:-1])
+    return any(map(_is_d, row[:-1]))
 
 
 def run(reader: TermReader, rows: list[Tokens], dots: int) -> Term:

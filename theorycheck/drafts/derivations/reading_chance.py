@@ -19,8 +19,9 @@ _BRACKETS = ("(", "[", r"\{")
 _FONT = re.compile(r"\\(?:math(?!cal)\w+|operatorname|text\w*|mbox)|[{} ]")
 _ORDERS = frozenset(("<", ">", r"\le", r"\ge"))
 _DENIED = {r"\ne": "=", r"\notin": r"\in"}
-_QUANTIFIERS = commands("forall exists bigcup bigcap") | {":"}
+_QUANTIFIERS = commands("forall exists") | {":"}
 _EVENT = re.compile(r"(\\bar ?|\\neg ?)?\{?([ABE]|\\mathcal\{[ABEG]\})\}?(_\d)?")
+_NAMED_EVENT = re.compile(r"(\\bar ?\{?)?([ABE]|\\mathcal\{[ABEG]\})(?![A-Za-z,|]|\\mid)")
 _COMPLEMENT = re.compile(r"\^\{?(\\complement|(\\math\w+\{|\\text\{)?[cC]\}?)\}?$")
 
 
@@ -38,6 +39,8 @@ def kind_at(cursor: Cursor) -> str:
         return ""
     ahead = Cursor(cursor.tokens, cursor.position + 1)
     below = script_of(ahead) if ahead.accept("_") else ()
+    if ahead.peek().text == "'":
+        return ""
     bracket = unbraced(ahead.peek())
     inside = bracket.inner if bracket.text in _BRACKETS else ()
     has_relation = any(part.text in RELATIONS or part.text in TEXTS for part in walk(inside))
@@ -49,7 +52,8 @@ def kind_at(cursor: Cursor) -> str:
     if word in ("1", "I", "Ind", r"\chi"):
         is_event = has_relation or has(list(walk(below)), RELATIONS) or (is_double and bool(inside or below))
         return "ind" * is_event
-    is_kernel = not has_relation and (word == "P" and not is_double or bool(re.match("[a-z]", spell(inside))))
+    is_event = has_relation or has(inside, (r"\cup", r"\cap")) or bool(_NAMED_EVENT.match(spell(inside)))
+    is_kernel = not is_event and (word == "P" and not is_double or bool(re.match("[a-z]", spell(inside))))
     return "prob" * bool(inside and word != "V" and not is_kernel)
 
 
@@ -132,9 +136,13 @@ def _condition(reader: TermReader, tokens: Tokens) -> Term:
     if quantified := _quantified(reader, tokens):
         return quantified
     tokens = [token.said(word) if (word := spell(token.inner)) in ("and", "or") else token for token in tokens]
-    if has(tokens, _QUANTIFIERS | TEXTS | {r"\dots"}) or not tokens:
+    is_indexed = any(a.text in (r"\bigcup", r"\bigcap") and b.text == "_" for a, b in pairwise(tokens))
+    if has(tokens, _QUANTIFIERS | TEXTS | {r"\dots"}) or is_indexed or not tokens:
         return Term("event", *reading_symbols.template(reader, tokens))
-    for op, words, signs in (("or", {"or"}, {r"\cup", r"\vee"}), ("and", {"and", ","}, {r"\cap", r"\wedge"})):
+    for op, words, signs in (
+        ("or", {"or"}, {r"\cup", r"\bigcup", r"\vee"}),
+        ("and", {"and", ","}, {r"\cap", r"\bigcap", r"\wedge"}),
+    ):
         members = split(tokens, words if has(tokens, RELATIONS) else words | signs)
         if len(members) > 1 and all(member and (has(member, RELATIONS) or _is_event(member)) for member in members):
             return Term(op, "", [condition(reader, member) for member in members])
@@ -153,7 +161,7 @@ def _quantified(reader: TermReader, tokens: Tokens) -> Term | None:
         below, above, rest = (tokens[1 : cuts[0]], (), tokens[cuts[0] + 1 :]) if cuts else ((), (), ())
     else:
         return None
-    bounds = reading_binders.bounds_of(reader, "sum", below, above) if has(below, RELATIONS) and rest else []
+    bounds = reading_binders.bounds_of(reader, "sum", below, above) if below and rest else []
     if (
         len(bounds) != 1
         or not bounds[0][0].is_variable

@@ -34,9 +34,9 @@ def starts(cursor: Cursor) -> bool:
 def read(reader: TermReader, cursor: Cursor) -> Term | None:
     """Pass a symbol with its scripts and its arguments, or pass nothing if none starts here."""
     start = cursor.position
-    if cursor.peek().text in (r"\nabla", r"\partial"):
+    if cursor.peek().text in (r"\nabla", r"\partial") and not _names_gradient(cursor):
         return _gradient(reader, cursor)
-    if (base := _base(cursor)) is None:
+    if (base := (r"\nabla", ()) if cursor.accept(r"\nabla") else _base(cursor)) is None:
         cursor.position = start
         return None
     symbol, exponent = _with_scripts(reader, base, cursor, start)
@@ -82,6 +82,12 @@ def _is_one_symbol(tokens: Tokens) -> bool:
     return bool(tokens) and _base(cursor) is not None and _are_scripts(tokens[cursor.position :])
 
 
+def _names_gradient(cursor: Cursor) -> bool:
+    """Whether a symbol such as `\\nabla_t` comes next, which is applied to nothing."""
+    after = [token.text for token in cursor.tokens[cursor.position :][:5]]
+    return after[:2] == [r"\nabla", "_"] and after[3:] in ([], ["^", r"\top"], ["^", "T"])
+
+
 def _gradient(reader: TermReader, cursor: Cursor) -> Term:
     """The gradient of a function is a function. That of a formula takes in the rest of its term."""
     start = cursor.position
@@ -92,7 +98,7 @@ def _gradient(reader: TermReader, cursor: Cursor) -> Term:
     operand = read(reader, cursor)
     applied = operand.args[0] if operand and operand.op in ("pow", "transpose") else operand
     if operand is None or applied is None or applied.op not in ("app", "sym"):
-        cursor.position = len(cursor.tokens)
+        cursor.rest()
         return reader.blob(cursor.since(start))
     gradient = Term("blob", f"{operator} #", (*symbols, applied.args[0] if applied.op == "app" else applied))
     gradient = Term("app", applied.name, (gradient, *applied.args[1:])) if applied.op == "app" else gradient

@@ -1,10 +1,14 @@
-"""Inequalities of a shape that authors seldom mean. For a step that nothing proves, that is a sign of a slip."""
+"""Steps of a shape that authors seldom mean. For a step that nothing proves, that is a sign of a slip."""
 
 from __future__ import annotations
 
-from theorycheck.drafts.derivations.ledger import Said
-from theorycheck.drafts.derivations.terms import OO, E, Term, addends, factors
+import re
 
+from theorycheck.drafts.derivations.ledger import Said
+from theorycheck.drafts.derivations.subjects import counters_of
+from theorycheck.drafts.derivations.terms import OO, E, Term, addends, factors, parts, substitute
+
+_UNREAD = re.compile(r"(blob:(?!\\nabla)|event:|set:)")
 _ORDERS = ("<", "<=", ">", ">=")
 
 
@@ -23,6 +27,20 @@ def odd_shape(said: Said, link: int) -> str:
         return "it bounds a norm or a probability from above by a difference of such"
     if _is_probability(larger) and said.sides[link] is larger and _is_tail_bound(smaller):
         return "it bounds a probability from below by what looks like a tail bound"
+    return ""
+
+
+def idle_index(said: Said, relation: Term) -> str:
+    """Which sum in a link of the formula runs over one letter and has terms that are numbered by another, if any."""
+    for part in (part for part in parts(relation) if part.op in ("sum", "prod") and part.args[2].op == "range"):
+        body, bound, _ = part.args
+        if bound.name in body.free or "_" in bound.name or _UNREAD.search(body.key):
+            continue
+        for other in sorted(counters_of(body) & body.free & relation.free):
+            # An inequality may well bound each term by the last.
+            proper = substitute(body, {other: bound})
+            if {*said.signs} == {"=="} or not any(proper in parts(side) for side in filter(None, said.sides)):
+                return f"${bound.name}$ runs through terms that have the index ${other}$ and no ${bound.name}$"
     return ""
 
 

@@ -11,11 +11,24 @@ from theorycheck.drafts.derivations.goals import Basis, Question, Standing
 from theorycheck.drafts.derivations.mends import SMALL, Mend, mends
 from theorycheck.drafts.derivations.proving import Derivation, Prover
 from theorycheck.drafts.derivations.searching import State, states
-from theorycheck.drafts.derivations.terms import ARITHMETIC, OO, Term, addends, atoms, bare, compare, has_order, parts
+from theorycheck.drafts.derivations.terms import (
+    ARITHMETIC,
+    OO,
+    TWO,
+    Term,
+    addends,
+    atoms,
+    bare,
+    compare,
+    div,
+    function,
+    has_order,
+    parts,
+)
 from theorycheck.drafts.derivations.typesetting import latex
 
 _MAX_STATES, _MAX_MISMATCH, _MAX_PROOFS = 3, 2, 3
-_SMALLEST_STEP, _SMALLEST_SIDE = 8, 6
+_SMALLEST_STEP, _SMALLEST_SIDE, _SMALLEST_OVERSTATED = 8, 6, 12
 _GENERIC = re.compile(r"[cC]'*|[cC]_\{#\}")
 _PLAIN = frozenset((*ARITHMETIC, "cmp", "sym", "as", "sum", "range", "norm", "inner", "mean"))
 _FAILS = "it fails at ordinary points of random models, with the facts and customary ranges that were tried"
@@ -24,9 +37,10 @@ _SAME = "both sides speak of the same things"
 
 @dataclass(frozen=True)
 class Slip:
-    """Why the step is in doubt. With the `change`, or else with its sign turned round, it has this `derivation`.
+    """Why the step is in doubt. With the `change`, or else with another sign, it has this `derivation`.
 
     With a `refutation`, the kernel has refuted it, and nothing in the text could have been missed.
+    The `sign` is what an equation becomes.
     """
 
     signs: tuple[str, ...]
@@ -34,11 +48,12 @@ class Slip:
     change: Change | None = None
     derivation: Derivation | None = None
     refutation: Derivation | None = None
+    sign: str = ""
 
     @property
     def is_flipped(self) -> bool:
         """Whether the opposite inequality is proved."""
-        return self.derivation is not None and self.change is None
+        return self.derivation is not None and self.change is None and not self.sign
 
 
 def find_slip(question: Question, failing: Sequence[State], prover: Prover) -> Slip | None:
@@ -50,7 +65,10 @@ def find_slip(question: Question, failing: Sequence[State], prover: Prover) -> S
         state for state in failing if state.mismatch <= _MAX_MISMATCH and (state in nearest or not state.goal.pins)
     ]
     for state in (state for state in chosen if prover.laboratory.trial(state.goal).fails_plainly):
-        slip = _mended(question, state, prover) or _flipped(state, prover) or _false_identity(question, state, prover)
+        if _holds_in_bits(state, prover):
+            return None
+        slip = _mended(question, state, prover) or _flipped(state, prover) or _overstated(question, state, prover)
+        slip = slip or _false_identity(question, state, prover)
         if slip:
             return _refuted(slip, question, state, prover) if not state.goal.pins else slip
     return None
@@ -69,14 +87,43 @@ def _is_endless(term: Term) -> bool:
     return is_extremum or (is_series and any(part.op not in ARITHMETIC and part.args for part in parts(term.args[0])))
 
 
+def _holds_in_bits(state: State, prover: Prover) -> bool:
+    """Whether it is an equation that holds if its logarithms are to base 2."""
+    relation = state.goal.relation
+    has_log = relation.name == "==" and "fn:log" in relation.key
+    return has_log and prover.laboratory.trial(state.goal.changed(_in_bits)).holds
+
+
+def _in_bits(term: Term) -> Term:
+    inner = term.with_args(map(_in_bits, term.args))
+    return div(inner, function("log", TWO)) if (term.op, term.name) == ("fn", "log") else inner
+
+
+def _overstated(question: Question, state: State, prover: Prover) -> Slip | None:
+    """An equation that would hold if the inequality which leads from one side to the other were an equation."""
+    goal, laboratory = state.goal, prover.laboratory
+    is_link = (
+        goal.relation.name == "=="
+        and question.standing is Standing.LINK
+        and question.relation.size >= _SMALLEST_OVERSTATED
+    )
+    if not is_link or state.mismatch or len(goal.pins) != 1 or not laboratory.trial(goal, is_tight=True).is_tight:
+        return None
+    for sign, written in (("<=", r"\le"), (">=", r"\ge")):
+        weaker = goal.asking(compare(goal.relation.args[0], sign, goal.relation.args[1]))
+        if laboratory.trial(weaker).holds and (derivation := prover.derivation(weaker)):
+            signs = _FAILS, "it is an equation, but what leads from one side to the other is an inequality"
+            return Slip(signs, 6, derivation=derivation, sign=written)
+    return None
+
+
 def _mended(question: Question, state: State, prover: Prover) -> Slip | None:
-    if question.relation.size < _SMALLEST_STEP and not state.goal.pins:
+    if question.relation.size < _SMALLEST_STEP and (not state.goal.pins or question.standing is Standing.PASSING):
         return None
     found = [each for each in mends(question, state, prover.laboratory) if _is_telling(each, question, state)]
     attempts = ((each, prover.derivation(each.goal)) for each in found[:_MAX_PROOFS])
     proved, derivation = next((pair for pair in attempts if pair[1]), (None, None))
-    is_plain = not state.mismatch and question.standing > Standing.PASSING and _is_formula(question.relation)
-    mend = proved or next((each for each in found if each.is_tight and is_plain), None)
+    mend = proved or next((each for each in found if _needs_no_proof(each, question, state)), None)
     if mend is None:
         return None
     signs = [_FAILS, *[_SAME] * (not state.mismatch)]
@@ -87,14 +134,22 @@ def _mended(question: Question, state: State, prover: Prover) -> Slip | None:
     return Slip(tuple(signs), weight + question.standing, proved and proved.change, derivation)
 
 
-def _is_formula(relation: Term) -> bool:
-    return not any(op in relation.key for op in ("mean:", "blob:", "transpose:"))
+def _needs_no_proof(mend: Mend, question: Question, state: State) -> bool:
+    """Whether it is enough that the mended sides agree in all models. Those of means and arrays tell less."""
+    relation, is_shown = question.relation, question.standing > Standing.PASSING
+    if state.mismatch or not mend.is_tight:
+        return False
+    if relation.name == "==" and mend.change.kind in SMALL and not any(map(_is_endless, parts(mend.change.old))):
+        return is_shown or not state.goal.pins
+    return is_shown and not any(op in relation.key for op in ("mean:", "blob:", "transpose:"))
 
 
 def _is_telling(mend: Mend, question: Question, state: State) -> bool:
     if _has_constant(question.relation) and question.relation.name != "==":
         return mend.change.kind != "constant" and not (mend.change.old.size < 3 and _has_constant(mend.change.old))
-    return mend.change.kind in SMALL or question.standing > Standing.PASSING or not state.goal.pins
+    if question.standing > Standing.PASSING:
+        return True
+    return mend.is_tight and (mend.change.kind in SMALL or not state.goal.pins)
 
 
 def _has_constant(term: Term) -> bool:
@@ -105,7 +160,8 @@ def _has_constant(term: Term) -> bool:
 def _flipped(state: State, prover: Prover) -> Slip | None:
     relation = state.goal.relation
     is_choice = any(side.name in ("min", "max") for side in relation.args)
-    if relation.name == "==" or state.mismatch or is_choice or _has_constant(relation):
+    is_pair = all(bare(side).op == "sym" for side in relation.args)  # Both orders together show them equal.
+    if relation.name == "==" or state.mismatch or is_choice or is_pair or _has_constant(relation):
         return None
     turned = state.goal.asking(compare(relation.args[1], relation.name, relation.args[0]))
     derivation = prover.derivation(turned) if prover.laboratory.trial(turned).holds else None

@@ -54,7 +54,7 @@ def _unknowns(relation: Term) -> list[Term]:
 
 def _wanted(candidates: Sequence[Term], targets: Sequence[Term]) -> Iterator[Term]:
     for part in dict.fromkeys(candidates):
-        if any(quantities(part)) and any(part.key in target.key for target in targets):
+        if not part.is_numeric and any(part.key in target.key for target in targets):
             yield part
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
@@ -14,6 +15,7 @@ from theorycheck.drafts.premise_scope import Kind, Origin
 from theorycheck.drafts.roles import Role
 
 _REACH, _STATEMENTS = 50, 6
+_NAMES_FUNCTION = re.compile(r"\bthe (\w+ )?(function|functional|map|mapping|potential|loss)$")
 
 
 class Source(Enum):
@@ -70,10 +72,16 @@ class Sources:
         return [said for said in (*near, *self._by_statement[here.block.statement]) if said is not here]
 
     def definitions(self, head: str, here: Said) -> list[tuple[Said, int]]:
-        """The last two earlier definitions of the head that may still hold, and the first, each with its sign."""
+        """The last two earlier definitions of the head that may still hold, and the first, each with its sign.
+
+        A function that the statement or its proof defines has no other formula there.
+        """
         earlier = [each for each in self._definitions.get(head, ()) if self._positions[each[0]] < self._positions[here]]
         earlier = [each for each in earlier if each[0].block.origin is not Origin.PROOF or each[0].block is here.block]
         found = [each for each in earlier if _may_define(*each, here, is_only=len(earlier) == 1)]
+        own = [each for each in found if each[0].block.statement == here.block.statement != ""]
+        if any((defined := defined_by(*each)) and defined.op == "app" for each in own):
+            found = own
         return list(dict.fromkeys([*found[::-1][:2], *found[:1]]))
 
     @cached_property
@@ -110,7 +118,9 @@ class Sources:
         for stated in [each for each in self._by_statement.values() if each and each[0].sentence < here.sentence][
             -_STATEMENTS:
         ]:
-            claims = [said for said in stated if said.mention.is_claim and not said.block.assumes_all]
+            claims = [
+                said for said in stated if said.mention.is_claim and not (said.block.assumes_all or _is_subject(said))
+            ]
             if not any(said.between(0, len(said.signs)) in own - {None} for said in claims):
                 found += [said for said in claims if self._may_be_cited(said, here)]
         return found[::-1]
@@ -168,15 +178,21 @@ def _may_define(said: Said, link: int, here: Said, is_only: bool) -> bool:
     assert defined and value
     if said.block.origin is Origin.STATEMENT and not said.block.assumes_all:
         is_own = said.block.statement == here.block.statement
-        if said.mention.role is Role.CLAIM or (
-            is_own and said.block is not here.block and not _is_hypothesis(said, here)
-        ):
+        if said.mention.role is Role.CLAIM:
+            return is_own and _is_subject(said)
+        if is_own and said.block is not here.block and not _is_hypothesis(said, here):
             return False
     subjects = {premise.subject for premise in said.reading.premises}
     is_renewed = any(premise.subject in subjects and premise.sentence > said.sentence for premise in here.firm)
-    is_lasting = bool(defined.args and value.free) or (is_only and bool(value.free) and not is_renewed)
+    is_lasting = bool(defined.args and value.free) or (is_only and not value.is_numeric and not is_renewed)
     is_far = is_lasting and not _open_parts(said) and (said.block is not here.block or bool(defined.args))
     return is_far or (bool(said.reading.premises) and _is_in_force(said, here) and _still_holds(said, here))
+
+
+def _is_subject(said: Said) -> bool:
+    """Whether it only names what a statement speaks of, as in "the function $f(x) = x^2$ is convex"."""
+    mention = said.mention
+    return bool(_NAMES_FUNCTION.search(mention.lead)) and mention.trail.startswith(("is ", "has ", "satisfies"))
 
 
 def _is_reversed(said: Said, link: int) -> bool:

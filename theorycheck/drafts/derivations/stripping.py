@@ -11,6 +11,7 @@ from itertools import product
 
 from theorycheck.drafts.derivations.goals import Basis, Given, Goal
 from theorycheck.drafts.derivations.kinds import Rank, rank
+from theorycheck.drafts.derivations.norms import by_parts
 from theorycheck.drafts.derivations.terms import (
     BINDERS,
     OO,
@@ -54,6 +55,8 @@ def reductions(goal: Goal) -> Iterator[list[Goal]]:
         return
     if len(mine) == len(theirs) > 1:
         yield [goal.asking(compare(a, sign, b)) for a, b in zip(mine, theirs, strict=True)]
+    if sign == "<=" and left.op == "norm":
+        yield from ([goal.asking(each) for each in needed] for needed in by_parts(left, right))
     if "mul" in (left.op, right.op):
         yield from _without_factors(goal)
     if (left.op, left.name, len(left.args)) != (right.op, right.name, len(right.args)):

@@ -77,6 +77,11 @@ class Term:
         return self.op == "sym" and not self.args
 
     @property
+    def is_numeric(self) -> bool:
+        """Whether it is made of numerals and constants alone. A term such as `x_1` is not, yet has no variable."""
+        return not any(quantities(self))
+
+    @property
     def head(self) -> str:
         """What all the terms of one sequence, or all the values of one function, have in common."""
         if self.op == "as":

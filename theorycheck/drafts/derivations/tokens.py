@@ -1,13 +1,19 @@
 """What the readers of terms ask of a row of tokens."""
 
+import re
+
 from theorycheck.drafts.derivations.lexicon import RATES
 from theorycheck.drafts.derivations.terms import Span, Term
 from theorycheck.notation.bars import pair_bars
 from theorycheck.notation.names import upright_word
-from theorycheck.notation.tokens import Cursor, Token, Tokens, Unreadable, commands
+from theorycheck.notation.tokens import TIGHT, Cursor, Token, Tokens, Unreadable, commands
 
 ACCENTS = commands("hat bar tilde check underline dot ddot breve mathring")
 TIMES = frozenset((r"\cdot", "*", "."))
+_TYPED = re.compile(
+    r"(?<![_^])(?:(?P<function>exp|log|sin|cos|ln(?=[(\[])|(max|min)(?=[(_?]))"
+    r"|([Tt]r|Pr|KL|Var|Cov)(?=[(\[])|(?<![A-Za-z])[A-Z][aeou](?!xp)[a-z]+)"
+)
 _TRANSPOSES = (r"\top", r"\mathrm{T}", r"\mathsf{T}", r"\text{T}", r"\mathsf{\top}")
 
 
@@ -47,6 +53,18 @@ def paired(tokens: Tokens) -> Tokens:
         return [*paired(tokens[:cut]), *paired(tokens[cut:])]
 
 
+def with_typed_names(tokens: Tokens) -> Tokens:
+    """The tokens with one for each function or word that is typed as letters, as in `exp(x)` and `Regret_T`."""
+    text = "".join(token.text if len(token.text) == 1 else "?" for token in tokens)
+    result = list(tokens)
+    for found in reversed(list(_TYPED.finditer(text))):
+        first, *others = tokens[found.start() : found.end()]
+        if all(token.gap == TIGHT for token in others):
+            word = first.holding(r"\mathrm", [first._replace(gap=TIGHT), *others])
+            result[found.start() : found.end()] = [first.said("\\" + found[0]) if found["function"] else word]
+    return result
+
+
 def script_of(cursor: Cursor) -> Tokens:
     """Pass the argument of a script or of a command."""
     start, first = cursor.position, cursor.peek()
@@ -76,8 +94,13 @@ def transposes(script: str, base: Term, after: Cursor) -> bool:
     """Whether a superscript is the sign of transposition. A plain `T` may also be a number of rounds."""
     if script.strip("{}") != "T" or script in _TRANSPOSES:
         return script in _TRANSPOSES or script.strip("{}") == r"\top"
-    first = base
-    while first.op in ("add", "neg", "mul", "pow"):
-        first = first.args[0]
-    is_number = first.op in ("num", "const", "div", "fn") or first.letter in RATES
-    return not is_number and (bool(after) or base.letter[:1].isupper() or after.position > 4)
+    return not _is_number(base) and (bool(after) or base.letter[:1].isupper() or after.position > 4)
+
+
+def _is_number(term: Term) -> bool:
+    """Whether it looks like one. A rate times a term of a sequence or a gradient does not."""
+    if term.op in ("add", "neg", "pow"):
+        return _is_number(term.args[0])
+    if term.op == "mul":
+        return all(map(_is_number, term.args)) or (_is_number(term.args[0]) and term.args[-1].is_variable)
+    return term.op in ("num", "const", "div", "fn") or term.letter in RATES

@@ -202,8 +202,13 @@ class Translator:
 def as_taken(binder: Term) -> Term:
     """Its domain, which is a `line` if the kernel can take the integral as it is."""
     body, bound, domain = binder.args
-    is_formula = all(part.op in ARITHMETIC or part == bound or bound.name not in part.free for part in parts(body))
-    return Term("line", "", domain.args) if (binder.op, domain.op) == ("int", "interval") and is_formula else domain
+    is_line = (binder.op, domain.op) == ("int", "interval") and is_formula(body, bound)
+    return Term("line", "", domain.args) if is_line else domain
+
+
+def is_formula(body: Term, bound: Term) -> bool:
+    """Whether the variable enters by arithmetic alone."""
+    return all(part.op in ARITHMETIC or part == bound or bound.name not in part.free for part in parts(body))
 
 
 def _relation(condition: Expr) -> Relation:

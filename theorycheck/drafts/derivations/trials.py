@@ -53,6 +53,11 @@ class Trial:
         return self.is_informative and self._share_beyond(10 * self.tolerance) == 0
 
     @property
+    def is_sharp(self) -> bool:
+        """Whether it holds, and in some model only just."""
+        return self.holds and float(np.min(self.gaps)) < 2 * _ORDINARY
+
+    @property
     def may_hold(self) -> bool:
         """Whether nothing speaks against the goal."""
         return self.holds or not self.is_informative
@@ -127,6 +132,8 @@ def _trial(models: Models, relation: Term, is_met: NDArray[np.bool_]) -> Trial:
     with np.errstate(all="ignore"):
         size = sum(np.abs(models.value(term)) for side in relation.args for term in addends(side) or [side])
         gaps = _by_model(difference(models, relation) / np.where(size == 0, 1e-300, size))
+    # Events that never happen in these models tell nothing.
+    is_met = is_met & bool(np.any(size) or "ind:" not in relation.key)
     gaps = gaps[np.isfinite(gaps).all(axis=1) & is_met]
     worst = np.abs(gaps).max(axis=1) if relation.name == "==" else gaps.min(axis=1)
     is_rough = "int:" in relation.key or OO.key in relation.key
