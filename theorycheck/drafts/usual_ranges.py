@@ -62,7 +62,7 @@ def _of_variable(name: str, stated: Sequence[Hypothesis]) -> Iterator[Hypothesis
         yield from (_that(var(name), ">=", ONE), Hypothesis(integer=name))
         return
     lower = [relation for relation in own if end_of(relation, name) == "lower"]
-    if not lower and not _is_in_bars(name, relations) and not (own and name in _REALS):
+    if not lower and not _has_either_sign(name, relations) and not (own and name in _REALS):
         yield _that(var(name), ">", ZERO)
     if (is_count or name == "t") and any(map(_starts_counting, lower)):
         yield Hypothesis(integer=name)
@@ -70,8 +70,11 @@ def _of_variable(name: str, stated: Sequence[Hypothesis]) -> Iterator[Hypothesis
         yield _that(var(name), "<", ONE)
 
 
-def _is_in_bars(name: str, relations: Sequence[Relation]) -> bool:
-    return any(side.op == "abs" and name in side.free for relation in relations for side in relation.sides)
+def _has_either_sign(name: str, relations: Sequence[Relation]) -> bool:
+    """Whether its range is as `|x| <= a` or `-a < x`."""
+    is_in_bars = any(side.op == "abs" and name in side.free for relation in relations for side in relation.sides)
+    lower = (relation for relation in relations if end_of(relation, name) == "lower")
+    return is_in_bars or any(str(side).startswith("-") for relation in lower for side in relation.sides)
 
 
 def _starts_counting(lower_bound: Relation) -> bool:

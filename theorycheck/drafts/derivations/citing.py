@@ -16,10 +16,12 @@ from theorycheck.drafts.roles import Role
 from theorycheck.drafts.source import place_of
 from theorycheck.notation.tokens import split
 from theorycheck.places import Place
+from theorycheck.syntax.expr import var
 
 _PLAIN = re.compile(r"\\?[A-Za-z]+'*|\\mathbf\{\\?[A-Za-z]+\}")
 _SUPPOSES = re.compile(r"\b(suppose|assume|such that|satisf\w+|if|when)( that)?$")
 _IN_PIECES = re.compile(r"(, )?(if|when|otherwise)\b")
+_DUMMIES = frozenset("xyzu")
 _QUANTIFYING = ("for", "any", "every", "each", "all")
 # Stands for a condition that could not be read.
 _NEVER = compare(ONE, "<", ZERO)
@@ -69,7 +71,10 @@ def cite(candidate: Candidate, here: Said) -> Citation:
     is_argued = candidate.is_claim or said.block.origin is not Origin.PROOF
     is_circular = source is Source.NEAR and said.block.number in said.ledger.inductions
     general, counters = _general(candidate), _counters(relation) if is_argued and not is_circular else set()
-    schematic = tuple(sorted((general | _quantified(said) | counters) & relation.free - _fixed(said, relation)))
+    dummies = set() if is_circular else _dummies(candidate)
+    schematic = tuple(
+        sorted((general | _quantified(said) | counters | dummies) & relation.free - _fixed(said, relation))
+    )
     conditions = list(_conditions(candidate, here))
     if not candidate.is_claim and not said.mention.conditions:
         # What is said beside a definition of symbols that it does not vary is no condition on it.
@@ -97,6 +102,17 @@ def _general(candidate: Candidate) -> set[str]:
     if source is Source.NAMED:
         general |= {name for part in parts(relation) if part.op == "app" for name in part.args[0].free}
     return general
+
+
+def _dummies(candidate: Candidate) -> set[str]:
+    """The letters in a claim such as `f'(x) = 2x` that no sentence brought in, and so stand for any argument."""
+    said, source, _, relation = candidate
+    value, formula = relation.args
+    is_formula = relation.name == "==" and value.op == "app" and all(arg.is_variable for arg in value.args[1:])
+    if not (is_formula and source is Source.NEAR and candidate.is_claim and value == said.sides[0]):
+        return set()
+    known = (said.ledger.term(var(premise.subject)) for premise in said.firm if premise.subject.isalpha())
+    return (points_of(value) & formula.free & _DUMMIES) - {each.name for each in known if each}
 
 
 def _quantified(said: Said) -> set[str]:

@@ -77,8 +77,14 @@ class Sources:
         A function that the statement or its proof defines has no other formula there.
         """
         earlier = [each for each in self._definitions.get(head, ()) if self._positions[each[0]] < self._positions[here]]
-        earlier = [each for each in earlier if each[0].block.origin is not Origin.PROOF or each[0].block is here.block]
-        found = [each for each in earlier if _may_define(*each, here, is_only=len(earlier) == 1)]
+        if not _is_introduced_once(self._definitions.get(head, [])):
+            earlier = [
+                (said, link)
+                for said, link in earlier
+                if said.block.origin is not Origin.PROOF or said.block is here.block
+            ]
+        is_only = len({said.between(link, link + 1) for said, link in earlier}) == 1
+        found = [each for each in earlier if _may_define(*each, here, is_only)]
         own = [each for each in found if each[0].block.statement == here.block.statement != ""]
         if any((defined := defined_by(*each)) and defined.op == "app" for each in own):
             found = own
@@ -172,20 +178,29 @@ def defined_by(said: Said, link: int) -> Term | None:
     return defined if defined and defined.op in ("sym", "app") and all(said.sides[link : link + 2]) else None
 
 
+def _is_introduced_once(definitions: list[tuple[Said, int]]) -> bool:
+    """Whether the draft has one equation for a sequence or a function, and says that it defines it."""
+    if len(definitions) != 1:
+        return False
+    (said, link), defined = definitions[0], defined_by(*definitions[0])
+    is_said = said.mention.cue in ("let", "define", "denote") or said.mention.statement.signs[link].text != "="
+    return is_said and bool(defined and defined.args and defined.free)
+
+
 def _may_define(said: Said, link: int, here: Said, is_only: bool) -> bool:
     """A plain symbol keeps its formula beyond the block only if it has no other, and is not brought in anew."""
     defined, value = said.sides[link : link + 2][:: -1 if _is_reversed(said, link) else 1]
     assert defined and value
     if said.block.origin is Origin.STATEMENT and not said.block.assumes_all:
         is_own = said.block.statement == here.block.statement
-        if said.mention.role is Role.CLAIM:
+        if said.mention.role is Role.CLAIM and said.mention.statement.signs[link].text == "=":
             return is_own and _is_subject(said)
-        if is_own and said.block is not here.block and not _is_hypothesis(said, here):
+        if is_own and said.block is not here.block and not (said.mention.is_claim or _is_hypothesis(said, here)):
             return False
     subjects = {premise.subject for premise in said.reading.premises}
     is_renewed = any(premise.subject in subjects and premise.sentence > said.sentence for premise in here.firm)
     is_lasting = bool(defined.args and value.free) or (is_only and not value.is_numeric and not is_renewed)
-    is_far = is_lasting and not _open_parts(said) and (said.block is not here.block or bool(defined.args))
+    is_far = is_lasting and not _open_cases(said, here) and (said.block is not here.block or bool(defined.args))
     return is_far or (bool(said.reading.premises) and _is_in_force(said, here) and _still_holds(said, here))
 
 
@@ -203,6 +218,11 @@ def _open_parts(said: Said) -> set[tuple[Extent, int]]:
     """The cases and the items of a proof in which it stands."""
     kinds = (Extent.CASE, Extent.ITEM, Extent.SUPPOSITION) if said.block.origin is Origin.PROOF else (Extent.CASE,)
     return {part for part in said.parts if part[0] in kinds}
+
+
+def _open_cases(said: Said, here: Said) -> set[tuple[Extent, int]]:
+    """Those that limit a definition. The "let" that gives it opens none for the rest of the draft."""
+    return {part for part in _open_parts(said) if said.block is here.block or part[0] is not Extent.SUPPOSITION}
 
 
 def _is_in_force(said: Said, here: Said) -> bool:
