@@ -77,3 +77,17 @@ def test_brace_before_a_table_makes_cases(links):
 def test_each_link_is_at_the_line_of_its_sign(draft):
     steps = draft("\\[ a+1\n< b+2 <\\]\n\\[\n< c+3\n\\]").steps
     assert [step.place.line for step in steps] == [2, 4]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        r"a &\le b \\ (\text{Jensen}) &\le c",
+        r"a &\le b \\ (\textmd{by Lemma 2}) &\le c",
+        r"a &\le b (Apply\ Lemma\ \ref{x}) \\ &\le c",
+        r"&\text{Average:} & a &\le b \\ &\le c",
+    ],
+)
+def test_reason_in_a_row_is_no_factor(draft, rows):
+    steps = draft(rf"We have \begin{{align}} {rows} \end{{align}}").steps
+    assert [step.written for step in steps] == [r"a\le b", r"b\le c"]

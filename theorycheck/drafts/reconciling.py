@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from theorycheck.audit.excerpts import Edit, Suspicion
 from theorycheck.drafts.derivations.examining import Outlook
+from theorycheck.drafts.derivations.shapes import idle_index
 from theorycheck.drafts.deriving import Derived
 from theorycheck.drafts.judging import FAILURES, StepFinding
 from theorycheck.drafts.roles import Role
@@ -16,11 +17,14 @@ from theorycheck.drafts.walk import Draft
 def is_to_be_examined(finding: StepFinding, draft: Draft) -> bool:
     """Whether the facts around the step may yet prove it, or show how it is wrong."""
     step = finding.step
-    mention = draft.sources.ledger.said[step.chain].mention
+    said = draft.sources.ledger.said[step.chain]
+    mention = said.mention
     sign = mention.statement.signs[step.link].text
     is_supposed = step.is_given and (mention.role is not Role.CLAIM or sign in (":=", "=:"))
     # An identity is meant wherever its sides have a value.
     is_settled = finding.kind in ("proved", "vacuous") or (finding.kind == "undefined" and sign != "=")
+    if finding.kind == "proved" and r"\sum" in step.written and (relation := said.between(step.link, step.link + 1)):
+        is_settled = not idle_index(said, relation)
     return not (is_settled or step.is_set_aside or is_supposed)
 
 

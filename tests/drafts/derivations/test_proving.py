@@ -25,6 +25,19 @@ ALONE = [
     r"\Pr[\exists h \in H: L(h) > \epsilon] \le \sum_{h \in H} \Pr[L(h) > \epsilon]",
     r"\mathbb{E}[X] = \mathbb{E}[X \mid A] \Pr[A] + \mathbb{E}[X \mid A^c] \Pr[A^c]",
     r"\min_{u \in U} f(u) \le f(v)",
+    r"P^{-1/2} (A P + P A^\top) P^{-1/2} = P^{-1/2} A P^{1/2} + P^{1/2} A^\top P^{-1/2}",
+    r"\|W x - W y\|_2 \le \|W\|_{op} \|x - y\|_2",
+    r"\|I - \eta (G + H)\|_2 \le \|I - \eta M\|_2 + \eta \|G - M\|_2 + \eta \|H\|_2",
+    r"\mathbb{E}[\sum_{t=1}^T Y_t] = \mathbb{E}[\sum_{t=1}^T \mathbb{E}_{a_t \sim p_t}[Y_t \mid a_1, \dots, a_{t-1}]]",
+    r"\mathbb{E}[\mathbb{E}[Y \mid \mathcal{F}_t] \mid \mathcal{F}_{t-1}] = \mathbb{E}[Y \mid \mathcal{F}_{t-1}]",
+    r"\mathbb{E}_{S \sim D} \mathbb{E}_{h \sim P} f(h, S) = \mathbb{E}_{h \sim P} \mathbb{E}_{S \sim D} f(h, S)",
+    r"\mathbb{E}[\sum_{k=1}^\infty 2 Z_k] = 2 \sum_{k=1}^\infty \mathbb{E}[Z_k]",
+    r"\int_0^1 g(x) dx - \int_0^s g(x) dx = \int_s^1 g(x) dx",
+    r"\sum_{i=1}^n (a_i + b_i) = \sum_i a_i + \sum b_i",
+    r"\sum_{i: y_i > 0} 2 y_i h(i) = \sum_{i: y_i > 0} h(i) (y_i + y_i)",
+    r"\frac{1}{1 - x_1} - 1 = \frac{x_1}{1 - x_1}",
+    r"|\theta a + (1 - \theta) b| \le \theta |a| + (1 - \theta) |b|",
+    r"(1 - \alpha / \beta)^t \|x\| \le exp(-t \alpha / \beta) \|x\|",
 ]
 FALSE = [
     r"\operatorname{tr}(A B C^\top) = \operatorname{tr}(B A C^\top)",
@@ -46,6 +59,22 @@ FALSE = [
     r"\Pr[A \mid B] \le \Pr[A]",
     r"f(x_0) \le \max_{1 \le j \le n} f(x_j)",
     r"\sum_{i=1}^n a_{ij} = \sum_{i=1}^n a_{ji}",
+    r"P^{1/2} A^\top P^{1/2} = P A^\top",
+    r"\|W x - W y\|_1 \le \|W\|_{op} \|x - y\|_2",
+    r"\|A B^\top - A C\|_F \le \|A\|_{op} \|B^\top - C\|_{op}",
+    r"\|u - x v\|_2 \le \|u\|_2 + x \|v\|_2",
+    r"\mathbb{E}[\mathbb{E}[Y \mid \mathcal{F}_{t-1}] \mid \mathcal{F}_t] = \mathbb{E}[Y \mid \mathcal{F}_t]",
+    r"\mathbb{E}[\mathbb{E}[Y \mid X] \mid X, Z] = \mathbb{E}[Y \mid X, Z]",
+    r"\mathbb{E}_P[\mathbb{E}_Q[Y \mid X]] = \mathbb{E}_P[Y]",
+    r"\mathbb{E}[Z \mathbb{E}[Y \mid X]] = \mathbb{E}[Z Y]",
+    r"\mathbb{E}_{S \sim D} \mathbb{E}_{h \sim Q_S} f(h, S) = \mathbb{E}_{h \sim Q_S} \mathbb{E}_{S \sim D} f(h, S)",
+    r"\sum_{k=1}^\infty Z_k = \sum_{k=2}^\infty Z_k",
+    r"\sum_{i=2}^n a_i = \sum_i a_i",
+    r"\sum_i a_i^2 \le \sum_{i=1}^k a_i^2",
+    r"\sum_{i: y_i > 0} h(i) = \sum_{i: y_i < 0} h(i)",
+    r"\operatorname{sign} 2 x = 2 \operatorname{sign} x",
+    r"\operatorname{\sharp}(x + y) = \operatorname{\sharp}(x) + \operatorname{\sharp}(y)",
+    r"\sum_{i=1}^T \eta_t x_t = x_t \sum_{i=1}^T \eta_t",
 ]
 
 
@@ -113,6 +142,38 @@ def test_definitions_assumptions_and_lemmas_are_instantiated(argued, before, ste
 )
 def test_fact_is_not_used_where_it_may_not_hold(argued, proof):
     assert argued("", proof)[-1].kind != "proved"
+
+
+def test_subscript_on_one_side_of_a_lemma_is_not_exchanged(argued):
+    lemma = r"\begin{lemma} We have $R(h) = L_\Gamma(h)$. \end{lemma}"
+    assert argued("", r"So \[ 2 R(h) = 2 L_\Gamma(h) . \]", lemma)[-1].kind == "proved"
+    assert argued("", r"So \[ 2 R(h) = 2 L_\gamma(h) . \]", lemma)[-1].kind != "proved"
+
+
+def test_step_that_only_repeats_an_unchecked_claim_is_not_proved(argued):
+    claim = r"\[ \mathbb{E}[f(X)] \le g(n) . \]"
+    finding = argued("", f"We have {claim}\n Thus {claim}")[-1]
+    assert (finding.kind, finding.reason) == ("skipped", "it repeats line 2")
+
+
+def test_function_has_the_formula_that_its_own_statement_gives_it(argued):
+    other = r"Define $f(X) = \log \det X$."
+    statement = r"The function $f(X) = y^\top X y$ is linear."
+    assert argued(statement, r"So \[ f(A + B) = y^\top A y + y^\top B y \]", other)[-1].kind == "proved"
+    assert argued(statement, r"So \[ 2 f(A) = 2 \log \det A \]", other)[-1].kind != "proved"
+
+
+def test_sequence_that_one_proof_defines_is_known_in_the_next(argued):
+    before = r"\begin{proof} Let $e_t = \hat m_t - m_t$. \end{proof}"
+    step = r"So \[ \|\hat m_s\|_1 \le \|e_s\|_1 + \|m_s\|_1 . \]"
+    assert argued("", step, before)[-1].kind == "proved"
+    assert argued("", step, before + before.replace("-", "+"))[-1].kind != "proved"
+
+
+@pytest.mark.parametrize(("start", "is_proved"), [("", True), (r"Let $x \in [0, 1]$ be the optimum.", False)])
+def test_claim_about_a_function_holds_at_other_points_if_its_letter_is_new(argued, start, is_proved):
+    proof = rf"{start} We have $g'_i(x) = 1 - 2 Q(x)$. So \[ \|u\| g'_i(0) = \|u\| (1 - 2 Q(0)) . \]"
+    assert (argued("", proof)[-1].kind == "proved") == is_proved
 
 
 def test_conclusion_is_no_fact_in_its_own_proof(judged):

@@ -20,6 +20,7 @@ def mended(text, edit):
         r"h(x) + \|u - v\|^2 = h(x) + \|u\|^2 + 2 \langle u, v \rangle + \|v\|^2",
         r"h(x) + \mathbb{E}[\log(1 + Y^2)] \geq h(x) + \log(1 + \mathbb{E}[Y^2])",
         r"h(x) + \frac{\sigma^2}{2n} + \frac{\sigma^2}{n} \le h(x) + \frac{3 \sigma^2}{4 n}",
+        r"h(x) + \mathbb{E}[\sqrt{|Y|}] \le h(x) + \frac{1}{2} \sqrt{\mathbb{E}[|Y|]}",
     ],
 )
 def test_suspect_is_proved_once_its_edit_is_made(argued, step):
@@ -65,6 +66,8 @@ def test_false_step_of_which_the_text_says_nothing_more_is_refuted(argued, hypot
         r"f(x) \le g(x) \ge h(x) \le k(x)",
         r"\|f(x)\|_1 \le \|g(x)\|_1 - \|h(x)\|_1",
         r"\Pr[|S - \mu| > \epsilon] \ge 2 \exp(-2 n \epsilon^2)",
+        r"f(x) \le \sum_{i=1}^T \|g_t\|^2 \le 2 \sum_{i=1}^T \|g_t\| G",
+        r"(1 - \epsilon) f(x) \le (1 + \epsilon) g(x) \le (1 - \epsilon) h(x)",
     ],
 )
 def test_step_of_an_odd_shape_is_a_suspect(argued, step):
@@ -85,8 +88,41 @@ def test_step_of_an_odd_shape_is_a_suspect(argued, step):
         r"We have \[ f(x) \le g(x) = h(x) > 0 . \]",
         r"We have \[ \mathrm{Var}(w_1) + \eta = \mathbb{E}[w_1^2] + \eta . \]",
         r"We have \[ m \ge \int_0^1 h(x) dx < \infty . \]",
+        r"We have \[ f(x) + \sum_{s=1}^t \eta_s \ge f(x) + \sum_{s=1}^t \eta_t . \]",
+        r"We have \[ \sum_{i=1}^n \sum_{j=1}^m a_i \le f(x) . \]",
+        r"We have \[ (1 - \eta) f(x) \le (1 - \eta/2) |f(x)| \le (1 - \eta) |f(x)| + \eta |f(x)| . \]",
+        r"We have \[ \frac{\log(2^{n R - 1})}{n} + h(x) = \frac{n R - 1}{n} + h(x) . \]",
+        r"We have \[ \frac12 \log 2 + \frac12 \log 4 = \frac32 . \]",
+        r"We have $l \le k$. But also \[ k \le l . \]",
+        r"We have \[ X(1) = 1 \ \ \ X(2) = 2 \ \ \ X(3) = 2 \]",
+        r"When $e \le \frac14$, we have $2\sqrt{e} - 2e \le 1 - 2e$.",
+        r"Let $n \ge 1$. Suppose that we have proved the claim up to $n - 1 \ge 2$.",
         r"We have \[ 2 n \log n + O(n \log n) = O(n \log n) . \]",
     ],
 )
 def test_step_that_may_rest_on_a_fact_in_words_is_left_alone(argued, proof):
     assert {each.kind for each in argued("", proof)}.isdisjoint(("suspect", "refuted"))
+
+
+def test_equation_that_rests_on_an_inequality_is_a_suspect(argued):
+    proof = (
+        r"We know that $\|x_i\| \le 1$ for all $i$. So \[ \frac{L}{n} \sum_{i=1}^n \|x_i\|^2 = \frac{L}{n} \cdot n \]"
+    )
+    finding = argued("", proof)[-1]
+    assert finding.kind == "suspect"
+    assert argued("", mended(proof, finding.derived.edit))[-1].kind == "proved"
+
+
+def test_edit_keeps_both_bars(argued):
+    proof = rf"{KNOWN} Hence \[ h(x) e^{{|y|^2}} e^{{|y|^2}} = h(x) e^{{-2 |y|^2}} \]"
+    assert argued("", mended(proof, argued("", proof)[-1].derived.edit))[-1].kind == "proved"
+
+
+def test_range_with_a_negative_end_is_not_guessed_to_be_positive(argued):
+    assert argued(r"Let $a > 0$ and $x \in (-a, a)$.", r"We have \[ x^3 \le a^2 x \]")[-1].kind == "refuted"
+
+
+def test_identity_is_meant_where_its_sides_have_a_value(argued):
+    assert (
+        argued(r"Let $0 < c < 1$ and $t > 0$.", r"So \[ \sqrt{c - t}^3 = (c - t) \sqrt{c - t} \]")[-1].kind == "proved"
+    )

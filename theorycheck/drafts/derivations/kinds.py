@@ -174,7 +174,9 @@ class Kinds:
     def _learn(self, term: Term) -> None:
         """Take in what one operation shows of its operands."""
         shapes = [self._shape(arg) for arg in operands(term)]
-        known = next((shape for shape in shapes if shape is not Rank.NUMBER), None)
+        known = (
+            Rank.MATRIX if Rank.MATRIX in shapes else next((each for each in shapes if each is not Rank.NUMBER), None)
+        )
         if term.op == "mul":
             self._learn_of_factors(term.args, shapes)
         elif known or term.op not in ("add", "cmp"):
@@ -216,6 +218,10 @@ class Kinds:
             able = able or [each for each in term.args if each.op in ATOMS and each.head not in self.numbers]
             if able:
                 self._demand(able[-1], wanted)
+        elif term.op == "mul" and wanted is Rank.MATRIX:
+            arrays = [each for each in term.args if self._shape(each) is not Rank.NUMBER]
+            if len(arrays) == 1:  # It was taken for a vector for want of anything better.
+                self._demand(arrays[0], wanted)
 
     def _may_be_array(self, term: Term) -> bool:
         if term.op in ATOMS:

@@ -51,7 +51,7 @@ def of_extrema(term: Term) -> Iterator[Fact]:
 
 
 def with_ranges(relation: Term) -> Term:
-    """The relation with a range for each sum that has none, if all its other sums over that letter have the same."""
+    """An equation with a range for each sum that has none, if its other sums over that letter have one whole range."""
     domains = defaultdict(set)
     for part in (part for part in parts(relation) if part.op == "sum" and part.args[2] != _NO_RANGE):
         domains[part.args[1]].add(part.args[2])
@@ -59,10 +59,15 @@ def with_ranges(relation: Term) -> Term:
     def completed(term: Term) -> Term:
         term = term.with_args(map(completed, term.args))
         others = domains[term.args[1]] if term.op == "sum" and term.args[2] == _NO_RANGE else ()
-        is_clear = len(others) == 1 and all(each.free <= relation.free for each in others)
+        is_clear = len(others) == 1 and all(_is_whole(each) and each.free <= relation.free for each in others)
         return term.with_args((*term.args[:2], *others)) if is_clear else term
 
-    return completed(relation)
+    return completed(relation) if relation.name == "==" else relation
+
+
+def _is_whole(domain: Term) -> bool:
+    is_space = domain.name.replace(" ", "") == r"@\in#" and domain.args[0].name.startswith(r"\mathcal")
+    return _counts_from_one(domain) or (is_space and domain.args[0].is_variable)
 
 
 def of_integrals(relation: Term) -> Iterator[Fact]:
@@ -102,7 +107,10 @@ def _without_conditions(term: Term, outer: Term) -> Term:
 
 
 def _is_given_more(inner: Term, outer: Term) -> bool:
-    (_, bar, mine), (_, other_bar, theirs) = inner.name.partition(_BAR), outer.name.partition(_BAR)
+    (law, bar, mine), (other_law, other_bar, theirs) = inner.name.partition(_BAR), outer.name.partition(_BAR)
+    is_same_law = law == other_law and inner.args[1 : 1 + law.count("#")] == outer.args[1 : 1 + law.count("#")]
+    if law and not (is_same_law or (r"\sim" in law and not other_law)):
+        return False
     if not bar or not other_bar:
         return bool(bar)
     own, others = (mean.args[len(mean.args) - form.count("#") :] for mean, form in ((inner, mine), (outer, theirs)))

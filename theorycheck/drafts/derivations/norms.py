@@ -81,6 +81,7 @@ def _without_bars(found: Sequence[Term], whole: Term) -> tuple[Term, Term] | Non
     with suppress(IllSorted):
         array = mul(*sorted((each.args[0] for each in norms), key=lambda each: rank(each) is Rank.VECTOR))
         are_arrays = all(rank(each.args[0]) in (Rank.MATRIX, Rank.VECTOR) for each in norms)
+        is_spectral &= all(_label(each) == _label(whole) for each in norms if rank(each.args[0]) is Rank.VECTOR)
         if norms and are_arrays and (is_same or is_spectral) and rank(array) is rank(whole.args[0]):
             return mul(*(each for each in found if each.op != "norm" and each != DOT)), array
     return None
