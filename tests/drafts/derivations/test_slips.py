@@ -67,7 +67,7 @@ def test_false_step_of_which_the_text_says_nothing_more_is_refuted(argued, hypot
         r"\|f(x)\|_1 \le \|g(x)\|_1 - \|h(x)\|_1",
         r"\Pr[|S - \mu| > \epsilon] \ge 2 \exp(-2 n \epsilon^2)",
         r"f(x) \le \sum_{i=1}^T \|g_t\|^2 \le 2 \sum_{i=1}^T \|g_t\| G",
-        r"(1 - \epsilon) f(x) \le (1 + \epsilon) g(x) \le (1 - \epsilon) h(x)",
+        r"(1 - \epsilon) f(x) + u \le (1 + \epsilon) g(x) + u \le (1 - \epsilon) h(x) + u",
     ],
 )
 def test_step_of_an_odd_shape_is_a_suspect(argued, step):
@@ -94,6 +94,7 @@ def test_step_of_an_odd_shape_is_a_suspect(argued, step):
         r"We have \[ \frac{\log(2^{n R - 1})}{n} + h(x) = \frac{n R - 1}{n} + h(x) . \]",
         r"We have \[ \frac12 \log 2 + \frac12 \log 4 = \frac32 . \]",
         r"We have $l \le k$. But also \[ k \le l . \]",
+        r"We have \[ (1 - \epsilon) \|v\|^2 \le \|A v\|^2 \le (1 + \epsilon) \|v\|^2 . \]",
         r"We have \[ X(1) = 1 \ \ \ X(2) = 2 \ \ \ X(3) = 2 \]",
         r"When $e \le \frac14$, we have $2\sqrt{e} - 2e \le 1 - 2e$.",
         r"Let $n \ge 1$. Suppose that we have proved the claim up to $n - 1 \ge 2$.",

@@ -16,7 +16,8 @@ def miscopied(before: Term, side: Term, after: Term) -> str:
     lost = [part for part in first if part.size >= _SMALLEST and first[part] == last[part] > middle[part]]
     new = [part for part in middle if part not in first and part not in last]
     pairs = [(old, part) for old in lost for part in new if old.op != "range" and _is_variant(old, part)]
-    if not pairs:
+    # A bound on both sides of a quantity is much like it.
+    if not any(2 * part.size <= side.size for _, part in pairs):
         return ""
     old, part = max(pairs, key=lambda pair: pair[0].size)
     return f"it has ${latex(part)}$ where the sides before and after it have ${latex(old)}$"

@@ -64,7 +64,8 @@ class Lexicon:
         is_number = text in self.usage.alone or text in self.ranged or text in Usage(bracket.inner).alone
         if is_function != is_number:
             return is_function, True
-        if name.stem in _FUNCTION_LETTERS or len(name.stem) > 1 and symbol[0].close:
+        is_word = len(name.stem) > 1 and symbol[0].close and not spell(bracket.inner).startswith(("1+", "1-"))
+        if name.stem in _FUNCTION_LETTERS or is_word:
             return True, not is_number
         if is_number or bracket.text != "(" or bracket.gap == SPACED or name.power:
             return False, not is_function
