@@ -20,7 +20,7 @@ from theorycheck.drafts.derivations.examining import Answer, Outlook, examine
 from theorycheck.drafts.derivations.goals import Basis, Question, Standing
 from theorycheck.drafts.derivations.ledger import Said
 from theorycheck.drafts.derivations.proving import Derivation
-from theorycheck.drafts.derivations.shapes import idle_index, odd_shape
+from theorycheck.drafts.derivations.shapes import idle_index, loose_index, odd_shape
 from theorycheck.drafts.derivations.typesetting import latex
 from theorycheck.drafts.draft_steps import Caveat, DraftStep
 from theorycheck.drafts.premise_scope import Origin
@@ -132,6 +132,8 @@ def _derived(
         repeats = next((place for place in same if place in proved.rests_on), None)
         return Derived(repeats=repeats) if repeats else proved
     slip, sign = answer.slip, said.mention.statement.signs[step.link]
+    if slip is None and is_claimed and (loose := loose_index(said, step.link)):
+        return Derived(suspicion=Suspicion((loose,), _ODD_WEIGHT))
     if slip is None and is_claimed and (odd := odd_shape(said, step.link)):
         return Derived(suspicion=Suspicion((_UNSHOWN, odd), _ODD_WEIGHT))
     if slip is None:

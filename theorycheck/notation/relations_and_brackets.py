@@ -19,6 +19,7 @@ CLOSERS = {
     **dict.fromkeys("([", (")", "]")),
     **{rf"\l{name}": (rf"\r{name}",) for name in ("vert", "Vert", "floor", "ceil", "angle")},
     r"\{": (r"\}",),
+    r"\llbracket": (r"\rrbracket",),
 }
 CLOSING = {closer for closers in CLOSERS.values() for closer in closers}
 TEXTS = commands(

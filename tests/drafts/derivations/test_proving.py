@@ -35,6 +35,11 @@ ALONE = [
     r"\int_0^1 g(x) dx - \int_0^s g(x) dx = \int_s^1 g(x) dx",
     r"\sum_{i=1}^n (a_i + b_i) = \sum_i a_i + \sum b_i",
     r"\sum_{i: y_i > 0} 2 y_i h(i) = \sum_{i: y_i > 0} h(i) (y_i + y_i)",
+    r"\Pr[E_2 \cap F_1] = \Pr[E_2 \mid F_1] \Pr[F_1]",
+    r"\sum_{h \in H} \llbracket h(x) = y \rrbracket \le 2 \sum_{h \in H} \llbracket h(x) = y \rrbracket",
+    r"v^{\frac{1}{1 + \epsilon}} \log(1 + x^2) \le v^{\frac{1}{1 + \epsilon}} x^2",
+    r"|\nabla f(x) + \nabla g(x)| \le |\nabla f(x)| + |\nabla g(x)|",
+    r"h(x) \sum_{i=0}^k \binom{k}{i} \lambda_1^i \lambda_2^{k-i} = h(x) (\lambda_1 + \lambda_2)^k",
     r"\frac{1}{1 - x_1} - 1 = \frac{x_1}{1 - x_1}",
     r"|\theta a + (1 - \theta) b| \le \theta |a| + (1 - \theta) |b|",
     r"(1 - \alpha / \beta)^t \|x\| \le exp(-t \alpha / \beta) \|x\|",
@@ -69,6 +74,8 @@ FALSE = [
     r"\mathbb{E}[Z \mathbb{E}[Y \mid X]] = \mathbb{E}[Z Y]",
     r"\mathbb{E}_{S \sim D} \mathbb{E}_{h \sim Q_S} f(h, S) = \mathbb{E}_{h \sim Q_S} \mathbb{E}_{S \sim D} f(h, S)",
     r"\sum_{k=1}^\infty Z_k = \sum_{k=2}^\infty Z_k",
+    r"\frac{h(u) \log(1 + x^2)}{y} \le \frac{h(u)}{y} x^2",
+    r"\Pr[E_2 \cap F_1] = \Pr[E_2 \mid F_1] \Pr[E_2]",
     r"\sum_{i=2}^n a_i = \sum_i a_i",
     r"\sum_i a_i^2 \le \sum_{i=1}^k a_i^2",
     r"\sum_{i: y_i > 0} h(i) = \sum_{i: y_i < 0} h(i)",
@@ -114,6 +121,7 @@ def test_earlier_display_is_used_at_each_index_and_listed_with_its_line(argued):
             r"The update is $w_{t+1} = w_t - \eta g_t$.",
             r"\|w_{t+1} - u\|^2 = \|w_t - u\|^2 - 2 \eta \langle g_t, w_t - u \rangle + \eta^2 \|g_t\|^2",
         ),
+        (r"\begin{assumption} We have $\|\nabla f(x)\| \le G$. \end{assumption}", r"\|\nabla f(x_t)\|^2 \le G^2"),
         (r"\begin{assumption} For all $t$, $\|g_t\| \le G$. \end{assumption}", r"\sum_{t=1}^T \|g_t\|^2 \le T G^2"),
         (
             r"\begin{lemma} We have $\mathrm{KL}(p, q) \ge 2 (p - q)^2$. \end{lemma}",
@@ -174,6 +182,13 @@ def test_sequence_that_one_proof_defines_is_known_in_the_next(argued):
 def test_claim_about_a_function_holds_at_other_points_if_its_letter_is_new(argued, start, is_proved):
     proof = rf"{start} We have $g'_i(x) = 1 - 2 Q(x)$. So \[ \|u\| g'_i(0) = \|u\| (1 - 2 Q(0)) . \]"
     assert (argued("", proof)[-1].kind == "proved") == is_proved
+
+
+def test_fact_for_a_range_of_a_letter_is_used_at_that_letter_with_the_range_shown(argued):
+    proof = r"For any $0 < a \le 1$ we have $f(a) \le g(a)$. So \[ 2 f(a) \le 2 g(a) \] and \[ f(2 a) \le g(2 a) . \]"
+    same, other = argued("", proof)[-2:]
+    assert (same.kind, other.kind) == ("proved", "skipped")
+    assert r"a \le 1" in [each.fact for each in (*same.derived.assumed, *same.derived.hypotheses)]
 
 
 def test_conclusion_is_no_fact_in_its_own_proof(judged):

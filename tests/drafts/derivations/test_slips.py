@@ -67,6 +67,7 @@ def test_false_step_of_which_the_text_says_nothing_more_is_refuted(argued, hypot
         r"\|f(x)\|_1 \le \|g(x)\|_1 - \|h(x)\|_1",
         r"\Pr[|S - \mu| > \epsilon] \ge 2 \exp(-2 n \epsilon^2)",
         r"f(x) \le \sum_{i=1}^T \|g_t\|^2 \le 2 \sum_{i=1}^T \|g_t\| G",
+        r"f(x) \le \sum_{t=1}^T (a_t - a_{t+1}) g(x) \le a_1 g(x) - a_{t+1} g(x)",
         r"(1 - \epsilon) f(x) + u \le (1 + \epsilon) g(x) + u \le (1 - \epsilon) h(x) + u",
     ],
 )

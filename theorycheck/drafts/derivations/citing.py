@@ -21,7 +21,7 @@ from theorycheck.syntax.expr import var
 _PLAIN = re.compile(r"\\?[A-Za-z]+'*|\\mathbf\{\\?[A-Za-z]+\}")
 _SUPPOSES = re.compile(r"\b(suppose|assume|such that|satisf\w+|if|when)( that)?$")
 _IN_PIECES = re.compile(r"(, )?(if|when|otherwise)\b")
-_DUMMIES = frozenset("xyzu")
+_DUMMY = re.compile(r"(\\mathbf\{)?([xyzuw]|\\theta)\}?")
 _QUANTIFYING = ("for", "any", "every", "each", "all")
 # Stands for a condition that could not be read.
 _NEVER = compare(ONE, "<", ZERO)
@@ -71,16 +71,20 @@ def cite(candidate: Candidate, here: Said) -> Citation:
     is_argued = candidate.is_claim or said.block.origin is not Origin.PROOF
     is_circular = source is Source.NEAR and said.block.number in said.ledger.inductions
     general, counters = _general(candidate), _counters(relation) if is_argued and not is_circular else set()
-    dummies = set() if is_circular else _dummies(candidate)
-    schematic = tuple(
-        sorted((general | _quantified(said) | counters | dummies) & relation.free - _fixed(said, relation))
-    )
+    dummies, quantified = set() if is_circular else _dummies(candidate), _quantified(said)
+    schematic = tuple(sorted((general | quantified | counters | dummies) & relation.free - _fixed(said, relation)))
     conditions = list(_conditions(candidate, here))
     if not candidate.is_claim and not said.mention.conditions:
         # What is said beside a definition of symbols that it does not vary is no condition on it.
         conditions = [each for each in conditions if not each.free.isdisjoint(schematic)]
+    is_plain = not any(each.is_supposed for each in said.mention.conditions)
+    stated_for = (
+        quantified | general if is_plain and (said.block is here.block or source is Source.DEFINITION) else set()
+    )
+    extent = tuple(each for each in conditions if each.free and each.free <= stated_for)
     conditions += [*_suppositions(said, here), *_domain(candidate), *_after_first_term(candidate)]
-    fact = Fact(relation, Basis.FACT, schematic, tuple(conditions), said.is_likely, tuple(sorted(counters - general)))
+    only_counting = tuple(sorted(counters - general))
+    fact = Fact(relation, Basis.FACT, schematic, tuple(conditions), said.is_likely, only_counting, extent)
     is_foreign = candidate.is_borrowed and candidate.is_claim and said.block is not here.block
     proviso = f"what line {candidate.place.line} requires in words holds here"
     proviso *= is_foreign or source is Source.NAMED
@@ -105,14 +109,18 @@ def _general(candidate: Candidate) -> set[str]:
 
 
 def _dummies(candidate: Candidate) -> set[str]:
-    """The letters in a claim such as `f'(x) = 2x` that no sentence brought in, and so stand for any argument."""
+    """The letters that no sentence brought in, and that stand for any argument in an assumption or in `f'(x) = 2x`."""
     said, source, _, relation = candidate
     value, formula = relation.args
     is_formula = relation.name == "==" and value.op == "app" and all(arg.is_variable for arg in value.args[1:])
-    if not (is_formula and source is Source.NEAR and candidate.is_claim and value == said.sides[0]):
+    if source is Source.STANDING and said.block.assumes_all:
+        letters = points_of(relation)
+    elif is_formula and source is Source.NEAR and candidate.is_claim and value == said.sides[0]:
+        letters = points_of(value) & formula.free
+    else:
         return set()
     known = (said.ledger.term(var(premise.subject)) for premise in said.firm if premise.subject.isalpha())
-    return (points_of(value) & formula.free & _DUMMIES) - {each.name for each in known if each}
+    return set(filter(_DUMMY.fullmatch, letters)) - {each.name for each in known if each}
 
 
 def _quantified(said: Said) -> set[str]:

@@ -132,6 +132,8 @@ def with_values(goal: Goal) -> Goal:
 
 def _domain(term: Term, scope: Scope, signs: Signs) -> Iterator[Term]:
     op = term.name if term.op == "fn" else term.op
+    if op == "pow" and rank(term.args[0]) is Rank.MATRIX:
+        return
     exponent = term.args[1].value if op == "pow" else None
     is_root = op == "sqrt" or (exponent is not None and exponent.denominator > 1)
     if op == "div" or (exponent is not None and exponent < 0 and exponent.denominator == 1):
@@ -139,7 +141,8 @@ def _domain(term: Term, scope: Scope, signs: Signs) -> Iterator[Term]:
             if each.name != "exp" and E not in each.args[:1]:
                 yield compare(ZERO, "!=" if signs.nonnegative(each, scope) is None else "<", each)
     elif op in ("log", "gamma") or (op == "pow" and (exponent is None or exponent < 0)):
-        if op != "pow" or signs.nonnegative(term.args[0], scope) is not None:
+        is_fractional = op == "pow" and term.args[1].op == "div" and term.args[0].value is None
+        if op != "pow" or is_fractional or signs.nonnegative(term.args[0], scope) is not None:
             yield compare(ZERO, "<", term.args[0])
     elif is_root and signs.nonnegative(term.args[0], scope) is None:
         yield compare(ZERO, "<=", term.args[0])

@@ -45,6 +45,7 @@ class Fact:
     """A comparison from the text. It holds for all values of its `schematic` variables that meet its `conditions`.
 
     Its `counters` are those of them that stand only for indices. One that `is_likely` holds with some probability.
+    Its `extent` are those conditions that only say for which values it is stated.
     """
 
     relation: Term
@@ -53,6 +54,7 @@ class Fact:
     conditions: tuple[Term, ...] = ()
     is_likely: bool = False
     counters: tuple[str, ...] = ()
+    extent: tuple[Term, ...] = ()
 
 
 @dataclass(frozen=True)

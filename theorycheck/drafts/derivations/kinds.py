@@ -135,7 +135,9 @@ class Kinds:
             inside = {_pattern(each) for each in parts(mean.args[0]) if each.op in ATOMS or each.op == "event"}
             if inside <= self.fixed:  # Nobody takes the mean of what is fixed.
                 self.fixed -= {_pattern(each) for each in atoms(mean.args[0]) if each.letter not in _PARAMETERS}
-        self.has_means = bool(with_means)
+        # What only a range speaks of is fixed.
+        spoken = {_pattern(part) for part in every if part.op in ATOMS or part.op == "event"}
+        self.random = spoken - self.fixed if with_means else set()
 
     def marked(self, term: Term) -> Term:
         """The term with each atom that is no fixed number marked, and with a dot between vectors as their product."""
@@ -150,7 +152,7 @@ class Kinds:
             inner = term.with_args(map(self.marked, term.args))
         if term.op not in ATOMS and term.op != "event":
             return _sorted(_without_dots(inner) if term.op == "mul" and DOT in term.args else inner)
-        is_random = self.has_means and _pattern(term) not in self.fixed
+        is_random = _pattern(term) in self.random
         words = [self.arrays[term.head].value] if term.head in self.arrays and term.op != "event" else []
         words += ["random"] * is_random
         return Term("as", " ".join(words), (inner,), term.span) if words else inner
@@ -286,6 +288,8 @@ def _sorted(term: Term) -> Term:
     try:
         rank(term)
     except IllSorted:
+        if term.name == "abs":  # It is some norm, whether or not that is taken entry by entry.
+            return Term("norm", r"|\cdot|", term.args, term.span)
         with suppress(IllSorted):
             shape = "matrix" if {rank(arg) for arg in term.args} <= {Rank.MATRIX, Rank.NUMBER} else "vector"
             form = latex(term.with_args([Term("blob", "(#)")] * len(term.args)))

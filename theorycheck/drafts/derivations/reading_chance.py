@@ -59,6 +59,8 @@ def kind_at(cursor: Cursor) -> str:
 
 def read(reader: TermReader, cursor: Cursor) -> Term | None:
     """Pass a mean or the like, or pass nothing if none starts here."""
+    if cursor.peek().text == r"\llbracket" and has(cursor.peek().inner, RELATIONS):
+        return Term("ind", "", (condition(reader, cursor.take().inner),))
     kind = kind_at(cursor)
     if not kind:
         return None
@@ -69,7 +71,11 @@ def read(reader: TermReader, cursor: Cursor) -> Term | None:
     above = [cursor.take(), Token("{", inner=tuple(script_of(cursor)), close="}")] if cursor.peek().text == "^" else []
     exponent = reader.expression(above[1].inner) if above and spell(above[1].inner).isdigit() else None
     body, given = _conditioned(_operand(reader, cursor, kind))
-    event = Term("ind", "", (condition(reader, given[1:]),)) if kind != "variance" and _is_an_event(given[1:]) else None
+    event = (
+        Term("ind", "", (condition(reader, given[1:]),))
+        if kind != "variance" and _is_an_event(given[1:], reader)
+        else None
+    )
     label, symbols = reading_symbols.template(reader, [*below, *above * (exponent is None), *([] if event else given)])
     inner = Term("ind", "", (condition(reader, body),)) if kind == "prob" else reader.expression(body)
     term = Term("mean", label, (inner, *symbols))
@@ -81,9 +87,11 @@ def read(reader: TermReader, cursor: Cursor) -> Term | None:
     return power(term, exponent) if exponent else term
 
 
-def _is_an_event(given: Tokens) -> bool:
+def _is_an_event(given: Tokens, reader: TermReader) -> bool:
     """Whether a mean is conditioned on one event, and so is a quotient of two plain means."""
     text = spell(given)
+    if given and re.search(rf"(Pr|P\}}?|Prob\}}?)[\[(]{re.escape(text)}[\])]", spell(reader.lexicon.formula)):
+        return True
     is_named = bool(_EVENT.fullmatch(_COMPLEMENT.sub("", text)))
     return (is_named or has(given, _ORDERS)) and not has(given, (",", "=", ";")) and "F" not in text
 

@@ -112,15 +112,17 @@ def _candidates(
 def _with_instances(goal: Goal, instances: Sequence[Instance], position: int | None, question: Question) -> Goal | None:
     """The goal under these instances, with each of their conditions stated, granted or owed. None if one cannot be."""
     stated = {fact.relation: index for index, fact in enumerate(question.facts) if not fact.conditions}
+    lent = {relation for relation, index in stated.items() if question.facts[index].basis is Basis.LENT}
+    extent = () if position is None else question.facts[position].extent
     for relation, scope, conditions in instances:
         counting = indices(relation) | {bound.name for bound, domain in scope if domain.op == "range"}
         for condition in conditions:
             if (ends := at_ends(condition, scope)) is None:
                 return None
             for each in ends:
-                if each in stated:
+                if each in stated and each not in lent:
                     goal = goal.assuming(Given(each, Basis.RANGE, stated[each]))
-                elif condition.free & counting and may_be_granted(each):
+                elif each in lent or each in extent or (condition.free & counting and may_be_granted(each)):
                     goal = goal.assuming(Given(each, Basis.GRANTED))
                 else:
                     goal = replace(goal, owed=(*goal.owed, each))
@@ -131,11 +133,12 @@ def _with_instances(goal: Goal, instances: Sequence[Instance], position: int | N
 def _completed(goal: Goal, question: Question) -> Goal:
     """The goal with its atoms marked and its ranges. Raises `IllSorted`."""
     goal = _with_ranges(goal, question)
-    try:
-        marked = _marked(goal, question.hints)
-    except IllSorted:  # What is a matrix elsewhere may be a vector or a number here.
-        marked = _marked(goal, replace(question.hints, matrices=()))
-    return with_customs(marked, question.reals)
+    # What is a matrix elsewhere may be a vector or a number here, and what has a range may be a vector.
+    for hints in (question.hints, replace(question.hints, matrices=())):
+        with suppress(IllSorted):
+            return with_customs(_marked(goal, hints), question.reals)
+    facts = tuple(each for each in goal.given if each.basis is Basis.FACT)
+    return with_customs(_marked(replace(goal, given=facts), replace(question.hints, numbers=())), question.reals)
 
 
 def _marked(goal: Goal, hints: Hints) -> Goal:

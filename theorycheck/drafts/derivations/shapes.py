@@ -44,6 +44,27 @@ def idle_index(said: Said, relation: Term) -> str:
     return ""
 
 
+def loose_index(said: Said, link: int) -> str:
+    """Which letter that a sum runs over on one side of a link is a free index on the next, if any."""
+    first, before, after = said.sides[0], *said.sides[link : link + 2]
+    if not (first and before and after) or _UNREAD.search(after.key):
+        return ""
+    after = _without_labels(after)
+    for name in sorted((_summed(before) & counters_of(after) & after.free) - before.free - first.free):
+        # Terms with one law have the mean of any one of them.
+        if name in _summed(after) or "mean:" not in after.key:
+            return f"${name}$ is summed over on one side, and is a free index on the next"
+    return ""
+
+
+def _without_labels(term: Term) -> Term:
+    return term.with_args(map(_without_labels, term.args[:1] if term.op == "mean" else term.args))
+
+
+def _summed(term: Term) -> set[str]:
+    return {part.args[1].name for part in parts(term) if part.op in ("sum", "prod") and part.args[2].op == "range"}
+
+
 def _runs_against(signs: list[str], link: int) -> bool:
     """Whether the chain has inequalities in the other direction, and no fewer than in this one."""
     directions = [sign[0] for sign in signs if sign in _ORDERS]

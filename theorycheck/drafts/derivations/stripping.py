@@ -14,6 +14,7 @@ from theorycheck.drafts.derivations.kinds import Rank, rank
 from theorycheck.drafts.derivations.norms import by_parts
 from theorycheck.drafts.derivations.terms import (
     BINDERS,
+    ONE,
     OO,
     ZERO,
     E,
@@ -22,6 +23,7 @@ from theorycheck.drafts.derivations.terms import (
     addends,
     bare,
     compare,
+    div,
     factors,
     mul,
     quantities,
@@ -57,7 +59,7 @@ def reductions(goal: Goal) -> Iterator[list[Goal]]:
         yield [goal.asking(compare(a, sign, b)) for a, b in zip(mine, theirs, strict=True)]
     if sign == "<=" and left.op == "norm":
         yield from ([goal.asking(each) for each in needed] for needed in by_parts(left, right))
-    if "mul" in (left.op, right.op):
+    if not {"mul", "div"}.isdisjoint((left.op, right.op)):
         yield from _without_factors(goal)
     if (left.op, left.name, len(left.args)) != (right.op, right.name, len(right.args)):
         return
@@ -93,15 +95,22 @@ def _apart(mine: Sequence[Term], theirs: Sequence[Term]) -> tuple[list[Term], li
 def _without_factors(goal: Goal) -> Iterator[list[Goal]]:
     """Only numbers are taken out, since only they commute. In an inequality they must have one sign."""
     (left, right), sign = goal.relation.args, goal.relation.name
-    numbers = [[each for each in factors(side) if rank(each) is Rank.NUMBER] for side in (left, right)]
+    numbers = [[each for each in _factors(side) if rank(each) is Rank.NUMBER] for side in (left, right)]
     if not (shared := _apart(*numbers)[2]):
         return
-    mine, theirs = (mul(*_apart(factors(side), shared)[0]) for side in (left, right))
+    mine, theirs = (mul(*_apart(_factors(side), shared)[0]) for side in (left, right))
     if sign == "==":
         yield [goal.asking(compare(mine, sign, theirs))]
         return
     yield [goal.asking(compare(mine, sign, theirs)), *(goal.asking(compare(ZERO, sign, each)) for each in shared)]
     yield [goal.asking(compare(theirs, sign, mine)), goal.asking(compare(mul(*shared), sign, ZERO))]
+
+
+def _factors(term: Term) -> list[Term]:
+    """Those of a product or a quotient, with 1 over each factor of a divisor."""
+    if term.op == "div":
+        return [*_factors(term.args[0]), *(div(ONE, each) for each in factors(term.args[1]))]
+    return [each for arg in term.args for each in _factors(arg)] if term.op == "mul" else [term] * (term != ONE)
 
 
 def _equal_arguments(goal: Goal) -> Iterator[list[Goal]]:

@@ -103,4 +103,4 @@ def _is_number(term: Term) -> bool:
         return _is_number(term.args[0])
     if term.op == "mul":
         return all(map(_is_number, term.args)) or (_is_number(term.args[0]) and term.args[-1].is_variable)
-    return term.op in ("num", "const", "div", "fn") or term.letter in RATES
+    return term.op in ("num", "const", "div", "fn") or (term.letter in RATES and not term.args)

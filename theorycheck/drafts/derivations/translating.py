@@ -19,6 +19,7 @@ from theorycheck.drafts.derivations.kinds import Rank, rank
 from theorycheck.drafts.derivations.naming import Names, is_enumerated
 from theorycheck.drafts.derivations.signs import Signs
 from theorycheck.drafts.derivations.stripping import membership
+from theorycheck.drafts.derivations.subjects import heads
 from theorycheck.drafts.derivations.terms import (
     ARITHMETIC,
     DOT,
@@ -34,6 +35,7 @@ from theorycheck.drafts.derivations.terms import (
     mul,
     opened,
     parts,
+    scoped_parts,
 )
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr, literal, node, number, var
@@ -68,6 +70,11 @@ class Translator:
         every = [part for term in self.goal.terms for part in parts(term)]
         has_sums = self.opens and any(part.op == "range" for part in every)
         self._whole = {each.name for each in wholes if each.is_variable} if has_sums else None
+        # Only what is taken at the index of some sum need be a sequence.
+        scoped = (pair for term in self.goal.terms for pair in scoped_parts(term) if pair[0].op in ("sym", "app"))
+        self._sequences = {
+            part.head for part, scope in scoped if part.args and any(bound.name in part.free for bound, _ in scope)
+        }
         self._means = {part.name + str(part.args[1:]) for part in every if part.op == "mean"}
 
     def translation(self) -> Translation | None:
@@ -104,7 +111,7 @@ class Translator:
             done.add(condition)
             scope, inner = opened(condition)
             if inner.op == "whole":
-                yield self.names.of(inner.args[0], scope, self._whole)[0], reasons
+                yield self._name(inner.args[0], scope)[0], reasons
             elif self.opens or (not scope and rank(inner.args[0]) is Rank.NUMBER):
                 yield self._expr(condition, ()), reasons
 
@@ -183,8 +190,11 @@ class Translator:
         ends = number(1), self._expr(count, scope)
         return node("Sum" if term.op == "int" else _BINDERS[term.op], self._expr(body, inside), index, *ends)
 
+    def _name(self, term: Term, scope: Scope) -> tuple[str, list[Expr]]:
+        return self.names.of(term, scope, None if self._sequences.isdisjoint(heads(term)) else self._whole)
+
     def _unknown(self, term: Term, scope: Scope) -> Expr:
-        name, positions = self.names.of(term, scope, self._whole)
+        name, positions = self._name(term, scope)
         if not name:
             return positions[0]
         if self.opens and bare(term).op == "event":

@@ -81,17 +81,19 @@ class Laboratory:
     """Keeps the models of each set of ranges, so that a part is evaluated once."""
 
     def __init__(self) -> None:
-        self._models: dict[object, Models] = {}
+        self._models: dict[object, tuple[Models, bool]] = {}
 
-    def models(self, goal: Goal) -> Models:
-        """Models of the goal's ranges."""
+    def models(self, goal: Goal) -> tuple[Models, bool]:
+        """Models of those of the goal's ranges that small values can meet, and whether these are all."""
         ranges, others = _ranges(goal)
         key = frozenset(ranges.items()), frozenset(others)
         if key not in self._models:
             pool, is_met = Models(ranges, _ALL_ROWS), np.ones(POOL, dtype=bool)
+            meets_all = True
             for condition in others:
-                is_met &= _by_model(pool.value(condition)).min(axis=1) == 1
-            self._models[key] = Models(ranges, _ALL_ROWS[is_met][:_SIZE])
+                fewer = is_met & (_by_model(pool.value(condition)).min(axis=1) == 1)
+                is_met, meets_all = (fewer, meets_all) if fewer.sum() >= 2 * _FEWEST else (is_met, False)
+            self._models[key] = Models(ranges, _ALL_ROWS[is_met][:_SIZE]), meets_all
         return self._models[key]
 
     def trial(self, goal: Goal, is_tight: bool = False) -> Trial:
@@ -100,15 +102,19 @@ class Laboratory:
 
     def bench(self, goal: Goal, is_tight: bool = False) -> Callable[[Term], Trial]:
         """What gives the trial of any relation under the goal's hypotheses."""
-        models, pins = (
-            self.models(goal),
-            [Pin(*map(_without_slack, pin)) for pin in goal.pins] if is_tight else goal.pins,
-        )
+        models, meets_all = self.models(goal)
+        pins = [Pin(*map(_without_slack, pin)) for pin in goal.pins] if is_tight else goal.pins
         is_met = np.ones(len(models.rows), dtype=bool)
         for given in goal.given:
             if given.is_range and given.condition.op == "cmp" and _is_pinned(given.condition, goal.pins):
                 is_met &= _by_model(models.value(pinned(given.condition, pins))).min(axis=1, initial=1) == 1
-        return lambda relation: _trial(models, pinned(relation, pins), is_met)
+
+        def trial(relation: Term) -> Trial:
+            found = _trial(models, pinned(relation, pins), is_met)
+            # An inequality may need the range that is left out. An identity seldom does.
+            return found if meets_all or relation.name == "==" or found.holds else replace(found, gaps=found.gaps[:0])
+
+        return trial
 
 
 def _without_slack(term: Term) -> Term:
