@@ -16,6 +16,8 @@ _TOKEN = re.compile(r"\\[A-Za-z@]+|\\.|.", re.DOTALL)
 _OPENING = re.compile(r"(\\(m?left|[bB]igg?l?|l)\s*)?$")
 _BRACKETS = re.compile(r"\\[{}]|\\[lr](?:angle|[vV]ert|floor|ceil)|\\.|[][(){}]")
 _BAR = re.compile(r"\|\||\\\||\|")
+# A sign or a factor before one of these acts on all of it.
+_CLOSED = ("mul", "int", "sum", "pow")
 _SIGN_BEFORE = re.compile(r"\+\s*$")
 _OPPOSITES = {"le": "ge", "ge": "le", "<": ">", ">": "<"}
 
@@ -30,6 +32,8 @@ def edit_of(change: Change, sign: Token, texts: Mapping[str, str]) -> Edit | Non
         return None
     kept = set(parts(change.old))
     new = latex(mapped(change.new, lambda part: _as_written(part, text) if part in kept else None))
+    if change.new.op in ("neg", "mul") and change.new.args[-1] is change.old and change.old.op in _CLOSED:
+        new = latex(change.new.with_args((*change.new.args[:-1], Term("blob", "@")))).replace("@", text[start:end])
     parent = change.path[-2]
     if parent.op == "add" and (before := _SIGN_BEFORE.search(text, max(0, start - 9), start)) and new.startswith("-"):
         start, new = before.start(), "- " + new[1:]

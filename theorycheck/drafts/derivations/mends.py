@@ -12,7 +12,16 @@ from theorycheck.drafts.derivations.edits import Change, changes
 from theorycheck.drafts.derivations.goals import Goal, Question
 from theorycheck.drafts.derivations.kinds import IllSorted, rank
 from theorycheck.drafts.derivations.searching import State, states
-from theorycheck.drafts.derivations.terms import ARITHMETIC, Term, bare, parts, quantities, swapped, unmarked
+from theorycheck.drafts.derivations.terms import (
+    ARITHMETIC,
+    Term,
+    bare,
+    parts,
+    quantities,
+    substitute,
+    swapped,
+    unmarked,
+)
 from theorycheck.drafts.derivations.trials import Laboratory, Trial
 
 SMALL = ("constant", "sign", "exponent")
@@ -113,6 +122,8 @@ def _is_plausible(change: Change, restored: int, state: State, question: Questio
         return False
     if change.new.op == "neg" and (change.path[-2].name in ("sqrt", "log") or _is_a_length(change)):
         return False
+    if change.kind == "index" and change.new.is_variable and _is_deliberate(change):
+        return False
     if change.kind == "index" and change.new.is_variable:
         return change.old.head in question.strays or restored >= _SMALLEST_RESTORED or change.old.name.isupper()
     if change.kind in ("symbol", "factor") and len(state.goal.pins) > 1:
@@ -126,6 +137,13 @@ def _is_plausible(change: Change, restored: int, state: State, question: Questio
             not state.mismatch or all(each.is_variable for part in differing for each in quantities(part))
         )
     return True
+
+
+def _is_deliberate(change: Change) -> bool:
+    """Whether the index is exchanged throughout its side, or is the only one that its sum runs over."""
+    own, other = (change.path[0].args[side] for side in (change.side, 1 - change.side))
+    is_idle = any(new.op == "sum" and new.args[1].name not in new.args[0].free for _, new in change.wholes())
+    return is_idle or (change.old.is_variable and substitute(own, {change.old.name: change.new}) == other)
 
 
 def _is_a_length(change: Change) -> bool:
