@@ -40,6 +40,8 @@ ALONE = [
     r"v^{\frac{1}{1 + \epsilon}} \log(1 + x^2) \le v^{\frac{1}{1 + \epsilon}} x^2",
     r"|\nabla f(x) + \nabla g(x)| \le |\nabla f(x)| + |\nabla g(x)|",
     r"h(x) \sum_{i=0}^k \binom{k}{i} \lambda_1^i \lambda_2^{k-i} = h(x) (\lambda_1 + \lambda_2)^k",
+    r"\psi + \frac{\|x\|_1}{\psi^\rho} \le \psi + \frac{2 \|x\|_1}{\psi^\rho}",
+    r"\frac{h(x)^2 - 1}{n + \alpha - 2} \le \frac{h(x)^2}{n + \alpha - 2}",
     r"\frac{1}{1 - x_1} - 1 = \frac{x_1}{1 - x_1}",
     r"|\theta a + (1 - \theta) b| \le \theta |a| + (1 - \theta) |b|",
     r"(1 - \alpha / \beta)^t \|x\| \le exp(-t \alpha / \beta) \|x\|",
@@ -76,6 +78,8 @@ FALSE = [
     r"\sum_{k=1}^\infty Z_k = \sum_{k=2}^\infty Z_k",
     r"\frac{h(u) \log(1 + x^2)}{y} \le \frac{h(u)}{y} x^2",
     r"\Pr[E_2 \cap F_1] = \Pr[E_2 \mid F_1] \Pr[E_2]",
+    r"\frac{h(x)^2 - 1}{x - 2} \le \frac{h(x)^2}{x - 2}",
+    r"x^n \|u\|_1 \le 2 x^n \|u\|_1",
     r"\sum_{i=2}^n a_i = \sum_i a_i",
     r"\sum_i a_i^2 \le \sum_{i=1}^k a_i^2",
     r"\sum_{i: y_i > 0} h(i) = \sum_{i: y_i < 0} h(i)",
@@ -223,6 +227,11 @@ def test_proof_shows_the_customs_that_it_needs_and_no_others(argued, hypotheses,
 @pytest.mark.parametrize("hypotheses", [r"Let $\lambda \in \mathbb{R}$.", r"Let $\lambda \ge -1$."])
 def test_custom_does_not_narrow_a_stated_range(argued, hypotheses):
     assert argued(hypotheses, r"We have \[ \lambda \|x\|_1 \le 2 \lambda \|x\|_1 \]")[-1].kind != "proved"
+
+
+def test_divisor_is_not_taken_to_be_positive_against_its_range(argued):
+    step = r"We have \[ \frac{h(x)^2 - 1}{\gamma - 1} \le \frac{h(x)^2}{\gamma - 1} \]"
+    assert argued(r"Let $0 < \gamma < 1$.", step)[-1].kind != "proved"
 
 
 def test_range_is_lent_by_the_model_but_not_to_an_index_nor_by_later_text(argued, judged):

@@ -23,6 +23,7 @@ from theorycheck.drafts.derivations.terms import (
     is_atom,
     opened,
     parts,
+    quantities,
     scoped_parts,
     variable,
 )
@@ -59,6 +60,8 @@ def with_customs(goal: Goal, reals: Container[str]) -> Goal:
     for part, scope in every:
         is_free = is_atom(part) and part not in inner and all(bare(part) != bound for bound, _ in scope)
         is_number = is_free and rank(part) is Rank.NUMBER and part.head not in reals
+        if part.op == "div" and goal.relation.name != "==":
+            found += [Given(for_all(scope, each), Basis.CUSTOM) for each in _of_divisor(part.args[1])]
         conditions = [*(_of_symbol(part, counting, part.head in below) if is_number else ()), *_of_operation(part)]
         kept = (each for each in conditions if each.op == "whole" or each.args[0].head not in above - {""})
         found += [Given(for_all(scope, each), Basis.CUSTOM) for each in kept]
@@ -107,6 +110,15 @@ def _of_operation(term: Term) -> Iterator[Term]:
             yield from (compare(ZERO, "<", parameter), compare(parameter, "<", ONE))
 
 
+def _of_divisor(divisor: Term) -> Iterator[Term]:
+    """In a bound, nobody divides by a difference of parameters that may be negative."""
+    for each in (each for each in factors(divisor) if each.op == "add" and not each.is_numeric):
+        terms = addends(each)
+        is_difference = terms[0].op != "neg" and any(term.op == "neg" for term in terms)
+        if is_difference and all(_is_rate(term.args[0] if term.op == "neg" else term) for term in terms):
+            yield compare(ZERO, "<", each)
+
+
 def _is_rate(term: Term) -> bool:
     """Whether it is a product or a quotient of numerals and parameters."""
     if term.op in ("mul", "div", "pow") or term.name == "sqrt":
@@ -130,6 +142,12 @@ def with_values(goal: Goal) -> Goal:
     return goal.assuming(*(Given(each, Basis.VALUE) for each in needed))
 
 
+def _is_fractional(exponent: Term) -> bool:
+    """Whether it is a quotient or holds a Greek parameter, and so is no count."""
+    letters = {each.letter for each in quantities(exponent)}
+    return exponent.op == "div" or any(len(letter) > 1 for letter in letters & _PARAMETERS - _INDICES)
+
+
 def _domain(term: Term, scope: Scope, signs: Signs) -> Iterator[Term]:
     op = term.name if term.op == "fn" else term.op
     if op == "pow" and rank(term.args[0]) is Rank.MATRIX:
@@ -141,8 +159,11 @@ def _domain(term: Term, scope: Scope, signs: Signs) -> Iterator[Term]:
             if each.name != "exp" and E not in each.args[:1]:
                 yield compare(ZERO, "!=" if signs.nonnegative(each, scope) is None else "<", each)
     elif op in ("log", "gamma") or (op == "pow" and (exponent is None or exponent < 0)):
-        is_fractional = op == "pow" and term.args[1].op == "div" and term.args[0].value is None
-        if op != "pow" or is_fractional or signs.nonnegative(term.args[0], scope) is not None:
+        if (
+            op != "pow"
+            or (term.args[0].value is None and _is_fractional(term.args[1]))
+            or signs.nonnegative(term.args[0], scope) is not None
+        ):
             yield compare(ZERO, "<", term.args[0])
     elif is_root and signs.nonnegative(term.args[0], scope) is None:
         yield compare(ZERO, "<=", term.args[0])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -107,8 +107,10 @@ def _is_index(term: Term) -> bool:
     return all(each.letter not in _LABELS for each in quantities(term))
 
 
-def _matches(pattern: Term, target: Term, schematic: Container[str], values: dict[str, Term]) -> bool:
-    if pattern.is_variable and pattern.name in schematic:
+def _matches(pattern: Term, target: Term, schematic: Sequence[str], values: dict[str, Term]) -> bool:
+    if pattern.free.isdisjoint(schematic):
+        return pattern == target
+    if pattern.is_variable:
         return values.setdefault(pattern.name, target) == target
     moving = [each for each in addends(pattern) if each.value is None] if pattern.op == "add" else []
     if len(moving) == 1 and moving[0].is_variable and moving[0].name in schematic:

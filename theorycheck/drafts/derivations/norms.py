@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain, combinations, islice, product
 
 from theorycheck.drafts.derivations.kinds import IllSorted, Rank, rank
@@ -114,12 +115,23 @@ def _weight(norm: Term) -> Term | None:
 
 def _telescoped(norm: Term, others: Sequence[Term]) -> Sequence[Term]:
     """Two or three norms whose arrays, each with some sign, add up to this one's, once terms cancel."""
-    for chosen in (each for count in (2, 3) for each in combinations(list(dict.fromkeys(others))[:5], count)):
-        for arrays in product(*((each.args[0], _negated(each.args[0])) for each in chosen)):
-            terms = Counter(addends(add(_negated(norm.args[0]), *arrays)))
-            if all(terms[neg(term)] == count for term, count in terms.items()):
+    candidates = list(dict.fromkeys(others))[:5]
+    counts = {each: _coefficients(each.args[0]) for each in (norm, *candidates)}
+    for chosen in (each for count in (2, 3) for each in combinations(candidates, count)):
+        terms = set[Term]().union(*(counts[each] for each in (norm, *chosen)))
+        for signs in product((1, -1), repeat=len(chosen)):
+            pairs = list(zip(signs, (counts[each] for each in chosen), strict=True))
+            if all(sum(sign * count[term] for sign, count in pairs) == counts[norm][term] for term in terms):
                 return chosen
     return ()
+
+
+@lru_cache(maxsize=1024)
+def _coefficients(array: Term) -> Counter[Term]:
+    found = Counter[Term]()
+    for term in addends(array):
+        found[term.args[0] if term.op == "neg" else term] += -1 if term.op == "neg" else 1
+    return found
 
 
 class _Bound:
@@ -224,6 +236,7 @@ def _word(norm: Term) -> str:
     return norm.args[1].letter if norm.name == "#" else norm.name
 
 
+@lru_cache(maxsize=1024)
 def _negated(term: Term) -> Term:
     return add(*map(neg, addends(term)))
 

@@ -20,6 +20,9 @@ from theorycheck.drafts.derivations.solving import pins
 from theorycheck.drafts.derivations.subjects import mismatch, subjects
 from theorycheck.drafts.derivations.terms import (
     Term,
+    add,
+    addends,
+    apart,
     for_all,
     indices,
     opened,
@@ -44,13 +47,13 @@ def states(question: Question) -> Iterator[State]:
     """The step by itself, and then with more and more facts."""
     order, seen = count(), set[Term]()
     queue = [(0.0, next(order), 0.0, Goal(question.relation), question.relation)]
-    for _ in range(MAX_STATES):
+    for left in reversed(range(MAX_STATES)):
         if not queue:
             return
         _, _, spent, goal, current = heappop(queue)
         with suppress(IllSorted):
             yield State(_completed(goal, question), mismatch(current))
-        for each in _extensions(goal, current, question) if len(goal.pins) < MAX_FACTS_USED else ():
+        for each in _extensions(goal, current, question) if left and len(goal.pins) < MAX_FACTS_USED else ():
             if each.after not in seen and each.after.size <= MAX_SIZE:
                 seen.add(each.after)
                 # A fact that speaks only of what the step does is worth a trial, however little it seems to bring.
@@ -76,15 +79,22 @@ class _Extension(NamedTuple):
 
 
 def _extensions(goal: Goal, current: Term, question: Question) -> Iterator[_Extension]:
-    targets = Targets([goal.relation, current])
+    differing = _without_shared(current)
+    targets = Targets([_without_shared(goal.relation), differing])
     used = {opened(each.condition)[1] for each in goal.given}
-    for position, relation, instances in _candidates(targets, current, question):
-        for pin in islice(pins(pinned(relation, goal.pins), current), _PINS_A_FACT) if relation not in used else ():
+    for position, relation, instances in _candidates(targets, differing, question):
+        for pin in islice(pins(pinned(relation, goal.pins), differing), _PINS_A_FACT) if relation not in used else ():
             needed = [each for each in instances if targets.holds(pin.part, each)] or instances[:1]
             if longer := _with_instances(goal, needed, position, question):
                 yield _Extension(
                     replace(longer, pins=(*goal.pins, pin)), relation, position or 0, swapped(current, *pin)
                 )
+
+
+def _without_shared(relation: Term) -> Term:
+    """No fact is needed for a term that both sides have."""
+    mine, theirs, _ = apart(*map(addends, relation.args))
+    return relation.with_args((add(*mine), add(*theirs)))
 
 
 def _candidates(

@@ -5,7 +5,7 @@ Equal parts make equal wholes in any context. A smaller part makes a smaller who
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import product
 
@@ -21,6 +21,7 @@ from theorycheck.drafts.derivations.terms import (
     Term,
     add,
     addends,
+    apart,
     bare,
     compare,
     div,
@@ -49,7 +50,7 @@ def stripped(goal: Goal, is_likely: Callable[[Goal], bool]) -> list[Goal]:
 def reductions(goal: Goal) -> Iterator[list[Goal]]:
     """Each way to take one layer off both sides, as the goals that it leaves."""
     (left, right), sign = goal.relation.args, goal.relation.name
-    mine, theirs, shared = _apart(addends(left), addends(right))
+    mine, theirs, shared = apart(addends(left), addends(right))
     if shared:
         yield [goal.asking(compare(add(*mine), sign, add(*theirs)))]
     yield from _merged(goal)
@@ -80,25 +81,13 @@ def _merged(goal: Goal) -> Iterator[list[Goal]]:
             yield [goal.asking(compare(a, "==", b)), goal.asking(replaced(goal.relation, b, a))]
 
 
-def _apart(mine: Sequence[Term], theirs: Sequence[Term]) -> tuple[list[Term], list[Term], list[Term]]:
-    """What is only in the first list, only in the second, and in both."""
-    own, others, shared = [], list(theirs), []
-    for term in mine:
-        if term in others:
-            others.remove(term)
-            shared.append(term)
-        else:
-            own.append(term)
-    return own, others, shared
-
-
 def _without_factors(goal: Goal) -> Iterator[list[Goal]]:
     """Only numbers are taken out, since only they commute. In an inequality they must have one sign."""
     (left, right), sign = goal.relation.args, goal.relation.name
     numbers = [[each for each in _factors(side) if rank(each) is Rank.NUMBER] for side in (left, right)]
-    if not (shared := _apart(*numbers)[2]):
+    if not (shared := apart(*numbers)[2]):
         return
-    mine, theirs = (mul(*_apart(_factors(side), shared)[0]) for side in (left, right))
+    mine, theirs = (mul(*apart(_factors(side), shared)[0]) for side in (left, right))
     if sign == "==":
         yield [goal.asking(compare(mine, sign, theirs))]
         return

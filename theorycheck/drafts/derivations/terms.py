@@ -23,6 +23,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from operator import is_
 from typing import Any
 
 ATOMS = frozenset(("sym", "app", "blob", "bind"))
@@ -44,12 +45,12 @@ class Term:
         self.op, self.name, self.args, self.span = op, name, tuple(args), span
         keys = [arg.key for arg in args]
         self.key: str = f"{op}:{name}<{'|'.join(sorted(keys) if op == 'add' else keys)}>"
-        self.size: int = 1 + sum(arg.size for arg in args)
+        self.size: int = 1 + sum([arg.size for arg in args])
         self.free: frozenset[str]
         if op in BINDERS:
             self.free = args[0].free - args[1].free | args[2].free
         elif args:
-            self.free = frozenset().union(*(arg.free for arg in args))
+            self.free = args[0].free.union(*[arg.free for arg in args[1:]])
         else:
             self.free = frozenset((name,) if op == "sym" else ())
 
@@ -68,7 +69,7 @@ class Term:
     def with_args(self, args: Iterable[Term]) -> Term:
         """The same node over other arguments."""
         args = tuple(args)
-        is_same = len(args) == len(self.args) and all(new is old for new, old in zip(args, self.args, strict=True))
+        is_same = len(args) == len(self.args) and all(map(is_, args, self.args))
         return self if is_same else Term(self.op, self.name, args, self.span)
 
     @property
@@ -219,7 +220,7 @@ def swapped(term: Term, old: Term, new: Term) -> Term:
     """The term with `new` for `old`, however their variables are bound."""
     if old.key not in term.key:
         return term
-    return new if term == old else term.with_args(swapped(arg, old, new) for arg in term.args)
+    return new if term == old else term.with_args([swapped(arg, old, new) for arg in term.args])
 
 
 def replaced(term: Term, old: Term, new: Term, scope: Scope = ()) -> Term:
@@ -279,6 +280,18 @@ def addends(term: Term) -> list[Term]:
 def factors(term: Term) -> list[Term]:
     """The factors of a product, in order, through any brackets."""
     return [part for arg in term.args for part in factors(arg)] if term.op == "mul" else [term]
+
+
+def apart(mine: Sequence[Term], theirs: Sequence[Term]) -> tuple[list[Term], list[Term], list[Term]]:
+    """What is only in the first list, only in the second, and in both."""
+    own, others, shared = [], list(theirs), []
+    for term in mine:
+        if term in others:
+            others.remove(term)
+            shared.append(term)
+        else:
+            own.append(term)
+    return own, others, shared
 
 
 def collected(term: Term) -> Term:
