@@ -126,12 +126,15 @@ def _derived(
     is_claimed = question.standing > Standing.UNCLAIMED and step.is_shown
     if idle := idle_index(said, question.relation):
         return Derived(suspicion=Suspicion((idle,), _ODD_WEIGHT) if is_claimed else None)
+    earlier = [each for each in cited if each.is_argued and {*each.fact.relation.args} == {*question.relation.args}]
     if answer.derivation:
-        same = (each.place for each in cited if each.is_argued and each.fact.relation == question.relation)
         proved = _proved(answer.derivation, cited, question.provisos)
+        same = (each.place for each in earlier if each.fact.relation == question.relation)
         repeats = next((place for place in same if place in proved.rests_on), None)
         return Derived(repeats=repeats) if repeats else proved
     slip, sign = answer.slip, said.mention.statement.signs[step.link]
+    if slip and earlier and not slip.change:  # An argument may show one order and then the other.
+        return Derived()
     if slip is None and is_claimed and (loose := loose_index(said, step.link)):
         return Derived(suspicion=Suspicion((loose,), _ODD_WEIGHT))
     if slip is None and is_claimed and (odd := odd_shape(said, step.link)):

@@ -137,6 +137,8 @@ def _judge_failure(finding: StepFinding, setting: Setting, neighbours: Sequence[
         # Nobody assumes what is false throughout the stated range.
         denial = yield claim_of(setting.relation.negation(), finding.hypotheses)
         finding = replace(finding, question="") if denial.verdict == "proved" else finding
+    if finding.verdict == "undefined" and step.is_reason:
+        return replace(finding, question="is it meant only where it has a value?")
     if finding.verdict in FAILURES and r"\log" in step.written and setting.relation.symbols == ("==",):
         in_bits = Relation(tuple(rebuild(side, _in_bits) for side in setting.relation.sides), ("==",))
         if (yield claim_of(in_bits, finding.hypotheses)).verdict == "proved":

@@ -195,6 +195,12 @@ def test_fact_for_a_range_of_a_letter_is_used_at_that_letter_with_the_range_show
     assert r"a \le 1" in [each.fact for each in (*same.derived.assumed, *same.derived.hypotheses)]
 
 
+def test_roots_and_powers_that_are_only_added_up_need_no_ranges(argued):
+    facts = r"We have $|x^t - a| \le \sqrt{\log T}$ and $|y^t - b| \le \sqrt{\log T}$."
+    assert argued("", facts + r" So \[ a - b - 2 \sqrt{\log T} \le x^t - y^t \]")[-1].kind == "proved"
+    assert argued("", facts + r" So \[ a - b - \sqrt{\log T} \le x^t - y^t \]")[-1].kind != "proved"
+
+
 def test_conclusion_is_no_fact_in_its_own_proof(judged):
     claim = r"\[ f(x) + h(x) \le g(x) . \]"
     text = rf"\begin{{lemma}} We have {claim} \end{{lemma}}"

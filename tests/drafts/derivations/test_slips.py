@@ -38,6 +38,13 @@ def test_slip_in_putting_a_definition_in_is_found(argued):
     assert r"2 \eta" in mended(step, finding.derived.edit)
 
 
+def test_slip_in_the_argument_of_a_defined_function_is_found(argued):
+    proof = r"We have \[ \|v\| ((1 - y/2) \log(1 - y/2) + y/2) = \|v\| h(y/2) \]"
+    definition = r"Define $h(u) = (1 + u) \log(1 + u) - u$."
+    finding = argued("", proof, definition)[-1]
+    assert argued("", mended(proof, finding.derived.edit), definition)[-1].kind == "proved"
+
+
 def test_slip_that_spoils_two_links_is_mended_between_them_and_reported_once(argued):
     chain = "\\begin{align} h(x) (1 + y)^2 \n &= h(x) (1 + 3 y + y^2) \\\\ \n &= h(x) (1 + y (2 + y)) \\end{align}"
     first, second = argued("", f"{KNOWN} Hence {chain}")[-2:]
@@ -99,6 +106,10 @@ def test_step_of_an_odd_shape_is_a_suspect(argued, step):
         r"We have \[ (1 - \epsilon) \|v\|^2 \le \|A v\|^2 \le (1 + \epsilon) \|v\|^2 . \]",
         r"We have $B_a(k) = B_i(k)$. So \[ B_a(k) - U_a(k) = B_i(k) - U_i(k) . \]",
         r"We have \[ h(x) \|U_{j,t}\|^2 = \frac{h(x)}{m} \sum_{k=1}^m \|U_{k,t}\|^2 . \]",
+        r"We have \[ \sqrt{\frac{2 \log T}{N - L \sqrt{\log T}}} \le \sqrt{\frac{4 \log T}{N}} . \]",
+        r"We get $f(x) + 1 \ge 2 g(x)$. Also \[ f(x) + 1 \le 2 g(x) . \] Thus \[ f(x) + 1 = 2 g(x) . \]",
+        r"We have \[ \max_{y \in E} \langle w, y \rangle = \max_{z \in B} \langle w, Q z \rangle . \]",
+        r"This is small, since $2 \log^{2/3} x \le x$ for all $x \ge 0$.",
         r"We have \[ X(1) = 1 \ \ \ X(2) = 2 \ \ \ X(3) = 2 \]",
         r"When $e \le \frac14$, we have $2\sqrt{e} - 2e \le 1 - 2e$.",
         r"Let $n \ge 1$. Suppose that we have proved the claim up to $n - 1 \ge 2$.",
@@ -106,7 +117,7 @@ def test_step_of_an_odd_shape_is_a_suspect(argued, step):
     ],
 )
 def test_step_that_may_rest_on_a_fact_in_words_is_left_alone(argued, proof):
-    assert {each.kind for each in argued("", proof)}.isdisjoint(("suspect", "refuted"))
+    assert {each.kind for each in argued("", proof)}.isdisjoint(("suspect", "refuted", "undefined"))
 
 
 def test_equation_that_rests_on_an_inequality_is_a_suspect(argued):

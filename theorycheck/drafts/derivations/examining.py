@@ -37,7 +37,7 @@ class Answer:
 
 
 def examine(certifier: Certifier, seconds: float, question: Question) -> Answer:
-    """The answer, for which each claim to the kernel gets so many seconds."""
+    """The answer, for which the kernel gets about so many seconds."""
     prover = Prover(certifier, question.hints, seconds)
     try:
         answer = _examine(question, prover)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from theorycheck.drafts.derivations.edits import Change, changes
-from theorycheck.drafts.derivations.goals import Goal, Question
+from theorycheck.drafts.derivations.goals import Goal, Pin, Question
 from theorycheck.drafts.derivations.kinds import IllSorted, rank
 from theorycheck.drafts.derivations.searching import State, states
 from theorycheck.drafts.derivations.terms import (
@@ -60,14 +60,40 @@ def mends(question: Question, state: State, laboratory: Laboratory) -> list[Mend
         with suppress(IllSorted):
             relation, size = change.relation, _restored(change)
             rank(relation)
+            if other := _at_another_point(change, question, state, laboratory):
+                found.append(Mend(change, other, True, size))
             is_tight = tight(relation).is_tight
             is_notable = is_tight or _loosens(change, size, state, trial)
             is_notable = is_notable or (_may_sharpen(change, state, trial) and bench(relation).is_sharp)
-            if is_notable and _is_plausible(change, size, state, question) and bench(relation).holds:
-                found.append(Mend(change, goal.asking(relation), is_tight, size))
+            if is_notable and _is_plausible(change, size, state, question) and (mended := bench(relation)).holds:
+                # A change may leave a value only where both sides vanish.
+                found += [Mend(change, goal.asking(relation), is_tight, size)] * (
+                    2 * len(mended.gaps) > len(trial.gaps)
+                )
     found = sorted(found, key=lambda mend: mend.merit, reverse=True)[:8]
     found = [mend._replace(neighbours=_effect(mend.change, question, laboratory)) for mend in found]
     return sorted(found, key=lambda mend: mend.merit, reverse=True)
+
+
+def _at_another_point(change: Change, question: Question, state: State, laboratory: Laboratory) -> Goal | None:
+    """The goal for an equation that a change to the argument of a defined function mends."""
+    goal = state.goal
+    values = [pair for pair in change.wholes() if bare(pair[0]).op == "app" and pair[0] in dict(goal.pins)]
+    if (
+        goal.relation.name != "=="
+        or state.mismatch
+        or change.kind not in SMALL
+        or not values
+        or values[0][0] is change.old
+    ):
+        return None
+    arguments = zip(*(bare(each).args for each in values[0]), strict=True)
+    old, new = next((pair for pair in arguments if pair[0] != pair[1]), values[0])
+    moved = tuple(Pin(*(swapped(term, old, new) for term in pin)) for pin in goal.pins)
+    if not laboratory.trial(replace(goal, relation=change.relation, pins=moved)).is_tight:
+        return None
+    others = (each.goal for each in states(replace(question, relation=unmarked(change.relation))))
+    return next((each for each in others if laboratory.trial(each).is_tight), None)
 
 
 def _restored(change: Change) -> int:
@@ -98,7 +124,7 @@ def _loosens(change: Change, restored: int, state: State, trial: Trial) -> bool:
     if change.kind == "sign":
         is_term = all(part.op not in ("fn", "pow") for part in change.path[:-1])
         is_alike = len({side.key.count("mean:") for side in state.goal.relation.args}) == 1 and not state.mismatch
-        return change.old.op == "neg" and is_term and is_alike and trial.failing > _THROUGHOUT
+        return change.old.op == "neg" and is_term and is_alike and not state.goal.pins and trial.failing > _THROUGHOUT
     is_formula = all(part.op in _FORMULA for part in parts(state.goal.relation))
     is_literal = change.old.op == "num" or change.kind == "exponent"
     is_closed = is_formula and is_literal and not state.mismatch and trial.failing > _OFTEN

@@ -28,13 +28,13 @@ from theorycheck.drafts.derivations.terms import (
     parts,
     replaced,
 )
-from theorycheck.drafts.derivations.translating import Translator, as_taken, is_formula
+from theorycheck.drafts.derivations.translating import Depth, Translator, as_taken, is_formula, is_transcendental
 from theorycheck.drafts.derivations.trials import Laboratory
 from theorycheck.drafts.derivations.typesetting import latex
 from theorycheck.search.result import Result
 
 _FINITE = "a sum, an extremum or an integral over a set may be taken over finitely many points"
-_COARSE_SHARE = 0.5
+_SHARE, _COARSE_SHARE = 0.75, 0.2
 
 
 @dataclass
@@ -54,7 +54,7 @@ class Derivation:
 
 
 class Prover:
-    """Proves the goals of one step. Each claim gets so many `seconds`, and none is begun after twice as many in all."""
+    """Proves the goals of one step. Each claim gets a share of the `seconds`, and none is begun once they are spent."""
 
     def __init__(self, certifier: Certifier, hints: Hints, seconds: float) -> None:
         self.certifier, self.hints, self.seconds = certifier, hints, seconds
@@ -87,7 +87,7 @@ class Prover:
     def refutation(self, goal: Goal) -> Derivation | None:
         """A model of the goal's ranges in which it fails, if that needs nothing to be assumed in words."""
         *_, (reading, _, assumed) = self._readings(with_values(goal))
-        translation = Translator(reading, self.names, True, self.euclidean).translation()
+        translation = Translator(reading, self.names, Depth.ALL, self.euclidean).translation()
         if (
             translation is None
             or assumed
@@ -117,24 +117,26 @@ class Prover:
 
     def _attempts(self, goal: Goal) -> Iterator[Derivation]:
         tried = set[object]()
-        for reading, opens, assumed in self._readings(goal):
-            translation = Translator(reading, self.names, opens, self.euclidean).translation()
-            if translation is None or translation.claim in tried or self._spent > 2 * self.seconds:
+        for reading, depth, assumed in self._readings(goal):
+            translation = Translator(reading, self.names, depth, self.euclidean).translation()
+            is_late = self._spent > self.seconds and not goal.relation.is_numeric
+            if translation is None or translation.claim in tried or is_late:
                 continue
             tried.add(translation.claim)
             start = monotonic()
-            result = self.certifier.proof(
-                translation.claim, self.seconds * (1 if opens or _is_plain(goal) else _COARSE_SHARE)
-            )
+            is_last = depth is Depth.ALL or (depth is Depth.NUMBERS and _is_plain(goal))
+            result = self.certifier.proof(translation.claim, self.seconds * (_SHARE if is_last else _COARSE_SHARE))
             self._spent += monotonic() - start
             if result is not None:
                 kept = {str(each) for each in (*result.claim.given, *result.claim.conditions, *result.claim.integers)}
                 used = [given for each, reasons in translation.reasons.items() if each in kept for given in reasons]
                 yield Derivation([result], used, assumed)
 
-    def _readings(self, goal: Goal) -> Iterator[tuple[Goal, bool, list[str]]]:
-        """Each way to put the goal to the kernel: the goal, whether to open its parts, and what that assumes."""
-        yield goal, False, []
+    def _readings(self, goal: Goal) -> Iterator[tuple[Goal, Depth, list[str]]]:
+        """Each way to put the goal to the kernel: the goal, how far it is looked into, and what that assumes."""
+        if any(map(is_transcendental, parts(goal.relation))):
+            yield goal, Depth.POLYNOMIALS, []
+        yield goal, Depth.NUMBERS, []
         if any(map(_is_endless, parts(goal.relation))):
             goal = replace(goal, pins=()).changed(_with_sets)
         every = [part for term in goal.terms for part in parts(term)]
@@ -142,7 +144,7 @@ class Prover:
         if assumed and goal.relation.name not in ("==", "<="):
             return
         if not any(map(_is_matrix, every)):
-            yield goal, True, assumed
+            yield goal, Depth.ALL, assumed
             return
         for symmetric in ((), self.hints.symmetric):
             with suppress(IllSorted):
@@ -150,7 +152,7 @@ class Prover:
                 expanded = replace(goal, pins=()).changed(expansion.of)
                 yield (
                     expanded,
-                    True,
+                    Depth.ALL,
                     assumed + [f"{latex(each)} is symmetric" for each in sorted(expansion.used, key=repr)],
                 )
 

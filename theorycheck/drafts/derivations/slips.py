@@ -107,7 +107,9 @@ def _overstated(question: Question, state: State, prover: Prover) -> Slip | None
         and question.standing is Standing.LINK
         and question.relation.size >= _SMALLEST_OVERSTATED
     )
-    if not is_link or state.mismatch or len(goal.pins) != 1 or not laboratory.trial(goal, is_tight=True).is_tight:
+    if not is_link or state.mismatch or len(goal.pins) != 1 or any(map(_is_endless, parts(goal.relation))):
+        return None
+    if not laboratory.trial(goal, is_tight=True).is_tight:
         return None
     for sign, written in (("<=", r"\le"), (">=", r"\ge")):
         weaker = goal.asking(compare(goal.relation.args[0], sign, goal.relation.args[1]))
@@ -160,8 +162,7 @@ def _has_constant(term: Term) -> bool:
 def _flipped(state: State, prover: Prover) -> Slip | None:
     relation = state.goal.relation
     is_choice = any(side.name in ("min", "max") for side in relation.args)
-    is_pair = all(bare(side).op == "sym" for side in relation.args)  # Both orders together show them equal.
-    if relation.name == "==" or state.mismatch or is_choice or is_pair or _has_constant(relation):
+    if relation.name == "==" or state.mismatch or is_choice or _has_constant(relation):
         return None
     turned = state.goal.asking(compare(relation.args[1], relation.name, relation.args[0]))
     derivation = prover.derivation(turned) if prover.laboratory.trial(turned).holds else None

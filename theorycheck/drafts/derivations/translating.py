@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import IntEnum, auto
 from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
@@ -46,6 +47,16 @@ _BINDERS = {"sum": "Sum", "prod": "Product", "sup": "Max", "inf": "Min", "int": 
 _SAME = frozenset(("add", "neg", "div", "pow", "and", "or", "not"))
 
 
+class Depth(IntEnum):
+    """How far the kernel looks into a goal. What it does not look into is an unknown number."""
+
+    # Roots, logarithms and the like are unknown.
+    POLYNOMIALS = auto()
+    # Sums, means and norms are unknown.
+    NUMBERS = auto()
+    ALL = auto()
+
+
 class Translation(NamedTuple):
     """`reasons` gives the goal's hypotheses behind each of the claim's, by its text."""
 
@@ -55,17 +66,17 @@ class Translation(NamedTuple):
 
 @dataclass
 class Translator:
-    """Unless it `opens` them, sums, means and norms are unknown numbers. So is a norm that is not `euclidean`."""
+    """At any depth, a norm that is not `euclidean` is an unknown number."""
 
     goal: Goal
     names: Names
-    opens: bool
+    depth: Depth
     euclidean: tuple[str, ...]
     _sorts: dict[str, set[str]] = field(default_factory=lambda: {"random": set(), "vectors": set(), "events": set()})
     _certain: dict[Term, tuple[Given, ...]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._signs = Signs(self.goal.given)
+        self.opens, self._signs = self.depth is Depth.ALL, Signs(self.goal.given)
         wholes = (each.condition.args[0] for each in self.goal.given if each.condition.op == "whole")
         every = [part for term in self.goal.terms for part in parts(term)]
         has_sums = self.opens and any(part.op == "range" for part in every)
@@ -122,6 +133,8 @@ class Translator:
             return literal(fmpq(value.numerator, value.denominator))
         if op == "const":
             return number(1) if term == DOT else node(term.name)
+        if self.depth is Depth.POLYNOMIALS and is_transcendental(term):
+            return self._unknown(term, scope)
         if op == "pow" and term.args[0] == E:
             return node("exp", self._expr(term.args[1], scope))
         if op in _SAME or op in ("fn", "cmp"):
@@ -214,6 +227,12 @@ def as_taken(binder: Term) -> Term:
     body, bound, domain = binder.args
     is_line = (binder.op, domain.op) == ("int", "interval") and is_formula(body, bound)
     return Term("line", "", domain.args) if is_line else domain
+
+
+def is_transcendental(term: Term) -> bool:
+    """Whether it is a root, a power or a function of symbols, other than one that is linear in pieces."""
+    is_power = term.op == "pow" and ((exponent := term.args[1].value) is None or exponent.denominator > 1)
+    return (is_power or (term.op == "fn" and term.name not in ("abs", "min", "max"))) and not term.is_numeric
 
 
 def is_formula(body: Term, bound: Term) -> bool:
