@@ -75,10 +75,12 @@ def find_slip(question: Question, failing: Sequence[State], prover: Prover) -> S
 
 
 def _is_beyond_models(relation: Term) -> bool:
-    """Whether it has an order that is not a term of both sides, or works out an extremum or a series of unknowns."""
+    """Whether it has an order that is not a term of both sides, or works out an extremum, a series or a rounding."""
     left, right = (set(addends(side)) for side in relation.args)
     counts = [sum(map(_is_endless, parts(side))) for side in relation.args]
-    return any(map(has_order, left ^ right)) or counts[0] != counts[1]
+    is_rounded = [any(part.name in ("floor", "ceil") for part in parts(side)) for side in relation.args]
+    is_exact = relation.name == "==" and is_rounded[0] != is_rounded[1]  # It may rest on what divides what.
+    return any(map(has_order, left ^ right)) or counts[0] != counts[1] or is_exact
 
 
 def _is_endless(term: Term) -> bool:
@@ -109,7 +111,8 @@ def _overstated(question: Question, state: State, prover: Prover) -> Slip | None
     )
     if not is_link or state.mismatch or len(goal.pins) != 1 or any(map(_is_endless, parts(goal.relation))):
         return None
-    if not laboratory.trial(goal, is_tight=True).is_tight:
+    is_stated = all(each.fact is not None for each in goal.given if each.basis is Basis.FACT)
+    if not (is_stated and laboratory.trial(goal, is_tight=True).is_tight):
         return None
     for sign, written in (("<=", r"\le"), (">=", r"\ge")):
         weaker = goal.asking(compare(goal.relation.args[0], sign, goal.relation.args[1]))
