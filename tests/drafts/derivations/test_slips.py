@@ -112,6 +112,7 @@ def test_step_of_an_odd_shape_is_a_suspect(argued, step):
         r"This is small, since $2 \log^{2/3} x \le x$ for all $x \ge 0$.",
         r"We have \[ h(x) \lceil p/r \rceil / p = h(x) ((p + 1)/r) / p . \]",
         r"We have \[ L \|u - v\| + L \|v - w\| = L \|u - w\| . \]",
+        r"We have \[ \frac{g(1 + x)}{u} + \frac{g(1 + x)}{v} \le \frac{g(1 + x)^2}{h(x) h(y)} \le g(1 + x) g(1 + x) . \]",
         r"We have \[ X(1) = 1 \ \ \ X(2) = 2 \ \ \ X(3) = 2 \]",
         r"When $e \le \frac14$, we have $2\sqrt{e} - 2e \le 1 - 2e$.",
         r"Let $n \ge 1$. Suppose that we have proved the claim up to $n - 1 \ge 2$.",

@@ -15,7 +15,7 @@ def miscopied(before: Term, side: Term, after: Term) -> str:
     first, middle, last = (Counter(parts(each)) for each in (before, side, after))
     lost = [part for part in first if part.size >= _SMALLEST and first[part] == last[part] > middle[part]]
     new = [part for part in middle if part not in first and part not in last]
-    pairs = [(old, part) for old in lost for part in new if old.op != "range" and _is_variant(old, part)]
+    pairs = [(old, part) for old in lost for part in new if _is_variant(old, part) and old not in parts(part)]
     # A bound on both sides of a quantity is much like it.
     if not any(2 * part.size <= side.size for _, part in pairs):
         return ""
@@ -27,7 +27,7 @@ def _is_variant(first: Term, second: Term) -> bool:
     """Whether they differ in one numeral, sign, exponent, shift or short factor. The ends of a sum often move."""
     if first.op == second.op == "num" or second in _shortened(first) or first in _shortened(second):
         return True
-    if (first.op, first.name, len(first.args)) != (second.op, second.name, len(second.args)):
+    if first.op == "range" or (first.op, first.name, len(first.args)) != (second.op, second.name, len(second.args)):
         return False
     differing = [pair for pair in zip(first.args, second.args, strict=True) if pair[0] != pair[1]]
     is_alike = first.op not in BINDERS or first.args[1:] == second.args[1:]
