@@ -80,6 +80,8 @@ FALSE = [
     r"\Pr[E_2 \cap F_1] = \Pr[E_2 \mid F_1] \Pr[E_2]",
     r"\frac{h(x)^2 - 1}{x - 2} \le \frac{h(x)^2}{x - 2}",
     r"x^n \|u\|_1 \le 2 x^n \|u\|_1",
+    r"\mathbf{W} \mathbf{I}_S \mathbf{x} = \mathbf{W} \mathbf{x}",
+    r"\hat{\mathbf{I}} \mathbf{x} = \mathbf{x}",
     r"\sum_{i=2}^n a_i = \sum_i a_i",
     r"\sum_i a_i^2 \le \sum_{i=1}^k a_i^2",
     r"\sum_{i: y_i > 0} h(i) = \sum_{i: y_i < 0} h(i)",

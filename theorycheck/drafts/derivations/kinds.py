@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -30,6 +31,7 @@ _PARAMETERS = frozenset(
     (*"cnmkijtT", "eta", "lambda", "alpha", "gamma", "rho", "tau", "kappa", "delta", "epsilon", "varepsilon", "sigma")
 )
 _LINEAR = frozenset(("neg", "div", "mean", "sum", "int"))
+_IDENTITY, _DIMENSIONS = re.compile(r"(I|\\math\w+\{I\})(_\{#(,#)?\})?"), frozenset("ndpmND")
 _ROUNDS = 3
 
 
@@ -245,12 +247,19 @@ class Kinds:
         return any(map(self._is_capital, inner))
 
 
+def is_identity(atom: Term) -> bool:
+    """Whether it is written as the identity matrix is: an `I` with no mark, and no subscript but a dimension."""
+    letters = {each.name for arg in atom.args for each in quantities(arg)}
+    is_sized = letters <= _DIMENSIONS and bool(letters) == bool(atom.args)
+    return atom.op == "sym" and bool(_IDENTITY.fullmatch(atom.name)) and is_sized
+
+
 def _by_its_looks(atom: Term) -> Rank | None:
     """A gradient is a vector, and so is a bold small letter."""
     name = atom.args[0].name if atom.op == "app" else atom.name
     if name.startswith(r"\nabla"):
         return Rank.MATRIX if "^2" in name.replace("{", "") else Rank.VECTOR
-    if atom.op == "sym" and atom.letter == "I" and all(arg.name in ("n", "d", "p") for arg in atom.args):
+    if is_identity(atom):
         return Rank.MATRIX
     if r"\mathbf" in name and atom.op == "sym":
         return Rank.MATRIX if atom.letter[:1].isupper() else Rank.VECTOR

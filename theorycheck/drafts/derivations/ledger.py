@@ -59,7 +59,7 @@ class Said:
 
     @cached_property
     def sides(self) -> list[Term | None]:
-        """Its sides. One that is a list or the number of another formula, or cannot be read at all, is missing."""
+        """Its sides. One that is a list, dots or the number of another formula, or cannot be read, is missing."""
         statement = self.mention.statement
         reader = self.ledger.reader(statement.tokens, self.ranged)
         sides = [
@@ -102,7 +102,7 @@ def is_usable(relation: Term) -> bool:
 
 
 def _is_no_formula(side: Tokens) -> bool:
-    return has(side, (",",)) or (has(side[:1], "(") and bool(LABELS.fullmatch(spell(side))))
+    return has(side, (",",)) or spell(side) == r"\dots" or (has(side[:1], "(") and bool(LABELS.fullmatch(spell(side))))
 
 
 def mark(premise: Premise) -> tuple[object, ...]:

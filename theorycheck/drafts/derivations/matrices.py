@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
 
-from theorycheck.drafts.derivations.kinds import IllSorted, Rank, rank
+from theorycheck.drafts.derivations.kinds import IllSorted, Rank, is_identity, rank
 from theorycheck.drafts.derivations.terms import (
     BINDERS,
     DOT,
@@ -132,8 +132,8 @@ class Expansion:
             return self._product([args[0]] * int(exponent))
         if exponent:
             return [_Summand((), (_Letter(args[0], exponent=exponent),))]
-        is_identity = op == "as" and "matrix" in term.name and term.letter == "I" and len(term.args[0].args) < 2
-        return [_Summand((), () if is_identity else (_Letter(term),))]
+        is_one = op == "as" and "matrix" in term.name and is_identity(args[0])
+        return [_Summand((), () if is_one else (_Letter(term),))]
 
     def _product(self, found: Iterable[Term]) -> list[_Summand]:
         product = [_Summand()]

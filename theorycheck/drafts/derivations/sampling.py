@@ -17,6 +17,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from theorycheck.drafts.derivations.kinds import is_identity
 from theorycheck.drafts.derivations.terms import ATOMS, BINDERS, OO, Term, bare, operands, parts
 
 Values = NDArray[np.float64]
@@ -138,7 +139,7 @@ class Models:
         is_bound = atom.is_variable and atom.name in bound
         if is_bound and "vector" not in kind and "matrix" not in kind:
             return bound[atom.name][1]
-        if "matrix" in kind and atom.letter == "I":
+        if "matrix" in kind and is_identity(atom):
             return self._constant(1) * np.eye(2)
         arguments = [bound[atom.name][1]] if is_bound else self._arguments(atom, bound)
         if "random" in kind:
