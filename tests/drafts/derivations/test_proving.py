@@ -82,6 +82,8 @@ FALSE = [
     r"x^n \|u\|_1 \le 2 x^n \|u\|_1",
     r"\mathbf{W} \mathbf{I}_S \mathbf{x} = \mathbf{W} \mathbf{x}",
     r"\hat{\mathbf{I}} \mathbf{x} = \mathbf{x}",
+    r"\mathbb{E}_t[\mathbb{E}[Y \mid \mathcal{F}_{t-1}]] = \mathbb{E}_t[Y]",
+    r"Cae^{x} Cae^{y} = Cae^{x + y}",
     r"\sum_{i=2}^n a_i = \sum_i a_i",
     r"\sum_i a_i^2 \le \sum_{i=1}^k a_i^2",
     r"\sum_{i: y_i > 0} h(i) = \sum_{i: y_i < 0} h(i)",

@@ -78,7 +78,8 @@ def of_integrals(relation: Term) -> Iterator[Fact]:
         (low, middle), (start, high) = first.args[2].args, second.args[2].args
         if first.args[:2] == second.args[:2] and middle == start:
             whole = first.with_args((*first.args[:2], first.args[2].with_args((low, high))))
-            yield from [Fact(compare(whole, "==", add(first, second)))] * (whole in found)
+            if whole in found:
+                yield Fact(compare(whole, "==", add(first, second)))
 
 
 def of_means(relation: Term) -> Iterator[tuple[Fact, str]]:
@@ -94,7 +95,8 @@ def of_means(relation: Term) -> Iterator[tuple[Fact, str]]:
             yield Fact(compare(part, "==", part.with_args((plain, *part.args[1:]))), schematic=schematic), _TOWER
         if body.op == "mean" and _are_unrelated(part, body):
             exchanged = body.with_args((part.with_args((body.args[0], *part.args[1:])), *body.args[1:]))
-            yield from [(Fact(compare(part, "==", exchanged)), _FUBINI)] * (exchanged.key in relation.key)
+            if exchanged.key in relation.key:
+                yield Fact(compare(part, "==", exchanged)), _FUBINI
 
 
 def _without_conditions(term: Term, outer: Term) -> Term:
@@ -110,6 +112,8 @@ def _is_given_more(inner: Term, outer: Term) -> bool:
     (law, bar, mine), (other_law, other_bar, theirs) = inner.name.partition(_BAR), outer.name.partition(_BAR)
     is_same_law = law == other_law and inner.args[1 : 1 + law.count("#")] == outer.args[1 : 1 + law.count("#")]
     if law and not (is_same_law or (r"\sim" in law and not other_law)):
+        return False
+    if other_law and not is_same_law and r"\sim" not in other_law:  # Its subscript may be what it is given.
         return False
     if not bar or not other_bar:
         return bool(bar)

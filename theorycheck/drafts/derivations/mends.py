@@ -65,11 +65,11 @@ def mends(question: Question, state: State, laboratory: Laboratory) -> list[Mend
             is_tight = tight(relation).is_tight
             is_notable = is_tight or _loosens(change, size, state, trial)
             is_notable = is_notable or (_may_sharpen(change, state, trial) and bench(relation).is_sharp)
-            if is_notable and _is_plausible(change, size, state, question) and (mended := bench(relation)).holds:
-                # A change may leave a value only where both sides vanish.
-                found += [Mend(change, goal.asking(relation), is_tight, size)] * (
-                    2 * len(mended.gaps) > len(trial.gaps)
-                )
+            if not (is_notable and _is_plausible(change, size, state, question)):
+                continue
+            # A change may leave a value only where both sides vanish.
+            if (mended := bench(relation)).holds and 2 * len(mended.gaps) > len(trial.gaps):
+                found.append(Mend(change, goal.asking(relation), is_tight, size))
     found = sorted(found, key=lambda mend: mend.merit, reverse=True)[:8]
     found = [mend._replace(neighbours=_effect(mend.change, question, laboratory)) for mend in found]
     return sorted(found, key=lambda mend: mend.merit, reverse=True)
@@ -78,14 +78,10 @@ def mends(question: Question, state: State, laboratory: Laboratory) -> list[Mend
 def _at_another_point(change: Change, question: Question, state: State, laboratory: Laboratory) -> Goal | None:
     """The goal for an equation that a change to the argument of a defined function mends."""
     goal = state.goal
+    if goal.relation.name != "==" or state.mismatch or change.kind not in SMALL:
+        return None
     values = [pair for pair in change.wholes() if bare(pair[0]).op == "app" and pair[0] in dict(goal.pins)]
-    if (
-        goal.relation.name != "=="
-        or state.mismatch
-        or change.kind not in SMALL
-        or not values
-        or values[0][0] is change.old
-    ):
+    if not values or values[0][0] is change.old:
         return None
     arguments = zip(*(bare(each).args for each in values[0]), strict=True)
     old, new = next((pair for pair in arguments if pair[0] != pair[1]), values[0])
@@ -148,10 +144,9 @@ def _is_plausible(change: Change, restored: int, state: State, question: Questio
         return False
     if change.new.op == "neg" and (change.path[-2].name in ("sqrt", "log") or _is_a_length(change)):
         return False
-    if change.kind == "index" and change.new.is_variable and _is_deliberate(change):
-        return False
     if change.kind == "index" and change.new.is_variable:
-        return change.old.head in question.strays or restored >= _SMALLEST_RESTORED or change.old.name.isupper()
+        is_stray = change.old.head in question.strays or restored >= _SMALLEST_RESTORED or change.old.name.isupper()
+        return is_stray and not _is_deliberate(change)
     if change.kind in ("symbol", "factor") and len(state.goal.pins) > 1:
         return bare(change.old).head in question.strays
     if change.kind == "symbol":

@@ -12,7 +12,7 @@ ACCENTS = commands("hat bar tilde check underline dot ddot breve mathring")
 TIMES = frozenset((r"\cdot", "*", "."))
 _TYPED = re.compile(
     r"(?<![_^])(?:(?P<function>exp|log|sin|cos|ln(?=[(\[])|(max|min)(?=[(_?]))"
-    r"|([Tt]r|Pr|KL|Var|Cov)(?=[(\[])|(?<![A-Za-z])[A-Z][aeou](?!xp)[a-z]+)"
+    r"|([Tt]r|Pr|KL|Var|Cov)(?=[(\[])|(?<![A-Za-z])[A-Z][aeou](?!xp)[a-z]+(?![a-z^]))"
 )
 _TRANSPOSES = (r"\top", r"\mathrm{T}", r"\mathsf{T}", r"\text{T}", r"\mathsf{\top}")
 
