@@ -41,6 +41,7 @@ _SHADOWED = re.compile(
     r"(?:^| |(?<![\w}])0(?:<|\\le ?))(e|\\pi)"
     r"(?=\\in(?![a-z])|:=|\\sim|(?:<|\\le ?)(?:1|1/\d|0\.\d+|\\frac\{?1\}?\{?\d\}?)(?: |$))"
 )
+_SUM = re.compile(r"\\sum_\{([a-z])[^{}]*\}(?:\^\{?([a-z]))?")
 _PLAIN_PI = re.compile(r"\\pi(?![a-z_])")
 _PI_AS_NUMBER = re.compile(
     r"(\\sqrt\{|\\(log|ln)\(?)(\d/?|\\frac\{?\d\}?\{?)\\pi(?![a-z_^(])|\\pi\^\{?2\}?(/|\}\{)\d|\(2\\pi( e)?\)"
@@ -85,6 +86,7 @@ class Quantities(Vocabulary):
         self.shadowed: set[str] = set()
         self.with_other_norms: set[Path] = set()  # The files in which a bare norm may not be Euclid's.
         self.iterates = Iterates()
+        self.summed, self.ends_of_sums = set[str](), set[str]()  # Letters.
         self.equations = Counter[str]()  # How often each symbol is a whole side of an equation.
         for event in events:
             if isinstance(event, Sentence):
@@ -101,6 +103,9 @@ class Quantities(Vocabulary):
         self.iterates.survey(sentence)
         text, written = sentence.text, " ".join(spell(statement.tokens) for statement in statements)
         self.matrices |= set(_TRANSPOSED.findall(written))
+        for index, end in _SUM.findall(written):
+            self.summed.add(index)
+            self.ends_of_sums.add(end)
         if _OTHER_NORM.search(text) or _DUAL_NORM.search(written):
             self.with_other_norms |= {place_of(each.tokens[0]).path for each in statements if each.tokens}
         self.shadowed |= {name.lstrip("\\") for name in _SHADOWED.findall(written)}

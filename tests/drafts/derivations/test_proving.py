@@ -153,6 +153,7 @@ def test_definitions_assumptions_and_lemmas_are_instantiated(argued, before, ste
         r"We have $h(y) = 0$ if $h(y) \le 0$. Hence \[ h(y) + f(x) = f(x) . \]",
         r"We have $f(a_t) \le g(a_t)$ for $t \ge 2$. Hence \[ \sum_{t=1}^T f(a_t) \le \sum_{t=1}^T g(a_t) . \]",
         r"With high probability, $f(X) \le g(X)$. Hence \[ \mathbb{E}[f(X)] \le \mathbb{E}[g(X)] . \]",
+        r"Recall the $\sum_{i=1}^n y_i$. We have $L_n(u) \le f(u)$. Hence \[ 2 L_{n-1}(u) \le 2 f(u) . \]",
         r"We have $\|\delta_x\| \le f(r)$. Hence \[ 2 \|\delta_y\| \le 2 f(r) . \]",
     ],
 )
@@ -203,6 +204,16 @@ def test_roots_and_powers_that_are_only_added_up_need_no_ranges(argued):
     facts = r"We have $|x^t - a| \le \sqrt{\log T}$ and $|y^t - b| \le \sqrt{\log T}$."
     assert argued("", facts + r" So \[ a - b - 2 \sqrt{\log T} \le x^t - y^t \]")[-1].kind == "proved"
     assert argued("", facts + r" So \[ a - b - \sqrt{\log T} \le x^t - y^t \]")[-1].kind != "proved"
+
+
+def test_short_name_for_a_value_is_not_one_for_all_values(argued):
+    assumption = r"\begin{assumption} Let $d_k = d_k(u, v)$ be at least $g(u, v)$. \end{assumption}"
+    assert argued("", r"So \[ 2 d_k \|x\| = 2 d_k(v, v) \|x\| . \]", assumption)[-1].kind != "proved"
+
+
+def test_case_that_is_named_in_brackets_defines_nothing(argued):
+    text = r"\section{Model} The changes may be only local ($C_T = U_T$), or more. \section{Analysis}"
+    assert argued("", r"So \[ 2 C_T \|x\| = 2 U_T \|x\| . \]", text)[-1].kind != "proved"
 
 
 def test_conclusion_is_no_fact_in_its_own_proof(judged):

@@ -70,7 +70,7 @@ def cite(candidate: Candidate, here: Said) -> Citation:
     said, source, _, relation = candidate
     is_argued = candidate.is_claim or said.block.origin is not Origin.PROOF
     is_circular = source is Source.NEAR and said.block.number in said.ledger.inductions
-    general, counters = _general(candidate), _counters(relation) if is_argued and not is_circular else set()
+    general, counters = _general(candidate), _counters(relation, said) if is_argued and not is_circular else set()
     dummies, quantified = set() if is_circular else _dummies(candidate), _quantified(said)
     schematic = tuple(sorted((general | quantified | counters | dummies) & relation.free - _fixed(said, relation)))
     conditions = list(_conditions(candidate, here))
@@ -100,12 +100,18 @@ def _general(candidate: Candidate) -> set[str]:
     if may_define and is_stated and (defined := defined_by(said, link)):
         general |= (points_of(defined) | indices(defined)) & shared
     if candidate.is_borrowed and said.block.origin is Origin.STATEMENT:
-        general |= shared | _counters(relation)
+        general |= shared | _counters(relation, said)
     if source in (Source.NAMED, Source.STANDING) and len(points_of(relation)) > 1:
-        general |= points_of(relation)
+        general |= _points(relation)
     if source is Source.NAMED:
         general |= {name for part in parts(relation) if part.op == "app" for name in part.args[0].free}
     return general
+
+
+def _points(relation: Term) -> set[str]:
+    """Those of its functions. An equation with one on one side alone may only shorten a name, as `d = d(x, y)` does."""
+    left, right = relation.args
+    return points_of(relation) & (left.free & right.free if relation.name == "==" else relation.free)
 
 
 def _dummies(candidate: Candidate) -> set[str]:
@@ -114,7 +120,7 @@ def _dummies(candidate: Candidate) -> set[str]:
     value, formula = relation.args
     is_formula = relation.name == "==" and value.op == "app" and all(arg.is_variable for arg in value.args[1:])
     if source is Source.STANDING and said.block.assumes_all:
-        letters = points_of(relation)
+        letters = _points(relation)
     elif is_formula and source is Source.NEAR and candidate.is_claim and value == said.sides[0]:
         letters = points_of(value) & formula.free
     else:
@@ -133,13 +139,14 @@ def _quantified(said: Said) -> set[str]:
     return found
 
 
-def _counters(relation: Term) -> set[str]:
+def _counters(relation: Term, said: Said) -> set[str]:
     """The letters that number its terms. One on one side of an equation between formulas picks out a single term."""
     left, right = relation.args
     arguments = (arg for part in parts(relation) if part.op == "app" for arg in part.args[1:])
     names = counters_of(relation) | {name for arg in arguments for name in arg.free & {*"tijks"}}
-    sizes = {name for part in parts(relation) if part.op == "range" for name in part.free} & {*"nmdp"}
-    names -= sizes | {*"xyzwfg"}
+    sizes = {name for part in parts(relation) if part.op == "range" for name in part.free}
+    sizes |= said.ledger.quantities.ends_of_sums - said.ledger.quantities.summed
+    names -= sizes & {*"nmdp"} | {*"xyzwfg"}
     return names & left.free & right.free if relation.name == "==" and left.free and right.free else names
 
 

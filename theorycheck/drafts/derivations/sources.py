@@ -95,7 +95,9 @@ class Sources:
         found = defaultdict(list)
         for said in self.ledger.said:
             mention = said.mention
-            if mention.is_asserted and not (mention.is_goal or mention.is_supposed or mention.is_antecedent):
+            is_aside = mention.is_claim and mention.lead.endswith("(") and mention.trail.startswith(")")
+            is_open = mention.is_goal or mention.is_supposed or mention.is_antecedent
+            if mention.is_asserted and not (is_open or is_aside):
                 for link in (link for link, sign in enumerate(said.signs) if sign == "=="):
                     if defined := defined_by(said, link):
                         found[defined.head].append((said, link))
