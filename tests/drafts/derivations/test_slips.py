@@ -76,6 +76,7 @@ def test_false_step_of_which_the_text_says_nothing_more_is_refuted(argued, hypot
         r"\Pr[|S - \mu| > \epsilon] \ge 2 \exp(-2 n \epsilon^2)",
         r"f(x) \le \sum_{i=1}^T \|g_t\|^2 \le 2 \sum_{i=1}^T \|g_t\| G",
         r"f(x) \le \sum_{t=1}^T (a_t - a_{t+1}) g(x) \le a_1 g(x) - a_{t+1} g(x)",
+        r"g(k, n) h(k/n) \sqrt{\frac{k}{n - k}} = g(k, n) h(k/n)",
         r"(1 - \epsilon) f(x) + u \le (1 + \epsilon) g(x) + u \le (1 - \epsilon) h(x) + u",
     ],
 )
@@ -146,3 +147,9 @@ def test_identity_is_meant_where_its_sides_have_a_value(argued):
     assert (
         argued(r"Let $0 < c < 1$ and $t > 0$.", r"So \[ \sqrt{c - t}^3 = (c - t) \sqrt{c - t} \]")[-1].kind == "proved"
     )
+
+
+def test_slip_is_not_excused_by_facts_on_other_things(argued):
+    before = r"\begin{lemma} Then $\alpha \ge 1$ and $(1 - \epsilon) e^{-\alpha} \le e^{-2 \gamma^2}$. \end{lemma}"
+    step = r"We have \[ \lceil \frac{\log m}{2 \gamma^2} \rceil + 1 \le \frac{\log m}{\gamma^2} \]"
+    assert argued(r"Let $m \ge 2$ and $0 < \gamma < 1/2$.", step, before)[-1].kind == "refuted"

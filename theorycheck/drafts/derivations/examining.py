@@ -21,7 +21,7 @@ class Outlook(Enum):
 
     DOUBTFUL = "doubtful"
     HOLDS = "holds"
-    # It holds in those of some facts around it.
+    # It holds in those of one fact nearby, which speaks of the same things.
     FOLLOWS = "follows"
 
 
@@ -65,7 +65,8 @@ def _examine(question: Question, prover: Prover) -> Answer:
         if len(likely) == _MAX_LIKELY:
             break
     if likely:
-        return Answer(outlook=Outlook.FOLLOWS if likely[0].goal.pins else Outlook.HOLDS)
+        follows = len(likely[0].goal.pins) == 1 and not likely[0].mismatch
+        return Answer(outlook=Outlook.FOLLOWS if follows else Outlook.HOLDS)
     slip = find_slip(question, failing, prover)
     is_open = not slip and question.standing >= Standing.DISPLAYED and failing and not failing[0].goal.pins
     return Answer(slip=slip, missing=lacking_part(failing[0].goal, prover) if is_open else "")

@@ -17,10 +17,12 @@ from theorycheck.drafts.derivations.terms import (
     TWO,
     Term,
     addends,
+    apart,
     atoms,
     bare,
     compare,
     div,
+    factors,
     function,
     has_order,
     parts,
@@ -173,9 +175,12 @@ def _flipped(state: State, prover: Prover) -> Slip | None:
 
 
 def _false_identity(question: Question, state: State, prover: Prover) -> Slip | None:
-    """One formula is turned into another that differs from it everywhere."""
+    """One formula is turned into another that differs from it everywhere. A factor of both may be anything."""
     relation = state.goal.relation
-    is_plain = all(part.op in _PLAIN - {"mean"} for part in parts(relation)) and not state.goal.pins
+    mine, theirs, _ = apart(*map(factors, relation.args))
+    differing = [part for factor in (*mine, *theirs) for part in parts(factor)]
+    is_plain = all(part.op in _PLAIN - {"mean"} for part in differing) and len(differing) >= _SMALLEST_SIDE
+    is_plain = is_plain and not state.goal.pins
     is_plain = is_plain and "matrix" not in relation.key  # A product of them may be a mere number.
     is_rewriting = relation.name == "==" and min(side.size for side in relation.args) >= _SMALLEST_SIDE
     if state.mismatch or not (is_plain and is_rewriting and question.standing is Standing.LINK):
