@@ -118,9 +118,10 @@ class Prover:
     def _attempts(self, goal: Goal) -> Iterator[Derivation]:
         tried = set[object]()
         for reading, depth, assumed in self._readings(goal):
+            if self._spent > self.seconds and not goal.relation.is_numeric:
+                return
             translation = Translator(reading, self.names, depth, self.euclidean).translation()
-            is_late = self._spent > self.seconds and not goal.relation.is_numeric
-            if translation is None or translation.claim in tried or is_late:
+            if translation is None or translation.claim in tried:
                 continue
             tried.add(translation.claim)
             start = monotonic()
@@ -137,7 +138,7 @@ class Prover:
         if any(map(is_transcendental, parts(goal.relation))):
             yield goal, Depth.POLYNOMIALS, []
         yield goal, Depth.NUMBERS, []
-        if any(map(_is_endless, parts(goal.relation))):
+        if any(map(_is_unknown_series, parts(goal.relation))):
             goal = replace(goal, pins=()).changed(_with_sets)
         every = [part for term in goal.terms for part in parts(term)]
         assumed = [_FINITE] * any(part.op in BINDERS and is_enumerated(as_taken(part)) for part in every)
@@ -157,7 +158,7 @@ class Prover:
                 )
 
 
-def _is_endless(term: Term) -> bool:
+def _is_unknown_series(term: Term) -> bool:
     """Whether it is a series whose terms have no formula."""
     return term.op == "sum" and term.args[2].args[1:] == (OO,) and not is_formula(*term.args[:2])
 
