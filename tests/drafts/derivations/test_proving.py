@@ -271,3 +271,29 @@ def test_open_step_names_the_fact_that_it_lacks(argued):
 def test_comment_sets_a_step_aside(argued):
     [finding] = argued("", "We have \\[ \\|2 x\\| = 2 \\|x\\| \\] % theorycheck: skip\n")
     assert finding.kind == "skipped"
+
+
+@pytest.mark.parametrize(
+    ("small", "large"),
+    [
+        (r"\|\int_0^1 f(t) dt\|", r"\int_0^1 \|f(t)\| dt"),
+        (r"\mathbb{P}(\bigcup_{i=1}^n A_i)", r"\sum_{i=1}^n \mathbb{P}(A_i)"),
+    ],
+)
+@pytest.mark.parametrize("sign", [r"\le", r"\ge", "=", "<"])
+def test_subadditivity_is_proved_in_its_direction_alone(argued, small, large, sign):
+    [finding] = argued("", rf"We have \[ {small} {sign} {large} \]")
+    assert (finding.kind == "proved") == (sign == r"\le")
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"\|\int_1^0 f(t) dt\| \le \int_1^0 \|f(t)\| dt",
+        r"\int_0^1 g(x) dx + \int_s^1 g(x) dx = \int_0^s g(x) dx",
+        r"\int_0^s g(x) dx + \int_s^1 h(x) dx = \int_0^1 g(x) dx",
+    ],
+)
+def test_law_of_integrals_needs_its_limits_and_integrand(argued, step):
+    [finding] = argued("", rf"We have \[ {step} \]")
+    assert finding.kind != "proved"
