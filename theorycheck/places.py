@@ -8,6 +8,12 @@ from typing import NamedTuple
 from theorycheck.errors import InputError
 
 
+def as_typed(path: Path) -> Path:
+    """The path from the working directory, if it is under that."""
+    here = Path.cwd()
+    return path.relative_to(here) if path.is_relative_to(here) else path
+
+
 class Place(NamedTuple):
     """A line of a file."""
 
@@ -15,8 +21,7 @@ class Place(NamedTuple):
     line: int
 
     def __str__(self) -> str:
-        here = Path.cwd()
-        return f"{self.path.relative_to(here) if self.path.is_relative_to(here) else self.path}:{self.line}"
+        return f"{as_typed(self.path)}:{self.line}"
 
     def error(self, message: str) -> InputError:
         """An error to raise about this line."""

@@ -169,6 +169,6 @@ def test_every_report_shows_the_model_and_the_path(file, tmp_path, capsys):
     main(["audit", path, "--jobs", "1", "--json", "--html", str(page), "--errata", str(errata)])
     step = json.loads(capsys.readouterr().out)["steps"][0]
     assert step["random"] == ["X"] and step["witness"].keys() == {"Prob", "X", "a"}
-    main(["verify", path, "--jobs", "1"])
+    main(["verify", path, "--steps", "--jobs", "1"])
     for text in (capsys.readouterr().out, page.read_text("utf-8"), errata.read_text("utf-8")):
         assert "finite model" in text and "along n = t" in text

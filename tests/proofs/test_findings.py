@@ -6,6 +6,7 @@ import pytest
 
 from theorycheck import load_paper
 from theorycheck.reports.audit import audit_lines
+from theorycheck.reports.standing import Standing
 
 YANG_ZHANG, NOTES, BOOK = "yang-zhang-2025", "knn-notes", "understanding-ml-19"
 
@@ -149,7 +150,7 @@ def test_the_explicit_theorem_rests_on_the_six_steps_that_the_findings_list():
 
 
 def test_a_long_audit_lists_the_results_and_counts_the_lemmas_on_the_way():
-    lines = list(audit_lines(audit(YANG_ZHANG)))
+    lines = list(audit_lines(Standing(audit(YANG_ZHANG))))
     assert len(lines) <= 80
     assert any("Not listed: 111 lemmas" in line for line in lines)
     assert any("Sharp Lemma 6" in line for line in lines)

@@ -116,16 +116,36 @@ def audit_papers(papers: Iterable[Paper], only: str | None, settings: Settings) 
     ]
 
 
+def verify_and_audit(papers: Iterable[Paper], settings: Settings) -> list[tuple[Verification, Audit]]:
+    """Each paper's steps, and the statuses that they lead to.
+
+    One file of a folder has its own steps, and each surprise among those of other files that it rests on.
+    """
+    found = []
+    for plan, steps in select(papers, None):
+        verifier = Verifier(plan, Runner.of(plan.paper, settings))
+        names = list(dict.fromkeys(step.statement for step in steps))
+        whole = verifier.verify(_needed(plan, names))
+        listed = (each for each in whole.steps if each.complaint or plan.paper.covers(each.step.statement))
+        remarks = tuple(each for each in whole.remarks if plan.paper.covers(each.statement))
+        found.append((replace(whole, steps=tuple(listed), remarks=remarks), _audited(verifier, whole, names, ())))
+    return found
+
+
 def audit(plan: Plan, statements: Iterable[str], runner: Runner) -> Audit:
     """The audit of these statements. Facts cited from elsewhere get no account of their own unless asked for alone."""
     names = list(dict.fromkeys(statements))
-    needed = _steps_beneath(plan, *names)
     verifier = Verifier(plan, runner)
-    verification = verifier.verify(step for step in plan.steps.values() if step in needed)
-    auditor = _Auditor(verification)
+    verification = verifier.verify(_needed(plan, names))
+    own = _by_statement(verification)
+    return _audited(verifier, verification, names, needless(plan.printed, map(own.__getitem__, names), runner.settings))
+
+
+def _audited(verifier: Verifier, verification: Verification, names: list[str], more: Iterable[Remark]) -> Audit:
+    plan, auditor = verifier.plan, _Auditor(verification)
     probes = auditor.probe(names, verifier)
     listed = [name for name in names if plan.paper.statements[name].kind not in ("cited", ASSUMPTION)] or names
-    remarks = (*verification.remarks, *needless(plan.printed, (auditor.own[name] for name in names), runner.settings))
+    remarks = (*verification.remarks, *more)
     remarked = defaultdict(list)
     for remark in remarks:
         remarked[remark.statement].append(remark)
@@ -137,6 +157,18 @@ def audit(plan: Plan, statements: Iterable[str], runner: Runner) -> Audit:
     )
 
 
+def _needed(plan: Plan, names: list[str]) -> list[Step]:
+    beneath = _steps_beneath(plan, *names)
+    return [step for step in plan.steps.values() if step in beneath]
+
+
+def _by_statement(verification: Verification) -> dict[str, list[Outcome]]:
+    own: dict[str, list[Outcome]] = defaultdict(list)
+    for outcome in verification.steps:
+        own[outcome.step.statement].append(outcome)
+    return own
+
+
 def _steps_beneath(plan: Plan, *names: str) -> set[Step]:
     return {step for proofs in plan.versions for node in proofs.beneath(*names) for step in proofs.steps[node]}
 
@@ -144,9 +176,7 @@ def _steps_beneath(plan: Plan, *names: str) -> set[Step]:
 class _Auditor:
     def __init__(self, verification: Verification) -> None:
         self.plan = plan = verification.plan
-        self.own: dict[str, list[Outcome]] = defaultdict(list)
-        for outcome in verification.steps:
-            self.own[outcome.step.statement].append(outcome)
+        self.own = _by_statement(verification)
         self.verification = verification
         self.rules = StatusRules(verification)
         self.outcomes = self.rules.outcomes

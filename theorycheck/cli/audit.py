@@ -13,7 +13,7 @@ from theorycheck.audit.runner import DRAFT_SECONDS
 from theorycheck.audit.statuses import Audit, audit_papers
 from theorycheck.cli import draft
 from theorycheck.cli.options import add_force, page_and_errata
-from theorycheck.cli.paper_constants import check_papers, paper_lines, started
+from theorycheck.cli.paper_constants import check_papers, paper_lines, standing_of, started
 from theorycheck.cli.paper_options import add_paper_options, settings, status
 from theorycheck.kernel.certificates import dumps
 from theorycheck.outputs import Output
@@ -65,10 +65,13 @@ def run(options: Namespace) -> int:
     if options.json:
         print(json.dumps(audits_fields(audits, constants)))
     else:
-        lines_of = account_lines if options.only else audit_lines
-        accounts = ([*lines_of(audit), *paper_lines(audit.paper, constants, options)] for audit in audits)
-        print("\n\n".join("\n".join(lines) for lines in accounts))
+        print("\n\n".join(_text(audit, constants, options) for audit in audits))
     return status((audit.verification for audit in audits), constants)
+
+
+def _text(audit: Audit, constants: Sequence[Tabulation], options: Namespace) -> str:
+    lines = account_lines(audit) if options.only else audit_lines(standing_of(audit, constants))
+    return "\n".join([*lines, *paper_lines(audit.paper, constants, options)])
 
 
 def _certificate_files(papers: Sequence[Paper], options: Namespace) -> dict[Paper, dict[str, Output]]:

@@ -11,11 +11,13 @@ from io import StringIO
 from theorycheck import parallel
 from theorycheck.audit.paper import Paper
 from theorycheck.audit.runner import Settings
+from theorycheck.audit.statuses import Audit
 from theorycheck.audit.verifying import Verification
 from theorycheck.cli.paper_options import settings
 from theorycheck.papers.constant_entries import Constant, constants_under
 from theorycheck.papers.tabulating import Tabulation, check_constants
 from theorycheck.reports.constant_checks import check_lines, left_out
+from theorycheck.reports.standing import Standing
 
 Work = Callable[[Paper, Sequence[Constant], Settings], Tabulation]
 
@@ -63,6 +65,11 @@ def _tabulations(job: tuple[Sequence[Paper], Settings]) -> list[Tabulation]:
     # A bar here would be drawn over that of the steps.
     with redirect_stderr(StringIO()):
         return [check_constants(paper, constants_under(paper, None, steps_hold=True), chosen) for paper in papers]
+
+
+def standing_of(audit: Audit, checked: Sequence[Tabulation]) -> Standing:
+    """The audit, with its paper's constants."""
+    return Standing(audit, next((table for table in checked if table.paper is audit.paper), None))
 
 
 def paper_lines(paper: Paper, checked: Sequence[Tabulation], options: Namespace) -> list[str]:

@@ -6,17 +6,15 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from theorycheck.audit.paper import Paper
 from theorycheck.cli.options import add_digits, add_force, add_jobs, add_json, add_seconds, exit_status, output
 from theorycheck.cli.paper_options import add_no_cache, check_saving, settings
 from theorycheck.constants.best import DEFAULT_DIGITS, DEFAULT_SECONDS
 from theorycheck.errors import InputError
 from theorycheck.files import read_text
 from theorycheck.outputs import Output
-from theorycheck.papers.constant_entries import Constant, read_constants
 from theorycheck.papers.constant_rows import Row
 from theorycheck.papers.loading import load_papers
-from theorycheck.papers.tabulating import Tabulation, tabulate
+from theorycheck.papers.tabulating import Tabulation, tabulate_papers
 from theorycheck.reports.constant_checks import complaint
 from theorycheck.reports.fields.of_constants import tables_fields
 from theorycheck.reports.table_formats import as_csv, as_markdown
@@ -58,8 +56,8 @@ def run(options: Namespace) -> int:
     tables = _tabulated(options)
     render = as_document if options.standalone else _FORMATS[options.format]
     rows = [row for table in tables for row in table.rows]
-    verdicts = list(map(_verdict, rows))
-    messages = [complaint(row) for row in rows if _verdict(row) != "proved"]
+    verdicts = [row.table_verdict for row in rows]
+    messages = [complaint(row) for row in rows if row.table_verdict != "proved"]
     if file and _would_lose(file, render, tables):
         verdicts.append("unknown")
         messages.append(_left_alone(file, rows))
@@ -75,12 +73,9 @@ def run(options: Namespace) -> int:
 
 
 def _tabulated(options: Namespace) -> list[Tabulation]:
-    chosen = {paper: named for paper in load_papers(options.papers) if (named := _named(paper, options.only))}
-    if not chosen:
-        missing = f"constant '{options.only}'" if options.only else "[constant.ID] table"
-        raise InputError(f"there is no {missing}")
-    check_saving(options, chosen)
-    tables = [tabulate(paper, named, settings(options), options.digits) for paper, named in chosen.items()]
+    papers = load_papers(options.papers)
+    check_saving(options, (paper for paper in papers if paper.constants))
+    tables = tabulate_papers(papers, options.only, settings(options), options.digits)
     if options.save_certificates:
         for table in tables:
             table.save()
@@ -95,13 +90,6 @@ def _left_alone(file: Output, rows: Sequence[Row]) -> str:
     )
 
 
-def _verdict(row: Row) -> str:
-    """As for `verify`, but the table also needs the best value and its digits."""
-    if row.is_hopeless:
-        return "refuted"
-    return "unknown" if row.verdict == "proved" and not row.is_finished else row.verdict
-
-
 def _would_lose(file: Output, render: Format, tables: Sequence[Tabulation]) -> bool:
     """Whether the file exists, and a row with a gap does not stand in it already as it would now be written."""
     gaps = [replace(table, rows=tuple(row for row in table.rows if row.has_gap)) for table in tables]
@@ -111,7 +99,3 @@ def _would_lose(file: Output, render: Format, tables: Sequence[Tabulation]) -> b
     frame = render([replace(table, rows=()) for table in tables])
     own = set(render(gaps).splitlines()) & set(render(tables).splitlines()) - set(frame.splitlines())
     return bool(earlier) and not own <= set(earlier)
-
-
-def _named(paper: Paper, only: str | None) -> list[Constant]:
-    return [each for each in read_constants(paper) if only in (None, each.id, each.id.partition("[")[0])]

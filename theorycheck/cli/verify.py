@@ -3,11 +3,13 @@
 import json
 from argparse import ArgumentParser, Namespace
 
+from theorycheck.audit.statuses import verify_and_audit
 from theorycheck.audit.verifying import verify_papers
-from theorycheck.cli.paper_constants import check_papers, paper_lines, started
+from theorycheck.cli.paper_constants import check_papers, paper_lines, standing_of, started
 from theorycheck.cli.paper_options import add_paper_options, check_saving, settings, status
 from theorycheck.papers.loading import load_papers
 from theorycheck.reports.fields.of_audits import verifications_fields
+from theorycheck.reports.summary import summary_lines
 from theorycheck.reports.verification import verification_lines
 from theorycheck.worker import collect_seldom
 
@@ -15,6 +17,7 @@ from theorycheck.worker import collect_seldom
 def configure(parser: ArgumentParser) -> None:
     """Add the command's arguments."""
     add_paper_options(parser, "a bundled name, a paper file or a folder of them")
+    parser.add_argument("--steps", action="store_true", help="list every step, in place of the summary")
     parser.add_argument(
         "--save-certificates",
         action="store_true",
@@ -23,12 +26,16 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    """Print the verdicts."""
+    """Print the answer, or the verdict of each step."""
     collect_seldom()
     papers = load_papers(options.papers)
     check_saving(options, papers)
     with started([] if options.save_certificates else papers, options) as check:
-        verifications = verify_papers(papers, options.only, settings(options))
+        if options.only:
+            audits, verifications = [], verify_papers(papers, options.only, settings(options))
+        else:
+            found = verify_and_audit(papers, settings(options))
+            audits, verifications = [audit for _, audit in found], [own for own, _ in found]
         constants = check_papers(verifications, options, check)
     if options.save_certificates:
         for verification in verifications:
@@ -37,6 +44,8 @@ def run(options: Namespace) -> int:
             table.save()
     if options.json:
         print(json.dumps(verifications_fields(verifications, constants)))
+    elif not (options.steps or options.only):
+        print(*summary_lines([standing_of(audit, constants) for audit in audits]), sep="\n")
     else:
         accounts = ([*verification_lines(v), *paper_lines(v.plan.paper, constants, options)] for v in verifications)
         print("\n\n".join("\n".join(lines) for lines in accounts))

@@ -274,6 +274,13 @@ class Row:
         return (self.is_excused or (self.is_as_settled_as_said and has_digits)) and self.printed_verdict != "unknown"
 
     @property
+    def table_verdict(self) -> str:
+        """The `verdict`, for a table, which also needs the best value and its digits."""
+        if self.is_hopeless:
+            return "refuted"
+        return "unknown" if self.verdict == "proved" and not self.is_finished else self.verdict
+
+    @property
     def has_gap(self) -> bool:
         """Whether more time might add to the row: it is not finished, or its likely closed form is not proved."""
         bracket = self.bracket

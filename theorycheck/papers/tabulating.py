@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from theorycheck import parallel
@@ -15,7 +15,7 @@ from theorycheck.constants.best import DEFAULT_DIGITS, check_digits
 from theorycheck.errors import InputError
 from theorycheck.kernel.certificates import dumps
 from theorycheck.papers import constant_records, solving
-from theorycheck.papers.constant_entries import Constant, used_by
+from theorycheck.papers.constant_entries import Constant, read_constants, used_by
 from theorycheck.papers.constant_rows import Row
 from theorycheck.papers.solving import Findings, Job
 from theorycheck.syntax.claim import Claim
@@ -71,6 +71,18 @@ def _entries(job: Job, findings: Findings, earlier: Mapping[str, str]) -> dict[s
             line = new
     ledger = constant_records.Ledger(filter(None, [findings.ledger, earlier.get(ledger_key)])).entry(job.digest)
     return {key: text for key, text in ((job.digest, line), (ledger_key, ledger)) if text}
+
+
+def tabulate_papers(papers: Iterable[Paper], only: str | None, settings: Settings, digits: int) -> list[Tabulation]:
+    """The table of each paper that has constants, or that has the one with the id `only`."""
+    chosen = {paper: named for paper in papers if (named := _named(paper, only))}
+    if not chosen:
+        raise InputError(f"there is no constant '{only}'" if only else "there is no [constant.ID] table")
+    return [tabulate(paper, named, settings, digits) for paper, named in chosen.items()]
+
+
+def _named(paper: Paper, only: str | None) -> list[Constant]:
+    return [each for each in read_constants(paper) if only in (None, each.id, each.id.partition("[")[0])]
 
 
 def tabulate(

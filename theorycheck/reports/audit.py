@@ -8,9 +8,10 @@ from textwrap import shorten
 from theorycheck.audit.counting import PAPER, counted_once, origin
 from theorycheck.audit.model import UNCHECKED, Statement
 from theorycheck.audit.outcomes import Outcome
-from theorycheck.audit.paper import ERRATUM_KINDS, Paper
-from theorycheck.audit.statuses import STATUSES, Audit, ErratumCheck, StatementAudit
+from theorycheck.audit.paper import Paper
+from theorycheck.audit.statuses import Audit, ErratumCheck, StatementAudit
 from theorycheck.reports.results import counted
+from theorycheck.reports.standing import Standing
 from theorycheck.reports.step_view import StepView
 from theorycheck.reports.terminal import clipped, one_line, wrapped
 from theorycheck.reports.verification import (
@@ -66,9 +67,11 @@ def proviso(account: StatementAudit) -> str:
     return f"given {' and '.join(counts)} step{'s' * (account.unchecked.total() > 1)}" if counts else ""
 
 
-def audit_lines(audit: Audit) -> Iterator[str]:
-    """A line for each statement, and the totals."""
+def audit_lines(standing: Standing) -> Iterator[str]:
+    """The verdict, a line for each statement, and the totals."""
+    audit = standing.audit
     yield heading(audit.paper)
+    yield from wrapped(" ".join(standing.verdict))
     yield ""
     width = min(max((len(account.statement.title) for account in audit.statements), default=0), _TITLE_WIDTH)
     helpers = _helpers(audit) if len(audit.statements) > _SCREEN else set()
@@ -79,9 +82,8 @@ def audit_lines(audit: Audit) -> Iterator[str]:
     if helpers:
         yield f"  Not listed: {counted(len(helpers), 'lemma')} beyond the paper; see --json or --html."
     yield from closing_lines(audit.verification)
-    yield from wrapped(overview(audit))
-    if audit.statements:
-        yield f"For one statement's steps and all that it rests on, add --only {audit.statements[0].statement.id}"
+    if worst := standing.worst:
+        yield f"For one statement's steps and all that it rests on, add --only {worst.statement.id}"
 
 
 def _helpers(audit: Audit) -> set[str]:
@@ -119,33 +121,6 @@ def account_lines(audit: Audit) -> Iterator[str]:
             yield clipped(f"    {StepView(debt).label:<9} {debt.step.id}: {one_line(_reason(debt))}")
         yield from wrapped(", ".join(account.axioms), "    axioms    ")
     yield from closing_lines(audit.verification)
-
-
-def overview(audit: Audit) -> str:
-    """How many statements have each status, and how many errata there are of each kind."""
-    statuses = Counter(account.status for account in audit.statements)
-    listed = ", ".join(f"{statuses[status]} {status}" for status in STATUSES if statuses[status])
-    text = f"{counted(statuses.total(), 'statement')}{': ' if listed else ''}{listed}."
-    if beyond := sum(account.statement.beyond for account in audit.statements):
-        text += f" Of these, {beyond} {'is' if beyond == 1 else 'are'} beyond the paper."
-    text += _amendments([account for account in audit.statements if account.status == "false"])
-    if kinds := Counter(finding.erratum.kind for finding in audit.errata):
-        listed = ", ".join(counted(kinds[kind], kind) for kind in ERRATUM_KINDS if kinds[kind])
-        confirmed = sum(finding.standing == "confirmed" for finding in audit.errata)
-        text += f" Errata: {listed}; the kernel confirms {confirmed}."
-    return text
-
-
-def _amendments(false: list[StatementAudit]) -> str:
-    """One omission can make several statements false, so say how many need nothing but the same assumption."""
-    versions = [(each.statement, each.version) for each in false if each.version and each.mended != "gap"]
-    added = Counter(
-        ", ".join(sorted(set(version.assumes).difference(printed.assumes)))
-        for printed, version in versions
-        if _wording(version) == _wording(printed)
-    )
-    shared = "".join(f"; {count} lack only the assumption {name}" for name, count in added.items() if count > 1)
-    return f" Of the false ones, {len(versions)} can be amended{shared}." if versions else ""
 
 
 def tally(account: StatementAudit, paper: Paper) -> str:

@@ -61,10 +61,15 @@ def _failure(row: Row) -> str:
 
 def check_lines(checked: Tabulation) -> Iterator[str]:
     """Each surprise among the constants, then their totals."""
-    rows = checked.rows
-    for row in rows:
+    for row in checked.rows:
         if row.verdict != "proved":
             yield from wrapped(complaint(row))
+    yield from wrapped(f"{checked.paper.name}: {totals(checked)}")
+
+
+def totals(checked: Tabulation) -> str:
+    """How many printed values hold, and whether that is what the paper file says."""
+    rows = checked.rows
     holding = sum(row.printed_verdict == "proved" for row in rows)
     false = sum(row.is_printed_refuted for row in rows)
     unknown = sum(row.printed_verdict == "unknown" for row in rows)
@@ -73,12 +78,12 @@ def check_lines(checked: Tabulation) -> Iterator[str]:
     counts = {"proved as printed": holding, "false as printed": false, "unknown": unknown, "not printed": unprinted}
     counts["without a value"] = unvalued
     parts = ", ".join(f"{count} {kind}" for kind, count in counts.items() if count)
-    totals = f"{checked.paper.name}: {counted(len(rows), 'constant')}: {parts}."
+    text = f"{counted(len(rows), 'constant')}: {parts}."
     if wrong := sum(row.verdict == "refuted" for row in rows):
-        totals += f" {wrong} {'is' if wrong == 1 else 'are'} NOT as the paper file says."
+        text += f" {wrong} {'is' if wrong == 1 else 'are'} NOT as the paper file says."
     elif false:
-        totals += " The paper file records each that is false."
-    yield from wrapped(totals)
+        text += " The paper file records each that is false."
+    return text
 
 
 def left_out(paper: Paper) -> str:

@@ -18,10 +18,11 @@ from theorycheck.audit.terms import hypotheses_of
 from theorycheck.audit.verifying import Verification
 from theorycheck.outputs import HTML_COMMENT, sealed
 from theorycheck.reports import drafts
-from theorycheck.reports.audit import MEANINGS, meaning, overview, tally, upshot
+from theorycheck.reports.audit import MEANINGS, meaning, tally, upshot
 from theorycheck.reports.graph import graph
 from theorycheck.reports.markup import Content, Markup, chip, formula, join, mathml, prose, separated, table, tag
 from theorycheck.reports.results import counted
+from theorycheck.reports.standing import Standing
 from theorycheck.reports.step_view import StepView
 from theorycheck.reports.verification import totals
 from theorycheck.syntax.claim import Claim, Relation
@@ -107,7 +108,7 @@ class _Article:
             "article",
             tag("h1", prose(paper.title)),
             tag("p.quiet", paper.authors),
-            tag("p.lead", overview(audit)),
+            tag("p.lead", " ".join(Standing(audit).verdict)),
             (tag("p", line) for line in lead),
             tag("p.quiet", prose(paper.note)),
             tag("nav", (tag("a", heading, href=f"#{anchor}") for heading, (anchor, _) in shown.items())),

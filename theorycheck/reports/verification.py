@@ -11,6 +11,7 @@ from theorycheck.audit.paper import Paper
 from theorycheck.audit.planning import REPAIRED
 from theorycheck.audit.verifying import Verification
 from theorycheck.papers.discovery import bundled
+from theorycheck.places import as_typed
 from theorycheck.reports import results
 from theorycheck.reports.constants import repair_lines
 from theorycheck.reports.results import counted
@@ -93,10 +94,13 @@ def complaint_lines(outcome: Outcome, paper: Paper) -> Iterator[str]:
         yield "  Each step holds, but they do not add up to the statement: state what is missing under `given`."
     elif outcome.verdict == "unknown" and step.claim and not step.at:
         yield "  Allow more `seconds`, split the step, give it facts under `using`, or mark it `open`."
-    name = (
-        paper.name if paper.path in bundled().values() else str(step.place._replace(path=paper.path)).rpartition(":")[0]
-    )
-    yield f"  Rerun:  theorycheck audit {shlex.quote(name)} --only {step.id.partition('.certificate')[0]}"
+    yield f"  Rerun:  {command('audit', paper, '--only', step.id.partition('.certificate')[0])}"
+
+
+def command(name: str, paper: Paper, *options: str) -> str:
+    """A command on the paper, to paste into a shell."""
+    path = paper.name if paper.path in bundled().values() else str(as_typed(paper.path))
+    return shlex.join(["theorycheck", name, path, *options])
 
 
 def detail_lines(outcome: Outcome) -> Iterator[str]:
