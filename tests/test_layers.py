@@ -21,7 +21,7 @@ LAYERS = [
     {"notation"},
     {"search"},
     {"constants", "asymptotics", "knn"},
-    {"audit"},
+    {"audit", "rechecking"},
     {"papers"},
     {"drafts", "tightness"},
     {"reports"},

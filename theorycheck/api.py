@@ -10,13 +10,16 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from theorycheck import parallel
+from theorycheck import parallel, rechecking
 from theorycheck.constants.brackets import Bracket
 from theorycheck.constants.stated import decide_stated, repairs_of
 from theorycheck.errors import InputError
 from theorycheck.kernel.numerics.digits import Digits, guaranteed
 from theorycheck.notation.inputs import Inputs, check_integers
 from theorycheck.reports import constants, results
+from theorycheck.reports.fields import Fields
+from theorycheck.reports.fields.of_claims import result_fields, stated_fields
+from theorycheck.reports.fields.of_constants import bracket_fields
 from theorycheck.search.limited import DEFAULT_SECONDS, decide_all
 from theorycheck.search.result import Result
 from theorycheck.search.sides import Sides, sides_of
@@ -49,7 +52,15 @@ class Answer(Result):
 
     def repairs(self, seconds: float = DEFAULT_SECONDS / 2) -> list[Repair]:
         """For a refuted claim, the nearest ones that can be proved in the time: a narrower range, another factor."""
-        return repairs_of(Result(self.claim, self.outcome, self.seconds, account=self.account), seconds, self.stated)
+        return repairs_of(self._plain, seconds, self.stated)
+
+    def fields(self) -> Fields:
+        """The result as in `--json`."""
+        return result_fields(self._plain) | stated_fields(self.stated or self.claim, self.verdict)
+
+    @property
+    def _plain(self) -> Result:
+        return Result(self.claim, self.outcome, self.seconds, account=self.account)
 
     def sympy_witness(self) -> dict[Any, Any] | None:
         """The witness in sympy, keyed by the caller's own symbols, ready for `subs`."""
@@ -73,6 +84,25 @@ class Answer(Result):
 @dataclass(frozen=True, repr=False)
 class Constant(Bracket):
     """A best constant that shows itself in a terminal or a notebook. `lower`, `upper` and `closed_form` are text."""
+
+    symbols: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+    def fields(self) -> Fields:
+        """The constant as in `--json`."""
+        return bracket_fields(self)
+
+    def sympy(self) -> Any:
+        """The closed form or, without one, the best value that is proved to work, in the caller's own symbols."""
+        from theorycheck.notation.sympy_out import to_sympy
+
+        if self.proved is None:
+            raise InputError("no value of the constant is proved to work")
+        return to_sympy(self.proved.value, self.symbols)
+
+    _sympy_ = sympy
+
+    def __float__(self) -> float:
+        return float(self.sympy())
 
     def __repr__(self) -> str:
         return "\n".join(constants.lines(self))
@@ -115,11 +145,48 @@ def prove(
     >>> prove("log(1 + x) <= x", given=["x > -1"]).verdict
     'proved'
     """
+    fields = {"claim": claim, "given": given, "integers": integers, **declared}
+    return prove_all([fields], seconds=seconds, latex=latex)[0]
+
+
+def prove_all(
+    claims: Iterable[Formula | Mapping[str, Any]],
+    *,
+    seconds: float = DEFAULT_SECONDS,
+    latex: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> list[Answer]:
+    """Decide claims side by side. Each is a formula, or a mapping with its `claim` and the keywords of `prove`."""
+    if isinstance(claims, str | Mapping):
+        raise InputError("prove_all takes a list of claims; for one claim, use prove")
+    stated = [_stated(each if isinstance(each, Mapping) else {"claim": each}, latex) for each in claims]
+    found = decide_all([claim for claim, _ in stated], seconds, workers=jobs, scheduler=scheduler, search=decide_stated)
+    pairs = zip(found, stated, strict=True)
+    return [Answer(**vars(result), stated=claim, symbols=symbols) for result, (claim, symbols) in pairs]
+
+
+def _stated(fields: Mapping[str, Any], latex: bool) -> tuple[Claim, Mapping[str, Any]]:
+    if "claim" not in fields:
+        raise InputError("a mapping needs a 'claim'")
     inputs = Inputs(latex)
-    read = inputs.any_claim(claim, given, integers, **declared)
-    check_integers(read)
-    [result] = decide_all([read], seconds, search=decide_stated)
-    return Answer(**vars(result), stated=read, symbols=inputs.symbols)
+    claim = inputs.any_claim(fields["claim"], **{key: fields[key] for key in fields.keys() - {"claim", "id"}})
+    check_integers(claim)
+    return claim, inputs.symbols
+
+
+def check(certificate: str, *, seconds: float = rechecking.DEFAULT_SECONDS) -> Answer:
+    """Replay the text of a certificate with the kernel alone. Raises `NoProof` if it proves nothing."""
+    if not isinstance(certificate, str):
+        raise InputError(f"expected the text of a certificate, not {type(certificate).__name__}")
+    return Answer(**vars(rechecking.recheck(certificate, seconds)))
+
+
+def parse(text: str, *, latex: bool = False, **declared: Formula | Iterable[Formula]) -> str:
+    """How a formula or a relation is read, in the plain notation."""
+    if not isinstance(text, str):
+        raise InputError(f"expected text, not {type(text).__name__}")
+    return Inputs(latex).reading(text, **declared)
 
 
 def best_constant(
@@ -146,7 +213,7 @@ def best_constant(
 
     inputs = Inputs(latex)
     question = ask(inputs.any_claim(claim, given, integers, **declared), inputs, largest, smallest)
-    return Constant(**vars(answer(question, digits, seconds)))
+    return Constant(**vars(answer(question, digits, seconds)), symbols=inputs.symbols)
 
 
 def evaluate(
@@ -167,8 +234,7 @@ def evaluate(
     inputs = Inputs(latex)
     expr = inputs.expr(formula)
     point = {inputs.name(variable): inputs.expr(value) for variable, value in (at or {}).items()}
-    if not seconds > 0:
-        raise InputError(f"the time limit must be above 0, not {seconds}")
+    parallel.check_seconds(seconds)
     if not expr.is_scalar:
         from theorycheck.asymptotics.evaluating import evaluable
 

@@ -41,6 +41,12 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def check_seconds(seconds: float) -> None:
+    """Refuse a time limit in which nothing can be done."""
+    if not seconds > 0:
+        raise InputError(f"the time limit must be above 0, not {seconds}")
+
+
 def run(
     function: Callable[[Job], Outcome],
     jobs: Iterable[Job],

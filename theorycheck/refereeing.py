@@ -81,6 +81,12 @@ class DraftReport:
 
         return draft_latex(self._found)
 
+    def paper_file(self) -> str:
+        """The text that `init` writes, to go on from by hand."""
+        from theorycheck.drafts.starter import paper_file
+
+        return paper_file(self._found.audit.paper)
+
     def __bool__(self) -> NoReturn:
         raise TypeError("a report is neither true nor false: look at its .slips, .suspects and .coverage")
 
@@ -108,12 +114,11 @@ def audit_draft(
     seconds: float = DRAFT_SECONDS,
     cache: bool = True,
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> DraftReport:
     """Audit a .tex file, or a folder or an archive with one. Raises `InputError` if it cannot be read.
 
     The other arguments are the options of `theorycheck audit`.
     """
-    if not seconds > 0:
-        raise InputError(f"the time limit must be above 0, not {seconds}")
-    draft = open_draft(Path(path), main, Path(root) if root else None)
-    return DraftReport(audit(draft, Settings(seconds, cache, jobs), only))
+    settings = Settings(seconds, cache, jobs, scheduler)
+    return DraftReport(audit(open_draft(Path(path), main, Path(root) if root else None), settings, only))

@@ -42,6 +42,9 @@ class TableRow:
 
     _sympy_ = sympy
 
+    def __float__(self) -> float:
+        return float(self.sympy())
+
     def __repr__(self) -> str:
         values = ", ".join(filter(None, [self.closed_form, digits_text(self._row)])) or self._row.value or "no value"
         return f"{self.id}: {values}" + (f" (printed {self.printed})" if self.printed else "")

@@ -15,6 +15,7 @@ from theorycheck.places import Place, suggestion
 
 Route = tuple[str | int, ...]
 
+MAX_DEPTH = 32
 _TOKEN = re.compile(
     r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|\#[^\n]*|[^\s\][{}=,.\#"']+|\S|\n''',
     re.DOTALL,
@@ -130,6 +131,7 @@ class _Locator:
     """Finds the line of each key and list item in a text that is valid TOML. `tomllib` keeps no positions."""
 
     def __init__(self, path: Path, text: str) -> None:
+        self.path = path
         self.lines: dict[Route, int] = {(): 1}
         self.tokens: list[tuple[str, int]] = []
         line = 1
@@ -168,6 +170,8 @@ class _Locator:
     def key(self, parent: Route) -> Route:
         token, line = self.tokens.pop()
         route = (*parent, tomllib.loads(f"key = {token}")["key"] if token[0] in "'\"" else token)
+        if len(route) > MAX_DEPTH:
+            raise Place(self.path, line).error(f"tables and lists are nested more than {MAX_DEPTH} deep")
         self.lines.setdefault(route, line)
         return route
 

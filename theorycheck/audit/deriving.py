@@ -126,7 +126,7 @@ class Derivation:
             has_limit = any(map(hides_limit, facts))
             ends = [self._claim(passage.claim, facts, ())] if has_limit else outlines(symbols, passage.claim.symbols[0])
             for claim in ends:
-                self._connect(f"{passage.id}.ends", claim, "the links compose", is_loose=True)
+                self._connect(f"{passage.id}.ends", claim, "the links compose", is_outline=True)
         self.derived.argument.instances = [
             instantiate(link, Use(link.node, passage.place), self.scope) for link in links
         ]
@@ -315,7 +315,7 @@ class Derivation:
         self._ambient(self._about([goal, *argument.facts]), ())
         for link, path in zip(links, paths, strict=True):
             for claim in outlines(path, link.symbols[0]):
-                self._connect(name, claim, "the claim follows", is_loose=True)
+                self._connect(name, claim, "the claim follows", is_outline=True)
         return True
 
     def _own_claim(self, name: str, goal: Relation, argument: Argument) -> None:
@@ -404,12 +404,20 @@ class Derivation:
         return step
 
     def _connect(
-        self, name: str, claim: Claim, why: str, use: Use | None = None, is_loose: bool = False, excludes: bool = False
+        self,
+        name: str,
+        claim: Claim,
+        why: str,
+        use: Use | None = None,
+        is_outline: bool = False,
+        excludes: bool = False,
     ) -> None:
         step = self._step(name, claim)
         where, place = f"{step.where}: {why}", use.place if use else step.place
-        is_loose = is_loose or step.is_loose
-        step = replace(step, where=where, place=place, role="connection", is_loose=is_loose, excludes=excludes)
+        step = replace(step, where=where, place=place, role="connection", excludes=excludes)
+        if is_outline:
+            legend = "" if claim.is_asymptotic else "Here a0, a1 and so on stand for the sides of the links, in order."
+            step = replace(step, is_loose=True, is_outline=True, note=legend)
         self.derived.connections.append(step)
         if all(other.claim != step.claim for other in self.derived.steps.values()):
             self.derived.steps[step.id] = step

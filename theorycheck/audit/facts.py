@@ -178,7 +178,10 @@ def _namesake(name: str, use: Use, scope: Scope) -> Expr:
     if name in scope.definitions and not scope.definitions[name].parameters:
         return scope.definitions[name].body
     example = f"{{ use = '{use.target}', with = {{ {name} = '...' }} }}"
-    raise use.place.error(f"'{use.target}' is about '{name}', which is not declared here; give it a value: {example}")
+    raise use.place.error(
+        f"'{use.target}' is about '{name}', which is not declared here; give it a value: {example}. "
+        "A cited or argued step may list it under 'lemmas' instead"
+    )
 
 
 def _check_opaque(fact: Established, use: Use, values: Mapping[str, Expr], scope: Scope) -> None:

@@ -45,6 +45,9 @@ class Settings:
     workers: int | None = None
     scheduler: str | None = None
 
+    def __post_init__(self) -> None:
+        parallel.check_seconds(self.seconds)
+
 
 @dataclass(frozen=True)
 class _Search:

@@ -23,6 +23,7 @@ class Step:
     step is only screened. A claim that `is_loose` leaves out something that is known of its variables, so a witness
     shows only that the step does not follow. One that `excludes` a combination of cases also holds by being vacuous.
     Some variables of the claim may be `standing_for` formulas. `is_stated` and `excerpt` are as in the passage.
+    A connection that `is_outline` only puts comparisons end to end.
     """
 
     id: str
@@ -45,6 +46,7 @@ class Step:
     standing_for: Mapping[str, Expr] = field(default_factory=dict)
     is_stated: bool = False
     excerpt: Excerpt | None = None
+    is_outline: bool = False
 
     @property
     def is_assumed(self) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
@@ -101,8 +101,7 @@ class Inputs:
 
     def any_claim(self, statement: Any, given: Any = (), integers: Any = (), **declared: Any) -> Claim:
         """As `claim`, and it may be structured. The keywords are the `DECLARATIONS`, each with some names."""
-        if unknown := sorted(declared.keys() - DECLARATIONS.keys()):
-            raise InputError(f"{unknown[0]} is none of the declarations {', '.join(DECLARATIONS)}")
+        _check_declarations(declared)
         names = {field: frozenset(map(self.name, _several(declared.get(field)))) for field in DECLARATIONS}
         claim = self._structured(statement, list(_several(given)), integers, names)
         claim = replace(claim, uniform=claim.uniform | names["uniform"], depends=claim.depends | names["depends"])
@@ -111,6 +110,7 @@ class Inputs:
 
     def reading(self, text: str, **declared: Any) -> str:
         """A formula, a relation or a hypothesis, as it is read. It need not be a whole claim."""
+        _check_declarations(declared)
         names = {field: frozenset(map(self.name, _several(declared.get(field)))) for field in _STRUCTURAL}
         if not is_plain(text, self.latex):
             from theorycheck.notation.structure.claims import read_formulas
@@ -187,6 +187,11 @@ def _listed(trees: list[Expr]) -> str:
 
 def _is_sympy(thing: Any) -> bool:
     return hasattr(thing, "free_symbols") and hasattr(thing, "func")
+
+
+def _check_declarations(declared: Mapping[str, Any]) -> None:
+    if unknown := sorted(declared.keys() - DECLARATIONS.keys()):
+        raise InputError(f"{unknown[0]} is none of the declarations {', '.join(DECLARATIONS)}")
 
 
 def _several(things: Any) -> Iterable[Any]:

@@ -20,6 +20,8 @@ from theorycheck.syntax.operators import BINDERS, CALL, INDEX, SCALAR, is_unknow
 
 def to_sympy(formula: Expr | Relation | str, symbols: Mapping[str, Any] = MappingProxyType({})) -> Any:
     """The sympy expression, or the undecided relation or `And`. A variable not in `symbols` becomes `Symbol(name)`."""
+    if hasattr(formula, "_sympy_"):
+        return sympy.sympify(formula)
     if isinstance(formula, str):
         formula = read(formula, known=NOTHING_KNOWN)
     if not isinstance(formula, Expr | Relation):

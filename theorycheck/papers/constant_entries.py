@@ -139,7 +139,7 @@ class _Reader:
         if "none" not in table:
             _check_kind(table)
         self.side = LARGEST if "largest" in table else SMALLEST
-        self.variable = "" if "none" in table else _identifier(table, "largest" if "largest" in table else "smallest")
+        self.variable = _variable(table)
         symbols = entry.scope.symbols
         in_scope = {name for name, place in places.items() if name in symbols and symbols[name].place == place}
         declared = {*symbols, *entry.scope.definitions} - in_scope
@@ -379,6 +379,8 @@ def _reason(table: Table, key: str) -> str:
 
 
 def _check_kind(table: Table) -> None:
+    if "is" in table and "largest" not in table and "smallest" not in table:
+        raise table.error("add `smallest = true` if larger values are safe, or else `largest = true`")
     if ("largest" in table) == ("smallest" in table):
         raise table.error("name the constant under either 'largest' or 'smallest'")
     if sum(key in table for key in ("claim", "is", "in")) != 1:
@@ -389,6 +391,13 @@ def _check_kind(table: Table) -> None:
         raise table.error("'by' goes with a 'claim', and with the value at which it is proved under 'expect'", "by")
     if "open" in table and "claim" not in table:
         raise table.error("only the best value in a 'claim' can be 'open'", "open")
+
+
+def _variable(table: Table) -> str:
+    """The name of the constant in the row's claim. A row that has no value, or is computed, needs none."""
+    key = "largest" if "largest" in table else "smallest"
+    is_nameless = "none" in table or ("is" in table and table.values[key] is True)
+    return "" if is_nameless else _identifier(table, key)
 
 
 def _identifier(table: Table, key: str) -> str:

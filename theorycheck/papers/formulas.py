@@ -39,8 +39,10 @@ class Formulas:
         except InputError as error:
             raise place.error(str(error)) from None
         for name in sorted(self.scope.names([Relation(sides, ())]) - self.scope.symbols.keys()):
-            near = suggestion(name, [*self.scope.symbols, *self.scope.definitions])
-            raise place.error(f"undeclared symbol '{name}'{near or '.'} Declare it under [symbols]: {name} = {{}}")
+            advice = f"{suggestion(name, [*self.scope.symbols, *self.scope.definitions]) or '.'} Declare it"
+            if name == "e":
+                advice = ". Euler's number is written E. If e is a variable, declare it"
+            raise place.error(f"undeclared symbol '{name}'{advice} under [symbols]: {name} = {{}}")
         for name in sorted(self.scope.listed("functions", Relation(sides, ()).free)):
             raise place.error(f"'{name}' is a function, so it needs an argument")
         if isinstance(written, Relation):

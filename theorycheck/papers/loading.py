@@ -16,7 +16,7 @@ from theorycheck.papers.declarations import read_scope
 from theorycheck.papers.discovery import SHARED, VERSION_KEY, bundled, is_paper_file
 from theorycheck.papers.errata import read_erratum
 from theorycheck.papers.mending import apply_repair
-from theorycheck.papers.statements import read_statement, statement_id
+from theorycheck.papers.statements import read_statement, statement_id, statement_tables
 from theorycheck.places import suggestion
 from theorycheck.toml_tables import Table, read_table
 
@@ -159,9 +159,7 @@ def _constants(files: list[tuple[Table, Scope]]) -> list[Entry]:
     for index, entry in enumerate(entries):
         if "of" in entry.table:
             if (name := entry.table.text("of")) not in repaired:
-                known = (
-                    statement_id(kind, key) for file, _ in files for kind in STATEMENT_KINDS for key in file.table(kind)
-                )
+                known = (statement_id(kind, key) for file, _ in files for kind, key, _ in statement_tables(file))
                 raise entry.table.error(f"there is no statement '{name}'{suggestion(name, list(known))}", "of")
             entries[index] = replace(entry, scope=repaired[name].scope, statement=repaired[name])
     return entries
@@ -199,8 +197,7 @@ def _ordered(head: Table, files: list[Table]) -> list[Table]:
 def _statements(files: list[tuple[Table, Scope]], only: Collection[str] | None = None) -> dict[str, Statement]:
     statements: dict[str, Statement] = {}
     for file, scope in files:
-        tables = [(kind, key, file.table(kind).table(key)) for kind in STATEMENT_KINDS for key in file.table(kind)]
-        tables = [(kind, key, table) for kind, key, table in tables if only is None or statement_id(kind, key) in only]
+        tables = [each for each in statement_tables(file) if only is None or statement_id(*each[:2]) in only]
         for kind, key, table in sorted(tables, key=lambda found: found[2].place().line):
             statement = read_statement(kind, key, table, scope)
             if statement.id in statements:

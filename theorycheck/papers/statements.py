@@ -1,9 +1,10 @@
 """Statements and their steps, from tables."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
-from theorycheck.audit.model import ASSUMPTION, CONCLUSION, UNCHECKED, Statement, Use, WrittenStep
+from theorycheck.audit.model import ASSUMPTION, CONCLUSION, STATEMENT_KINDS, UNCHECKED, Statement, Use, WrittenStep
 from theorycheck.audit.scope import LISTS, Scope
 from theorycheck.audit.transitivity import composition
 from theorycheck.errors import InputError
@@ -35,12 +36,30 @@ _LINK_KEYS = (
     *_BASES,
 )
 _STATEMENT_KEYS = ("title", "text", "given", "assumes", "beyond", "start", "steps", *DERIVATION_KEYS, *LISTS)
+_LETTERED = re.compile(r"[A-Za-z]\.\d.*")
 _SIGN = re.compile(r"[<>=~!]+|[≤≥≲≳≍⩽⩾∼]|\\(?:[lg]eq?|[lg]eqslant|[lg]t|lesssim|gtrsim|asymp|sim)(?![A-Za-z])")
 
 
 def statement_id(kind: str, key: str) -> str:
-    """The id of [kind.key]. A key that starts with a digit needs its kind."""
-    return f"{kind}-{key}" if key[:1].isdigit() else key
+    """The id of [kind.key]. A number such as 6, 19.2 or A.1 needs its kind, and has dashes for its dots."""
+    return f"{kind}-{key.replace('.', '-')}" if key[:1].isdigit() or _LETTERED.fullmatch(key) else key
+
+
+def statement_tables(file: Table) -> Iterator[tuple[str, str, Table]]:
+    """The kind, the key and the table of each statement of a file."""
+    for kind in STATEMENT_KINDS:
+        for key in file.table(kind):
+            yield from ((kind, *found) for found in _numbered(key, file.table(kind).table(key)))
+
+
+def _numbered(key: str, table: Table) -> Iterator[tuple[str, Table]]:
+    """To TOML, [lemma.19.2] is a table within [lemma.19], which need not be a statement itself."""
+    inner = [name for name in table if name[:1].isdigit() and isinstance(table.values[name], dict)]
+    own = {name: value for name, value in table.values.items() if name not in inner}
+    if own or not inner:
+        yield key, replace(table, values=own)
+    for name in inner:
+        yield from _numbered(f"{key}.{name}", table.table(name))
 
 
 def read_statement(kind: str, key: str, table: Table, scope: Scope) -> Statement:
@@ -48,7 +67,7 @@ def read_statement(kind: str, key: str, table: Table, scope: Scope) -> Statement
     if kind == ASSUMPTION:
         return _assumption(check_id(key, table), table, scope)
     table.allow(*_STATEMENT_KEYS, *(["source"] if kind == "cited" else []))
-    name = statement_id(kind, check_id(key, table))
+    name = check_id(statement_id(kind, key), table)
     scope = with_lists(table, scope)
     conclusion = read_conclusion(name, table, scope)
     if "start" in table:

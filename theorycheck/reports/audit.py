@@ -106,7 +106,7 @@ def account_lines(audit: Audit) -> Iterator[str]:
             yield f"  As amended: {account.mended} {proviso(account)}".rstrip()
             yield from _statement_lines(account.version, paper)
         yield from _legend_lines(statement)
-        for outcome in account.steps:
+        for outcome in (each for each in account.steps if not (each.step.is_outline and each.is_proved)):
             yield ""
             yield f"  {StepView(outcome).label:<9} {StepView(outcome).id}{at_witness(outcome)}"
             yield from detail_lines(outcome)

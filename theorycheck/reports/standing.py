@@ -5,7 +5,6 @@ This only words the statuses. What an erratum says of itself is the file's word,
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +18,7 @@ from theorycheck.papers.constant_rows import Row
 from theorycheck.papers.tabulating import Tabulation
 from theorycheck.reports.results import counted
 from theorycheck.reports.terminal import one_line
+from theorycheck.reports.verification import are_counted
 
 # What becomes of a statement, the worst first.
 FATES = {
@@ -184,11 +184,11 @@ class Standing:
         for name, predicate in (("false", "false"), ("gap", "not shown"), ("amended", "amended")):
             if others := self.other_failures.get(name):
                 yield f"Among the other statements, {_are(others, predicate)}."
-        surprises = Counter(outcome.verdict == "unknown" for outcome in self.audit.verification.unexpected)
-        if surprises[False]:
-            yield f"{_are_counted(surprises[False], 'step')} not as the paper file says."
-        if surprises[True]:
-            yield f"{_are_counted(surprises[True], 'step')} neither proved nor refuted."
+        surprises = self.audit.verification.unexpected
+        if decided := [outcome for outcome in surprises if outcome.verdict != "unknown"]:
+            yield f"{are_counted(decided)} not as the paper file says."
+        if undecided := [outcome for outcome in surprises if outcome.verdict == "unknown"]:
+            yield f"{are_counted(undecided)} neither proved nor refuted."
         if false_values := len(self.false_constants):
             yield f"{_are_counted(false_values, 'constant')} false as printed."
         if rest := sum(not row.is_printed_refuted for row in self.surprising_constants):

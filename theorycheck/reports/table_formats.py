@@ -73,7 +73,9 @@ def best(row: Row) -> tuple[str, Expr | None]:
     """The formula for the best value, or else a bound on it, after a sign in LaTeX unless it is proved equal."""
     if row.formula is not None:
         is_unwieldy = row.constant.formula is not None and row.decimal and _is_unwieldy(row.formula)
-        return "" if row.is_exact else r"\approx", row.constant.recipe if is_unwieldy else row.formula
+        shown = row.constant.recipe if is_unwieldy else row.formula
+        is_only_its_name = is_unwieldy and shown is not None and shown.op == "var"
+        return "" if row.is_exact else r"\approx", None if is_only_its_name else shown
     if row.constant.depends and row.value is not None:
         return r"\le" if row.constant.side > 0 else r"\ge", row.value
     refuted = row.ends[row.constant.side < 0]

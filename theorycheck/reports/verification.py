@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from theorycheck.audit.counting import ORIGINS, PAPER, counted_once
@@ -54,16 +54,23 @@ def closing_lines(verification: Verification) -> Iterator[str]:
 
 def totals(verification: Verification) -> str:
     """How many steps have each verdict, and whether that is what the paper file says."""
-    surprises, parts = len(verification.unexpected), list(_step_totals(verification))
+    surprises, parts = verification.unexpected, list(_step_totals(verification))
     connections = [outcome for outcome in verification.steps if outcome.step.role == "connection"]
     if joints := Counter(outcome.is_proved for outcome in counted_once(connections, verification.plan.paper)):
         noun = "connection" if joints.total() == len(connections) else "distinct connection"
         parts.append(f"{joints[True]} of {counted(joints.total(), noun)} proved.")
     if surprises:
-        parts.append(f"{counted(surprises, 'step')} {'is' if surprises == 1 else 'are'} NOT as the paper file says.")
+        parts.append(f"{are_counted(surprises)} NOT as the paper file says.")
     elif any(outcome.fails or outcome.verdict == "unknown" for outcome in verification.steps):
         parts.append("The paper file records every step that is false or open.")
-    return " ".join(parts)
+    return " ".join(parts) or "No steps."
+
+
+def are_counted(outcomes: Sequence[Outcome]) -> str:
+    """`1 step is`, or `2 steps and 1 connection are`."""
+    nouns = Counter("connection" if outcome.step.role == "connection" else "step" for outcome in outcomes)
+    counts = (counted(nouns[noun], noun) for noun in ("step", "connection") if nouns[noun])
+    return f"{' and '.join(counts)} {'is' if len(outcomes) == 1 else 'are'}"
 
 
 def _step_totals(verification: Verification) -> Iterator[str]:
@@ -76,8 +83,6 @@ def _step_totals(verification: Verification) -> Iterator[str]:
     listed = sum(outcome.step.role != "connection" for outcome in verification.steps)
     if repeats := listed - sum(counts.total() for counts in groups.values()):
         yield f"{counted(repeats, 'repeat')} {'is' if repeats == 1 else 'are'} not counted."
-    if not groups:
-        yield "no steps."
 
 
 def complaint_lines(outcome: Outcome, paper: Paper) -> Iterator[str]:
@@ -89,7 +94,7 @@ def complaint_lines(outcome: Outcome, paper: Paper) -> Iterator[str]:
     yield from detail_lines(outcome)
     if outcome.fails and not outcome.erratum:
         yield from repair_lines(outcome.repairs)
-        yield f"  {_advice(outcome)}"
+        yield f"  {_advice(outcome, paper)}"
     elif step.id.removesuffix(REPAIRED) == f"{step.statement}.certificate":
         yield "  Each step holds, but they do not add up to the statement: state what is missing under `given`."
     elif outcome.verdict == "unknown" and step.claim and not step.at:
@@ -140,7 +145,10 @@ def _statement_lines(outcomes: list[Outcome]) -> Iterator[str]:
         yield f"  proved    {counted(joints, 'connection')}"
 
 
-def _advice(outcome: Outcome) -> str:
+def _advice(outcome: Outcome, paper: Paper) -> str:
+    prose = (each for each in paper.statements[outcome.step.statement].passages() if each.is_assumed)
+    if any(outcome.step.is_under(f"{each.id}.needs.{use.target}") for each in prose for use in each.using):
+        return "If the prose applies it at values of its own, list it under `lemmas`, and not under `using`."
     if outcome.verdict == "vacuous":
         return "No point meets all the hypotheses: look for a slip in `given`, or in a fact under `using`."
     if outcome.step.is_loose:

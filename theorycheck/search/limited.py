@@ -16,8 +16,7 @@ DEFAULT_SECONDS = 10
 
 def hard_limit(seconds: float) -> float:
     """When a job given this long is killed. The grace lets a search that watches the clock say where it stuck."""
-    if not seconds > 0:
-        raise InputError(f"the time limit must be above 0, not {seconds}")
+    parallel.check_seconds(seconds)
     return seconds + 0.75
 
 
