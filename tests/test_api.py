@@ -1,14 +1,30 @@
 import doctest
+import json
 import pickle
+import re
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
 import sympy as sp
 
 import theorycheck
-from theorycheck import InputError, Undefined, api, evaluate, prove
+from theorycheck import (
+    InputError,
+    NoProof,
+    Undefined,
+    api,
+    best_constant,
+    check,
+    evaluate,
+    load_paper,
+    prove,
+    prove_all,
+    to_sympy,
+)
+from theorycheck.cli import main
 
 x = sp.Symbol("x", real=True)
 p = sp.Symbol("p", positive=True)
@@ -118,3 +134,44 @@ def test_a_hypothesis_that_sympy_has_decided_is_refused_unless_the_claim_carries
         with pytest.raises(InputError, match="so it is lost"):
             prove(claim, given=[p > 0])
     assert prove(sp.log(p) <= p - 1, given=[p > 0]).verdict == "proved"
+
+
+def test_a_constant_is_a_sympy_value_in_the_callers_symbols():
+    x, d, c = sp.Symbol("x", positive=True), sp.Symbol("d", positive=True), sp.Symbol("c")
+    found = best_constant(x * sp.exp(-d * x) <= c, smallest=c, depends=d)
+    assert found.sympy() == to_sympy(found) == sp.exp(-1) / d
+    assert found.fields()["closed_form"] == found.closed_form
+    assert float(best_constant("x*(1 - x) <= c", smallest="c")) == 0.25
+    with pytest.raises(InputError, match="no value"):
+        best_constant("x <= c", smallest="c", seconds=2).sympy()
+
+
+def test_many_claims_are_read_before_any_is_decided():
+    with pytest.raises(InputError, match="givens"):
+        prove_all(["x^2 >= 0", {"claim": "x > 1", "givens": ["x > 2"]}])
+    with pytest.raises(InputError, match="list of claims"):
+        prove_all("x^2 >= 0")
+
+
+def test_a_forged_certificate_is_no_proof():
+    certificate = prove("exp(x) >= 1 + x").certificate
+    with pytest.raises(NoProof):
+        check(certificate.replace("1 + x", "2 + x"))
+    with pytest.raises(InputError, match="text of a certificate"):
+        check(prove("x > 0").certificate)
+
+
+@pytest.mark.parametrize("command", ["verify", "audit", "table"])
+def test_a_paper_gives_the_json_of_each_command(command, capsys):
+    main([command, "johnson-lindenstrauss", "--json", "--seconds", "120"])
+    found = getattr(load_paper("johnson-lindenstrauss"), command)(seconds=120).fields()
+    timeless = partial(re.sub, r'"seconds": [\d.e-]+', "")
+    assert timeless(json.dumps(found)) == timeless(capsys.readouterr().out.strip())
+    with pytest.raises(InputError, match="time limit"):
+        getattr(load_paper("johnson-lindenstrauss"), command)(seconds=0)
+
+
+@pytest.mark.parametrize("form", ["latex", "markdown", "csv", "commands"])
+def test_a_table_has_each_format_of_the_command(form, capsys):
+    main(["table", "johnson-lindenstrauss", "--format", form])
+    assert getattr(load_paper("johnson-lindenstrauss").table(), form)() == capsys.readouterr().out

@@ -117,7 +117,7 @@ def test_a_simple_proof_loads_no_algebra_system_and_its_replay_no_search(tmp_pat
     )
     prove = command("prove", "log(1 + x) <= x", "--given", "x > -1", "--certificate", tmp_path / "c.json")
     assert (loaded_by(search) | loaded_by(prove)) & HEAVY <= {"numpy"}
-    replay = f"from theorycheck.cli.check import _replay; _replay(open({str(tmp_path / 'c.json')!r}).read())"
+    replay = f"from theorycheck.rechecking import _replay; _replay(open({str(tmp_path / 'c.json')!r}).read())"
     loaded = loaded_by(replay) | loaded_by(command("check", tmp_path / "c.json"))
     assert loaded & HEAVY == set()
     assert {name for name in loaded if name.startswith("theorycheck.search.")} == {"theorycheck.search.result"}

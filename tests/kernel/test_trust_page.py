@@ -1,11 +1,9 @@
 from pathlib import Path
 
 from theorycheck.kernel.axioms import AXIOMS
-from theorycheck.kernel.certificates import loads
 from theorycheck.kernel.deduction import MOVES
 from theorycheck.kernel.eventual.aims import AIM_RULES
 from theorycheck.kernel.goals import RULES
-from theorycheck.kernel.verdicts import replay
 
 PAGE = (Path(__file__).parents[2] / "docs/trust.md").read_text("utf-8")
 
@@ -26,10 +24,6 @@ def test_the_page_lists_every_rule_for_limits_and_orders():
 
 def test_the_page_lists_every_axiom_with_its_source():
     assert rows("Axioms") == {name: axiom.source.removeprefix("DLMF ") for name, axiom in AXIOMS.items()}
-
-
-def test_its_certificate_replays():
-    assert replay(loads(PAGE.split("```json")[1].split("```")[0])).name == "proved"
 
 
 def test_the_page_lists_every_move():

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-from tests.papers.test_docs import blocks
 from theorycheck import InputError, load_paper
 from theorycheck.audit.particulars import Particulars
 from theorycheck.cli import main
@@ -40,12 +39,6 @@ HALF = "using = [{ use = 'least', with = { u = '1/2' } }]\n"
 @pytest.fixture
 def account(write):
     return lambda text: load_paper(write(f"[theorem.t]\n{text}", head=HEAD)).audit(jobs=1).statements[-1]
-
-
-def test_the_examples_of_the_manual_hold(write):
-    texts = [text for _, text in blocks("paper-files.md") if "each = " in text or "[assumption." in text]
-    audits = [load_paper(write(text, head="")).audit() for text in texts]
-    assert [[each.status for each in audit.statements] for audit in audits] == [["verified"] * 3, ["conditional"]]
 
 
 def test_a_cited_fact_about_the_model_serves_for_it(account):

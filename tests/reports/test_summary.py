@@ -39,8 +39,13 @@ def verify(tmp_path, monkeypatch, capsys):
         (
             [BROKEN],
             1,
-            "Not every result is shown: there is a gap in the proof of Lemma 3. A gap does not make a result false. "
-            "1 step is not as the paper file says.",
+            "Not every proof is complete: there is a gap in the proof of Lemma 3. "
+            "Lemma 3 is proved by another argument. 1 step is not as the paper file says.",
+        ),
+        (
+            ["[lemma.5]\nclaim = 'risk <= 1'\nopen = 'Hard.'\n"],
+            0,
+            "Not every proof is complete: there is a gap in the proof of Lemma 5. A gap does not make a result false.",
         ),
         ([TRUE, BROKEN, REPAIR], 0, "Both results stand after changes: 1 needs a repaired proof."),
         (
@@ -74,7 +79,7 @@ def test_the_verdict_comes_first(verify, parts, status, verdict):
 
 def test_a_statement_that_is_false_without_its_proof_is_called_false(verify):
     _, text = verify(BROKEN.replace("2*x", "3*x/4"))
-    assert "Lemma 3 is false" in text
+    assert "Lemma 3 is false" in text and "Lemma 3 at x = " in text and "beyond" not in text
 
 
 def test_changes_and_unchecked_steps_are_named(verify):

@@ -71,6 +71,11 @@ class StatementAudit:
         found = [o.step for o in self.steps if o.step.role == "counterexample" and o.verdict == "refuted"]
         return self.status == "false" and bool(found) and all(step.text for step in found)
 
+    @property
+    def probe(self) -> Outcome | None:
+        """The verdict on its claim alone, if its proof is broken and the claim was decided without it."""
+        return next((outcome for outcome in self.steps if outcome.step.role == "probe"), None)
+
     def __repr__(self) -> str:
         return f"<{self.statement.title}: {self.status}>"
 

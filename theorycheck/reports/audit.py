@@ -153,7 +153,7 @@ def upshot(account: StatementAudit) -> str:
     if account.status == "gap" == account.mended:
         weak = (debt for debt in (*account.debts, *account.steps) if debt.complaint or _is_open(debt))
         parts += [f"stuck at {debt.step.place if debt.step.excerpt else debt.step.id}" for debt in islice(weak, 1)]
-    if account.status != "false" and any(o.step.role == "probe" and o.is_proved for o in account.steps):
+    if account.status != "false" and account.probe and account.probe.is_proved:
         parts.append("the claim itself is proved")
     return "; ".join([*parts, *(["beyond the paper"] if account.statement.beyond else [])])
 

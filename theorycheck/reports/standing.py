@@ -23,7 +23,7 @@ from theorycheck.reports.verification import are_counted
 # What becomes of a statement, the worst first.
 FATES = {
     "false": "false, with no amendment",
-    "gap": "not shown",
+    "gap": "has a gap in its proof",
     "amended": "holds once amended",
     "repaired": "holds by a repaired proof",
     "unchecked": "taken on trust",
@@ -148,7 +148,7 @@ class Standing:
         if "false" in fates:
             return f"Not every result stands: {_are(fates['false'], 'false')}."
         if "gap" in fates:
-            return f"Not every result is shown: there is a gap in the proof of {_named(fates['gap'])}."
+            return f"Not every proof is complete: there is a gap in the proof of {_named(fates['gap'])}."
         if list(fates) == ["unchecked"]:
             return "No result is checked: each is taken on trust."
         standing = total - len(self.fates.get("unchecked", ()))
@@ -174,7 +174,10 @@ class Standing:
     def _faults(self) -> Iterator[str]:
         if "gap" in self.fates and "false" in self.fates:
             yield f"There is a gap in the proof of {_named(self.fates['gap'])}."
-        if "gap" in self.fates:
+        gaps = self.fates.get("gap", [])
+        if proved := [account for account in gaps if account.probe and account.probe.is_proved]:
+            yield f"{_are(proved, 'proved')} by another argument."
+        if len(proved) < len(gaps):
             yield "A gap does not make a result false."
         false = [account for account in self.results if account.status == "false"]
         argued = sum(account.is_argued_false for account in false)

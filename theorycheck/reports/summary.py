@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from theorycheck.audit.outcomes import Outcome
 from theorycheck.audit.paper import Paper
-from theorycheck.audit.statuses import ErratumCheck
+from theorycheck.audit.statuses import ErratumCheck, StatementAudit
 from theorycheck.reports import constant_checks
 from theorycheck.reports.results import counted
 from theorycheck.reports.standing import FATES, Standing, listing, titles
 from theorycheck.reports.terminal import clipped, one_line, wrapped
-from theorycheck.reports.verification import command, complaint_lines, heading, totals
+from theorycheck.reports.verification import at_witness, command, complaint_lines, heading, totals
 
 MOST_LINES = 80
 _LONGEST_ENTRY = 24
@@ -91,7 +91,9 @@ def _urgent_sections(standing: Standing) -> list[_Section]:
 
 def _all_sections(standing: Standing) -> list[_Section]:
     first, *rest = _urgent_sections(standing)
-    counts = [totals(standing.audit.verification), standing.constants and constant_checks.totals(standing.constants)]
+    verification = standing.audit.verification
+    written = replace(verification, steps=tuple(each for each in verification.steps if each.step.role != "probe"))
+    counts = [totals(written), standing.constants and constant_checks.totals(standing.constants)]
     results = _Section("Results", list(_results(standing)), kept=len(FATES))
     return [first, results, *rest, _Section("Totals", [_item(text) for text in counts if text])]
 
@@ -107,7 +109,12 @@ def _list(what: str, names: Sequence[str]) -> Entry:
 def _results(standing: Standing) -> Iterator[Entry]:
     width = max((len(FATES[name]) for name in standing.fates), default=0)
     for name, accounts in standing.fates.items():
-        yield [*wrapped(listing(titles(accounts), _MOST_NAMED), f"  {FATES[name]:<{width}}  ")]
+        names = list(map(_with_witness, accounts)) if name == "false" else titles(accounts)
+        yield [*wrapped(listing(names, _MOST_NAMED), f"  {FATES[name]:<{width}}  ")]
+
+
+def _with_witness(account: StatementAudit) -> str:
+    return account.statement.title + (at_witness(account.probe) if account.probe else "")
 
 
 def _changes(standing: Standing) -> Iterator[Entry]:
