@@ -53,6 +53,12 @@ def verify(tmp_path, monkeypatch, capsys):
             0,
             "The result stands after changes: 1 needs an amended statement. 1 result is false as printed.",
         ),
+        (
+            ["[lemma.6]\nsteps = [{ claim = 'x + 1 > x' }]\n"],
+            0,
+            "Given what is unchecked, the result stands as printed. "
+            "The kernel checked steps, and no statement, for Lemma 6.",
+        ),
         ([CITED], 0, "No result is checked: each is taken on trust. Nothing checks 1 cited step."),
         (
             [CITED, ON_CITED],

@@ -24,7 +24,7 @@ COMMANDS = {
     "eval": "evaluate a formula with every digit guaranteed",
     "parse": "show how a formula is read",
     "constant": "find the best constant in a claim",
-    "verify": "decide every step of a paper",
+    "verify": "say whether the results of a paper stand",
     "audit": "report on each statement of a paper or a .tex file",
     "table": "tabulate a paper's constants",
     "tightness": "compare a paper's bounds with the true quantities",

@@ -73,6 +73,10 @@ class Standing:
         return [account for account in own if account.statement.kind in _NUMBERED] or own or [*self.audit.statements]
 
     @cached_property
+    def _result_ids(self) -> set[str]:
+        return {account.statement.id for account in self.results}
+
+    @cached_property
     def fates(self) -> dict[str, list[StatementAudit]]:
         """The results by their fates, the worst first."""
         return _by_fate(self.results)
@@ -85,8 +89,7 @@ class Standing:
     @cached_property
     def other_failures(self) -> dict[str, list[StatementAudit]]:
         """The statements that are no results, such as remarks, and are false, not shown or amended."""
-        results = {account.statement.id for account in self.results}
-        others = _by_fate(account for account in self.audit.statements if account.statement.id not in results)
+        others = _by_fate(account for account in self.audit.statements if account.statement.id not in self._result_ids)
         return {name: accounts for name, accounts in others.items() if name in ("false", "gap", "amended")}
 
     @cached_property
@@ -202,6 +205,8 @@ class Standing:
         if counts:
             kinds = listing([f"{count} {basis}" for basis, count in counts.items()])
             yield f"Nothing checks {kinds} step{'s' * (sum(counts.values()) > 1)}."
+        if worded := [account for account in self.formulaless if account.statement.id in self._result_ids]:
+            yield f"The kernel checked steps, and no statement, for {_named(worded)}."
         if 0 < len(trusted := self.fates.get("unchecked", [])) < len(self.results):
             yield f"Taken on trust: {_named(trusted)}."
 
