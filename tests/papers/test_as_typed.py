@@ -72,3 +72,15 @@ def test_links_put_end_to_end_are_shown_only_where_they_do_not_compose(write):
 def test_a_number_of_very_many_parts_is_refused(write):
     with pytest.raises(InputError, match="nested more than 32 deep"):
         load_paper(write(f"{SYMBOLS}[lemma{'.1' * 1200}]\nclaim = 'm > 0'\n"))
+
+
+@pytest.mark.parametrize(("term", "holds"), [("1/i^2", True), ("1/(i - 2)^2", False)])
+@pytest.mark.parametrize("place", ["{}", "steps = [{{ {} }}]"])
+def test_the_term_of_a_sequence_needs_a_value_just_where_it_is_used(write, term, holds, place):
+    step = ["claim = 'n >= 0'", f"using = [{{ use = 'lemma-1', with = {{ 'r[i]' = '{term}' }} }}]"]
+    text = (
+        "theorycheck = 1\n[symbols]\nn = { integer = true, given = 'n >= 1' }\nr = {}\n"
+        "[lemma.1]\nclaim = 'Sum(r[i]^2, (i, 1, n)) >= 0'\n[theorem.1]\n"
+    )
+    paper = load_paper(write(text + place.format(("\n" if place == "{}" else ", ").join(step))))
+    assert paper.verify(seconds=60).ok == holds

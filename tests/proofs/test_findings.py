@@ -7,6 +7,7 @@ import pytest
 from theorycheck import load_paper
 from theorycheck.reports.audit import audit_lines
 from theorycheck.reports.standing import Standing
+from theorycheck.reports.summary import summary_lines
 
 YANG_ZHANG, NOTES, BOOK = "yang-zhang-2025", "knn-notes", "understanding-ml-19"
 
@@ -154,3 +155,10 @@ def test_a_long_audit_lists_the_results_and_counts_the_lemmas_on_the_way():
     assert len(lines) <= 80
     assert any("Not listed: 111 lemmas" in line for line in lines)
     assert any("Sharp Lemma 6" in line for line in lines)
+
+
+def test_the_answer_fits_a_narrow_terminal(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    lines = summary_lines([Standing(audit(YANG_ZHANG))])
+    assert len(lines) <= 80
+    assert "all 24 results stand after changes: 13 need an amended statement" in " ".join(lines)

@@ -270,7 +270,7 @@ class Derivation:
         for need in filter(is_vague, needs):
             self._add_gap(use, f"{need} is not among the hypotheses.")
         needs = [need for need in needs if not (is_vague(need) or is_property(need))]
-        values = [value for value in instance.values.values() if not self.scope.is_structured(Relation((value,), ()))]
+        values = [value for value in instance.formulas if not self.scope.is_structured(Relation((value,), ()))]
         values = [value for value in values if not instance.locality.bears_on(Relation((value,), ()), self.scope)]
         name, why = f"{self.passage.id}.needs.{use.target}", f"hypothesis of {use.target}"
         for need in (*existence(values, [*known, *needs]), *as_goals(needs)):

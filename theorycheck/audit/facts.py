@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 
 from theorycheck.audit.localities import Locality
 from theorycheck.audit.model import Use
@@ -12,7 +13,7 @@ from theorycheck.audit.terms import is_asymptotic, is_integer, is_property, is_w
 from theorycheck.errors import InputError
 from theorycheck.places import suggestion
 from theorycheck.syntax.claim import SIGNS, Fact, Relation
-from theorycheck.syntax.expr import ZERO, Expr, node, product, var
+from theorycheck.syntax.expr import ZERO, Expr, infinity, node, product, var
 from theorycheck.syntax.operators import CALL, INDEX, ITSELF, Trait, is_unknown, operator, unknown_name
 from theorycheck.syntax.sorts import applied, function_of, is_application
 from theorycheck.syntax.traversal import applications, rebuild, substitute, subtrees
@@ -62,6 +63,14 @@ class Instance:
     values: Mapping[str, Expr]
     depends: frozenset[str]
     locality: Locality = field(default_factory=Locality)
+
+    @property
+    def formulas(self) -> list[Expr]:
+        """What must have a value. The term of a sequence needs one only where the claim has that term."""
+        plain = variables(self.fact.relations)
+        has_terms = any(value.op == "Sum" for name, value in self.values.items() if name not in plain)
+        sides = self.claim.sides if self.claim and has_terms and not is_asymptotic(self.claim) else ()
+        return [*(value for name, value in self.values.items() if name in plain), *filterfalse(infinity, sides)]
 
 
 def instantiate(fact: Established, use: Use, scope: Scope, present: frozenset[str] = frozenset()) -> Instance:
