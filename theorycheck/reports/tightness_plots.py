@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from mpmath import log10, mpf
@@ -19,16 +19,28 @@ if TYPE_CHECKING:
 _MARKERS = "osD^v<>"
 
 
-def svg(comparison: Comparison) -> str:
+class Layout(NamedTuple):
+    """A figure's size in inches, and in how many rows its two panels stand."""
+
+    width: float
+    height: float
+    rows: int
+
+
+WIDE = Layout(10, 4.2, 1)
+NARROW = Layout(4, 6.6, 2)  # At 360 pixels its smallest text is 11 pixels high.
+
+
+def svg(comparison: Comparison, layout: Layout = WIDE) -> str:
     """The plot as an `<svg>` element, to put in a page."""
-    text = rendered(plot(comparison), "svg").decode()
+    text = rendered(plot(comparison, layout), "svg").decode()
     return text[text.index("<svg") :]
 
 
-def plot(comparison: Comparison) -> Figure:
+def plot(comparison: Comparison, layout: Layout = WIDE) -> Figure:
     """On the left the two sides; on the right the steps' losses in a chain, or else the ratio."""
-    figure = new_figure(10, 3.9)
-    left, right = figure.subplots(1, 2)
+    figure = new_figure(layout.width, layout.height)
+    left, right = figure.subplots(layout.rows, 2 // layout.rows)
     series: dict[str, list[GridRow]] = {}
     for row in sorted(comparison.rows, key=lambda row: [row.parameters[name] for name in reversed(comparison.axes)]):
         series.setdefault(setting({name: row.parameters[name] for name in comparison.axes[1:]}), []).append(row)
