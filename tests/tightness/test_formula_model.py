@@ -15,8 +15,9 @@ from theorycheck.errors import InputError
 from theorycheck.knn.confidence import Trials
 from theorycheck.syntax.operators import LAWS
 from theorycheck.syntax.structured import StructuredParser
-from theorycheck.tightness.arrays import values, written_out
+from theorycheck.tightness.arrays import Arrays, Shape, Terms, fixed
 from theorycheck.tightness.laws import Law
+from theorycheck.tightness.spans import Span
 
 LINE = "d = 1, x = 'Uniform(0, 1)'"
 RISK, SQUARES = "truth = 'simulated_excess_risk(5, 1)'", "truth = 'simulated_squared_error(5, 1)'"
@@ -29,7 +30,8 @@ def model(keys):
 def at(text, *points, **numbers):
     rows = np.array(points, float)
     point = {name: fmpq(number) for name, number in numbers.items()}
-    return values(written_out(StructuredParser(text).tree(), point, {"x": rows.shape[1]}), {"x": rows})
+    arrays = Arrays({"x": Terms(Shape((1,), rows.shape[1:]), Span.of(rows.T))})
+    return arrays.of(fixed(StructuredParser(text).tree(), point)).lo
 
 
 MOMENTS = {
@@ -49,7 +51,7 @@ def test_each_named_law_is_drawn_with_the_parameters_of_the_notation(name):
     law = Law(name, parameters)
     draws = law.draw(np.random.default_rng(0), (1000, 200))
     assert draws.mean() == pytest.approx(mean, abs=0.01 * math.sqrt(variance))
-    assert (draws.var(), law.variance) == (pytest.approx(variance, rel=0.03), pytest.approx(variance))
+    assert (draws.var(), law.moments.variance) == (pytest.approx(variance, rel=0.03), pytest.approx(variance))
     assert law.support[0] <= draws.min() and draws.max() <= law.support[1]
 
 
@@ -81,7 +83,7 @@ def test_a_function_on_arrays_agrees_with_its_enclosure(text):
         ("1/(1 + exp(1000*x[1]))", 0),
     ],
 )
-def test_ranges_and_conditions_are_written_out(text, expected):
+def test_ranges_and_conditions_have_their_values(text, expected):
     assert at(text, [2, 3, 4], d=3).tolist() == [expected]
 
 
@@ -207,7 +209,6 @@ def test_a_seed_gives_the_same_numbers_on_any_workers(tmp_path, capsys):
         (f"{LINE}, eta = 'x[2]'", RISK, r":3: x\[2\] is out of range: the index runs from 1 to 1"),
         (f"{LINE}, eta = 'Sum(x[i], (i, 0, d))'", RISK, r":3: x\[0\] is out of range"),
         (f"{LINE}, eta = 'x[1/2]'", RISK, ":3: .* a whole number"),
-        (f"{LINE}, eta = 'x[ceil(x[1])]'", RISK, ":3: .* cannot be random"),
         (f"{LINE}, eta = 'x[1, 1]'", RISK, ":3: .* is no term of x"),
         (f"{LINE}, eta = 'x'", RISK, ":3: write the point by its coordinates"),
         (f"{LINE}, eta = 'y[1]'", RISK, ":3: undeclared symbol 'y'"),
@@ -216,7 +217,7 @@ def test_a_seed_gives_the_same_numbers_on_any_workers(tmp_path, capsys):
         (f"{LINE}, eta = ['x[1]']", RISK, ":3: expected a number"),
         (f"{LINE}, eta = 'zeta(x[1])'", RISK, ":3: zeta .* cannot be simulated"),
         (f"{LINE}, eta = 'Expect(x[1])'", RISK, ":3: Expect .* cannot be simulated"),
-        (f"{LINE}, eta = 'Sum(x[1], (i, 1, 10^9))'", RISK, ":3: .* limited to 100,000 parts"),
+        (f"{LINE}, eta = 'Sum(x[1], (i, 1, 10^9))'", RISK, ":3: .* limited to 4,000,000 terms"),
         (f"{LINE}, eta = 'Sum(x[1]/2^i, (i, 1, oo))'", RISK, ":3: oo"),
         (f"{LINE}, eta = 'Max(x[i], (i, 1, 0))'", RISK, ":3: .* its range is empty"),
         (f"{LINE}, eta = 'x[1]*log(0)'", RISK, r":3: log\(0\) has no value"),

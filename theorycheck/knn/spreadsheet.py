@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import isfinite
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from theorycheck.errors import InputError
-from theorycheck.knn.cells import Sheet, is_numeral, number, read_sheet
+from theorycheck.knn.cells import Sheet, SourceLine, is_numeral, number, read_sheet
 from theorycheck.knn.columns import Choices, Roles, TableColumn, assign_roles
 from theorycheck.knn.grids import Array
 from theorycheck.knn.labels import check_spellings, classes_of
@@ -75,18 +75,31 @@ def _named(columns: Sequence[TableColumn], left_out: Sequence[TableColumn]) -> l
     return [column for column in columns if column.name not in names]
 
 
-def _table(sheet: Sheet, layout: TableHead, roles: Roles) -> LabelledRows:
-    width, indices = len(layout.columns), [column.index for column in roles.features]
-    has_commas = _has_decimal_commas(sheet.path, roles.features)
-    numbers = array("d")
-    labels: list[str] = []
-    places: dict[str, str] = {}
+def rows_of(sheet: Sheet, layout: TableHead) -> Iterator[tuple[SourceLine, list[str]]]:
+    """Each row with its cells, of which it has one for each column."""
+    width = len(layout.columns)
     for line in layout.body:
         cells = sheet.cells(line)
         if len(cells) < width or any(cells[width:]):
             raise InputError(f"{sheet.path}:{line.number}: {len(cells)} cells, where the table has {width} columns")
-        texts = [cells[i] for i in indices]
-        row = _numbers(list(map(_with_decimal_point, texts)) if has_commas else texts)
+        yield line, cells
+
+
+def number_reader(path: Path, columns: Sequence[TableColumn]) -> Callable[[Sequence[str]], list[float]]:
+    """What takes a row's cells to its numbers in these columns, with NaN for a cell that is none."""
+    indices = [column.index for column in columns]
+    if _has_decimal_commas(path, columns):
+        return lambda cells: _numbers([_with_decimal_point(cells[i]) for i in indices])
+    return lambda cells: _numbers([cells[i] for i in indices])
+
+
+def _table(sheet: Sheet, layout: TableHead, roles: Roles) -> LabelledRows:
+    read = number_reader(sheet.path, roles.features)
+    numbers = array("d")
+    labels: list[str] = []
+    places: dict[str, str] = {}
+    for line, cells in rows_of(sheet, layout):
+        row = read(cells)
         if not all(map(isfinite, row)):
             column = roles.features[int(np.argmin(np.isfinite(row)))]
             raise InputError(f"{sheet.path}:{line.number}: {_fault(column, cells[column.index], roles.label)}")
@@ -94,7 +107,7 @@ def _table(sheet: Sheet, layout: TableHead, roles: Roles) -> LabelledRows:
         labels.append(label := cells[roles.label.index])
         if label not in places:
             places[label] = f"{sheet.path}:{line.number}: column {roles.label}"
-    features = np.frombuffer(numbers).reshape(len(labels), len(indices))
+    features = np.frombuffer(numbers).reshape(len(labels), len(roles.features))
     classes = classes_of(places, Counter(labels))
     comments = sum(line.number > layout.body[0].number for line in sheet.comments)
     first_seen = {str(classes[cell]): place for cell, place in places.items()}

@@ -1,103 +1,273 @@
-"""Formula trees on arrays of doubles, for simulations. Nothing here is rigorous, and no text is ever run."""
+"""Formula trees on arrays of doubles, for simulations. Nothing here is rigorous, and no text is ever run.
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
+The last axis of an array runs over the trials, and each range that is entered puts an axis in front.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from math import prod
+from typing import NamedTuple
 
 import numpy as np
 from flint import ctx, fmpq
-from scipy import special
 
 from theorycheck.errors import InputError
 from theorycheck.kernel.numerics.intervals import Interval
 from theorycheck.kernel.numerics.points import Undefined, value
 from theorycheck.kernel.numerics.reals import Point, ball, is_known
 from theorycheck.knn.grids import Array
-from theorycheck.syntax.expr import ONE, ZERO, Expr, node, number
-from theorycheck.syntax.operators import INDEX, unknown_name
+from theorycheck.syntax.expr import Expr, infinity, node, number
+from theorycheck.syntax.operators import BINDERS, INDEX, unknown_name
+from theorycheck.tightness.spans import OPERATIONS, TIE, Span, apply, cancelled, widened
 
-MAX_PARTS = 100_000
+MAX_TERMS = 4_000_000  # In one array, for one trial.
+_MAX_CELLS = 2**25  # In one array, for all the trials that are run at once.
 _BITS = 256
 # What joins two terms of a range, and the value on an empty one.
-_RANGES = {
-    "Sum": ("add", ZERO),
-    "Product": ("mul", ONE),
-    "Max": ("max", None),
-    "Min": ("min", None),
-    "All": ("and", ONE),
-    "Any": ("or", ZERO),
+RANGES: dict[str, tuple[np.ufunc, float]] = {
+    "Sum": (np.add, 0),
+    "Product": (np.multiply, 1),
+    "Max": (np.maximum, -np.inf),
+    "Min": (np.minimum, np.inf),
+    "All": (np.minimum, 1),
+    "Any": (np.maximum, 0),
 }
 
 
-def _pole(where: Array, values: Array) -> Array:
-    """A pole has no value. An overflow has one, which is infinite, so that 1/(1 + exp(1000)) is 0."""
-    return np.where(where, np.nan, values)
+class MissingTerm(InputError):
+    """A formula reads a term that has no value, or none yet."""
 
 
-# A condition is 1 or 0.
-_OPERATIONS: dict[str, Callable[..., Array]] = {
-    **{name: getattr(np, name) for name in ("exp", "sqrt", "abs", "floor", "ceil")},
-    **{name: getattr(np, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan", "sinh", "cosh")},
-    "add": lambda *terms: reduce(np.add, terms),
-    "neg": np.negative,
-    "mul": np.multiply,
-    "div": lambda a, b: _pole(b == 0, a / b),
-    "pow": lambda a, b: _pole((a == 0) & (b < 0), a**b),
-    "log": lambda a: _pole(a == 0, np.log(a)),
-    "atanh": lambda a: _pole(np.abs(a) == 1, np.arctanh(a)),
-    "min": np.minimum,
-    "max": np.maximum,
-    "erf": special.erf,
-    "erfc": special.erfc,
-    "Phi": special.ndtr,
-    "phi": lambda a: np.exp(-a * a / 2) / np.sqrt(2 * np.pi),
-    "<": np.less,
-    "<=": np.less_equal,
-    "==": np.equal,
-    "!=": np.not_equal,
-    ">=": np.greater_equal,
-    ">": np.greater,
-    "and": lambda *conditions: reduce(np.minimum, conditions),
-    "or": lambda *conditions: reduce(np.maximum, conditions),
-    "not": np.logical_not,
-    "Ind": np.asarray,
-}
+class Shape(NamedTuple):
+    """The first value and the number of values of each index of a sequence. A plain variable has none."""
+
+    firsts: tuple[int, ...] = ()
+    counts: tuple[int, ...] = ()
+
+    @staticmethod
+    def around(indices: Sequence[Array]) -> Shape:
+        """The least shape that holds these values of each index."""
+        firsts = tuple(int(index.min()) if index.size else 0 for index in indices)
+        counts = tuple(int(index.max(initial=first)) - first + 1 for index, first in zip(indices, firsts, strict=True))
+        check_terms(prod(counts))
+        return Shape(firsts, counts)
+
+    @property
+    def size(self) -> int:
+        """The number of terms."""
+        return prod(self.counts)
+
+    def rows(self, indices: Sequence[Array]) -> Array:
+        """The row of each term, or -1 for one outside the shape."""
+        rows, inside = np.zeros((), np.int64), np.ones((), bool)
+        for index, first, count in zip(indices, self.firsts, self.counts, strict=True):
+            inside = inside & (first <= index) & (index < first + count)
+            rows = rows * count + np.where(inside, index - first, 0).astype(np.int64)
+        return np.where(inside, rows, -1)
+
+    def indices(self, row: int) -> list[int]:
+        """The indices of the term in a row."""
+        return [int(i) + first for i, first in zip(np.unravel_index(row, self.counts), self.firsts, strict=True)]
 
 
-def written_out(tree: Expr, point: Point, lengths: Mapping[str, int]) -> Expr:
-    """The tree as `values` takes it: with each range term by term, and a number for each part that the point fixes.
+class Terms(NamedTuple):
+    """The values of one name: a row for each term, or one for all, and a column for each trial, or one for all.
 
-    Those parts are computed in ball arithmetic and rounded once. A sequence has terms from 1 to its length.
+    Where only some terms have values, `known` says which.
     """
+
+    shape: Shape
+    values: Span
+    known: Array | None = None
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The values of the indices of the ranges that are entered.
+
+    Where ranges differ in length, each of the `ends` is a count from 0 and the length below which a term is read.
+    """
+
+    indices: Mapping[str, Array] = field(default_factory=dict)
+    axes: int = 1
+    ends: tuple[tuple[Array, Array], ...] = ()
+    done: dict[Expr, Span] = field(default_factory=dict)
+
+    def among_read(self, marks: Array) -> Array:
+        """The marks, but for those on terms beyond the end of their range."""
+        if not marks.any():
+            return marks
+        for count, length in self.ends:
+            check_cells(np.broadcast_shapes(marks.shape, count.shape, length.shape))
+            marks = marks & (count < length)
+        return marks
+
+
+class Arrays:
+    """Evaluates trees that `fixed` has made. It counts its `work`, and the size of its `largest` array."""
+
+    def __init__(self, terms: Mapping[str, Terms]) -> None:
+        self.terms = dict(terms)
+        self.work, self.largest = 0, 1
+
+    def of(self, tree: Expr, frame: Frame | None = None) -> Span:
+        """The tree's values."""
+        frame = frame or Frame()
+        if tree.rational is not None:
+            return Span.of(float(tree.rational))
+        if tree.op == "var" and tree.name in frame.indices:
+            return Span.of(frame.indices[tree.name])
+        if is_term(tree):
+            return self._term(tree, frame)
+        if tree.op in RANGES:
+            if tree not in frame.done:
+                frame.done[tree] = self.over_range(tree, frame)
+            return frame.done[tree]
+        if tree.op not in OPERATIONS:
+            raise InputError(f"{tree.op} of a random value, or of an index, cannot be simulated")
+        if tree.op == "mul" and tree.args[0] is tree.args[1]:
+            return self.of(tree.args[0] ** 2, frame)
+        args = [self.of(arg, frame) for arg in tree.args]
+        self._count(np.broadcast_shapes(*(arg.lo.shape for arg in args)))
+        return apply(tree.op, *args)
+
+    def whole(self, tree: Expr, frame: Frame) -> Span:
+        """The values of an index or of the end of a range."""
+        span = self.of(tree, frame)
+        if not span.is_plain:
+            return widened(OPERATIONS["ceil"](span.lo), OPERATIONS["floor"](span.hi))
+        nearest = np.rint(span.lo)
+        with np.errstate(invalid="ignore"):
+            wrong = frame.among_read(~(np.abs(span.lo - nearest) <= TIE * np.abs(nearest)))
+        if wrong.any():
+            found = _first(span.lo, wrong)
+            raise InputError(f"an index or the end of a range is a whole number, but {tree} is {found:g}")
+        return Span.of(nearest)
+
+    def over_range(self, tree: Expr, frame: Frame) -> Span:
+        """A sum, a product, an extreme or a quantifier. Partial ones of one sequence cost no more than the whole."""
+        body, index, *ends = tree.args
+        joint, neutral = RANGES[tree.op]
+        first, last = (self.whole(end, frame) for end in ends)
+        lengths = np.fmax(last.hi - first.lo + 1, 0)
+        check_terms(longest := lengths.max())
+        if tree.op in ("Max", "Min") and frame.among_read(lengths == 0).any():
+            raise InputError(f"{tree} has no value, as its range is empty")
+        if longest == 0:
+            return Span.of(neutral)
+        count = np.arange(longest).reshape(-1, *[1] * frame.axes)
+        self._count(np.broadcast_shapes(count.shape, first.lo.shape))
+        is_ragged = lengths.size > 1
+        inner = Frame(
+            {**frame.indices, index.name: first.lo + count},
+            frame.axes + 1,
+            (*frame.ends, (count, lengths)) if is_ragged else frame.ends,
+        )
+        terms = self.of(body, inner)
+        if not (first.is_plain and last.is_plain):
+            is_sure = (first.hi <= first.lo + count) & (first.lo + count <= last.lo)
+            terms = Span(
+                np.where(is_sure, terms.lo, np.minimum(terms.lo, neutral)),
+                np.where(is_sure, terms.hi, np.maximum(terms.hi, neutral)),
+            )
+        self._count(shape := np.broadcast_shapes(terms.lo.shape, count.shape))
+
+        def joined(values: Array) -> Array:
+            values = np.broadcast_to(values, shape)
+            if not is_ragged:
+                return np.asarray(joint.reduce(values))
+            places = (
+                np.maximum(lengths - 1, 0).astype(np.intp).reshape((1,) * (len(shape) - lengths.ndim) + lengths.shape)
+            )
+            return np.where(lengths > 0, np.take_along_axis(joint.accumulate(values), places, 0)[0], neutral)
+
+        with np.errstate(all="ignore"):
+            if tree.op == "Product" and not terms.is_plain:
+                most = joined(apply("abs", terms).hi)
+                return widened(np.where(joined(terms.lo >= 0), joined(terms.lo), -most), most)
+            found = terms.map(
+                lambda end: cancelled(joined(end), joined(np.abs(end))) if joint is np.add else joined(end)
+            )
+        return found if found.is_plain else widened(*found)
+
+    def _term(self, tree: Expr, frame: Frame) -> Span:
+        name = name_of(tree)
+        if name not in self.terms or len(tree.args) != len(self.terms[name].shape.counts):
+            known = (
+                spelt(name, ["ijklmn"[i % 6] for i in range(len(t.shape.counts))]) for name, t in self.terms.items()
+            )
+            raise MissingTerm(f"{tree} is no term of {' or '.join(known) or 'a known sequence'}")
+        shape, values, known_rows = self.terms[name]
+        indices = [self.whole(index, frame) for index in tree.args]
+        if not all(index.is_plain for index in indices):
+            return widened(np.fmin.reduce(values.lo), np.fmax.reduce(values.hi))
+        self._count(np.broadcast_shapes(*(index.lo.shape for index in indices)))
+        rows = shape.rows([index.lo for index in indices])
+        missing = frame.among_read(rows < 0 if known_rows is None else (rows < 0) | ~known_rows[rows])
+        if missing.any():
+            raise MissingTerm(self.lacking(name, [int(_first(index.lo, missing)) for index in indices]))
+        self._count(np.broadcast_shapes(rows.shape, values.lo.shape[1:]))
+        return values.map(lambda table: _gathered(np.broadcast_to(table, (shape.size, table.shape[1])), rows))
+
+    def lacking(self, name: str, indices: Sequence[int]) -> str:
+        """What to say of a term that has no value."""
+        shape = self.terms[name].shape
+        return f"{spelt(name, indices)} is out of range: the index runs from {shape.firsts[0]} to {shape.size}"
+
+    def _count(self, shape: tuple[int, ...]) -> None:
+        check_cells(shape)
+        self.work, self.largest = self.work + prod(shape), max(self.largest, prod(shape))
+
+
+def _gathered(table: Array, rows: Array) -> Array:
+    if rows.shape[-1:] in ((), (1,)):
+        return np.asarray(table[rows.reshape(rows.shape[:-1])])
+    return np.asarray(table[rows, np.arange(table.shape[1])])
+
+
+def _first(values: Array, marks: Array) -> float:
+    return float(np.broadcast_to(values, marks.shape)[marks][0])
+
+
+def check_terms(count: float) -> None:
+    """Refuse more terms than one trial may have."""
+    if not count <= MAX_TERMS:
+        raise InputError(f"a sequence, or a range with those around it, is limited to {MAX_TERMS:,} terms")
+
+
+def check_cells(shape: tuple[int, ...]) -> None:
+    """Refuse an array that is too large, before it is made."""
+    check_terms(prod(shape[:-1]) if prod(shape) <= _MAX_CELLS else np.inf)
+
+
+def is_term(tree: Expr) -> bool:
+    """Whether it is a variable, or a term of a sequence."""
+    return tree.op == "var" or tree.op.endswith(INDEX)
+
+
+def name_of(term: Expr) -> str:
+    """The X of `X` or of `X[i]`."""
+    return term.name or unknown_name(term.op)
+
+
+def spelt(name: str, indices: Sequence[object]) -> str:
+    """A term as it is written."""
+    return f"{name}[{', '.join(map(str, indices))}]" if indices else name
+
+
+def fixed(tree: Expr, point: Point) -> Expr:
+    """The tree with a number for each part that the point fixes. It is computed in ball arithmetic and rounded once."""
     if tree.is_scalar and tree.free <= point.keys():
+        if infinity(tree):
+            raise InputError("oo cannot be simulated; give the range a finite end")
         return number(rational(_double(tree, point)))
-    if tree.op in _RANGES:
-        return _range(tree, point, lengths)
-    if tree.op.endswith(INDEX):
-        return _term(tree, point, lengths)
-    if tree.op == "var":
-        return tree
-    if tree.op not in _OPERATIONS:
-        raise InputError(f"{tree.op} of a random value cannot be simulated")
-    return node(tree.op, *(written_out(arg, point, lengths) for arg in tree.args))
-
-
-def values(tree: Expr, arrays: Mapping[str, Array]) -> Array:
-    """The values of a tree that is written out, with NaN where a part has none. A sequence runs along the last axis."""
-    if tree.rational is not None:
-        return np.asarray(float(tree.rational))
-    if tree.op == "var":
-        return arrays[tree.name]
-    if tree.op.endswith(INDEX):
-        return arrays[unknown_name(tree.op)][..., position(tree)]
-    args = [values(arg, arrays) for arg in tree.args]
-    with np.errstate(all="ignore"):
-        return np.where(reduce(np.logical_or, map(np.isnan, args)), np.nan, _OPERATIONS[tree.op](*args))
-
-
-def position(term: Expr) -> int:
-    """Where a term of a sequence, written out, stands in its array."""
-    return int(term.args[0].name) - 1
+    if tree.op in BINDERS:
+        body, index, *ends = tree.args
+        inner = {name: found for name, found in point.items() if name != index.name}
+        return node(tree.op, fixed(body, inner), index, *(fixed(end, point) for end in ends))
+    return node(tree.op, *(fixed(arg, point) for arg in tree.args)) if tree.args else tree
 
 
 def rational(double: float) -> fmpq:
@@ -119,41 +289,3 @@ def _double(tree: Expr, point: Point) -> float:
         if not (is_known(found) and abs(ball(found)) < 1e300):
             raise InputError(f"{tree} is too large, or cannot be computed")
         return float(ball(found))
-
-
-def _whole(tree: Expr, point: Point) -> int:
-    if not (tree.is_scalar and tree.free <= point.keys()):
-        raise InputError(f"an index or the end of a range cannot be random, as {tree} is")
-    if not (found := _double(tree, point)).is_integer():
-        raise InputError(f"an index or the end of a range is a whole number, but {tree} is {found:g}")
-    return int(found)
-
-
-def _term(tree: Expr, point: Point, lengths: Mapping[str, int]) -> Expr:
-    name = unknown_name(tree.op)
-    if name not in lengths or len(tree.args) != 1:
-        raise InputError(f"{tree} is no term of {' or '.join(f'{known}[i]' for known in lengths)}")
-    if not 1 <= (index := _whole(tree.args[0], point)) <= lengths[name]:
-        raise InputError(f"{name}[{index}] is out of range: the index runs from 1 to {lengths[name]}")
-    return node(tree.op, number(index))
-
-
-def _range(tree: Expr, point: Point, lengths: Mapping[str, int]) -> Expr:
-    body, index, first, last = tree.args
-    joint, empty = _RANGES[tree.op]
-    terms, size = [], 0
-    for i in range(_whole(first, point), _whole(last, point) + 1):
-        terms.append(written_out(body, {**point, index.name: fmpq(i)}, lengths))
-        if (size := size + terms[-1].size) > MAX_PARTS:
-            raise InputError(f"written out term by term, a formula is limited to {MAX_PARTS:,} parts")
-    if terms:
-        return _joined(joint, terms)
-    if empty is None:
-        raise InputError(f"{tree} has no value, as its range is empty")
-    return empty
-
-
-def _joined(op: str, terms: Sequence[Expr]) -> Expr:
-    """Halving keeps the tree shallow."""
-    half = len(terms) // 2
-    return node(op, _joined(op, terms[:half]), _joined(op, terms[half:])) if half else terms[0]

@@ -12,15 +12,18 @@ from flint import ctx
 
 from theorycheck.audit.paper import Paper
 from theorycheck.errors import InputError
+from theorycheck.knn.grids import one_thread
 from theorycheck.knn.jobs import gather
 from theorycheck.places import suggestion
-from theorycheck.tightness.bounds import Bound, read_bound
+from theorycheck.tightness.bounds import Bound
 from theorycheck.tightness.evaluation import MAX_EFFORT, WORKING_BITS, Evaluator
 from theorycheck.tightness.findings import Comparison
 from theorycheck.tightness.fitting import fitted_constant
 from theorycheck.tightness.grid import Site, grid
+from theorycheck.tightness.measurements import Sampling
 from theorycheck.tightness.onsets import onsets
 from theorycheck.tightness.rates import overall_rate, rate_along
+from theorycheck.tightness.reading import read_bound
 from theorycheck.tightness.rows import is_in_doubt, row_at
 
 FALSE_ALARMS = 1e-3
@@ -30,6 +33,7 @@ LEAST_SHARES = 200
 # rises from look to look, so that a bound that holds with equality seldom costs many trials.
 _FURTHER_LOOKS = ((1, -2.0), (4, 0.5), (16, 1.5), (MAX_EFFORT, 2.0))
 _DOUBTFUL_ERRORS = 3.0  # A point that ends this far on the wrong side, and yet within its limits, is reported.
+_FEW = 3
 
 
 def select(papers: Iterable[Paper], only: Sequence[str] = ()) -> list[Bound]:
@@ -49,17 +53,23 @@ def select(papers: Iterable[Paper], only: Sequence[str] = ()) -> list[Bound]:
 def compare_all(
     bounds: Iterable[Bound], *, seed: int = 0, workers: int | None = None, scheduler: str | None = None
 ) -> Iterator[Comparison]:
-    """Each comparison, in order, as soon as it is done."""
+    """Each comparison, in order, as soon as it is done. The workers share many bounds, or the trials of a few."""
     bounds = list(bounds)
     simulations = sum(bound.simulations for bound in bounds)
+    if len(bounds) <= _FEW and all(bound.simulations for bound in bounds):
+        return (compare(bound, seed, simulations, workers, scheduler) for bound in bounds)
     return gather([partial(compare, bound, seed, simulations) for bound in bounds], workers, scheduler, "bounds")
 
 
-def compare(bound: Bound, seed: int = 0, simulations: int = 0) -> Comparison:
+def compare(
+    bound: Bound, seed: int = 0, simulations: int = 0, workers: int | None = 1, scheduler: str | None = None
+) -> Comparison:
     """The flags, ratios, losses, onsets and rate of one bound, in a run with this many simulated values in all."""
     shares = max(simulations, bound.simulations, LEAST_SHARES)
-    evaluator = Evaluator(bound, seed, FALSE_ALARMS / (shares * (1 + len(_FURTHER_LOOKS))))
-    with ctx.workprec(WORKING_BITS):
+    looks = 1 + len(_FURTHER_LOOKS)
+    sampling = Sampling(seed, FALSE_ALARMS / (shares * looks), looks, bound.trials, 0, workers, scheduler)
+    evaluator = Evaluator(bound, sampling)
+    with ctx.workprec(WORKING_BITS), one_thread():
         series = grid(evaluator)
         if bound.simulations:
             for effort, errors in _FURTHER_LOOKS:
@@ -80,8 +90,9 @@ def compare(bound: Bound, seed: int = 0, simulations: int = 0) -> Comparison:
             onsets=tuple(onsets(bound, series, rows)),
             fitted={name: float(value) for name, value in fitted.items()},
             rate=overall_rate(bound, series),
-            simulated=bound.truth.is_simulated,
+            method=bound.method,
             expected=bound.expected,
+            latex=bound.latex,
         )
 
 
@@ -96,6 +107,6 @@ def _looked_again(bound: Bound, series: list[list[Site]], effort: int, errors: f
         return [harder(site) if doubts_rate or is_in_doubt(site.having(fitted), errors) else site for site in sites]
 
     def harder(site: Site) -> Site:
-        return replace(site, evaluator=replace(site.evaluator, effort=effort))
+        return replace(site, evaluator=Evaluator(bound, replace(site.evaluator.sampling, effort=effort)))
 
     return list(map(revised, series))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import inf
 from typing import Any, NamedTuple
 
 from flint import arb, ctx
@@ -13,14 +14,12 @@ from theorycheck.kernel.numerics.intervals import Interval
 from theorycheck.kernel.numerics.points import Undefined, precisions
 from theorycheck.kernel.numerics.reals import Real, ball, is_known, signs_of
 from theorycheck.knn.models import Model, build
-from theorycheck.knn.simulation import Plan
 from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.traversal import surface
 from theorycheck.tightness.arrays import between
 from theorycheck.tightness.bounds import FORMULA, Bound, WrittenFormula, measured, simulated
-from theorycheck.tightness.findings import Parameters
 from theorycheck.tightness.formula_model import FormulaModel, formula_model
-from theorycheck.tightness.measurements import MEASUREMENTS, Measured, measure
+from theorycheck.tightness.measurements import EXPERIMENT, MEASUREMENTS, Measured, Sampling, measure
 
 Point = Mapping[str, Real]
 WORKING_BITS = 192
@@ -45,24 +44,12 @@ def middle(number: arb) -> mpf:
     return mpf(tuple(map(int, number.mid().man_exp())))
 
 
-def parameters(point: Point) -> Parameters:
-    """The point in plain numbers."""
-    numbers = {name: float(ball(value)) for name, value in point.items()}
-    return {name: int(x) if x.is_integer() and abs(x) < 2**53 else x for name, x in numbers.items()}
-
-
 @dataclass(frozen=True)
 class Evaluator:
-    """Evaluates the formulas of one bound. A formula without a value raises `InputError` with its place.
-
-    A simulation's limits are wrong with at most this `chance`. It has the trials that the bound asks for or, if that
-    is more, `effort` times the usual number.
-    """
+    """Evaluates the formulas of one bound. A formula without a value raises `InputError` with its place."""
 
     bound: Bound
-    seed: int
-    chance: float
-    effort: int = 0
+    sampling: Sampling
 
     def exact(self, formula: WrittenFormula, point: Point) -> Real:
         """The value, as a rational where it is one."""
@@ -77,6 +64,11 @@ class Evaluator:
         centre, spread, limits = self._values(formula, point)
         with ctx.workprec(WORKING_BITS):
             return NoisyValue(ball(centre).mid(), ball(spread), limits)
+
+    def knows_error(self, formula: WrittenFormula, point: Point) -> bool:
+        """Whether each experiment in the formula has an error. One without counts as exact in a `spread`."""
+        calls = (call for call in measured(formula.tree) if call.op == EXPERIMENT)
+        return all(self._experiment(formula, call, point).error < inf for call in calls)
 
     def allows(self, point: Point) -> bool:
         """Whether the point may satisfy the bound's hypotheses."""
@@ -96,7 +88,7 @@ class Evaluator:
                     centres, spreads, limits = Values(point), Values(point), {}
                     for call in calls:
                         value, error, ends = self._measure(formula, call, centres)
-                        centres[call], spreads[call] = arb(value), arb(value, error)
+                        centres[call], spreads[call] = arb(value), arb(value, error if error < inf else 0)
                         if ends:
                             limits[call] = between(*ends)
                     centre = centres[formula.tree]
@@ -109,9 +101,14 @@ class Evaluator:
             fault = "has no value"
         else:
             fault = "cannot be computed to ten digits"
-        raise formula.place.error(f"{formula.text} {fault}{_at(point)}; change the grid, or add `given`")
+        advice = "change the grid, or add `given`"
+        if formula.is_simulated:
+            advice = f"an event that no trial met has the chance 0 here, so add `trials`, {advice}"
+        raise formula.place.error(f"{formula.text} {fault}{_at(point)}; {advice}")
 
     def _measure(self, formula: WrittenFormula, call: Expr, values: Values) -> Measured:
+        if call.op == EXPERIMENT:
+            return self._experiment(formula, call, values.point)
         measurement, point = MEASUREMENTS[call.op], values.point
         arguments: dict[str, Any] = {}
         if "model" in measurement.needs:
@@ -122,13 +119,16 @@ class Evaluator:
             for name, argument in zip(measurement.parameters, call.args, strict=True):
                 arguments[name] = _argument(name, values[argument])
             if measurement.usual_trials:
-                arguments["plan"] = self._plan(measurement.usual_trials(arguments["n"]))
-            return measure(call.op, self.chance, **arguments)
+                arguments["plan"] = self.sampling.plan(measurement.usual_trials(arguments["n"]))
+            return measure(call.op, self.sampling.chance, **arguments)
         except InputError as error:
             raise formula.place.error(f"{call.op}{_at(point)}: {error}") from None
 
-    def _plan(self, usual: int) -> Plan:
-        return Plan(max(self.bound.trials or usual, usual * self.effort), self.seed, workers=1)
+    def _experiment(self, formula: WrittenFormula, call: Expr, point: Point) -> Measured:
+        try:
+            return self.bound.experiments[int(call.args[0].name)].measure(point, self.sampling)
+        except InputError as error:
+            raise formula.place.error(f"{formula.text}{_at(point)}: {error}") from None
 
     def _model(self, point: Point) -> Model | FormulaModel:
         if self.bound.model == FORMULA:

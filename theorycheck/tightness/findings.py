@@ -5,8 +5,16 @@ from dataclasses import dataclass
 
 from mpmath import mpf
 
+from theorycheck.kernel.numerics.reals import Point, ball
+
 FLAGS = ("violated", "vacuous", "loose", "tight")
 Parameters = Mapping[str, int | float]
+
+
+def parameters(point: Point) -> Parameters:
+    """The point in plain numbers."""
+    numbers = {name: float(ball(value)) for name, value in point.items()}
+    return {name: int(x) if x.is_integer() and abs(x) < 2**53 else x for name, x in numbers.items()}
 
 
 @dataclass(frozen=True)
@@ -23,7 +31,8 @@ class Loss:
 class GridRow:
     """One point of the grid. `ratio` is above 1 where the bound holds, and None unless both sides have one sign.
 
-    It is `in_doubt` if a simulation puts the truth or a step well on the wrong side, but not beyond doubt.
+    It is `in_doubt` if a simulation puts the truth or a step well on the wrong side, but not beyond doubt. The
+    `limits` of a noisy truth are its confidence limits, and may be infinite. So is the `error` of a single trial.
     """
 
     parameters: Parameters
@@ -37,6 +46,7 @@ class GridRow:
     exponent_ratio: mpf | None
     steps: tuple[Loss, ...]
     in_doubt: bool
+    limits: tuple[mpf, mpf] | None
 
 
 @dataclass(frozen=True)
@@ -62,7 +72,10 @@ class Rate:
 
 @dataclass(frozen=True)
 class Comparison:
-    """A bound over its grid. The first of `axes` is the one that plots, onsets and rates run along."""
+    """A bound over its grid. The first of `axes` is the one that plots, onsets and rates run along.
+
+    Its truth comes by one `method`: `exact`, `simulate`, `data` or `function`. `latex` spells some of its variables.
+    """
 
     id: str
     where: str
@@ -76,8 +89,14 @@ class Comparison:
     onsets: tuple[Onset, ...]
     fitted: Mapping[str, float]
     rate: Rate | None
-    simulated: bool
+    method: str
     expected: str
+    latex: Mapping[str, str]
+
+    @property
+    def simulated(self) -> bool:
+        """Whether the truth may be noisy."""
+        return self.method != "exact"
 
     @property
     def statement(self) -> str:

@@ -2,27 +2,26 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import inf
 from typing import TypeVar
 
 import numpy as np
 
 from theorycheck.errors import InputError
-from theorycheck.kernel.numerics.evaluators import enclose
-from theorycheck.kernel.numerics.intervals import UNIT, Interval
-from theorycheck.kernel.numerics.reals import Point, ball
+from theorycheck.kernel.numerics.reals import Point
 from theorycheck.knn.grids import Array
 from theorycheck.syntax.expr import Expr
-from theorycheck.syntax.operators import INDEX
-from theorycheck.syntax.traversal import subtrees
-from theorycheck.tightness.arrays import between, position, values, written_out
+from theorycheck.tightness.arrays import Arrays, Shape, Terms, fixed
 from theorycheck.tightness.bounds import COORDINATES, WrittenFormula
 from theorycheck.tightness.laws import Law
+from theorycheck.tightness.spans import Span
 
 MAX_DIMENSION = 100_000
 _ROUNDING = 1e-12  # By this much eta may leave [0, 1], as sin(x)^2 + cos(x)^2 does.
 _LARGEST_MEAN = 1e100
 _FIRST_LOOK = 100_000  # So many coordinates are drawn at once, to report most mistakes at the model's own line.
+_BLOCK_CELLS = 2**17
 _SHOWN = 4
 Built = TypeVar("Built")
 
@@ -38,7 +37,8 @@ class FormulaModel:
 
     def sample(self, rng: np.random.Generator, count: int) -> Array:
         """Independent points, one a row."""
-        return np.hstack([law.draw(rng, (count, self.d // len(self.laws))) for law in self.laws])
+        blocks = [law.draw(rng, (count, self.d // len(self.laws))) for law in self.laws]
+        return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
 
     def eta(self, points: Array) -> Array:
         """P[Y = 1 | X = x] for each row x."""
@@ -53,17 +53,25 @@ class FormulaModel:
     @property
     def mean_range(self) -> float:
         """No two values of the mean differ by more, by interval arithmetic. It is infinite if that finds no bound."""
-        parts = list(subtrees(self.target))
-        box = {part: UNIT for part in parts if part.op == "Ind"}
-        box |= {part: self._support(position(part)) for part in parts if part.op.endswith(INDEX)}
-        found = enclose(self.target, box)
-        return inf if found.lo is None or found.hi is None else float(ball(found.hi - found.lo).upper())
+        supports = Span(*map(np.vstack, zip(*(law.support for law in self.laws), strict=True)))
+        lo, hi = self._arrays(supports).of(self.target)
+        return float(np.nan_to_num(hi - lo, nan=inf, posinf=inf).item())
 
-    def _support(self, column: int) -> Interval:
-        return between(*self.laws[column % len(self.laws)].support)
+    def _arrays(self, coordinates: Span) -> Arrays:
+        return Arrays({COORDINATES: Terms(Shape((1,), (self.d,)), coordinates)})
+
+    @cached_property
+    def _block(self) -> int:
+        """How many points to evaluate at once."""
+        arrays = self._arrays(Span.of(self.sample(np.random.default_rng(0), 1).T))
+        arrays.of(self.target)
+        return max(1, _BLOCK_CELLS // arrays.largest)
 
     def _target(self, name: str, points: Array, ends: tuple[float, float], duty: str) -> Array:
-        found = np.broadcast_to(values(self.target, {COORDINATES: points}), len(points))
+        found = np.empty(len(points))
+        for start in range(0, len(points), self._block):
+            block = slice(start, start + self._block)
+            found[block] = self._arrays(Span.of(points[block].T)).of(self.target).lo
         for row in np.flatnonzero(~((ends[0] <= found) & (found <= ends[1])))[:1]:
             shown = ", ".join([*(f"{x:.4g}" for x in points[row, :_SHOWN]), *["..."] * (self.d > _SHOWN)])
             fault = "has no value" if np.isnan(found[row]) else f"must {duty}, but is {found[row]:.13g}"
@@ -79,10 +87,10 @@ def formula_model(settings: Mapping[str, Sequence[WrittenFormula]], point: Point
 
     laws = tuple(_placed(law, formula) for formula in settings["x"])
     d = _placed(lambda tree: _dimension(_number(tree, point), len(laws)), settings["d"][0])
-    variance = sum(_placed(law, formula).variance for formula in settings.get("noise", ()))
+    variance = sum(_placed(law, formula).moments.variance for formula in settings.get("noise", ()))
 
     def tried(tree: Expr) -> FormulaModel:
-        model = FormulaModel(d, laws, written_out(tree, point, {COORDINATES: d}), variance)
+        model = FormulaModel(d, laws, fixed(tree, point), variance)
         (model.eta if "eta" in settings else model.mean)(model.sample(np.random.default_rng(0), _FIRST_LOOK // d))
         return model
 
@@ -97,7 +105,7 @@ def _placed(build: Callable[[Expr], Built], formula: WrittenFormula) -> Built:
 
 
 def _number(tree: Expr, point: Point) -> float:
-    return float(values(written_out(tree, point, {}), {}))
+    return float(Arrays({}).of(fixed(tree, point)).lo)
 
 
 def _dimension(d: float, laws: int) -> int:

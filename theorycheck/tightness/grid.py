@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import groupby
 
 import numpy as np
 from flint import fmpq
@@ -14,8 +14,8 @@ from scipy import optimize
 from theorycheck.kernel.numerics.reals import Real
 from theorycheck.tightness.arrays import rational
 from theorycheck.tightness.bounds import WrittenFormula
-from theorycheck.tightness.evaluation import Evaluator, NoisyValue, Point, middle, parameters
-from theorycheck.tightness.findings import Parameters
+from theorycheck.tightness.evaluation import Evaluator, NoisyValue, Point, middle
+from theorycheck.tightness.findings import Parameters, parameters
 
 _SCAN = 25
 _WIDE = 50  # A positive range whose ends differ by more than this factor is scanned geometrically.
@@ -55,13 +55,12 @@ class Site:
 def grid(evaluator: Evaluator) -> list[list[Site]]:
     """A series along the first variable for each setting of the others. A constant to be fitted is 1."""
     bound = evaluator.bound
-    settings = [[{name: evaluator.exact(value, {})} for value in values] for name, values in bound.over.items()]
-    along, *others = settings or [[{}]]
+    values = {name: [evaluator.exact(value, {}) for value in formulas] for name, formulas in bound.over.items()}
     unit = {bound.fit: fmpq(1)} if bound.fit else {}
     series = []
-    for combination in product(*reversed(others)):
-        held = {name: value for setting in reversed(combination) for name, value in setting.items()}
-        sites = (_site(evaluator, {**position, **held, **unit}) for position in along)
+    for _, places in groupby(sorted(bound.points, key=lambda place: place[::-1]), lambda place: place[1:]):
+        points = ({name: values[name][i] for name, i in zip(values, place, strict=True)} for place in places)
+        sites = (_site(evaluator, {**point, **unit}) for point in points)
         if allowed := [site for site in sites if site]:
             series.append(allowed)
     if not series:
@@ -74,7 +73,7 @@ def _site(evaluator: Evaluator, point: Point) -> Site | None:
     if choice is None:
         return Site(evaluator, point) if evaluator.allows(point) else None
     # The choice is made on other trials than it is judged on: the worst of many noisy values is worse than the truth.
-    scout = replace(evaluator, seed=evaluator.seed + 1, effort=0)
+    scout = Evaluator(bound, replace(evaluator.sampling, seed=evaluator.sampling.seed + 1, effort=0))
 
     def cost(number: float) -> mpf:
         trial = {**point, choice.name: rational(number)}

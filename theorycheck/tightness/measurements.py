@@ -3,17 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from theorycheck.errors import InputError
+from theorycheck.kernel.numerics.reals import Point
 from theorycheck.knn import complexity, pointwise, risk, simulation, votes
 from theorycheck.knn.confidence import Trials
 from theorycheck.knn.grids import Estimate
 from theorycheck.knn.models import Model, SignalModel
 from theorycheck.knn.simulation import Plan
 
+EXPERIMENT = "experiment"
 _LARGEST = 1e300  # It stands for an infinite value, such as tau in a ball of one class.
 _LEAST_ERROR = 1e-300  # Below this a double has underflowed, and the true value may be anything smaller.
 
@@ -37,6 +39,41 @@ class Measured(NamedTuple):
     value: float
     error: float
     limits: tuple[float, float] | None
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How to simulate. The limits of each simulated value are wrong with at most this `chance`, at each of its looks.
+
+    It has the `trials` that the bound asks for or, if that is more, `effort` times the usual number. The means within
+    a mean have another `depth`, and so other draws, and share the usual work among their `parts`.
+    """
+
+    seed: int = 0
+    chance: float = 0.0
+    looks: int = 1
+    trials: int | None = None
+    effort: int = 0
+    workers: int | None = 1
+    scheduler: str | None = None
+    depth: int = 0
+    parts: int = 1
+
+    @property
+    def single_chance(self) -> float:
+        """The chance for a value that no further look can improve."""
+        return self.chance * self.looks
+
+    def plan(self, usual: int) -> Plan:
+        """The plan of a simulation with this usual number of trials."""
+        return Plan(max(self.trials or usual, usual * self.effort), self.seed, self.workers, self.scheduler)
+
+
+class Experiment(Protocol):
+    """A quantity of the user's own, which a formula calls as `EXPERIMENT` of its number."""
+
+    def measure(self, point: Point, sampling: Sampling) -> Measured:
+        """Its value at a point of the grid, with limits."""
 
 
 def _eta(model: Model, x: pointwise.Point) -> Estimate:

@@ -4,10 +4,12 @@ from itertools import pairwise
 
 from mpmath import inf, mpf
 
+from theorycheck.kernel.numerics.intervals import Interval
+from theorycheck.kernel.numerics.reals import ball
 from theorycheck.syntax.claim import NEGATIVE, POSITIVE
 from theorycheck.tightness.bounds import WrittenFormula, measured
-from theorycheck.tightness.evaluation import NoisyValue, middle, parameters
-from theorycheck.tightness.findings import GridRow, Loss
+from theorycheck.tightness.evaluation import NoisyValue, middle
+from theorycheck.tightness.findings import GridRow, Loss, parameters
 from theorycheck.tightness.grid import Site
 
 TIGHT_FACTOR = 2
@@ -34,9 +36,9 @@ def row_at(site: Site, errors: float) -> GridRow:
     return GridRow(
         parameters=parameters({name: number for name, number in shown.items() if name != bound.fit}),
         truth=middle(truth.value),
-        error=_error(bound.truth, truth),
+        error=_error(site, bound.truth),
         bound=middle(value.value),
-        bound_error=_error(bound.formula, value),
+        bound_error=_error(site, bound.formula),
         trivial=middle(trivial.value) if trivial else None,
         flag=flag,
         ratio=ratio,
@@ -46,6 +48,7 @@ def row_at(site: Site, errors: float) -> GridRow:
             for step, (before, after) in zip(bound.steps, pairwise(chain), strict=True)
         ),
         in_doubt=bound.simulations > 0 and is_in_doubt(site, errors),
+        limits=_ends(truth.limits) if bound.truth.is_simulated else None,
     )
 
 
@@ -79,8 +82,14 @@ def _ratio(first: NoisyValue, second: NoisyValue, direction: int) -> mpf | None:
     return middle((second.value / first.value) ** (direction if first.value > 0 else -direction))
 
 
-def _error(formula: WrittenFormula, reading: NoisyValue) -> mpf:
+def _ends(limits: Interval) -> tuple[mpf, mpf]:
+    return -inf if limits.lo is None else middle(ball(limits.lo)), inf if limits.hi is None else middle(ball(limits.hi))
+
+
+def _error(site: Site, formula: WrittenFormula) -> mpf:
     """The error that measurements bring. The rounding of a plain formula lies below the digits that are shown."""
     if not measured(formula.tree):
         return mpf(0)
-    return middle((reading.spread - reading.value).abs_upper()) if reading.spread.is_finite() else inf
+    reading = site.read(formula)
+    is_known = reading.spread.is_finite() and site.evaluator.knows_error(formula, site.point)
+    return middle((reading.spread - reading.value).abs_upper()) if is_known else inf

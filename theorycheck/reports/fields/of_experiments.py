@@ -23,7 +23,7 @@ def comparison_fields(comparison: Comparison) -> Fields:
         "where": comparison.where,
         "claim": comparison.statement,
         "note": comparison.note,
-        "method": "simulate" if comparison.simulated else "exact",
+        "method": comparison.method,
         "expected": comparison.expected or None,
         "fitted": dict(comparison.fitted),
         "slope": rate.slope if rate else None,
@@ -45,6 +45,7 @@ def _point_fields(row: GridRow) -> Fields:
         "flag": row.flag,
         "in_doubt": row.in_doubt,
         **{name: _double(getattr(row, name)) for name in numbers},
+        "limits": row.limits and list(map(_double, row.limits)),
         "steps": [
             {"id": loss.id, "value": _double(loss.value), "factor": _double(loss.factor), "fails": loss.fails}
             for loss in row.steps

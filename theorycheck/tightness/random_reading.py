@@ -1,0 +1,143 @@
+"""The random variables of a bound's table: their names, the hypotheses on them, and the means in its formulas."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from theorycheck.audit.scope import Scope
+from theorycheck.errors import InputError
+from theorycheck.notation.reading import is_plain
+from theorycheck.papers.formulas import Formulas
+from theorycheck.places import Place
+from theorycheck.syntax.claim import Relation, as_relation
+from theorycheck.syntax.expr import ZERO, Expr, node
+from theorycheck.syntax.operators import BINDERS, MEANS, SCALAR
+from theorycheck.syntax.parser import NAME
+from theorycheck.syntax.structured import StructuredParser, structured_claim
+from theorycheck.syntax.traversal import subtrees
+from theorycheck.tightness.arrays import RANGES, is_term, name_of
+from theorycheck.tightness.laws import WHOLE_LAWS
+from theorycheck.tightness.measurements import EXPERIMENT, MEASUREMENTS
+from theorycheck.tightness.space import is_equation, names_in
+from theorycheck.toml_tables import Table
+
+Hypothesis = tuple[Expr, Place]
+
+
+def random_names(table: Table, scope: Scope) -> frozenset[str]:
+    """The random variables that the table lists or mentions, also through definitions."""
+    words = set(NAME.findall(" ".join(_texts(table.values))))
+    words |= {word.partition("_")[0] for word in words}
+    words = words.union(*(names_in(scope.definitions[word].body) for word in words & scope.definitions.keys()))
+    return scope.listed("random", words)
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        parts = (
+            [each for key, each in value.items() if key not in ("where", "note")] if isinstance(value, dict) else value
+        )
+        yield from (text for part in parts for text in _texts(part))
+
+
+def listed_hypotheses(table: Table, scope: Scope) -> list[Hypothesis]:
+    """Each hypothesis under `given`, as written. One text may hold several."""
+    functions = {name for name, definition in scope.definitions.items() if definition.parameters}
+    found = []
+    for position, text in enumerate(table.texts("given")):
+        place = table.place("given", position)
+        try:
+            trees = StructuredParser(text, functions).trees() if is_plain(text, False) else _from_latex(text, scope)
+        except InputError as error:
+            raise place.error(str(error)) from None
+        found += [(part, place) for tree in trees for part in (tree.args if tree.op == "and" else (tree,))]
+    return found
+
+
+def _from_latex(text: str, scope: Scope) -> list[Expr]:
+    from theorycheck.notation.structure.claims import read_formulas
+
+    random = scope.listed("random", scope.symbols)
+    sequences = (set(re.findall(r"[A-Za-z]+(?=_)", text)) & scope.symbols.keys()) - {
+        name.partition("_")[0] for name in scope.symbols if "_" in name
+    }
+    functions = {name for name, definition in scope.definitions.items() if definition.parameters}
+    return read_formulas(text, {"random": random, "sequences": frozenset(sequences), "functions": frozenset(functions)})
+
+
+def defined_names(hypotheses: Sequence[Hypothesis]) -> set[str]:
+    """The names that stand alone on the left of an equation, and have no law."""
+    parts = [part for tree, _ in hypotheses for part in _stated(tree)]
+    left = {name_of(part.args[0]) for part in parts if part.op == "==" and is_term(part.args[0])}
+    return left.difference(*(part.args[0].free for part in parts if part.op == "law"))
+
+
+def _stated(tree: Expr) -> Iterator[Expr]:
+    """What is stated, within any `All`."""
+    if tree.op in ("All", "and"):
+        yield from (part for arg in (tree.args if tree.op == "and" else tree.args[:1]) for part in _stated(arg))
+    else:
+        yield tree
+
+
+def expanded(hypothesis: Hypothesis, scope: Scope) -> Hypothesis:
+    """The hypothesis with the file's definitions expanded."""
+    tree, place = hypothesis
+    if not isinstance(read := Formulas(scope).read(str(tree), place), Relation):
+        raise place.error(f"expected a law, a family or a relation sign such as <= in '{tree}'")
+    return read.condition, place
+
+
+def structured_parts(tree: Expr) -> list[Expr]:
+    """The largest parts that only arrays can evaluate: means, and ranges, conditions and terms around them."""
+    if tree.is_scalar:
+        return []
+    if tree.op in (*MEASUREMENTS, EXPERIMENT) or (tree.op in SCALAR and tree.op not in BINDERS):
+        return list(dict.fromkeys(part for arg in tree.args for part in structured_parts(arg)))
+    return [tree]
+
+
+def check_simulable(tree: Expr, hypotheses: Sequence[Expr], scope: Scope, known: Collection[str]) -> None:
+    """Refuse a mean that the hypotheses do not determine, or that cannot be simulated."""
+    parts = [part for each in (tree, *hypotheses) for part in subtrees(each)]
+    stated = [part for hypothesis in hypotheses for part in _stated(hypothesis)]
+    for part in parts:
+        if part.op in MEANS and len(part.args) > 1:
+            raise InputError(
+                f"{part} is a random variable, which cannot be simulated; for a mean given an event A, "
+                "write Expect(Y*Ind(A))/Prob(A)"
+            )
+        if part.op in MEASUREMENTS or (part.op in BINDERS - RANGES.keys() - {"Family"} and not part.is_scalar):
+            raise InputError(f"{part.op} cannot be simulated together with random variables")
+    names = frozenset().union(*map(names_in, (tree, *hypotheses)))
+    for name in sorted(
+        scope.listed("vectors", names) | scope.listed("events", names) | scope.listed("functions", names)
+    ):
+        raise InputError(f"{name} is a vector, an event or a function, but only numbers have named laws")
+    claim = structured_claim(as_relation(node("<=", tree, ZERO)), hypotheses, (), scope.sorts(names))
+    if claim.sorts.is_random(tree):
+        raise InputError(f"{tree} is random; put it inside Expect, Var or Prob")
+    for name in sorted(scope.listed("random", (part.args[1].name for part in parts if part.op in BINDERS))):
+        raise InputError(f"{name} cannot be both an index and a random variable")
+    _check_sources(names, stated, scope, known)
+
+
+def _check_sources(names: Collection[str], stated: Sequence[Expr], scope: Scope, known: Collection[str]) -> None:
+    laws: Mapping[Expr, Expr] = {part.args[0]: part.args[1] for part in stated if part.op == "law"}
+    drawn = {name_of(term) for term in laws if is_term(term)}
+    drawn = drawn.union(*(names_in(part) for part in stated if part.op == "iid" and names_in(part) & drawn))
+    defined = {name_of(part.args[0]) for part in stated if is_equation(part)}
+    for term in (term for term in laws if not is_term(term)):
+        raise InputError(f"a simulation needs the law of a variable or of a term, not of {term}")
+    for name in sorted({name_of(term) for term in laws} - scope.listed("random", names)):
+        raise InputError(f"{name} has a law, so list it under `random`")
+    for name in sorted(set(names) - (drawn & scope.listed("random", names)) - defined - set(known)):
+        if scope.listed("random", [name]):
+            raise InputError(f"{name} has no law; add one to `given`, as in law({name}, ...) or law({name}[1], ...)")
+        raise InputError(f"{name} has no value here; list its values under `over`, or define it under `let` or `given`")
+    fractional = defined | {name_of(term) for term, law in laws.items() if law.op not in WHOLE_LAWS}
+    for name in sorted(scope.integers(fractional)):
+        raise InputError(f"{name} is declared an integer, which only the laws {', '.join(WHOLE_LAWS)} ensure")
