@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from mpmath import log10, mpf
 
+from theorycheck.outputs import Output
 from theorycheck.reports.plotting import COLOURS, GREY, dress, new_figure, rendered
 from theorycheck.reports.tightness_text import setting, short
 from theorycheck.tightness.findings import Comparison, GridRow
@@ -29,6 +31,20 @@ class Layout(NamedTuple):
 
 WIDE = Layout(10, 4.2, 1)
 NARROW = Layout(4, 6.6, 2)  # At 360 pixels its smallest text is 11 pixels high.
+
+
+def plot_files(ids: Sequence[str], folder: Path, force: bool) -> list[list[Output]]:
+    """For each bound, its plot's file of each kind. Two papers may use one id, and then the later file is numbered."""
+    counts = (ids[: index + 1].count(name) for index, name in enumerate(ids))
+    stems = (name if count == 1 else f"{name} ({count})" for name, count in zip(ids, counts, strict=True))
+    return [[Output(folder / f"{stem}.{kind}", force) for kind in ("png", "pdf")] for stem in stems]
+
+
+def save_plot(comparison: Comparison, files: Sequence[Output]) -> None:
+    """Write the plot to each file, in the kind that its suffix names."""
+    figure = plot(comparison)
+    for file in files:
+        file.write(rendered(figure, file.path.suffix[1:]))
 
 
 def svg(comparison: Comparison, layout: Layout = WIDE) -> str:

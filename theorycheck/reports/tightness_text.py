@@ -4,12 +4,14 @@ import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from mpmath import mpf, nstr
+from mpmath import inf, mpf, nstr
 
 from theorycheck.tightness.findings import FLAGS, Comparison, GridRow, Loss, Parameters
 
 FITTED_NOTE = "* The paper names no constant, so one is fitted to the grid: the flags say nothing of its size."
 ONSET_NOTE = "Useful from: where the bound starts to beat the trivial one at every value tried, up to 1e15."
+FEW = 3
+_EXACT_RESULTS = {"data": "say `error = 0`", "function": "return it as a number"}
 _WIDTH = 118
 
 
@@ -79,6 +81,13 @@ def notes(comparisons: Sequence[Comparison]) -> Iterator[str]:
         yield ONSET_NOTE
 
 
+def report(comparisons: Sequence[Comparison], in_full: int = FEW) -> str:
+    """Every point, if there are no more than `in_full` bounds; a line for each of several; and the findings."""
+    blocks = [list(details(comparison)) for comparison in comparisons if len(comparisons) <= in_full]
+    blocks += [list(summary(comparisons)) if len(comparisons) > 1 else [], list(findings(comparisons))]
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
 def summary(comparisons: Sequence[Comparison]) -> Iterator[str]:
     """A line for each bound."""
     cells = [
@@ -123,23 +132,30 @@ def _failures(comparison: Comparison) -> Iterator[str]:
     elif comparison.is_too_fast:
         yield f"{_heading(comparison, 'too-fast')}: {_rate(comparison)}"
     elif comparison.expected:
-        yield f"NOT {comparison.expected.upper()}: {comparison.id}, although {comparison.place} expects it to be"
+        yield f"NOT {comparison.expected.upper()}: {comparison.id}, although {comparison.place or 'the call'} expects it to be"
 
 
 def _heading(comparison: Comparison, failure: str) -> str:
     if comparison.expected == failure:
         return f"{failure}, as recorded: {comparison.id}"
-    return f"{failure.upper()}: {comparison.id} ({comparison.place})"
+    return f"{failure.upper()}: {comparison.id}" + f" ({comparison.place})" * bool(comparison.place)
 
 
 def _doubts(comparison: Comparison) -> Iterator[str]:
     if doubtful := [row for row in comparison.rows if row.in_doubt]:
-        yield (
-            f"in doubt: {comparison.id}{_at(comparison, doubtful[0])}: the simulation is on the wrong side of the "
-            "bound or of a step, but within its confidence limits; many more `trials` may tell"
-        )
+        yield f"in doubt: {comparison.id}{_at(comparison, doubtful[0])}: {_doubt(comparison, doubtful[0])}"
     if comparison.rate and comparison.rate.in_doubt:
         yield f"in doubt: {comparison.id}: {_rate(comparison)}"
+
+
+def _doubt(comparison: Comparison, row: GridRow) -> str:
+    side = "is on the wrong side of the bound or of a step"
+    if row.error == inf and comparison.method in _EXACT_RESULTS:
+        return f"the result {side}, but one trial has no error; add trials or, if it is exact, {_EXACT_RESULTS[comparison.method]}"
+    if row.limits and abs(row.limits[comparison.relation == ">="]) == inf:
+        return f"the mean {side}, but nothing is known of its tails, so no number of trials can tell"
+    trials = "many more `trials`" if comparison.method == "simulate" else "more trials"
+    return f"the mean {side}, but within its confidence limits; {trials} may tell"
 
 
 def _rate(comparison: Comparison) -> str:
@@ -192,7 +208,7 @@ def _point_table(rows: Sequence[GridRow], names: Sequence[str]) -> Iterator[str]
     columns = [[name, *(_parameter(row.parameters[name]) for row in rows)] for name in names]
     columns.append(["truth", *(short(row.truth) for row in rows)])
     if any(row.error for row in rows):
-        columns.append(["error", *(short(row.error, 1) for row in rows)])
+        columns.append(["error", *("unknown" if row.error == inf else short(row.error, 1) for row in rows)])
     columns.append(["bound", *(short(row.bound) for row in rows)])
     columns.append(["ratio", *(short(row.ratio) for row in rows)])
     if any(row.exponent_ratio is not None for row in rows):

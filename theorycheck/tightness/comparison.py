@@ -80,7 +80,7 @@ def compare(
         return Comparison(
             id=bound.id,
             where=bound.where,
-            place=str(bound.place),
+            place=str(bound.place) if bound.place.line else "",
             note=bound.note,
             truth=bound.truth.text,
             relation="<=" if bound.direction > 0 else ">=",

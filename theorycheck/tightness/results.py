@@ -37,12 +37,9 @@ class Results(Protocol):
 
 
 class ResultsFile:
-    """A CSV file, which must lie in or below a folder."""
+    """A CSV file."""
 
-    def __init__(self, name: str, folder: Path) -> None:
-        path = folder / name
-        if "\0" in name or not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
-            raise InputError(f"'{name}' leads out of the paper file's folder; copy the table into it")
+    def __init__(self, path: Path) -> None:
         if not os.path.isfile(path):
             raise InputError(f"there is no file {path}")
         if path.stat().st_size > MAX_BYTES:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from theorycheck.errors import InputError
-from theorycheck.places import Place, suggestion
+from theorycheck.places import Place, as_typed, suggestion
 from theorycheck.syntax.expr import CONSTANTS, Expr, node, var
 from theorycheck.syntax.parser import NAME
 from theorycheck.syntax.traversal import substitute, subtrees
@@ -24,7 +26,7 @@ class Columns:
     def __init__(self, table: Table, results: Results | None) -> None:
         self.table = table
         try:
-            self.results = results or ResultsFile(table.text("data"), table.path.parent)
+            self.results = results or ResultsFile(_confined(table.text("data"), table.path.parent))
         except InputError as error:
             raise table.error(str(error).removeprefix(f"{table.place('data')}: "), "data") from None
         if isinstance(table.values.get("over"), dict):
@@ -101,6 +103,12 @@ class Columns:
         if (count := self.results.headers.count(header)) > 1:
             raise place.error(f"{count} columns are named '{header}'")
         return header
+
+
+def _confined(name: str, folder: Path) -> Path:
+    if "\0" in name or not Path(os.path.realpath(folder / name)).is_relative_to(os.path.realpath(folder)):
+        raise InputError(f"'{name}' leads out of the paper file's folder; copy the table into it")
+    return as_typed(folder / name)
 
 
 def _is_name(text: str) -> bool:
