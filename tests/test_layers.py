@@ -25,7 +25,7 @@ LAYERS = [
     {"papers"},
     {"drafts", "tightness"},
     {"reports"},
-    {"api", "notebook", "refereeing", "tables", "cli", "plugin", "__init__", "__main__"},
+    {"api", "notebook", "refereeing", "tables", "experiments", "cli", "plugin", "__init__", "__main__"},
 ]
 RANK = {part: rank for rank, parts in enumerate(LAYERS) for part in parts}
 HEAVY = {"numpy", "scipy", "sympy", "mpmath", "matplotlib", "distributed", "pylatexenc", "tqdm", "latex2mathml", "htpy"}

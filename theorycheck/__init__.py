@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from theorycheck.api import prove as prove
     from theorycheck.api import prove_all as prove_all
     from theorycheck.errors import InputError as InputError
+    from theorycheck.experiments import Tightness as Tightness
+    from theorycheck.experiments import check_bound as check_bound
     from theorycheck.kernel.numerics.reals import Undefined as Undefined
     from theorycheck.notation.sympy_in import from_sympy as from_sympy
     from theorycheck.notation.sympy_out import to_sympy as to_sympy
@@ -30,6 +32,7 @@ _HOMES = {
     **dict.fromkeys(("Answer", "Constant", "Value"), "api"),
     **dict.fromkeys(("best_constant", "check", "evaluate", "parse", "prove", "prove_all"), "api"),
     **dict.fromkeys(("DraftReport", "Finding", "audit_draft"), "refereeing"),
+    **dict.fromkeys(("Tightness", "check_bound"), "experiments"),
     "InputError": "errors",
     "NoProof": "rechecking",
     "Undefined": "kernel.numerics.reals",
