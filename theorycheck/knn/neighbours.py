@@ -42,8 +42,8 @@ class Neighbours:
         points = self._lifted(queries, np.float32)
         remote = ~(points[:, -2] < 1e30)
         points[remote] = 0  # Their products would overflow; they are searched in double precision below.
-        probes = _probes(points)
-        screens = probes if self._basis is None else _probes(sketched(points[:, :-2], self._basis))
+        probes = probes_of(points)
+        screens = probes if self._basis is None else probes_of(sketched(points[:, :-2], self._basis))
         width = ranks[-1] + ranks[-1] // 32 + 8
         best, done = np.empty((len(queries), 0), np.int64), 0
         for n in sizes:
@@ -73,7 +73,7 @@ class Neighbours:
         rows = np.empty((len(points), points.shape[1] + 2), precision)
         centre = self._centre.astype(np.result_type(self._centre, precision))
         with np.errstate(over="ignore"):
-            for part in _slices(*points.shape):
+            for part in slices(*points.shape):
                 np.multiply(points[part] - centre, self._scale, out=rows[part, :-2])
                 rows[part, -2], rows[part, -1] = np.vecdot(rows[part, :-2], rows[part, :-2]), 1
         return rows
@@ -91,7 +91,7 @@ class Neighbours:
         values = squares.take(places)
         if screens is not probes:
             which = places // squares.shape[1]
-            for part in _slices(len(rows), probes.shape[1]):
+            for part in slices(len(rows), probes.shape[1]):
                 values[part] = np.vecdot(self._rows.take(rows[part], axis=0), probes.take(which[part], axis=0))
         keys = np.full((len(squares), counts.max()), _LAST)
         keys[np.arange(keys.shape[1]) < counts[:, None]] = _keys(values, rows)
@@ -100,7 +100,7 @@ class Neighbours:
     def _squared(self, queries: Array, which: Array, rows: Array) -> Array:
         """The squared distance from each queries[which] to its training row, free of cancellation."""
         squares = np.empty(len(rows))
-        for part in _slices(len(rows), queries.shape[1]):
+        for part in slices(len(rows), queries.shape[1]):
             gaps = np.subtract(self._train[rows[part]], queries[which[part]], dtype=np.float64)
             gaps *= self._scale
             squares[part] = np.vecdot(gaps, gaps)
@@ -117,23 +117,23 @@ class Neighbours:
         found = np.empty((len(queries), depth), np.int64)
         step = max(1, 4 * _CELLS // n)
         for first in range(0, len(queries), step):
-            probes = _probes(self._lifted(queries[first : first + step], np.float64))
+            probes = probes_of(self._lifted(queries[first : first + step], np.float64))
             tiles = (self._lifted(self._train[i : min(n, i + _TILE)], np.float64) for i in range(0, n, _TILE))
             squares = np.hstack([probes @ tile.T for tile in tiles])
             edge = np.partition(squares, depth - 1, axis=1)[:, [depth - 1]]
-            for i, near in enumerate(squares <= edge + _slack(edge, probes), first):
+            for i, near in enumerate(squares <= edge + slack_near(edge, probes), first):
                 rows = np.flatnonzero(near)
                 found[i] = rows[np.argsort(self._squared(queries, np.full_like(rows, i), rows), kind="stable")[:depth]]
         return found
 
 
-def _slices(count: int, columns: int) -> Iterator[slice]:
+def slices(count: int, columns: int) -> Iterator[slice]:
     """Runs of rows short enough to stay in cache."""
     step = max(1, (1 << 19) // columns)
     return (slice(start, start + step) for start in range(0, count, step))
 
 
-def _probes(rows: Array) -> Array:
+def probes_of(rows: Array) -> Array:
     """From lifted rows, the rows (-2q, 1, |q|^2), whose product with a lifted row is a squared distance."""
     return np.hstack([-2 * rows[:, :-2], rows[:, [-1, -2]]])
 
@@ -150,7 +150,7 @@ def _keys(squares: Array, rows: Array) -> Array:
     return keys
 
 
-def _slack(squares: Array, probes: Array) -> Array:
+def slack_near(squares: Array, probes: Array) -> Array:
     """Two computed squared distances near these are in their true order if they differ by more than this.
 
     A product of m terms errs by at most m*eps/2 times the sum of their sizes, here (|q| + |x|)^2 <= (2|q| + |x - q|)^2.
@@ -168,7 +168,7 @@ def _doubtful(squares: Array, probes: Array, ranks: Sequence[int]) -> Array:
     if ranks:
         edges = np.array([0, *ranks, squares.shape[1]])
         last_in, first_out = squares[:, edges[1:-1] - 1], squares[:, edges[1:-1]]
-        slack, spans = _slack(first_out, probes), np.diff(edges)
+        slack, spans = slack_near(first_out, probes), np.diff(edges)
         doubtful[:, : ranks[-1]] = squares[:, : ranks[-1]] >= np.repeat(first_out - slack, spans[:-1], axis=1)
         doubtful[:, ranks[0] :] |= squares[:, ranks[0] :] <= np.repeat(last_in + slack, spans[1:], axis=1)
     return doubtful

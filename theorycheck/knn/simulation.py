@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy import sparse
 
 from theorycheck.errors import InputError
 from theorycheck.knn.confidence import Trials
 from theorycheck.knn.grids import Array, Estimate
 from theorycheck.knn.jobs import gather
 from theorycheck.knn.models import Distribution, Features, Regression
-from theorycheck.knn.neighbours import Neighbours
+from theorycheck.knn.neighbourhoods import nearest_rows
+from theorycheck.knn.neighbours import slices
 from theorycheck.knn.pointwise import Point
 from theorycheck.knn.votes import check_sizes
 
@@ -25,6 +25,8 @@ MAX_COORDINATES = 2 * 10**8  # In one training set, which is held whole.
 MAX_TRIALS = 10**6
 _LARGEST_SQUARE = 1e100
 _TEST_POINTS = 512
+_FOUND_CELLS = 1 << 23
+_EXACT_VOTERS = 32  # Up to this k no label is drawn.
 _LABELLINGS = 16  # Neighbours cost far more than labels, so one search serves several draws of the labels.
 
 
@@ -51,6 +53,11 @@ def usual_event_trials(n: int) -> int:
     return int(np.clip(2_000_000 // max(n, 1), 200, 10_000))
 
 
+def batch_size(n: int) -> int:
+    """How many trials of a risk one job runs."""
+    return int(np.clip(40_000 // n, 1, 10))
+
+
 def simulate_excess_risk(model: Distribution, n: int, k: int, plan: Plan = _USUAL) -> Estimate:
     """E R(k-NN) - R*."""
     return excess_risk_trials(model, n, k, plan).estimate
@@ -64,7 +71,7 @@ def simulate_pointwise_error(model: Distribution, x: Point, n: int, k: int, plan
 def excess_risk_trials(model: Distribution, n: int, k: int, plan: Plan) -> Trials:
     """For each training set, the mean of |2 eta - 1| over the test points where k-NN and f* differ."""
     check_sizes(n, k)
-    return Trials(_risks(partial(_excess_risks, model, n, k), model, n, plan))
+    return Trials(_risks(partial(excess_risks, model, n, k), model, n, plan))
 
 
 def squared_error_trials(model: Regression, n: int, k: int, plan: Plan) -> Trials:
@@ -76,7 +83,7 @@ def squared_error_trials(model: Regression, n: int, k: int, plan: Plan) -> Trial
     if not (noise := model.noise_variance / k) < _LARGEST_SQUARE:
         raise InputError(f"the variance of the noise is limited to {_LARGEST_SQUARE:g}")
     most = square if (square := model.mean_range * model.mean_range) < _LARGEST_SQUARE else np.inf
-    biases = _risks(partial(_squared_biases, model, n, k), model, n, plan)
+    biases = _risks(partial(squared_biases, model, n, k), model, n, plan)
     if not biases.max() < _LARGEST_SQUARE:
         raise InputError(f"the squared error is limited to {_LARGEST_SQUARE:g}")
     return Trials(noise + np.minimum(biases, most), noise, noise + most)
@@ -98,7 +105,7 @@ Batch = Callable[[np.random.Generator, int], Array]
 
 
 def _risks(risks: Batch, model: Features, n: int, plan: Plan) -> Array:
-    return _outcomes(risks, model, n, plan.trials or usual_risk_trials(n), int(np.clip(40_000 // n, 1, 10)), plan)
+    return _outcomes(risks, model, n, plan.trials or usual_risk_trials(n), batch_size(n), plan)
 
 
 def _events(events: Batch, model: Distribution, n: int, plan: Plan) -> Trials:
@@ -136,36 +143,59 @@ def _eta(model: Distribution, points: Array) -> Array:
 
 def _neighbourhoods(train: Array, test: Array, k: int) -> Iterator[tuple[slice, Array]]:
     """Blocks of the test points, each with the k nearest training rows of its members."""
-    neighbours = Neighbours(train)
-    step = min(neighbours.block(k), 128)
+    step = max(1, _FOUND_CELLS // k)
     for start in range(0, len(test), step):
-        block = slice(start, start + step)
-        yield block, next(neighbours.nearest(test[block], [len(train)], [k]))
+        yield slice(start, start + step), nearest_rows(train, test[start : start + step], k)
 
 
-def _squared_biases(model: Regression, n: int, k: int, rng: np.random.Generator, count: int) -> Array:
+def squared_biases(model: Regression, n: int, k: int, rng: np.random.Generator, count: int) -> Array:
+    """So many trials of the squared error, without the share of the noise."""
     squares = np.zeros(count)
     for trial in range(count):
-        train, test = _sample(model, rng, n), _sample(model, rng, _TEST_POINTS)
-        means, targets = model.mean(train), model.mean(test)
-        for block, found in _neighbourhoods(train, test, k):
-            biases = (means[found] - targets[block, None]).mean(axis=1)
-            squares[trial] += biases @ biases / len(test)
+        points = _sample(model, rng, n + _TEST_POINTS)
+        means = model.mean(points)
+        means = means - means[0]
+        for block, found in _neighbourhoods(points[:n], points[n:], k):
+            biases = _totals(means[:n, None], found)[:, 0] / k - means[n:][block]
+            squares[trial] += biases @ biases / _TEST_POINTS
     return squares
 
 
-def _excess_risks(model: Distribution, n: int, k: int, rng: np.random.Generator, count: int) -> Array:
+def excess_risks(model: Distribution, n: int, k: int, rng: np.random.Generator, count: int) -> Array:
+    """So many trials of the excess risk."""
     risks = np.zeros(count)
     for trial in range(count):
-        train, test = _sample(model, rng, n), _sample(model, rng, _TEST_POINTS)
-        labels = (rng.random((n, _LABELLINGS), np.float32) < _eta(model, train)[:, None]).astype(np.int32)
-        leans = 2 * _eta(model, test) - 1
-        for block, found in _neighbourhoods(train, test, k):
-            rows = np.ones(found.size, np.int32), found.ravel(), np.arange(0, found.size + 1, k)
-            votes = sparse.csr_array(rows, shape=(len(found), n)) @ labels
-            lean = leans[block]
-            risks[trial] += np.abs(lean) @ ((2 * votes >= k) != (lean[:, None] >= 0)).mean(axis=1) / len(test)
+        points = _sample(model, rng, n + _TEST_POINTS)
+        etas = _eta(model, points)
+        elects_one = partial(_exact_vote, etas[:n]) if k <= _EXACT_VOTERS else _drawn_vote(etas[:n], k, rng)
+        for block, found in _neighbourhoods(points[:n], points[n:], k):
+            leans = 2 * etas[n:][block] - 1
+            risks[trial] += np.abs(leans) @ np.abs(elects_one(found) - (leans >= 0)) / _TEST_POINTS
     return risks
+
+
+def _exact_vote(etas: Array, found: Array) -> Array:
+    """The chance that at least half of each row's labels are 1."""
+    needed = (found.shape[1] + 1) // 2
+    reached = np.zeros((needed + 1, len(found)))  # The chance of at least so many ones.
+    reached[0] = 1
+    for eta in etas[found.T]:
+        reached[1:] += eta * (reached[:-1] - reached[1:])
+    return np.asarray(reached[needed])
+
+
+def _drawn_vote(etas: Array, k: int, rng: np.random.Generator) -> Callable[[Array], Array]:
+    """The same, as a share of some draws of all the labels. Several counts are added up in one machine word."""
+    counter = np.min_scalar_type(k)
+    words = (rng.random((len(etas), _LABELLINGS), np.float32) < etas[:, None].astype(np.float32)).astype(counter)
+    return lambda found: (_totals(words.view(np.uint64), found).view(counter) >= (k + 1) // 2).mean(axis=1)
+
+
+def _totals(table: Array, found: Array) -> Array:
+    """For each row of numbers, the sum of those rows of the table."""
+    columns = np.ascontiguousarray(table.T)
+    parts = (found[part] for part in slices(len(found), 8 * found.shape[1]))
+    return np.vstack([np.column_stack([column.take(part).sum(axis=1) for column in columns]) for part in parts])
 
 
 def _distances(model: Distribution, x: Array, n: int, rng: np.random.Generator, count: int) -> tuple[Array, Array]:
