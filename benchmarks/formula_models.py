@@ -74,6 +74,11 @@ def timed(trials: Callable[[np.random.Generator], Array], seconds: float, least:
     return (time.process_time() - start) / len(outcomes), np.array(outcomes)
 
 
+def shown(ratio: float) -> str:
+    """Where noise is nearly all of the squared error, averaging it out gains more than is worth printing."""
+    return f"{ratio:12.1f}" if ratio < 1000 else f"{'over 1000':>12}"
+
+
 def case(label: str, d: int, n: int, k: int, seconds: float) -> list[float]:
     """Print a line. Return how many times as long scikit-learn and faiss take for a trial, and for the same error."""
     batch = simulation.excess_risks if label == "eta" else simulation.squared_biases
@@ -86,7 +91,7 @@ def case(label: str, d: int, n: int, k: int, seconds: float) -> list[float]:
     gain = theirs.var(ddof=1) / outcomes.var(ddof=1)
     ratios = [min(taken for taken, _ in runs[:-1]) / ours, runs[-1][0] / ours]
     ratios += [ratio * gain for ratio in ratios]
-    print(f"{label:5}{d:4}{n:8}{k:7}{1000 * ours:9.2f}" + "".join(f"{ratio:12.1f}" for ratio in ratios), flush=True)
+    print(f"{label:5}{d:4}{n:8}{k:7}{1000 * ours:9.2f}" + "".join(map(shown, ratios)), flush=True)
     return ratios
 
 
@@ -98,4 +103,4 @@ if __name__ == "__main__":
         grid = [(label, d, n, k) for label, d, n in product(("eta", "mean"), DIMENSIONS, SIZES) for k in SIZES[n]]
         columns = list(zip(*(case(*each, seconds) for each in grid), strict=True))
     for name, pick in (("least", min), ("median", statistics.median)):
-        print(f"{name:33}" + "".join(f"{pick(column):12.1f}" for column in columns))
+        print(f"{name:33}" + "".join(shown(pick(column)) for column in columns))

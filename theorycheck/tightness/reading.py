@@ -104,7 +104,7 @@ def read_bound(entry: Entry, function: Callable[..., Any] | None = None, results
         _expectation(table),
         tuple(reader.experiments),
         "function" if function else reader.method if truth.is_simulated else "exact",
-        entry.scope.latex_names(),
+        {name: latex for name, latex in entry.scope.latex_names().items() if name in entry.scope.symbols},
     )
     if bound.fit and (bound.fit in bound.truth.tree.free or bound.fit not in bound.formula.tree.free):
         raise table.error(f"the fitted constant {bound.fit} must be in the bound, and not in the truth", "fit")
