@@ -2,8 +2,8 @@
 
 Each program gets one thread, and SECONDS of processor time for each case. A trial draws a training set and 512 test
 points, and gives the excess risk or the squared error. The peers use the laboratory's low-variance estimate of the
-excess risk, and scikit-learn the faster of a k-d tree and brute force. Since the laboratory averages out the labels, its
-trials vary less, so the time for the same standard error is shown too. Needs the `bench` extra.
+excess risk, and scikit-learn the faster of a k-d tree and brute force. The laboratory averages out the labels, so its
+trials vary less, and the time for the same standard error is shown too. Needs the `bench` extra.
 """
 
 import statistics

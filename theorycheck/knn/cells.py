@@ -101,7 +101,7 @@ def _delimiter(path: Path, lines: Sequence[SourceLine]) -> str:
     sample = re.sub(" +", " ", "\n".join(line.text[:_SNIFFED_CHARACTERS] for line in enough))
     dialect = Detector().detect(sample, delimiters=_DELIMITERS)
     if dialect is None or not dialect.delimiter:
-        raise InputError(f"{path}:{lines[0].number}: no columns can be told apart; a row needs features and a label")
+        raise InputError(f"{path}:{lines[0].number}: no columns can be told apart; a table needs two or more")
     return str(dialect.delimiter)
 
 

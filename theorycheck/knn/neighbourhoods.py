@@ -66,7 +66,7 @@ class _Search:
         self.probes = probes_of(self._lifted(test))
 
     def in_blocks(self) -> Iterator[tuple[Array, Array]]:
-        """Some test points and their neighbours, from all the rows. Products of wide rows are faster in large blocks."""
+        """Some test points and their neighbours, from all the rows. Wide rows multiply faster in large blocks."""
         n, d = self.train.shape
         step = max(1, min(max(_CACHED // n, 32, 128 * (d // 40)), _CELLS // n))
         for start in range(0, len(self.test), step):
@@ -102,7 +102,7 @@ class _Search:
         return rows
 
     def _screened(self, chosen: Array, first: int, last: int) -> tuple[Array, Array, Array, Array]:
-        """The rows that may be among the nearest, which point each is for and if it surely is, and a radius for each."""
+        """The rows that may be nearest, how many each point has, which of them surely are, and each point's radius."""
         probes, k, width = self.probes[chosen], self.k, last - first
         squares = probes @ self.columns[:, first:last]
         # The least of each group of columns is a distance too, so the k-th of those is no less than the k-th of all.

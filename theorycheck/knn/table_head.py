@@ -60,7 +60,7 @@ def _below_title(sheet: Sheet) -> list[SourceLine]:
         is_above_header = len(following) > len(cells) and not any(map(is_numeral, following))
         if any(map(is_numeral, cells)) or not (len(cells) <= 1 or is_above_header):
             return sheet.lines[i:]
-    raise InputError(f"{sheet.path}: no row holds both a feature and a label")
+    raise InputError(f"{sheet.path}: no row holds two or more cells")
 
 
 def _columns(sheet: Sheet, lines: Sequence[SourceLine], names: Sequence[str], least: int) -> list[TableColumn]:

@@ -160,7 +160,7 @@ def _draw_sides(axes: Axes, comparison: Comparison, series: Series) -> None:
     everything = [number for row in comparison.rows for number in (row.truth, row.bound, row.trivial) if number]
     height, named = _scale(axes, everything), []
     curves = set(zip(_places(comparison, comparison.rows), (row.bound for row in comparison.rows), strict=True))
-    shared = {"color": GREY} if len(curves) == len(dict(curves)) < len(comparison.rows) else {}
+    shared: dict[str, Any] = {"color": GREY} if len(curves) == len(dict(curves)) < len(comparison.rows) else {}
     for i, (name, rows) in enumerate(series.items()):
         places, style = _places(comparison, rows), _style(i)
         named += [(line, name) for line in axes.plot(places, [height(row.truth) for row in rows], **style) if name]
@@ -171,7 +171,7 @@ def _draw_sides(axes: Axes, comparison: Comparison, series: Series) -> None:
                 low, high = row.truth - 2 * row.error, row.truth + 2 * row.error
                 low = max(low, min(everything, default=low) / 2) if min(everything, default=0) > 0 else low
                 axes.vlines(place, height(low), height(high), color=style["color"], linewidth=1)
-    plain = _style(0) | ({"color": GREY} if named else {})
+    plain: dict[str, Any] = _style(0) | ({"color": GREY} if named else {})
     entries: list[tuple[Any, str]] = [
         (Line2D([], [], **plain), "truth \N{PLUS-MINUS SIGN} 2 s.e." if comparison.simulated else "truth"),
         (Line2D([], [], **plain, **_BOUND), "fitted bound" if comparison.fitted else "bound"),
@@ -205,7 +205,7 @@ def _draw_ratios(axes: Axes, comparison: Comparison, series: Series) -> None:
 
 
 def _draw_losses(axes: Axes, comparison: Comparison, name: str, rows: Sequence[GridRow]) -> None:
-    """A bar for each of some points, cut into the steps' shares of the logarithm of the ratio, which stands above it."""
+    """A bar for each of some points, under its ratio, cut into the steps' shares of the logarithm of that."""
     rows = [rows[i] for i in sorted({round(place) for place in np.linspace(0, len(rows) - 1, _MOST_BARS)})]
     logs = np.array([[float(log10(loss.factor)) if loss.factor else 0.0 for loss in row.steps] for row in rows])
     shares = logs / np.maximum(np.abs(logs).sum(axis=1, keepdims=True), 1e-9)

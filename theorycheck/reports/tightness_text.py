@@ -132,7 +132,8 @@ def _failures(comparison: Comparison) -> Iterator[str]:
     elif comparison.is_too_fast:
         yield f"{_heading(comparison, 'too-fast')}: {_rate(comparison)}"
     elif comparison.expected:
-        yield f"NOT {comparison.expected.upper()}: {comparison.id}, although {comparison.place or 'the call'} expects it to be"
+        source = comparison.place or "the call"
+        yield f"NOT {comparison.expected.upper()}: {comparison.id}, although {source} expects it to be"
 
 
 def _heading(comparison: Comparison, failure: str) -> str:
@@ -151,9 +152,10 @@ def _doubts(comparison: Comparison) -> Iterator[str]:
 def _doubt(comparison: Comparison, row: GridRow) -> str:
     side = "is on the wrong side of the bound or of a step"
     if row.error == inf and comparison.method in _EXACT_RESULTS:
-        return f"the result {side}, but one trial has no error; add trials or, if it is exact, {_EXACT_RESULTS[comparison.method]}"
+        advice = f"add trials or, if it is exact, {_EXACT_RESULTS[comparison.method]}"
+        return f"the result {side}, but one trial has no error; {advice}"
     if row.limits and abs(row.limits[comparison.relation == ">="]) == inf:
-        return f"the mean {side}, but nothing is known of its tails, so no number of trials can tell"
+        return f"the mean {side}, but no bound on its tail was found, so no number of trials can tell"
     trials = "many more `trials`" if comparison.method == "simulate" else "more trials"
     return f"the mean {side}, but within its confidence limits; {trials} may tell"
 

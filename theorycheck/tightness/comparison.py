@@ -20,11 +20,12 @@ from theorycheck.tightness.evaluation import MAX_EFFORT, WORKING_BITS, Evaluator
 from theorycheck.tightness.findings import Comparison
 from theorycheck.tightness.fitting import fitted_constant
 from theorycheck.tightness.grid import Site, grid
+from theorycheck.tightness.means import MAX_TRIALS
 from theorycheck.tightness.measurements import Sampling
 from theorycheck.tightness.onsets import onsets
 from theorycheck.tightness.rates import overall_rate, rate_along
 from theorycheck.tightness.reading import read_bound
-from theorycheck.tightness.rows import is_in_doubt, row_at
+from theorycheck.tightness.rows import is_worth_trials, row_at
 
 FALSE_ALARMS = 1e-3
 # No value gets more than one of this many shares, so that a suite may compare its bounds one at a time.
@@ -104,7 +105,11 @@ def _looked_again(bound: Bound, series: list[list[Site]], effort: int, errors: f
         rate = rate_along(bound, sites)
         # Noise can hide a slope altogether, so a rate always gets the usual number of trials.
         doubts_rate = bool(bound.fit) and len(sites) > 2 and (effort == 1 or (rate is not None and rate.in_doubt))
-        return [harder(site) if doubts_rate or is_in_doubt(site.having(fitted), errors) else site for site in sites]
+        return [harder(site) if doubts_rate or is_suspect(site.having(fitted)) else site for site in sites]
+
+    def is_suspect(site: Site) -> bool:
+        had = site.evaluator.sampling.effort
+        return is_worth_trials(site, errors, MAX_EFFORT // had if had else MAX_TRIALS)
 
     def harder(site: Site) -> Site:
         return replace(site, evaluator=Evaluator(bound, replace(site.evaluator.sampling, effort=effort)))

@@ -12,17 +12,64 @@ from theorycheck.papers.formulas import Formulas
 from theorycheck.places import Place
 from theorycheck.syntax.claim import Relation, as_relation
 from theorycheck.syntax.expr import ZERO, Expr, node
-from theorycheck.syntax.operators import BINDERS, MEANS, SCALAR
+from theorycheck.syntax.operators import BINDERS, MEANS
 from theorycheck.syntax.parser import NAME
 from theorycheck.syntax.structured import StructuredParser, structured_claim
-from theorycheck.syntax.traversal import subtrees
+from theorycheck.syntax.traversal import replace_parts, substitute, subtrees
 from theorycheck.tightness.arrays import RANGES, is_term, name_of
+from theorycheck.tightness.bound_reader import BoundReader, structured_parts
 from theorycheck.tightness.laws import WHOLE_LAWS
-from theorycheck.tightness.measurements import EXPERIMENT, MEASUREMENTS
+from theorycheck.tightness.means import Means
+from theorycheck.tightness.measurements import MEASUREMENTS
 from theorycheck.tightness.space import is_equation, names_in
 from theorycheck.toml_tables import Table
 
 Hypothesis = tuple[Expr, Place]
+
+
+class RandomReader(BoundReader):
+    """Reads a table with random variables. An equation for a plain name acts as a `let`."""
+
+    formulas = Formulas
+
+    def __init__(self, table: Table, scope: Scope, random: frozenset[str]) -> None:
+        self.written = _listed_hypotheses(table, scope)
+        defined = _defined_names(self.written) - scope.definitions.keys()
+        super().__init__(table, scope, table.table("over"), defined)
+        for name in sorted(random.intersection(table.table("over"))):
+            raise table.error(f"{name} is random, so it has no values under `over`", "over")
+        self.random = random
+        self.laws: tuple[Expr, ...] = ()
+
+    def given(self) -> Sequence[Relation]:
+        self.read_lets()
+        standing = [each for each in self.scope.standing(self.random) if self.scope.is_structured(each)]
+        hypotheses = [_expanded(each, self.scope) for each in self.written]
+        hypotheses += [(each.condition, self.table.place()) for each in standing]
+        free, trees = _defined_names(hypotheses) - self.known, []
+        for tree, place in hypotheses:
+            if tree.op == "==" and (name := tree.args[0].name) in free - self.lets.keys():
+                if name in (value := substitute(tree.args[1], self.lets)).free:
+                    raise place.error(f"{name} is defined by itself")
+                self.lets = {other: substitute(known, {name: value}) for other, known in self.lets.items()} | {
+                    name: value
+                }
+            else:
+                trees.append(tree)
+        trees = [substitute(tree, self.lets) for tree in trees]
+        on_points = [tree for tree in trees if names_in(tree) <= self.known and as_relation(tree).is_scalar]
+        self.laws = tuple(tree for tree in trees if tree not in on_points)
+        return list(map(as_relation, on_points))
+
+    def with_calls(self, tree: Expr) -> Expr:
+        calls = {}
+        for part in structured_parts(tree):
+            _check_simulable(part, self.laws, self.scope, self.known)
+            variables = self.known.intersection(part.free.union(*(law.free for law in self.laws)))
+            calls[part] = self.call(Means(part, self.laws), variables)
+        if self.is_random(found := replace_parts(tree, calls)):
+            raise InputError(f"{tree} is random; put it inside Expect, Var or Prob")
+        return found
 
 
 def random_names(table: Table, scope: Scope) -> frozenset[str]:
@@ -43,7 +90,7 @@ def _texts(value: object) -> Iterator[str]:
         yield from (text for part in parts for text in _texts(part))
 
 
-def listed_hypotheses(table: Table, scope: Scope) -> list[Hypothesis]:
+def _listed_hypotheses(table: Table, scope: Scope) -> list[Hypothesis]:
     """Each hypothesis under `given`, as written. One text may hold several."""
     functions = {name for name, definition in scope.definitions.items() if definition.parameters}
     found = []
@@ -68,7 +115,7 @@ def _from_latex(text: str, scope: Scope) -> list[Expr]:
     return read_formulas(text, {"random": random, "sequences": frozenset(sequences), "functions": frozenset(functions)})
 
 
-def defined_names(hypotheses: Sequence[Hypothesis]) -> set[str]:
+def _defined_names(hypotheses: Sequence[Hypothesis]) -> set[str]:
     """The names that stand alone on the left of an equation, and have no law."""
     parts = [part for tree, _ in hypotheses for part in _stated(tree)]
     left = {name_of(part.args[0]) for part in parts if part.op == "==" and is_term(part.args[0])}
@@ -83,7 +130,7 @@ def _stated(tree: Expr) -> Iterator[Expr]:
         yield tree
 
 
-def expanded(hypothesis: Hypothesis, scope: Scope) -> Hypothesis:
+def _expanded(hypothesis: Hypothesis, scope: Scope) -> Hypothesis:
     """The hypothesis with the file's definitions expanded."""
     tree, place = hypothesis
     if not isinstance(read := Formulas(scope).read(str(tree), place), Relation):
@@ -91,16 +138,7 @@ def expanded(hypothesis: Hypothesis, scope: Scope) -> Hypothesis:
     return read.condition, place
 
 
-def structured_parts(tree: Expr) -> list[Expr]:
-    """The largest parts that only arrays can evaluate: means, and ranges, conditions and terms around them."""
-    if tree.is_scalar:
-        return []
-    if tree.op in (*MEASUREMENTS, EXPERIMENT) or (tree.op in SCALAR and tree.op not in BINDERS):
-        return list(dict.fromkeys(part for arg in tree.args for part in structured_parts(arg)))
-    return [tree]
-
-
-def check_simulable(tree: Expr, hypotheses: Sequence[Expr], scope: Scope, known: Collection[str]) -> None:
+def _check_simulable(tree: Expr, hypotheses: Sequence[Expr], scope: Scope, known: Collection[str]) -> None:
     """Refuse a mean that the hypotheses do not determine, or that cannot be simulated."""
     parts = [part for each in (tree, *hypotheses) for part in subtrees(each)]
     stated = [part for hypothesis in hypotheses for part in _stated(hypothesis)]

@@ -14,7 +14,7 @@ import numpy as np
 from theorycheck.errors import InputError
 from theorycheck.files import MAX_BYTES
 from theorycheck.kernel.numerics.reals import Point, ball
-from theorycheck.knn.cells import read_sheet
+from theorycheck.knn.cells import is_word, number, read_sheet
 from theorycheck.knn.confidence import Trials, student_limits
 from theorycheck.knn.grids import Array, Estimate
 from theorycheck.knn.spreadsheet import number_reader, rows_of
@@ -87,8 +87,11 @@ class ResultsInMemory:
 
 
 def _fault(header: str, cell: str) -> str:
-    held = f"holds '{cell[:40]}', which is no number below {_LARGEST:g}" if cell else "is empty"
-    return f"column '{header}' {held}; mend the row or remove it. Rows are chosen by text with `rows`"
+    if abs(number(cell)) >= _LARGEST:
+        return f"column '{header}' holds {cell[:40]}, but numbers are limited to {_LARGEST:g}"
+    if is_word(cell):
+        return f"column '{header}' holds '{cell[:40]}', not a number. To choose rows by their text, use `rows`"
+    return f"column '{header}' " + (f"holds '{cell[:40]}'" if cell else "is empty") + "; mend the row or remove it"
 
 
 @dataclass(frozen=True, eq=False)

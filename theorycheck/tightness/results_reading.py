@@ -3,20 +3,33 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Collection, Sequence
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
+from flint import fmpq
 
+from theorycheck.audit.scope import Scope
 from theorycheck.errors import InputError
+from theorycheck.papers.formulas import Formulas
+from theorycheck.papers.statements import split_link
 from theorycheck.places import Place, as_typed, suggestion
-from theorycheck.syntax.expr import CONSTANTS, Expr, node, var
+from theorycheck.syntax.claim import Relation, as_relation
+from theorycheck.syntax.expr import CONSTANTS, Expr, node, number, var
 from theorycheck.syntax.parser import NAME
 from theorycheck.syntax.traversal import substitute, subtrees
-from theorycheck.tightness.measurements import Experiment
+from theorycheck.tightness.bound_reader import BoundReader, Grid, as_text, structured_parts
+from theorycheck.tightness.bounds import (
+    WrittenFormula,
+    measured,
+)
+from theorycheck.tightness.measurements import EXPERIMENT, Experiment
 from theorycheck.tightness.results import Results, ResultsFile, RowMean, Rows, Setting
 from theorycheck.toml_tables import Table
 
+_UNDECLARED = re.compile(r"undeclared symbol '(.*?)'")
 _SHOWN = 12
 
 
@@ -103,6 +116,93 @@ class Columns:
         if (count := self.results.headers.count(header)) > 1:
             raise place.error(f"{count} columns are named '{header}'")
         return header
+
+
+class DataReader(BoundReader):
+    """Reads a table with `data`. All its formulas are read once beforehand, to find which columns they use."""
+
+    method = "data"
+    formulas = Formulas
+
+    def __init__(self, table: Table, scope: Scope, columns: Columns) -> None:
+        self.columns = columns
+        for name in sorted({*table.table("let"), *table.texts("fit")} & columns.headers.keys()):
+            raise table.error(f"{name} is a column of the data, so it cannot be given another value")
+        super().__init__(table, scope, columns.over, columns.headers)
+        self.read_lets()
+        self.truth = self.read(table.values.get("truth", 0), table.place("truth"))
+        self.results = self.truth.free & columns.headers.keys() - {*columns.over}
+        if not self.results:
+            raise table.error("with `data`, the truth is a column outside `over`, or a formula in columns", "truth")
+
+    def read(self, written: object, place: Place) -> Expr:
+        if column := self.columns.named(as_text(written, place)):
+            return column
+        try:
+            tree = super().read(written, place)
+        except InputError as error:
+            unknown = _UNDECLARED.search(str(error))
+            raise (place.error(self.columns.unknown(unknown[1])) if unknown else error) from None
+        self.columns.check_constants(tree, place)
+        return tree
+
+    def grid(self) -> Grid:
+        table, columns = self.table, self.columns
+        columns.errors = self.errors()
+        links = [split_link(each, key) + (each.place(key),) for _, each, key in self.links()]
+        trees = [self.read(dollars + text, place) for dollars, _, text, place in links]
+        trees += [self.read(each, table.place("trivial")) for each in table.items("trivial")]
+        given = [substitute(each.condition, self.lets) for each in Formulas(self.scope).relations(table, "given")]
+        self.on_rows = [tree for tree in given if tree.free <= columns.headers.keys() and not measured(tree)]
+        self.on_points = [as_relation(tree) for tree in given if tree not in self.on_rows]
+        trees += [self.truth, *given, *self.lets.values(), *columns.errors.values()]
+        columns.load({name for tree in trees for name in tree.free if name in columns.headers}, self.on_rows)
+        self.check_size(len(keys := list(columns.rows.groups)))
+        values = [sorted(set(column)) for column in zip(*keys, strict=True)]
+        over = {
+            name: tuple(WrittenFormula(repr(x), _decimal(x), table.place("over")) for x in found)
+            for name, found in zip(columns.over, values, strict=True)
+        }
+        return over, tuple(tuple(map(list.index, values, key)) for key in keys)
+
+    def errors(self) -> dict[str, Expr]:
+        """The standard error of each column that is a mean."""
+        table = self.table
+        if isinstance(table.values.get("error"), dict):
+            errors = table.table("error")
+            for name in (name for name in errors if not self.columns.named(name)):
+                raise errors.error(self.columns.unknown(name), name)
+            return {name: self.read(errors.values[name], errors.place(name)) for name in errors}
+        if "error" not in table:
+            return {}
+        error, (name, *others) = self.read(table.values["error"], table.place("error")), sorted(self.results)
+        if error.rational == 0:
+            return dict.fromkeys(self.results, error)
+        if others or (error.free & self.truth.free and self.truth.op != "var"):
+            advice = f"say which column has which error, as in error = {{ {name} = 'se' }}"
+            raise table.error(
+                f"an error is that of a column, and passes through the truth's formula; {advice}", "error"
+            )
+        return {name: error}
+
+    def given(self) -> Sequence[Relation]:
+        return self.on_points
+
+    def with_calls(self, tree: Expr) -> Expr:
+        variables = {*self.columns.over, *(tree.free & self.known)}
+        found = self.columns.extracted(tree, self.results, lambda experiment: self.call(experiment, variables))
+        for name in sorted(tree.free - self.known - self.columns.headers.keys()):
+            raise InputError(self.columns.unknown(name))
+        if found.op == EXPERIMENT and measured(tree):
+            raise InputError("a measurement cannot stand in a formula that is averaged over rows")
+        for part in structured_parts(found):
+            raise InputError(f"{part} can stand only in a formula that is averaged over rows")
+        return found
+
+
+def _decimal(double: float) -> Expr:
+    """The shortest decimal that gives the double."""
+    return number(fmpq(*Fraction(repr(double)).as_integer_ratio()))
 
 
 def _confined(name: str, folder: Path) -> Path:

@@ -1,5 +1,6 @@
 """What one point of the grid shows: its flag, its ratio, and the factor lost at each step."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 from mpmath import inf, mpf
@@ -13,6 +14,7 @@ from theorycheck.tightness.findings import GridRow, Loss, parameters
 from theorycheck.tightness.grid import Site
 
 TIGHT_FACTOR = 2
+_PLAIN_ERRORS = 10
 
 
 def row_at(site: Site, errors: float) -> GridRow:
@@ -54,14 +56,28 @@ def row_at(site: Site, errors: float) -> GridRow:
 
 def is_in_doubt(site: Site, errors: float) -> bool:
     """Whether the bound or a step is wrong by this many standard errors, and only the confidence limits excuse it."""
+    return any(_doubts(site, errors))
+
+
+def is_worth_trials(site: Site, errors: float, growth: int) -> bool:
+    """Whether it is in doubt, and so many times the trials may change that. At best, limits close in like 1/trials."""
+    direction = site.evaluator.bound.direction
+    for first, second in _doubts(site, errors):
+        excess, gaps = direction * (first.value - second.value), first.limits - second.limits
+        least = direction * _ends(gaps)[direction < 0]
+        if not excess > _PLAIN_ERRORS * (first.spread - second.spread).rad() or -least < (growth - 1) * middle(excess):
+            return True
+    return False
+
+
+def _doubts(site: Site, errors: float) -> Iterator[tuple[NoisyValue, NoisyValue]]:
     bound = site.evaluator.bound
     chain = [(formula.is_simulated, site.read(formula)) for formula in bound.chain]
     for (is_noisy, first), (is_also_noisy, second) in [*pairwise(chain), (chain[0], chain[-1])]:
         excess = bound.direction * (first.value - second.value)
         looks_wrong = excess > errors * (first.spread - second.spread).rad()
         if (is_noisy or is_also_noisy) and looks_wrong and not _crosses(first, second, bound.direction):
-            return True
-    return False
+            yield first, second
 
 
 def improves(trivial: NoisyValue, value: NoisyValue, direction: int) -> bool:
