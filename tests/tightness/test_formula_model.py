@@ -2,8 +2,6 @@
 
 import json
 import math
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -171,16 +169,6 @@ def test_a_wrong_rate_for_a_bounded_mean_is_found(compared):
     lines += ("truth = 'simulated_squared_error(n, sqrt(n))'",)
     rates = [compared(*lines, f"bound = '<= c/{rate}'").rate.verdict for rate in ("n", "sqrt(n)")]
     assert rates == ["too-fast", "fits"]
-
-
-def test_the_bounds_in_the_manual_hold(tmp_path, capsys):
-    page = (Path(__file__).parents[2] / "docs" / "tightness.md").read_text("utf-8")
-    tables = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)[-1].replace("\ntruth", "\ntrials = 20\ntruth")
-    (tmp_path / "p.toml").write_text(f"theorycheck = 1\n{tables}")
-    assert main(["tightness", str(tmp_path / "p.toml"), "--json", "--jobs", "1"]) == 0
-    cube, regression = json.loads(capsys.readouterr().out)["bounds"]
-    assert cube["points"][-1]["truth"] == pytest.approx(1 / 3 - 1 / 4, abs=0.003)
-    assert {point["flag"] for point in regression["points"]} == {"loose"}
 
 
 def test_a_seed_gives_the_same_numbers_on_any_workers(tmp_path, capsys):

@@ -61,7 +61,7 @@ def row(compared):
         (iid("Exponential(2)"), "Expect(Min(X[i], (i, 1, n)))", 1 / 20),
         (iid("Uniform(0, 1)"), "Expect(Sum(Ind(All(ceil(5*X[i]) != j, (i, 1, n))), (j, 1, 5)))", 5 * 0.8**10),
         (f"{COINS}, All(0 <= X[i] <= 1, (i, 1, n)), Expect(X[1]) == 1/2", f"Expect({SUM})", 5),
-        (f"{COINS}, S == {SUM}, mu == Expect(S)", "Expect((S - mu)^2)", 2.5),
+        (f"{COINS}, {SUM} == S, mu == Expect(S), n < 5 or n > 6", "Expect((S - mu)^2)", 2.5),
         (f"{SIGNS}, S[0] == 0, All(S[k] == S[k - 1] + X[k], (k, 1, n))", "Expect(S[n]^2)", 10),
         (f"{SIGNS}, All(S[k] == S[k + 1] + X[k], (k, 1, n)), S[n + 1] == 1", "Expect(S[1]^2)", 11),
         (
@@ -93,6 +93,7 @@ def row(compared):
         ),
         ("law(X, Uniform(0, 1)), iid(X, Y)", "Expect(abs(X - Y))", 1 / 3),
         (STANDARD, "Expect(X*Ind(X > 0))/Prob(X > 0)", math.sqrt(2 / math.pi)),
+        ("X ~ N(0, 1)", "Prob(X > 2)/Prob(X > 1)", stats.norm.sf(2) / stats.norm.sf(1)),
         (r"X \sim N(0, 1)", r"\mathbb{E}[X \mid X > 0]", math.sqrt(2 / math.pi)),
         (r"X_1, \dots, X_n \overset{iid}{\sim} N(0, 1)", r"\mathbb{E}[\max_{1 \le i \le n} X_i]", greatest_normal(10)),
         (r"X_1, \dots, X_n \overset{iid}{\sim} \mathrm{Ber}(1/2)", r"\Pr(\sum_{i=1}^n X_i \ge 6)", 386 / 1024),
@@ -139,6 +140,11 @@ def test_what_no_trial_sees_does_not_violate_an_equality(row, monkeypatch, given
     monkeypatch.setattr("theorycheck.tightness.comparison._FURTHER_LOOKS", ())
     for sign in ("<=", ">="):
         assert row(given, truth, f"{sign} {expected}", "trials = 1000", n=30).flag != "violated"
+
+
+def test_a_mean_given_an_event_has_the_error_of_the_trials_that_meet_it(row):
+    found = row("law(X, Exponential(1))", "Expect(X*Ind(X > 4))/Prob(X > 4)", ">= 5.5")
+    assert abs(found.truth - 5) < 4 * found.error < 0.12 and found.flag == "violated"
 
 
 def test_means_stand_in_steps_and_names_come_from_the_file(tmp_path, capsys):

@@ -3,11 +3,13 @@
 import json
 import math
 
+import numpy as np
 import pytest
 from scipy import stats
 
 from theorycheck.cli import main
 from theorycheck.errors import InputError
+from theorycheck.tightness.results import of_trials
 
 RUNS = "T,K,seed,algo,regret\n10,2,1,ucb,3.5\n100,2,1,ucb,10.5\n10,2,2,ucb,4.5\n100,2,2,ucb,14.5\n10,5,1,eps,7.5\n"
 MEANS = "n,risk,se,other\n10,0.5,0.01,2\n20,0.3,0.02,3\n"
@@ -31,7 +33,7 @@ def test_rows_that_agree_are_trials(on):
     result = on(RUNS, OVER, "truth = 'regret'", "bound = '<= 8*sqrt(K*T*log(T))'", "trivial = 'T'")
     assert numbers(result) == [(10, 2, 4, 0.5), (100, 2, 12.5, 2), (10, 5, 7.5, math.inf)]
     assert [onset.first for onset in result.onsets] == [866, 2505]
-    reach = result.rows[0].limits[1] - 4
+    reach = 4 - result.rows[0].limits[0]
     assert reach == pytest.approx(0.5 * stats.t.isf(1e-3 / 400, 1))
 
 
@@ -75,6 +77,12 @@ def test_counts_that_happen_to_agree_violate_nothing_near(on, cell, bound):
     lines = "over = ['n']", "truth = 'hit'"
     assert on("n,hit\n" + f"5,{cell}\n" * 20, *lines, f"bound = '{bound}'").as_claimed
     assert on("n,hit\n" + f"5,{cell}\n" * 20, *lines, "bound = '>= 8'").violations
+
+
+def test_limits_allow_for_skewed_trials():
+    trials = np.random.default_rng(0).exponential(1, (1000, 10))
+    limits = np.array([of_trials(row, 0.01).limits for row in trials])
+    assert (limits[:, 1] < 1).sum() <= 8 and (limits[:, 0] > 1).sum() <= 8
 
 
 def test_a_rate_is_judged_on_the_table(on):

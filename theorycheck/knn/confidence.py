@@ -8,6 +8,7 @@ from scipy import optimize, special
 from theorycheck.knn.grids import Array, Estimate
 
 _GROUPS = 1000
+_LARGEST_QUANTILE = 10  # Student's quantile for fewer trials is wide enough without growing again.
 _LEAST_LOG_RATIO = -50.0  # A limit this far below the mean is given as 0.
 _ROUNDING = 1e-12  # Trials that never vary still err by rounding, though by less than this share.
 
@@ -78,7 +79,15 @@ def _grouped(outcomes: Array) -> tuple[Array, Array]:
     return np.r_[low, high], np.r_[sizes - above, above]
 
 
-def student_limits(estimate: Estimate, freedom: float, chance: float) -> tuple[float, float]:
-    """Student's range about a mean. It is exact for normal trials, and for others only an approximation."""
-    reach = -float(special.stdtrit(freedom, chance / 2)) * estimate.error
-    return estimate.value - reach, estimate.value + reach
+def student_limits(outcomes: Array, error: float, chance: float) -> tuple[float, float]:
+    """Student's range about the mean, which is exact for normal trials, and for others an approximation.
+
+    It is widened towards a longer tail, by Cornish and Fisher's term. Trials that miss such a tail do not look skewed,
+    so those that are never negative count as no less skewed than a gamma law with their mean and variance.
+    """
+    count, mean, deviation = len(outcomes), float(outcomes.mean()), float(outcomes.std())
+    quantile = -float(special.stdtrit(count - 1, chance / 2))
+    skew = float(np.mean(((outcomes - mean) / deviation) ** 3)) if deviation else 0.0
+    least_skew = 2 * deviation / mean if deviation and outcomes.min() >= 0 else 0.0
+    shift = (2 * min(quantile, _LARGEST_QUANTILE) ** 2 + 1) / (6 * count**0.5)
+    return mean - error * (quantile + shift * max(-skew, 0)), mean + error * (quantile + shift * max(skew, least_skew))

@@ -31,6 +31,7 @@ from theorycheck.tightness.bounds import (
     simulated,
 )
 from theorycheck.tightness.functions import Function
+from theorycheck.tightness.means import is_quotient
 from theorycheck.tightness.measurements import EXPERIMENT, MEASUREMENTS, OF_FORMULAS, Experiment
 from theorycheck.tightness.space import names_in
 from theorycheck.toml_tables import Table
@@ -287,6 +288,6 @@ def structured_parts(tree: Expr) -> list[Expr]:
     """The largest parts that only arrays can evaluate: means, and ranges, conditions and terms around them."""
     if tree.is_scalar:
         return []
-    if tree.op in (*MEASUREMENTS, EXPERIMENT) or (tree.op in SCALAR and tree.op not in BINDERS):
+    if tree.op in (*MEASUREMENTS, EXPERIMENT) or (tree.op in SCALAR - BINDERS and not is_quotient(tree)):
         return list(dict.fromkeys(part for arg in tree.args for part in structured_parts(arg)))
     return [tree]

@@ -208,6 +208,8 @@ def _check_conditions(hypotheses: tuple[Expr, ...]) -> None:
 @lru_cache(maxsize=2**15)
 def _estimate(tree: Expr, hypotheses: tuple[Expr, ...], sampling: Sampling) -> Measured:
     tree, hypotheses = _least(tree, hypotheses)
+    if is_quotient(tree):
+        return _quotient(tree, hypotheses, sampling)
     inner = InnerMeans(hypotheses)
     if tree.op not in MEANS:
         trial = inner.trial(tree, Cases())
@@ -220,6 +222,25 @@ def _estimate(tree: Expr, hypotheses: tuple[Expr, ...], sampling: Sampling) -> M
     inner.space.check_independent(trial.variables)
     sampling = replace(sampling, chance=sampling.chance / 2) if inner.wanted else sampling
     return _simulated(trial, inner.readings(trial, sampling), inner.space, sampling, _is_event(tree))
+
+
+def is_quotient(tree: Expr) -> bool:
+    """Whether it is a mean over a probability, as a mean given an event is."""
+    return tree.op == "div" and tree.args[0].op in ("Expect", "Prob") and tree.args[1].op == "Prob"
+
+
+def _quotient(tree: Expr, hypotheses: tuple[Expr, ...], sampling: Sampling) -> Measured:
+    """E Y/P(A) is r + E[Y - r Ind(A)]/P(A). With r a first estimate from other trials, the two errors do not add."""
+    half = replace(sampling, chance=sampling.chance / 2)
+    above, below = (_estimate(mean, hypotheses, replace(half, depth=half.depth + 1)) for mean in tree.args)
+    if not below.value:
+        raise InputError(f"no trial met the event of {tree.args[1]}; add `trials`")
+    body, event = (mean.args[0] if mean.op == "Expect" else node("Ind", mean.args[0]) for mean in tree.args)
+    first = above.value / below.value
+    rest = _estimate(node("Expect", body - number(rational(first)) * event), hypotheses, half)
+    low, high = apply("div", *(Span(*map(np.array, part.limits or ())) for part in (rest, below)))
+    error = hypot(rest.error, rest.value * below.error / below.value) / below.value
+    return Measured(first + rest.value / below.value, error, (first + float(low), first + float(high)))
 
 
 def _simulated(trial: Trial, readings: Sequence[Tables], space: Space, sampling: Sampling, is_event: bool) -> Measured:

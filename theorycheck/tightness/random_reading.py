@@ -57,7 +57,7 @@ class RandomReader(BoundReader):
             else:
                 trees.append(tree)
         trees = [substitute(tree, self.lets) for tree in trees]
-        on_points = [tree for tree in trees if names_in(tree) <= self.known and as_relation(tree).is_scalar]
+        on_points = [tree for tree in trees if names_in(tree) <= self.known]
         self.laws = tuple(tree for tree in trees if tree not in on_points)
         return list(map(as_relation, on_points))
 
@@ -97,11 +97,23 @@ def _listed_hypotheses(table: Table, scope: Scope) -> list[Hypothesis]:
     for position, text in enumerate(table.texts("given")):
         place = table.place("given", position)
         try:
-            trees = StructuredParser(text, functions).trees() if is_plain(text, False) else _from_latex(text, scope)
+            trees = (
+                StructuredParser(text, functions).trees()
+                if is_plain(text, False) and "~" not in text
+                else _from_latex(text, scope)
+            )
         except InputError as error:
             raise place.error(str(error)) from None
-        found += [(part, place) for tree in trees for part in (tree.args if tree.op == "and" else (tree,))]
+        found += [
+            (_named_first(part), place) for tree in trees for part in (tree.args if tree.op == "and" else (tree,))
+        ]
     return found
+
+
+def _named_first(tree: Expr) -> Expr:
+    """An equation with a name alone on its right is turned round."""
+    is_turned = tree.op == "==" and tree.args[1].op == "var" and not is_term(tree.args[0])
+    return node("==", *tree.args[::-1]) if is_turned else tree
 
 
 def _from_latex(text: str, scope: Scope) -> list[Expr]:

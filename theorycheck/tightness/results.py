@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
+from scipy import special
 
 from theorycheck.errors import InputError
 from theorycheck.files import MAX_BYTES
 from theorycheck.kernel.numerics.reals import Point, ball
 from theorycheck.knn.cells import is_word, number, read_sheet
 from theorycheck.knn.confidence import Trials, student_limits
-from theorycheck.knn.grids import Array, Estimate
+from theorycheck.knn.grids import Array
 from theorycheck.knn.spreadsheet import number_reader, rows_of
 from theorycheck.knn.table_head import find_layout
 from theorycheck.syntax.expr import Expr
@@ -167,7 +168,8 @@ def exactly(value: float) -> Measured:
 
 def of_mean(value: float, error: float, chance: float) -> Measured:
     """A mean with a known standard error, which is taken to be normal."""
-    return Measured(value, error, student_limits(Estimate(value, max(error, TIE * abs(value))), inf, chance))
+    reach = -float(special.ndtri(chance / 2)) * error + TIE * abs(value)
+    return Measured(value, error, (value - reach, value + reach))
 
 
 def of_trials(outcomes: Array, chance: float) -> Measured:
@@ -179,4 +181,4 @@ def of_trials(outcomes: Array, chance: float) -> Measured:
         return Measured(value, error, trials.limits(chance))
     # Counts can agree by luck, so one of them is imagined to differ by 1.
     least = 1 / count if (outcomes % 1 == 0).all() else 0
-    return Measured(value, error, student_limits(Estimate(value, max(error, least)), count - 1, chance))
+    return Measured(value, error, student_limits(outcomes, max(error, least), chance))

@@ -196,7 +196,7 @@ class DataReader(BoundReader):
         if found.op == EXPERIMENT and measured(tree):
             raise InputError("a measurement cannot stand in a formula that is averaged over rows")
         for part in structured_parts(found):
-            raise InputError(f"{part} can stand only in a formula that is averaged over rows")
+            raise InputError(f"with `data`, this {part.op} can stand only in a formula that is averaged over trials")
         return found
 
 
