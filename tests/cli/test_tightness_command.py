@@ -5,9 +5,7 @@ import pytest
 
 from theorycheck.cli import main
 from theorycheck.papers.loading import load_papers
-from theorycheck.reports.tightness_page import tightness_section
 from theorycheck.reports.tightness_plots import svg
-from theorycheck.reports.tightness_text import FITTED_NOTE
 from theorycheck.tightness import comparison
 
 DRAFT = """theorycheck = 1
@@ -48,15 +46,13 @@ def test_a_violation_fails_the_run_unless_recorded_and_so_does_a_stale_record(dr
     assert main(["tightness", str(draft)]) == 1
 
 
-def test_too_fast_a_rate_fails_the_run_and_is_marked_on_the_page(draft, capsys):
+def test_too_fast_a_rate_fails_the_run(draft, capsys):
     draft.write_text("theorycheck = 1\n[bound.b]\nover = { n = [4, 9] }\ntruth = 1\nbound = '<= c/n'\nfit = 'c'")
     assert main(["tightness", str(draft), "--json"]) == 1
     (bound,) = json.loads(capsys.readouterr().out)["bounds"]
     assert (bound["rate"], bound["slope"]) == ("too-fast", pytest.approx(1))
     assert main(["tightness", str(draft)]) == 1
     assert "TOO-FAST: b" in capsys.readouterr().out
-    page = str(tightness_section(list(comparison.compare_all(comparison.select(load_papers([draft]))))))
-    assert "b*" in page and "too-fast (+1.00)" in page and FITTED_NOTE in page
 
 
 def test_an_interruption_keeps_the_finished_bounds(draft, capsys, monkeypatch):

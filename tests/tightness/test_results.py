@@ -80,9 +80,8 @@ def test_counts_that_happen_to_agree_violate_nothing_near(on, cell, bound):
 
 
 def test_limits_allow_for_skewed_trials():
-    trials = np.random.default_rng(0).exponential(1, (1000, 10))
-    limits = np.array([of_trials(row, 0.01).limits for row in trials])
-    assert (limits[:, 1] < 1).sum() <= 8 and (limits[:, 0] > 1).sum() <= 8
+    trials = np.random.default_rng(0).chisquare(1, (2000, 10))
+    assert sum(of_trials(row, 5e-6).limits[1] < 1 for row in trials) <= 2  # Student's alone miss about 13 times.
 
 
 def test_a_rate_is_judged_on_the_table(on):

@@ -12,14 +12,14 @@ from theorycheck.knn.grids import Array
 from theorycheck.knn.neighbours import Neighbours, probes_of, slack_near, slices
 
 _SAMPLE = 31
-_CACHED = 1 << 17  # Squared distances in one block, if that leaves it enough test points.
+_CACHED = 1 << 18  # Squared distances in one block, if that leaves it enough test points.
 _CELLS = 1 << 23  # The same, at most.
 _SORTED_UP_TO = 8  # In more dimensions a slab holds nearly every row.
-_LEAST_SORTED = 512
+_LEAST_SORTED = 2048
 _LARGEST_UNTILED = 20_000  # Beyond this a block leaves the cache, which the tiles of `neighbours` do not.
 _SLAB_BLOCK = 32
 _SPARE = 1.1
-_GROUPS_PER_NEIGHBOUR, _LEAST_GROUPS = 6, 256
+_GROUPS_PER_NEIGHBOUR, _LEAST_GROUPS = 12, 128
 
 
 def nearest_rows(train: Array, test: Array, k: int) -> Array:

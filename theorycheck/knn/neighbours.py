@@ -24,7 +24,7 @@ class Neighbours:
         self._train = train
         sample = np.sort(train[:: max(1, len(train) // 101)], axis=0)
         self._centre = sample[len(sample) // 2].astype(np.result_type(train, np.float32))
-        spread = np.maximum(train.max(axis=0) - self._centre, self._centre - train.min(axis=0)).max()
+        spread = max(train.max() - self._centre.min(), self._centre.max() - train.min())
         self._scale = 2.0 ** -max(int(np.frexp(spread)[1]), np.finfo(self._centre.dtype).minexp)
         self._rows = self._lifted(train, np.float32)
         self._basis = leading_subspace(self._rows[:, :-2])

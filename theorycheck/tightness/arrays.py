@@ -137,7 +137,7 @@ class Arrays:
         """The values of an index or of the end of a range."""
         span = self.of(tree, frame)
         if not span.is_plain:
-            return widened(OPERATIONS["ceil"](span.lo), OPERATIONS["floor"](span.hi))
+            return Span(apply("ceil", span).lo, apply("floor", span).hi)
         nearest = np.rint(span.lo)
         with np.errstate(invalid="ignore"):
             wrong = frame.among_read(~(np.abs(span.lo - nearest) <= TIE * np.abs(nearest)))

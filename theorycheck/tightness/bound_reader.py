@@ -239,7 +239,7 @@ class BoundReader:
     def hypotheses(self) -> tuple[Relation, ...]:
         """Those on the points: of the table, and those declared with the symbols that have values here."""
         given = self.given()
-        valued = self.known | {name for name, tree in self.lets.items() if tree.free <= self.known}
+        valued = self.known | {name for name, tree in self.lets.items() if not self.is_random(tree)}
         standing = [each for each in self.scope.standing(valued) if self.scope.names([each]) <= valued]
         place = self.table.place("given")
         return tuple(

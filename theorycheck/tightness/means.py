@@ -213,6 +213,8 @@ def _estimate(tree: Expr, hypotheses: tuple[Expr, ...], sampling: Sampling) -> M
     inner = InnerMeans(hypotheses)
     if tree.op not in MEANS:
         trial = inner.trial(tree, Cases())
+        if any(variables.laws for variables in trial.variables.values()):
+            raise InputError(f"{tree} is random; put it inside Expect, Var or Prob")
         spans = [trial.values(Outcomes({**trial.terms(1, _support), **t}), 1) for t in inner.readings(trial, sampling)]
         _check_values(spans[0].lo, {})
         (value, _), (low, high), limits = ([end.item() for end in span] for span in (spans * 3)[:3])
@@ -276,7 +278,7 @@ def _ladder(trial: Trial, tables: Tables, space: Space, batch: int) -> tuple[Spa
     """An outcome's interval at each level, and the number of events that may put it outside."""
     spans, events = [], 0
     tables = {**space.moments(trial.variables), **tables}
-    for levels in np.split(LEVELS, range(batch, len(LEVELS), batch)):
+    for levels in np.split(LEVELS, [*range(batch, len(LEVELS) - 1, batch), -1]):
         terms = trial.terms(len(levels), partial(_box, levels))
         boxes = Boxes(terms, space, levels)
         boxes.terms |= tables

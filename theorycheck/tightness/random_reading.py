@@ -38,12 +38,12 @@ class RandomReader(BoundReader):
         super().__init__(table, scope, table.table("over"), defined)
         for name in sorted(random.intersection(table.table("over"))):
             raise table.error(f"{name} is random, so it has no values under `over`", "over")
-        self.random = random
+        self.described = random | defined
         self.laws: tuple[Expr, ...] = ()
 
     def given(self) -> Sequence[Relation]:
         self.read_lets()
-        standing = [each for each in self.scope.standing(self.random) if self.scope.is_structured(each)]
+        standing = [each for each in self.scope.standing(self.described) if self.scope.is_structured(each)]
         hypotheses = [_expanded(each, self.scope) for each in self.written]
         hypotheses += [(each.condition, self.table.place()) for each in standing]
         free, trees = _defined_names(hypotheses) - self.known, []
@@ -51,9 +51,8 @@ class RandomReader(BoundReader):
             if tree.op == "==" and (name := tree.args[0].name) in free - self.lets.keys():
                 if name in (value := substitute(tree.args[1], self.lets)).free:
                     raise place.error(f"{name} is defined by itself")
-                self.lets = {other: substitute(known, {name: value}) for other, known in self.lets.items()} | {
-                    name: value
-                }
+                self.lets = {other: substitute(known, {name: value}) for other, known in self.lets.items()}
+                self.lets[name] = value
             else:
                 trees.append(tree)
         trees = [substitute(tree, self.lets) for tree in trees]
@@ -83,30 +82,22 @@ def random_names(table: Table, scope: Scope) -> frozenset[str]:
 def _texts(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list):
-        parts = (
-            [each for key, each in value.items() if key not in ("where", "note")] if isinstance(value, dict) else value
-        )
-        yield from (text for part in parts for text in _texts(part))
+    elif isinstance(value, dict):
+        yield from _texts([each for key, each in value.items() if key not in ("where", "note")])
+    elif isinstance(value, list):
+        yield from (text for each in value for text in _texts(each))
 
 
 def _listed_hypotheses(table: Table, scope: Scope) -> list[Hypothesis]:
     """Each hypothesis under `given`, as written. One text may hold several."""
-    functions = {name for name, definition in scope.definitions.items() if definition.parameters}
     found = []
     for position, text in enumerate(table.texts("given")):
         place = table.place("given", position)
         try:
-            trees = (
-                StructuredParser(text, functions).trees()
-                if is_plain(text, False) and "~" not in text
-                else _from_latex(text, scope)
-            )
+            parts = [part for tree in _trees(text, scope) for part in (tree.args if tree.op == "and" else (tree,))]
         except InputError as error:
             raise place.error(str(error)) from None
-        found += [
-            (_named_first(part), place) for tree in trees for part in (tree.args if tree.op == "and" else (tree,))
-        ]
+        found += [(_named_first(part), place) for part in parts]
     return found
 
 
@@ -116,15 +107,17 @@ def _named_first(tree: Expr) -> Expr:
     return node("==", *tree.args[::-1]) if is_turned else tree
 
 
-def _from_latex(text: str, scope: Scope) -> list[Expr]:
+def _trees(text: str, scope: Scope) -> list[Expr]:
+    functions = frozenset(name for name, definition in scope.definitions.items() if definition.parameters)
+    if is_plain(text, latex=False) and "~" not in text:
+        return StructuredParser(text, functions).trees()
     from theorycheck.notation.structure.claims import read_formulas
 
-    random = scope.listed("random", scope.symbols)
-    sequences = (set(re.findall(r"[A-Za-z]+(?=_)", text)) & scope.symbols.keys()) - {
-        name.partition("_")[0] for name in scope.symbols if "_" in name
-    }
-    functions = {name for name, definition in scope.definitions.items() if definition.parameters}
-    return read_formulas(text, {"random": random, "sequences": frozenset(sequences), "functions": frozenset(functions)})
+    stems = {name.partition("_")[0] for name in scope.symbols if "_" in name}
+    sequences = frozenset(re.findall(r"[A-Za-z]+(?=_)", text)).intersection(scope.symbols) - stems
+    return read_formulas(
+        text, {"random": scope.listed("random", scope.symbols), "sequences": sequences, "functions": functions}
+    )
 
 
 def _defined_names(hypotheses: Sequence[Hypothesis]) -> set[str]:

@@ -10,9 +10,7 @@ from theorycheck.audit.paper import Entry
 from theorycheck.papers.declarations import with_lists
 from theorycheck.syntax.expr import var
 from theorycheck.tightness.bound_reader import BoundReader
-from theorycheck.tightness.bounds import (
-    Bound,
-)
+from theorycheck.tightness.bounds import Bound
 from theorycheck.tightness.random_reading import RandomReader, random_names
 from theorycheck.tightness.results import Results
 from theorycheck.tightness.results_reading import Columns, DataReader
@@ -22,8 +20,8 @@ _KEYS = (
     *("where", "note", "truth", "bound", "steps", "trivial", "over", "let", "given", "best", "worst", "fit"),
     *("model", "x", "trials", "exponential", "expect", "integers"),
 )
-_DATA_KEYS = ("error", "columns", "rows")
 _MEAN = re.compile(r"\b(Expect|Prob|Var)\(|\\(Pr|mathbb\{[EP]\})")
+_DATA_KEYS = ("error", "columns", "rows")
 
 
 def read_bound(entry: Entry, function: Callable[..., Any] | None = None, results: Results | None = None) -> Bound:
@@ -44,9 +42,8 @@ def read_bound(entry: Entry, function: Callable[..., Any] | None = None, results
     given = reader.hypotheses()
     let = reader.shown()
     direction, steps = reader.chain()
-    truth = (
-        reader.called(function, [*over, *([choice.name] if choice else [])]) if function else reader.one(table, "truth")
-    )
+    variables = sorted(reader.known - {*table.texts("fit")})
+    truth = reader.called(function, variables) if function else reader.one(table, "truth")
     model = table.table("model")
     bound = Bound(
         entry.id,
@@ -87,7 +84,7 @@ def _reader(entry: Entry, results: Results | None) -> BoundReader:
     scope = with_lists(table, entry.scope)
     if random := random_names(table, scope):
         return RandomReader(table, scope, random)
-    if _MEAN.search(str(table.values.get("truth"))):
+    if (mean := _MEAN.search(str(table.values.get("truth")))) and mean[1] not in {*scope.definitions, *scope.symbols}:
         raise table.error("list the random variables, as in random = ['X'], and give their laws under `given`", "truth")
     return BoundReader(table, scope, table.table("over"))
 

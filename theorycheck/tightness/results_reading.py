@@ -21,10 +21,7 @@ from theorycheck.syntax.expr import CONSTANTS, Expr, node, number, var
 from theorycheck.syntax.parser import NAME
 from theorycheck.syntax.traversal import substitute, subtrees
 from theorycheck.tightness.bound_reader import BoundReader, Grid, as_text, structured_parts
-from theorycheck.tightness.bounds import (
-    WrittenFormula,
-    measured,
-)
+from theorycheck.tightness.bounds import WrittenFormula, measured
 from theorycheck.tightness.measurements import EXPERIMENT, Experiment
 from theorycheck.tightness.results import Results, ResultsFile, RowMean, Rows, Setting
 from theorycheck.toml_tables import Table
@@ -37,11 +34,11 @@ class Columns:
     """The columns of a bound's data, under the names by which its formulas call them."""
 
     def __init__(self, table: Table, results: Results | None) -> None:
-        self.table = table
+        self.table, file = table, table.text("data")
         try:
-            self.results = results or ResultsFile(_confined(table.text("data"), table.path.parent))
+            self.results = results or ResultsFile(_confined(file, table.path.parent))
         except InputError as error:
-            raise table.error(str(error).removeprefix(f"{table.place('data')}: "), "data") from None
+            raise table.error(str(error), "data") from None
         if isinstance(table.values.get("over"), dict):
             raise table.error("with `data`, `over` lists columns, as in over = ['n', 'k']", "over")
         renamed = table.table("columns")
