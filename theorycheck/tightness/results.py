@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import inf
 from pathlib import Path
 from typing import Any, Protocol
@@ -143,13 +144,16 @@ class RowMean:
     tree: Expr
     error: Expr | None = None
 
+    @cached_property
+    def _is_event(self) -> bool:
+        return self.tree.op == "Ind" or (self.tree.op == "var" and is_binary(self.rows.columns[self.tree.name]))
+
     def measure(self, point: Point, sampling: Sampling) -> Measured:
         """The mean, with its error and its limits."""
         chosen = self.rows.at(point)
         values = self.rows.values(self.tree, point, chosen)
         if self.error is None:
-            is_event = self.tree.op == "Ind" or (self.tree.op == "var" and is_binary(self.rows.columns[self.tree.name]))
-            return of_trials(values > 0 if is_event else values, sampling.single_chance)
+            return of_trials(values > 0 if self._is_event else values, sampling.single_chance)
         errors = self.rows.values(self.error, point, chosen)
         for row in chosen[errors < 0][:1]:
             raise InputError(f"the error is negative at {self.rows.places[row]}")
