@@ -15,7 +15,7 @@ import numpy as np
 
 from theorycheck.knn.grids import one_thread
 from theorycheck.papers.loading import load_papers
-from theorycheck.tightness.comparison import FALSE_ALARMS, LEAST_SHARES, compare, select
+from theorycheck.tightness.comparison import FALSE_ALARMS, LEAST_SINGLE_SHARES, compare, select
 from theorycheck.tightness.results import of_trials
 
 COIN = "model = { name = 'constant', eta = 0.2 }\nx = [0]\n"
@@ -68,11 +68,14 @@ TRIALS = {
 
 
 def tables(runs: int) -> None:
-    """Print how often Student's limits fail a true lower bound, with equality, on a table with six points."""
+    """Print how often Student's limits fail a true bound, with equality, on a table with six points."""
     for (name, draw), count in product(TRIALS.items(), (3, 10, 30, 100)):
         points = draw(np.random.default_rng(count), (runs, 6, count))
-        failed = sum(any(of_trials(rows, FALSE_ALARMS / LEAST_SHARES).limits[1] < 1 for rows in run) for run in points)
-        print(f"true, a table of {count} {name} trials a point: {failed} of {runs} runs fail", flush=True)
+        limits = np.array(
+            [[of_trials(rows, FALSE_ALARMS / LEAST_SINGLE_SHARES).limits for rows in run] for run in points]
+        )
+        above, below = (limits[..., 0] > 1).any(axis=1).sum(), (limits[..., 1] < 1).any(axis=1).sum()
+        print(f"true, {count} {name} trials a point: {above} upper and {below} lower bounds of {runs} fail", flush=True)
 
 
 def main(seeds: int, word: str) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 import pytest
 
 from theorycheck import InputError, load_paper
+from theorycheck.syntax.operators import OPERATORS, SCALAR
 
 LEMMA = "[lemma.1]\ngiven = ['0 < p < 1/2']\nclaim = 'p^2 <= p/2'\n"
 SYMBOLS = "theorycheck = 1\n[symbols]\nm = { given = 'm >= 1' }\np = {}\nrisk = { opaque = ['m'] }\n"
@@ -84,3 +85,20 @@ def test_the_term_of_a_sequence_needs_a_value_just_where_it_is_used(write, term,
     )
     paper = load_paper(write(text + place.format(("\n" if place == "{}" else ", ").join(step))))
     assert paper.verify(seconds=60).ok == holds
+
+
+@pytest.mark.parametrize("name", [*sorted(filter(str.isidentifier, OPERATORS.keys() - SCALAR)), "log2"])
+def test_a_definition_may_have_a_name_that_later_releases_built_in(write, name):
+    text = (
+        f"theorycheck = 1\n[symbols]\nx = {{}}\n[definitions]\n'{name}(p)' = 'p*(1 - p)'\n"
+        f"[lemma.1]\nclaim = '{name}(x) <= 1/4'\n"
+        f"[lemma.2]\nclaim = '\\operatorname{{{name}}}(x) \\le 1/4'\n"
+    )
+    claims = {step["claim"] for step in load_paper(write(text)).verify(jobs=1).fields()["steps"]}
+    assert claims == {"x*(1 - x) <= 1/4"}
+
+
+@pytest.mark.parametrize("name", sorted(filter(str.isidentifier, OPERATORS.keys() - SCALAR)))
+def test_so_may_a_symbol(write, name):
+    text = f"theorycheck = 1\n[symbols]\n{name} = {{}}\n[lemma.1]\nclaim = '{name}^2 >= 0'\n"
+    assert load_paper(write(text)).verify(jobs=1).ok

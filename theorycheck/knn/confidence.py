@@ -9,6 +9,7 @@ from theorycheck.knn.grids import Array, Estimate
 
 _GROUPS = 1000
 _LARGEST_QUANTILE = 10  # Student's quantile for fewer trials is wide enough without growing again.
+_UPPER_SHARE = 1 / 20
 _LEAST_LOG_RATIO = -50.0  # A limit this far below the mean is given as 0.
 _ROUNDING = 1e-12  # Trials that never vary still err by rounding, though by less than this share.
 
@@ -83,11 +84,16 @@ def student_limits(outcomes: Array, error: float, chance: float) -> tuple[float,
     """Student's range about the mean, which is exact for normal trials, and for others an approximation.
 
     It is widened towards a longer tail, by Cornish and Fisher's term. Trials that miss such a tail do not look skewed,
-    so those that are never negative count as no less skewed than a gamma law with their mean and variance.
+    so those that are never negative count as no less skewed than a gamma law with their mean and variance, and their
+    upper limit spends only a part of its chance.
     """
     count, mean, deviation = len(outcomes), float(outcomes.mean()), float(outcomes.std())
-    quantile = -float(special.stdtrit(count - 1, chance / 2))
     skew = float(np.mean(((outcomes - mean) / deviation) ** 3)) if deviation else 0.0
-    least_skew = 2 * deviation / mean if deviation and outcomes.min() >= 0 else 0.0
-    shift = (2 * min(quantile, _LARGEST_QUANTILE) ** 2 + 1) / (6 * count**0.5)
-    return mean - error * (quantile + shift * max(-skew, 0)), mean + error * (quantile + shift * max(skew, least_skew))
+
+    def reach(risk: float, tail: float) -> float:
+        quantile = -float(special.stdtrit(count - 1, risk / 2))
+        return error * (quantile + max(tail, 0) * (2 * min(quantile, _LARGEST_QUANTILE) ** 2 + 1) / (6 * count**0.5))
+
+    if deviation and outcomes.min() >= 0:
+        return mean - reach(chance, -skew), mean + reach(chance * _UPPER_SHARE, max(skew, 2 * deviation / mean))
+    return mean - reach(chance, -skew), mean + reach(chance, skew)

@@ -1,10 +1,16 @@
 """The plain notation with further functions, which the caller defines, and lists of hypotheses in it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr, node
+from theorycheck.syntax.operators import CALL, OPERATORS
 from theorycheck.syntax.parser import ParseError, Parser, Token, parse_relation
+
+
+def defined_call(name: str, arguments: Iterable[Expr]) -> Expr:
+    """A call of a function that the caller defines. If an operator has that name too, the node is told apart."""
+    return node(name + CALL if name in OPERATORS else name, *arguments)
 
 
 def parse_with_calls(text: str, functions: Collection[str]) -> Expr | Relation:
@@ -50,4 +56,4 @@ class _Calls(Parser):
         while self.accept(","):
             arguments.append(self.sum())
         self.expect(")")
-        return node(token.text, *arguments)
+        return defined_call(token.text, arguments)

@@ -7,10 +7,11 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from theorycheck.notation.calls import defined_call
 from theorycheck.notation.names import SIGN_MARKS, Name, names_in, read_name, whole_name
 from theorycheck.notation.relations_and_brackets import RELATIONS
 from theorycheck.notation.tokens import SPACED, Cursor, Token, Tokens, Unreadable, ambiguous, has, spell, split, walk
-from theorycheck.syntax.expr import E, Expr, node, var
+from theorycheck.syntax.expr import E, Expr, var
 
 if TYPE_CHECKING:
     from theorycheck.notation.latex import Reader
@@ -130,7 +131,7 @@ class Vocabulary:
         """The value of a function or a sequence whose formula is known. A sequence has no arguments."""
         if not arguments or str(name) not in self.functions:
             return None
-        return node(str(name), *(reader.expression(argument, Token(name.stem)) for argument in arguments))
+        return defined_call(str(name), (reader.expression(argument, Token(name.stem)) for argument in arguments))
 
     def opaque(self, written: Tokens, error: Unreadable) -> Expr:
         """A real quantity whose formula cannot be read, for that reason."""

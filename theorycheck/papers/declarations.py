@@ -11,7 +11,7 @@ from theorycheck.papers.formulas import Formulas
 from theorycheck.places import suggestion
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import CONSTANTS, Expr, var
-from theorycheck.syntax.operators import OPERATORS, unknown_name
+from theorycheck.syntax.operators import SCALAR, unknown_name
 from theorycheck.syntax.parser import NAME
 from theorycheck.syntax.traversal import applications
 from theorycheck.toml_tables import Table
@@ -157,7 +157,7 @@ def _definition(head: str, defined: Table, scope: Scope) -> Definition:
     parts = _HEAD.fullmatch(head)
     name, parameters = (parts[1], tuple(NAME.findall(parts[2] or ""))) if parts else (head, ())
     _check_new(name, defined, head, scope)
-    if parameters and name in OPERATORS:
+    if parameters and name in SCALAR:
         raise defined.error(f"'{name}' is a built-in function; choose another name", head)
     if len(set(parameters)) < len(parameters):
         raise defined.error(f"the parameters of '{name}' need different names", head)

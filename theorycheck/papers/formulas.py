@@ -173,7 +173,8 @@ class Formulas:
             raise InputError(f"{unknown_name(name)} is opaque, so it takes its arguments in round brackets")
         if args and name not in OPERATORS and self.scope.opaque([name]):
             return self._applied(self.scope.symbols[name], args)
-        if name in bound or name not in self.scope.definitions or not (args or tree.op == "var"):
+        is_built_in = tree.op in OPERATORS and tree.op != "var"
+        if name in bound or name not in self.scope.definitions or is_built_in:
             return _limited(node(tree.op, *args)) if args else tree
         definition = self.scope.definitions[name]
         if args and not definition.parameters:

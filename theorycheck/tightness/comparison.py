@@ -30,6 +30,8 @@ from theorycheck.tightness.rows import is_worth_trials, row_at
 FALSE_ALARMS = 1e-3
 # No value gets more than one of this many shares, so that a suite may compare its bounds one at a time.
 LEAST_SHARES = 200
+# A table or a function has few trials and cannot be asked for more, so its values may get larger shares.
+LEAST_SINGLE_SHARES = 10
 # A point gets a further look, with this effort, if it is on the wrong side by this many standard errors. The threshold
 # rises from look to look, so that a bound that holds with equality seldom costs many trials.
 _FURTHER_LOOKS = ((1, -2.0), (4, 0.5), (16, 1.5), (MAX_EFFORT, 2.0))
@@ -66,9 +68,10 @@ def compare(
     bound: Bound, seed: int = 0, simulations: int = 0, workers: int | None = 1, scheduler: str | None = None
 ) -> Comparison:
     """The flags, ratios, losses, onsets and rate of one bound, in a run with this many simulated values in all."""
-    shares = max(simulations, bound.simulations, LEAST_SHARES)
-    looks = 1 + len(_FURTHER_LOOKS)
-    sampling = Sampling(seed, FALSE_ALARMS / (shares * looks), looks, bound.trials, 0, workers, scheduler)
+    values = max(simulations, bound.simulations)
+    chance = FALSE_ALARMS / max(values, LEAST_SHARES) / (1 + len(_FURTHER_LOOKS))
+    single_chance = FALSE_ALARMS / max(values, LEAST_SINGLE_SHARES)
+    sampling = Sampling(seed, chance, single_chance, bound.trials, 0, workers, scheduler)
     evaluator = Evaluator(bound, sampling)
     with ctx.workprec(WORKING_BITS), one_thread():
         series = grid(evaluator)

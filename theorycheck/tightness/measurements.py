@@ -46,23 +46,19 @@ class Sampling:
     """How to simulate. The limits of each simulated value are wrong with at most this `chance`, at each of its looks.
 
     It has the `trials` that the bound asks for or, if that is more, `effort` times the usual number. The means within
-    a mean have another `depth`, and so other draws, and share the usual work among their `parts`.
+    a mean have another `depth`, and so other draws, and share the usual work among their `parts`. A value that gets
+    no further look has the `single_chance`.
     """
 
     seed: int = 0
     chance: float = 0.0
-    looks: int = 1
+    single_chance: float = 0.0
     trials: int | None = None
     effort: int = 0
     workers: int | None = 1
     scheduler: str | None = None
     depth: int = 0
     parts: int = 1
-
-    @property
-    def single_chance(self) -> float:
-        """The chance for a value that no further look can improve."""
-        return self.chance * self.looks
 
     def plan(self, usual: int) -> Plan:
         """The plan of a simulation with this usual number of trials."""
