@@ -20,6 +20,8 @@ from theorycheck.reports import constants, results
 from theorycheck.reports.fields import Fields
 from theorycheck.reports.fields.of_claims import result_fields, stated_fields
 from theorycheck.reports.fields.of_constants import bracket_fields
+from theorycheck.reports.proofs import rendering
+from theorycheck.reports.proofs.document import Document
 from theorycheck.search.limited import DEFAULT_SECONDS, decide_all
 from theorycheck.search.result import Result
 from theorycheck.search.sides import Sides, sides_of
@@ -40,15 +42,26 @@ class Answer(Result):
 
     stated: Claim | None = None
     symbols: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    time_limit: float = field(default=DEFAULT_SECONDS, compare=False)
 
     @cached_property
     def evidence(self) -> Sides | Expr | None:
         """Both sides of the failing link at the witness, or the subterm that has no value there."""
         return sides_of(self)
 
+    @cached_property
+    def _document(self) -> Document:
+        from theorycheck.reports.proofs.showing import short_proof
+
+        return short_proof(self, self.time_limit, self.stated)
+
     def explain(self) -> str:
-        """The result, followed by an outline of its proof if it has one."""
-        return "\n".join([repr(self), *(f"  {line}" for line in results.proof_outline(self))])
+        """The result, followed by its proof if it has one."""
+        return "\n".join([repr(self), *(f"  {line}" for line in rendering.as_lines(self._document))])
+
+    def proof(self) -> str | None:
+        """If the claim is proved, a LaTeX `proof` environment that needs amsmath, amssymb and amsthm."""
+        return rendering.as_latex(self._document) if self.verdict == "proved" else None
 
     def repairs(self, seconds: float = DEFAULT_SECONDS / 2) -> list[Repair]:
         """For a refuted claim, the nearest ones that can be proved in the time: a narrower range, another factor."""
@@ -75,10 +88,12 @@ class Answer(Result):
         return "\n".join(results.lines(self, self.evidence, self.stated))
 
     def _repr_html_(self) -> str:
-        return results.as_html(self, self.evidence)
+        from theorycheck.reports.proofs.html import as_html
+
+        return results.as_html(self, self.evidence, as_html(self._document) if self._document else "")
 
     def _repr_latex_(self) -> str:
-        return results.as_latex(self)
+        return f"{results.as_latex(self)}\n\n{rendering.latex_paragraphs(self._document)}".rstrip()
 
 
 @dataclass(frozen=True, repr=False)
@@ -163,7 +178,9 @@ def prove_all(
     stated = [_stated(each if isinstance(each, Mapping) else {"claim": each}, latex) for each in claims]
     found = decide_all([claim for claim, _ in stated], seconds, workers=jobs, scheduler=scheduler, search=decide_stated)
     pairs = zip(found, stated, strict=True)
-    return [Answer(**vars(result), stated=claim, symbols=symbols) for result, (claim, symbols) in pairs]
+    return [
+        Answer(**vars(result), stated=claim, symbols=symbols, time_limit=seconds) for result, (claim, symbols) in pairs
+    ]
 
 
 def _stated(fields: Mapping[str, Any], latex: bool) -> tuple[Claim, Mapping[str, Any]]:
@@ -179,7 +196,7 @@ def check(certificate: str, *, seconds: float = rechecking.DEFAULT_SECONDS) -> A
     """Replay the text of a certificate with the kernel alone. Raises `NoProof` if it proves nothing."""
     if not isinstance(certificate, str):
         raise InputError(f"expected the text of a certificate, not {type(certificate).__name__}")
-    return Answer(**vars(rechecking.recheck(certificate, seconds)))
+    return Answer(**vars(rechecking.recheck(certificate, seconds)), time_limit=seconds)
 
 
 def parse(text: str, *, latex: bool = False, **declared: Formula | Iterable[Formula]) -> str:

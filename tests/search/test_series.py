@@ -5,7 +5,7 @@ import pytest
 from tests.kernel.forging import claim_of
 from theorycheck import prove
 from theorycheck.kernel.certificates import loads
-from theorycheck.reports.outline import outline
+from theorycheck.reports.results import proof_outline
 from theorycheck.search.decide import decide
 
 EVERY = "(i, 0, oo)"
@@ -48,7 +48,7 @@ MAY_DIVERGE = {
 def test_a_true_step_is_proved_and_can_be_explained(claim, given):
     result = decided(claim, given)
     assert result.verdict == "proved"
-    assert outline(loads(result.certificate))
+    assert proof_outline(result)
 
 
 @pytest.mark.parametrize(("claim", "given"), MAY_DIVERGE.values(), ids=MAY_DIVERGE)

@@ -8,7 +8,7 @@ from theorycheck.kernel.deduction import MOVES
 from theorycheck.kernel.goals import RULES, Proof
 from theorycheck.kernel.replay import cited
 from theorycheck.kernel.verdicts import replay
-from theorycheck.reports.outline import outline
+from theorycheck.reports.results import proof_outline
 from theorycheck.search.structured import library
 from theorycheck.search.structured.rebuild import claim_of
 
@@ -75,7 +75,7 @@ PROVED = {
 def test_a_true_step_is_proved_and_can_be_explained(claim, given):
     result = decided(claim, given)
     assert result.verdict == "proved"
-    assert outline(loads(result.certificate))
+    assert proof_outline(result)
 
 
 def test_hypotheses_without_a_model_are_vacuous():

@@ -23,9 +23,13 @@ from theorycheck.constants.stated import decide_stated, repairs_of
 from theorycheck.errors import InputError
 from theorycheck.notation.batch import BatchLine, read_batch
 from theorycheck.notation.inputs import Inputs, check_integers
+from theorycheck.outputs import LATEX_COMMENT, Output, sealed
 from theorycheck.reports import results
 from theorycheck.reports.fields.of_claims import error_fields, result_fields, stated_fields
+from theorycheck.reports.proofs.document import Document
+from theorycheck.reports.proofs.rendering import as_latex, as_lines
 from theorycheck.search.limited import DEFAULT_SECONDS, decide_all
+from theorycheck.search.result import Result
 from theorycheck.search.sides import sides_of
 from theorycheck.syntax.claim import Claim
 
@@ -40,7 +44,8 @@ def configure(parser: ArgumentParser) -> None:
     add_hypotheses(parser)
     add_declarations(parser)
     add_seconds(parser, DEFAULT_SECONDS)
-    parser.add_argument("--explain", action="store_true", help="outline the proof; with --json, look for repairs too")
+    parser.add_argument("--explain", action="store_true", help="show the proof; with --json, look for repairs too")
+    parser.add_argument("--proof", metavar="FILE.tex", help="write the proof as a LaTeX `proof` environment")
     parser.add_argument(
         "--certificate",
         metavar="FILE",
@@ -58,11 +63,14 @@ def run(options: Namespace) -> int:
 
 
 def _one(options: Namespace) -> int:
-    file = output(options.certificate, options)
+    file, appendix = output(options.certificate, options), output(options.proof, options)
+    if file and appendix and file.path.resolve() == appendix.path.resolve():
+        raise InputError("--certificate and --proof name the same file")
     claim = Inputs(options.latex).any_claim(options.claim, options.given, options.integers, **declared(options))
     check_integers(claim)
     [result] = decide_all([claim], options.seconds, scheduler=options.scheduler, search=decide_stated)
-    outline = results.proof_outline(result) if options.explain else []
+    proof = _proof(result, claim, options) if options.explain or appendix else ()
+    outline = as_lines(proof) if options.explain else []
     wants_repairs = result.verdict == "refuted" and (options.explain or not options.json)
     if not options.json:
         # The verdict does not wait for the repairs.
@@ -75,16 +83,29 @@ def _one(options: Namespace) -> int:
         from theorycheck.reports.constants import repair_lines
 
         print(*repair_lines(repairs), sep="\n")
-    if file and result.certificate is not None:
-        file.write(result.certificate)
-    elif file:
-        print(f"theorycheck: there is no proof, so {options.certificate} was not written", file=sys.stderr)
+    _save(file, result.certificate)
+    _save(appendix, sealed(as_latex(proof), LATEX_COMMENT) if appendix and result.verdict == "proved" else None)
     return exit_status([result.verdict])
 
 
+def _proof(result: Result, claim: Claim, options: Namespace) -> Document:
+    from theorycheck.reports.proofs.showing import short_proof
+
+    return short_proof(result, options.seconds, claim)
+
+
+def _save(file: Output | None, text: str | None) -> None:
+    if file and text is not None:
+        file.write(text)
+    elif file:
+        print(f"theorycheck: there is no proof, so {file.path} was not written", file=sys.stderr)
+
+
 def _batch(options: Namespace) -> int:
-    if options.given or options.integers or declared(options) or options.certificate:
-        raise InputError("--given, --certificate and declarations of names go with one claim, not with --batch")
+    if options.given or options.integers or declared(options) or options.certificate or options.proof:
+        raise InputError(
+            "--given, --certificate, --proof and declarations of names go with one claim, not with --batch"
+        )
     lines = read_batch(options.batch, options.latex)
     source = "<stdin>" if options.batch == "-" else options.batch
     claims = [line.content for line in lines if isinstance(line.content, Claim)]
@@ -102,7 +123,7 @@ def _batch(options: Namespace) -> int:
         for line in lines:
             if isinstance(line.content, Claim):
                 result = next(decided)
-                outline = results.proof_outline(result) if options.explain else []
+                outline = as_lines(_proof(result, line.content, options)) if options.explain else []
                 fields = result_fields(result, outline) | stated_fields(line.content, result.verdict)
                 text = "\n    ".join(
                     [results.headline(result), *outline, *map(str, filter(None, [fields.get("advice")]))]

@@ -130,25 +130,11 @@ def lines(result: Result, evidence: Sides | Expr | None = None, stated: Claim | 
 
 
 def proof_outline(result: Result) -> list[str]:
-    """The steps of the proof, if there is one."""
-    if result.certificate is None or result.verdict in ("refuted", "undefined"):
-        return []
-    from theorycheck.kernel.certificates import loads
-    from theorycheck.kernel.replay import cited
-    from theorycheck.kernel.verdicts import Certificate
-    from theorycheck.reports.outline import outline
+    """The proof as its certificate has it, one sentence a line, if there is one."""
+    from theorycheck.reports.proofs.rendering import as_lines
+    from theorycheck.reports.proofs.showing import stored_proof
 
-    certificate = loads(result.certificate)
-    if not certificate.claim.is_asymptotic:
-        return outline(certificate)
-    lines = []
-    for lemma in dict.fromkeys(cited(certificate.proof)):
-        assert lemma.proof is not None
-        lines += [
-            f"To show {lemma.claim}:",
-            *(f"  {line}" for line in outline(Certificate(lemma.claim, {}, lemma.proof))),
-        ]
-    return lines
+    return as_lines(stored_proof(result))
 
 
 def claim_latex(claim: Claim) -> str:
@@ -178,9 +164,9 @@ def claim_html(claim: Claim, table: Iterable[tuple[str, str]]) -> Renderable:
     return htpy.fragment[htpy.p[rf"$\displaystyle {claim_latex(claim)}$"], htpy.table[cells]]
 
 
-def as_html(result: Result, evidence: Sides | Expr | None = None) -> str:
-    """The result for a notebook."""
+def as_html(result: Result, evidence: Sides | Expr | None = None, proof: Renderable | str = "") -> str:
+    """The result for a notebook, above the markup of its proof."""
     import htpy
 
     verdict = htpy.strong(style=f"color: {_COLOURS.get(result.verdict, _FAILURE_COLOUR)}")[_title(result)]
-    return str(htpy.div[verdict, claim_html(result.claim, rows(result, evidence)), htpy.p[advice(result)]])
+    return str(htpy.div[verdict, claim_html(result.claim, rows(result, evidence)), htpy.p[advice(result)], proof])

@@ -1,0 +1,1 @@
+"""Proofs for a reader: one document of words and formulas, shown as text, LaTeX or HTML."""
