@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from theorycheck.notation.structure.setting import turns_round
 from theorycheck.reports import asymptotic
 from theorycheck.reports.models import model_rows, value_text
 from theorycheck.search.result import Doubt, Result
-from theorycheck.syntax.claim import Claim
+from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.points import gathered
 
@@ -50,10 +51,15 @@ def _title(result: Result) -> str:
     return f"{result.verdict} in a finite model" if result.witness and not result.claim.is_scalar else headline(result)
 
 
+def relation_text(relation: Relation) -> str:
+    """For a reader: `a >= 0 and 0 <= b` in place of the chain `a >= 0 <= b`."""
+    return " and ".join(map(str, relation.comparisons())) if turns_round(relation.symbols) else str(relation)
+
+
 def claim_rows(claim: Claim) -> Iterator[tuple[str, str]]:
     """(label, text) for the claim as it was read."""
-    yield "claim", str(claim.statement)
-    yield from (("given", str(hypothesis)) for hypothesis in (*claim.given, *claim.conditions))
+    yield "claim", relation_text(claim.statement)
+    yield from (("given", text) for text in (*map(relation_text, claim.given), *map(str, claim.conditions)))
     if claim.functions:
         yield "for any", f"function {', '.join(claim.functions)}"
     if claim.integers:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,11 @@ SIGNS = dict(zip(COMPARISONS, ("<", r"\le", "=", r"\ne", r"\ge", ">"), strict=Tr
 _ORDERS = dict(zip(ORDERS, ("O", "o", r"\Omega", r"\Theta", r"\tilde{O}"), strict=True))
 _MEANS = {"Expect": (r"\mathbb{E}", "[", "]"), "Prob": (r"\Pr", "(", ")"), "Var": (r"\operatorname{Var}", "(", ")")}
 _OPERATORS = ("Product", "Max", "Min", "Sup", "Inf", "Limit")
+
+
+def turns_round(symbols: Iterable[str]) -> bool:
+    """Whether a chain has both < and >, so that a reader is better served by `and`."""
+    return {"<", ">"} <= {symbol[0] for symbol in symbols}
 
 
 def set_structured(setter: Setter, tree: Expr) -> tuple[str, Level]:
@@ -88,7 +94,8 @@ def set_approach(setter: Setter, moving: Expr, anchor: Expr, side: str) -> str:
 def _condition(setter: Setter, tree: Expr) -> tuple[str, Level]:
     op, args = tree.op, tree.args
     links = args if op == "and" else (tree,)
-    if all(link.op in SIGNS for link in links) and all(a.args[1] is b.args[0] for a, b in pairwise(links)):
+    is_chain = all(link.op in SIGNS for link in links) and all(a.args[1] is b.args[0] for a, b in pairwise(links))
+    if is_chain and not turns_round(link.op for link in links):
         rest = (f" {SIGNS[link.op]} {setter.at(link.args[1], Level.SUM)}" for link in links)
         return setter.at(links[0].args[0], Level.SUM) + "".join(rest), Level.CONNECTIVE if op == "and" else Level.LINK
     match op:
