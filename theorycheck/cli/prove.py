@@ -69,13 +69,14 @@ def _one(options: Namespace) -> int:
     claim = Inputs(options.latex).any_claim(options.claim, options.given, options.integers, **declared(options))
     check_integers(claim)
     [result] = decide_all([claim], options.seconds, scheduler=options.scheduler, search=decide_stated)
-    proof = _proof(result, claim, options) if options.explain or appendix else ()
-    outline = as_lines(proof) if options.explain else []
     wants_repairs = result.verdict == "refuted" and (options.explain or not options.json)
     if not options.json:
-        # The verdict does not wait for the repairs.
-        lines = results.lines(result, sides_of(result), claim)
-        print(*lines, *(f"  {line}" for line in outline), sep="\n", flush=True)
+        # The verdict waits neither for a short proof nor for the repairs.
+        print(*results.lines(result, sides_of(result), claim), sep="\n", flush=True)
+    proof = _proof(result, claim, options) if options.explain or appendix else ()
+    outline = as_lines(proof) if options.explain else []
+    if outline and not options.json:
+        print(*(f"  {line}" for line in outline), sep="\n")
     repairs = repairs_of(result, options.seconds / 2, claim) if wants_repairs else []
     if options.json:
         print(json.dumps(result_fields(result, outline, repairs) | stated_fields(claim, result.verdict)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from theorycheck.kernel.signs import within
 from theorycheck.reports.proofs.document import Part, Phrase, Writer, applied, equation, listed, phrase, prefixed
 from theorycheck.search.by_hand import wants
 from theorycheck.search.by_hand.plainness import rounded_towards_zero
+from theorycheck.search.by_hand.terms import terms_of
 from theorycheck.search.by_hand.wants import Argument, Piece, Value, Want, context_of
 from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, SYMBOLS, Relation, mirror
 from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node, var
@@ -20,6 +22,7 @@ _QUALITIES = {POSITIVE: "positive", NONNEGATIVE: "nonnegative", NEGATIVE: "negat
 # A number with a longer formula or longer digits than these is given by a decimal bound alone.
 _LONGEST_NUMBER, _MOST_BITS = 16, 12
 
+_Calculus = wants.Slopes | wants.Hump | wants.Dip
 Reasons = Sequence[Sequence[Relation]]
 
 
@@ -87,6 +90,8 @@ class Teller:
                 self._slopes(argument, idea, f or self._introduced(argument.want))
             case wants.Hump():
                 self._hump(argument, idea, f or self._introduced(argument.want))
+            case wants.Dip():
+                self._dip(argument, idea, f or self._introduced(argument.want))
             case wants.Cases():
                 self._cases(argument, idea, f)
             case wants.Mirror():
@@ -160,7 +165,8 @@ class Teller:
             signs = context_of(want.given).signs(idea.form)
             self._say("This holds, as {}.", with_its_sign(idea.form, signs, want.expr))
         else:
-            sides = tuple(dict.fromkeys((want.expr, idea.form)))
+            is_reordered = Counter(terms_of(want.expr)) == Counter(terms_of(idea.form))
+            sides = (idea.form,) if is_reordered else (want.expr, idea.form)
             stated = self._stated(want._replace(x=want.x if want.pieces[1:] else None), sides, idea.reasons)
             self._say("{}{}.", because(idea.form, "Indeed, "), stated)
 
@@ -234,6 +240,19 @@ class Teller:
             shape = phrase(words, f.derivative.name, reasons, f.derivative.name, change)
         self._from_values((*shape, ", and it is enough to look at the ends"), argument, idea.values, f)
 
+    def _dip(self, argument: Argument, idea: wants.Dip, f: _Function) -> None:
+        self._show(f, argument.want.expr)
+        self._show(f.derivative, idea.slope)
+        self.tell(argument.parts[0], f.derivative.derivative)
+        first, last = f.derivative.at(idea.low), f.derivative.at(idea.high)
+        tangent = Relation((node("add", f.at(idea.low), idea.width * first), idea.bound), (">",))
+        self._say("Thus {} is convex there.", f.name)
+        self._say(
+            "Numerically {}, so {} is least between these points.", Relation((first, ZERO, last), ("<", "<")), f.name
+        )
+        self._say("There its tangent at {} bounds it from below by {}.", idea.low, tangent)
+        self._conclude("Hence ", argument.want, f)
+
     def _from_values(self, shape: Phrase, argument: Argument, values: Sequence[Value], f: _Function) -> None:
         self._say("{}.", shape)
         others, clauses = iter(argument.parts[1:]), []
@@ -251,7 +270,7 @@ class Teller:
     def _cases(self, argument: Argument, idea: wants.Cases, f: _Function | None) -> None:
         want, x = argument.want, argument.want.x
         assert x is not None
-        if f is None and all(isinstance(part.idea, wants.Slopes | wants.Hump) for part in argument.parts):
+        if f is None and all(isinstance(part.idea, _Calculus) for part in argument.parts):
             f = self._introduced(want)
         self._show(f, want.expr)
         self._flush()
@@ -286,7 +305,7 @@ class Teller:
             self._say("Here {}, so we must show that {}.", listed(equations), self._asked(part.want))
             self.tell(part)
             return
-        self._say("As {} is {} or {}, it is enough to show two inequalities.", idea.part, *idea.values)
+        self._say("It is enough to treat each of the two values that {} may take.", idea.part)
         for part in argument.parts:
             with self.writer.section("Step", self._asked(part.want)):
                 self.tell(part)
@@ -294,7 +313,7 @@ class Teller:
 
 def differentiates(argument: Argument) -> bool:
     """Whether it takes a derivative anywhere."""
-    return isinstance(argument.idea, wants.Slopes | wants.Hump) or any(map(differentiates, argument.parts))
+    return isinstance(argument.idea, _Calculus) or any(map(differentiates, argument.parts))
 
 
 def _forms(argument: Argument) -> tuple[Expr, ...]:

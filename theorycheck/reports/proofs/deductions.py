@@ -14,8 +14,10 @@ from theorycheck.kernel.goals import DEDUCE, Lemma, Proof
 from theorycheck.kernel.moves.lemmas import Adaptation
 from theorycheck.kernel.spelling import canonical
 from theorycheck.reports.proofs.document import Phrase, in_full, listed, phrase, prefixed, size_of
-from theorycheck.reports.proofs.rules import LARGEST, LONGEST, Narrator, source, stated_fact, steps_of
-from theorycheck.search.by_hand.tidying import without_idle_parts
+from theorycheck.reports.proofs.goals import stated_fact
+from theorycheck.reports.proofs.lemmas import source, steps_of
+from theorycheck.reports.proofs.rules import LARGEST, LONGEST, Narrator
+from theorycheck.search.by_hand.terms import without_idle_parts
 from theorycheck.search.structured.atoms import Atoms, atoms_of
 from theorycheck.syntax.claim import ANY, SIGNS, SYMBOLS, Claim, Relation
 from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node, var
@@ -55,7 +57,8 @@ _ALGEBRA = ("claim", "replace", "drop", "forget", "rewrite", "have")
 class _Story:
     """What all scopes of one deduction share. `facts` are the lemmas about real numbers that need a proof.
 
-    `said` is what the reader has been told in this scope, `last` is what the last sentence said, and `cited` gives the lemma from which a fact came.
+    `said` is what the reader has been told in this scope, `last` is what the last sentence said, and
+    `cited` gives the lemma from which a fact came.
     """
 
     narrator: Narrator

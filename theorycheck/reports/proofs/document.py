@@ -10,6 +10,7 @@ from typing import NamedTuple
 from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr, node, var
 from theorycheck.syntax.operators import CALL
+from theorycheck.syntax.traversal import subtrees
 
 Formula = Expr | Relation
 Part = str | Formula
@@ -20,7 +21,7 @@ _PER_NODE = 3
 
 
 class Paragraph(NamedTuple):
-    """Sentences, under a heading that may be empty. `depth` counts the cases and side proofs that it lies in."""
+    """Sentences, under a heading that is empty or starts with its label. `depth` counts the sections around it."""
 
     depth: int
     heading: Phrase
@@ -63,8 +64,10 @@ def trees_of(part: Part) -> tuple[Expr, ...]:
 
 
 def size_of(*parts: Part) -> int:
-    """The number of nodes in the formulas."""
-    return sum(tree.size for part in parts for tree in trees_of(part))
+    """The number of nodes in the formulas. A long number counts as several."""
+    trees = [tree for part in parts for tree in trees_of(part)]
+    digits = sum(len(str(leaf)) // _PER_NODE for tree in trees for leaf in subtrees(tree) if leaf.op == "num")
+    return digits + sum(tree.size for tree in trees)
 
 
 def all_trees(document: Document) -> list[Expr]:
@@ -88,12 +91,21 @@ def _length(sentence: Phrase) -> int:
     return sum(len(part) if isinstance(part, str) else _PER_NODE * size_of(part) for part in sentence)
 
 
+class Mark(NamedTuple):
+    """How far a writer had come."""
+
+    paragraphs: tuple[Paragraph, ...]
+    is_open: bool
+    length: int
+    sentences: int
+
+
 class Writer:
     """Collects a document. `length` estimates that of its text so far."""
 
     def __init__(self, taken: Iterable[str]) -> None:
         self.taken = set(taken)
-        self.depth = self.length = 0
+        self.depth = self.length = self.sentences = 0
         self.has_side_conditions = False
         self._paragraphs: list[Paragraph] = []
         self._numbers = [0]
@@ -111,10 +123,20 @@ class Writer:
         sentence, last = phrase(template, *values), self._paragraphs[-1]
         self._paragraphs[-1] = last._replace(sentences=(*last.sentences, sentence))
         self.length += _length(sentence)
+        self.sentences += 1
 
     def _open(self, heading: Phrase) -> None:
         self._paragraphs.append(Paragraph(self.depth, heading, ()))
         self._is_open = True
+
+    def mark(self) -> Mark:
+        """The present state, for `restore`."""
+        return Mark(self.document, self._is_open, self.length, self.sentences)
+
+    def restore(self, mark: Mark) -> None:
+        """Take back what has been written since, within one section."""
+        paragraphs, self._is_open, self.length, self.sentences = mark
+        self._paragraphs = list(paragraphs)
 
     def close(self) -> None:
         """End the paragraph."""
@@ -128,11 +150,11 @@ class Writer:
     def section(self, noun: str, title: Part | Phrase) -> AbstractContextManager[None]:
         """A case or a step, numbered within the section that it lies in."""
         self._numbers[-1] += 1
-        return self._under(phrase("{} {}: {}.", noun, ".".join(map(str, self._numbers)), title), [*self._numbers, 0])
+        return self._under(phrase("{} {}.", f"{noun} {'.'.join(map(str, self._numbers))}:", title), [*self._numbers, 0])
 
     def aside(self, label: str, title: Part | Phrase) -> AbstractContextManager[None]:
         """A proof that stands alone, and numbers its sections anew."""
-        return self._under(phrase("{}: {}.", label, title), [0])
+        return self._under(phrase("{} {}.", f"{label}:", title), [0])
 
     @contextmanager
     def _under(self, heading: Phrase, numbers: list[int]) -> Iterator[None]:

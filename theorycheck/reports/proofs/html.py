@@ -12,16 +12,16 @@ def as_html(document: Document) -> Markup:
     """One `div` of the class `proof`, with a `p` for each paragraph."""
     setter = ProofSetter(document)
 
-    def shown(sentence: Phrase) -> Markup:
+    def shown(sentence: Phrase, may_display: bool = True) -> Markup:
         return join(
             (words, tag("span", mathml(formula), style=_DISPLAY) if displayed else mathml(formula) if formula else " ")
-            for words, formula, displayed in pieces(sentence, setter)
+            for words, formula, displayed in pieces(sentence, setter, may_display)
         )
 
     paragraphs = (
         tag(
             "p",
-            tag("em", shown(title)) if title else None,
+            (tag("em", str(title[0])), shown(title[1:], may_display=False)) if title else None,
             map(shown, rest),
             style=f"margin-left: {_INDENT * depth:g}em",
         )

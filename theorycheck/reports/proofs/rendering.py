@@ -13,7 +13,9 @@ from theorycheck.syntax.operators import CALL, INDEX, ITSELF, unknown_name
 from theorycheck.syntax.traversal import subtrees
 
 # In widths of a letter. A wider formula is displayed, unless it must be broken across lines.
-_INLINE, _INLINE_TALL, _LINE = 40, 22, 68
+_INLINE, _INLINE_TALL, _LINE = 40, 16, 68
+_SMALL_FRACTION = 8
+_JOINTS = {" and ": r" \quad\text{and}\quad ", ", where ": r", \quad\text{where}\quad "}
 _SHORT_EXPONENT = 10
 _WAVES = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 
@@ -51,12 +53,20 @@ class ProofSetter(Setter):
             for m in numbered
             if m and f"{m[1]}_{m[2]}" not in free and m[1] + INDEX not in ops
         }
+        names |= {"eps": r"\varepsilon"} if free.isdisjoint(("epsilon", "varepsilon")) else {}
         super().__init__(names, trees)
         self._has_e = "e" in free
+
+    def breakable(self, formula: Formula) -> str:
+        """With brackets of a fixed size if it is wider than a line, since those that grow allow no break."""
+        text = self.whole(formula)
+        return re.sub(r"\\(l)eft\b|\\(r)ight\b", r"\\big\1\2", text) if _line_width(formula) > _LINE else text
 
     def set(self, tree: Expr) -> tuple[str, Level]:
         if tree.op == "exp" and not self._has_e and _is_short(tree.args[0]):
             return super().set(node("pow", E, tree.args[0]))
+        if tree.op == "div" and _width(tree) > _LINE * 0.8:
+            return f"{self.at(tree.args[0], Level.PRODUCT)} / {self.at(tree.args[1], Level.POWER)}", Level.NEGATION
         if tree.op == "pow" and tree.args[0].op in _WAVES and tree.args[1].op == "num":
             wave, power = tree.args
             return rf"\{wave.op}^{{{self.exponent(power)}}}{fenced(self.whole(wave.args[0]))}", Level.POWER
@@ -87,54 +97,66 @@ def _width(tree: Expr) -> float:
         return widths[0] + 1 + 0.7 * sum(widths[1:])
     if tree.op in ("add", "neg", "mul"):
         return sum(widths) + (2.4 * (len(widths) - 1) if tree.op == "add" else 1)
-    return sum(widths) + (min(len(tree.op), 8) + 2 if tree.args else min(len(tree.name or "e"), 12))
+    return sum(widths) + (
+        min(len(tree.op), 8) + 2 if tree.args else len(str(tree)) if tree.op == "num" else min(len(tree.name), 3) or 1
+    )
 
 
-def is_displayed(formula: Formula) -> bool:
+def _line_width(formula: Formula) -> float:
+    return sum(_width(tree) + 3 for tree in trees_of(formula)) - 3
+
+
+def _is_displayed(formula: Formula) -> bool:
     """Whether it is better on a line of its own."""
-    trees = trees_of(formula)
-    width = sum(map(_width, trees)) + 3 * (len(trees) - 1)
-    fractions = (part for tree in trees for part in subtrees(tree) if part.op == "div" and part.size > 6)
-    return (_INLINE_TALL if any(fractions) else _INLINE) < width <= _LINE
+    parts = (part for tree in trees_of(formula) for part in subtrees(tree))
+    is_tall = any(part.op == "div" and part.free and part.size > _SMALL_FRACTION for part in parts)
+    return (_INLINE_TALL if is_tall else _INLINE) < _line_width(formula) <= _LINE
 
 
-def pieces(sentence: Phrase, setter: Setter) -> Iterator[tuple[str, str, bool]]:
+def pieces(sentence: Phrase, setter: ProofSetter, may_display: bool = True) -> Iterator[tuple[str, str, bool]]:
     """(words, the LaTeX of the formula after them, whether that is displayed). A display takes the next stop in."""
     words, rest = "", list(sentence)
     while rest:
         if isinstance(part := rest.pop(0), str):
             words += part
             continue
-        formula, displayed = setter.whole(part), is_displayed(part) and not words.endswith("(as ")
-        if displayed and rest and isinstance(rest[0], str) and rest[0][0] in ".,:;":
+        formula, is_displayed = setter.breakable(part), _is_displayed(part)
+        if may_display and words.endswith("Then ") and rest[1:] and not isinstance(second := rest[1], str):
+            joint = _JOINTS.get(str(rest[0]))
+            if joint and _INLINE < _line_width(part) + _line_width(second) + len(str(rest[0])) + 4 <= _LINE:
+                formula, is_displayed, rest = formula + joint + setter.whole(second), True, rest[2:]
+        is_displayed = is_displayed and may_display and not words.endswith("(as ")
+        if is_displayed and rest and isinstance(rest[0], str) and rest[0][0] in ".,:;":
             formula, rest[0] = formula + rest[0][0], rest[0][1:]
-        yield words, formula, displayed
+        yield words, formula, is_displayed
         words = ""
     yield words, "", False
 
 
-def _latex(sentence: Phrase, setter: Setter) -> str:
+def _latex(sentence: Phrase, setter: ProofSetter, may_display: bool = True) -> str:
     from pylatexenc.latexencode import unicode_to_latex
 
     text = ""
-    for words, formula, displayed in pieces(sentence, setter):
+    for words, formula, displayed in pieces(sentence, setter, may_display):
         text += unicode_to_latex(words, unknown_char_policy="unihex", unknown_char_warning=False)
         text += f"\n\\[ {formula} \\]\n" if displayed else f"${formula}$" if formula else ""
     return "\n".join(line.strip() for line in text.splitlines() if line.strip())
 
 
-def latex_paragraphs(document: Document, heading_form: str = "%s") -> str:
+def latex_paragraphs(document: Document, label_form: str = "%s") -> str:
     """The paragraphs alone."""
     setter, paragraphs = ProofSetter(document), []
     for _, heading, sentences in document:
-        opening = [heading_form % _latex(heading, setter)] if heading else []
+        opening = [f"{label_form % heading[0]} {_latex(heading[1:], setter, may_display=False)}"] if heading else []
         paragraphs.append("\n".join([*opening, *(_latex(sentence, setter) for sentence in sentences)]))
     return "\n\n".join(paragraphs)
 
 
 def as_latex(document: Document) -> str:
     """A `proof` environment."""
-    body = latex_paragraphs(document, r"{\itshape %s}")
+    body = latex_paragraphs(document, r"\emph{%s}")
     if body.endswith(r" \]"):
         body = body.removesuffix(r"\]") + r"\qedhere \]"
-    return f"\\begin{{proof}}\n{body}\n\\end{{proof}}\n"
+    # A line cannot break within a bracket or a fraction, so long formulas need loose spacing.
+    loose = "\\sloppy\n" * any(_width(tree) > _INLINE for tree in all_trees(document))
+    return f"\\begin{{proof}}\n{loose}{body}\n\\end{{proof}}\n"

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from theorycheck.kernel.algebra import monomial_expr
-from theorycheck.kernel.axioms import AXIOMS
 from theorycheck.kernel.calculus import path
 from theorycheck.kernel.context import Context
-from theorycheck.kernel.factoring import factor
-from theorycheck.kernel.goals import Goal, Lemma, Proof
+from theorycheck.kernel.goals import Goal, Proof
 from theorycheck.kernel.limits import limit
 from theorycheck.kernel.numerics.derivatives import derivative
 from theorycheck.kernel.replay import cited, claim_goals, subgoals
 from theorycheck.kernel.rule_options import EndOption, PathOption
-from theorycheck.kernel.signs import times, within
+from theorycheck.kernel.signs import within
 from theorycheck.reports.proofs.arguments import Teller, because, differentiates, tending, with_its_sign
 from theorycheck.reports.proofs.document import (
     Part,
@@ -30,61 +27,27 @@ from theorycheck.reports.proofs.document import (
     prefixed,
     size_of,
 )
-from theorycheck.search.by_hand.plainness import Glance, balanced, is_bare
-from theorycheck.search.by_hand.shortening import Shortener
-from theorycheck.search.by_hand.tidying import folded, forms, tidy, without_idle_parts
+from theorycheck.reports.proofs.goals import facts_of, glance_at, plain_factor, stated_fact, where, with_tidy_parts
+from theorycheck.reports.proofs.lemmas import covers, restated_lemma, source, steps_of
+from theorycheck.search.by_hand.induction import induction
+from theorycheck.search.by_hand.plainness import is_bare
+from theorycheck.search.by_hand.shortening import FOR_CLAIM, FOR_PART, Effort, Shortener
+from theorycheck.search.by_hand.tidying import forms, tidy
+from theorycheck.search.by_hand.wants import Argument
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NULL, POSITIVE, SYMBOLS, Claim, Fact, Relation, mirror
 from theorycheck.syntax.expr import ONE, ZERO, Expr, infinity, node, var
-from theorycheck.syntax.traversal import substitute, subtrees
+from theorycheck.syntax.traversal import has_binder, substitute
 
 # Past this length of the text, or this depth of cases, what is left of a goal is called a machine check. So is a step
 # that would show a formula with more nodes than this.
 LONGEST, _DEEPEST, LARGEST = 3000, 4, 110
-_LARGEST_FACTOR = 25
 _NOTHING = {signs: Relation((ZERO, ZERO), (SYMBOLS[signs],)) for signs in (NULL, NONNEGATIVE)}
-_BOOKKEEPING = ("claim", "rewrite", "have", "split", "drop", "forget", "change", "name", "increasing", "use")
 
 Pair = tuple[Goal, Proof | None]
 
 
 class _TooLong(Exception):
-    """A step has a formula that no reader would check."""
-
-
-def steps_of(proof: Proof | None) -> Iterator[Proof]:
-    """The proof's steps, without those of its lemmas."""
-    if proof is not None:
-        yield proof
-        for child in proof.children:
-            yield from steps_of(child)
-
-
-def source(lemma: Lemma) -> str:
-    """On what authority a proof uses it."""
-    if lemma.proof is None:
-        return f"NIST {AXIOMS[lemma.name].source.partition(';')[0]}"
-    if lemma.is_assumed:
-        return "assumed without proof"
-    return "proved earlier" if lemma.name.startswith("step") else "a lemma with a machine-checked proof"
-
-
-def stated_fact(fact: Fact, context: Context) -> Relation:
-    """In a form that the kernel finds equal on the context."""
-    return balanced(Fact(tidy(fact.expr, context), fact.signs))
-
-
-def _facts(context: Context) -> list[Relation]:
-    """Each is tidied on its own, since on the whole context it may seem to say nothing."""
-    return [stated_fact(fact, Context.of()) for fact in context.facts if fact.signs != ANY and fact.expr.free]
-
-
-def _where(goal: Goal, before: Goal | None) -> Phrase:
-    """The hypotheses that are new, or all of them if one was lost or no goal came before on the same points."""
-    old, new = _facts(before.context) if before else [], _facts(goal.context)
-    whole = prefixed("integer ", [var(name) for name in sorted(goal.context.integers & goal.names)])
-    if before and {*old} <= {*new} and goal.context.integers == before.context.integers:
-        return prefixed(" when also ", [fact for fact in new if fact not in old])
-    return prefixed(" whenever ", [*new, *filter(None, [whole])]) or (" for all real values",)
+    """A step cannot be shown, for instance since no reader would check its formulas."""
 
 
 class Narrator:
@@ -92,6 +55,7 @@ class Narrator:
 
     def __init__(self, writer: Writer, shortener: Shortener | None) -> None:
         self.writer, self.shortener = writer, shortener
+        self._given_up = 0
         self._links: dict[Fact, Relation] = {}
         self._rules: dict[str, Callable[[Goal, Proof, list[Pair]], None]] = {
             "have": self._have,
@@ -131,11 +95,15 @@ class Narrator:
         return self._links.get(goal.fact) or stated_fact(goal.fact, goal.context)
 
     def _link(self, claim: Claim, goal: Goal, proof: Proof | None, values: Proof | None) -> None:
-        if self._by_hand(claim, is_part=False):
+        if any(map(infinity, claim.statement.sides)):
+            checked = "Machine check: the" if values or any(map(has_binder, claim.statement.sides)) else "The"
+            self.writer.say("{} formula has a real value, and so is finite.", checked)
+            return
+        if self._by_induction(claim) or self._by_hand(claim, FOR_CLAIM):
             return
         self.writer.has_side_conditions |= values is not None
-        lemma = _restated_lemma(proof)
-        if lemma and lemma.proof and _says(lemma.claim) == _says(claim):
+        lemma = restated_lemma(proof)
+        if lemma and lemma.proof and covers(lemma.claim, claim, goal.context):
             self.claim(lemma.claim, lemma.proof)
             return
         self._apply(goal, proof)
@@ -143,21 +111,35 @@ class Narrator:
             with self.writer.aside("Proof of that lemma", in_full(lemma.claim)):
                 self.claim(lemma.claim, lemma.proof)
 
-    def _by_hand(self, claim: Claim, is_part: bool) -> bool:
-        argument = self.shortener.argument(claim, is_part) if self.shortener else None
-        if argument is None:
+    def _by_hand(self, claim: Claim, effort: Effort) -> bool:
+        argument = self.shortener.argument(claim, effort) if self.shortener else None
+        if argument is not None:
+            self._tell(claim, argument)
+        return argument is not None
+
+    def _by_induction(self, claim: Claim) -> bool:
+        plan = induction(claim) if self.shortener else None
+        argument = self.shortener.argument(plan.step, FOR_CLAIM) if self.shortener and plan else None
+        if plan is None or argument is None:
             return False
+        self.writer.say("We use induction on {}, from {}, where the claim reads {}.", plan.n, plan.start, plan.base)
+        words = "Both sides are positive, and when {} grows by 1 they are multiplied by {} and by {}."
+        self.writer.say(words, plan.n, *plan.step.statement.sides)
+        self.writer.say("So it is enough to show {}.", in_full(replace(plan.step, integers=frozenset())))
+        self._tell(plan.step, argument)
+        return True
+
+    def _tell(self, claim: Claim, argument: Argument) -> None:
         if differentiates(argument) and (whole := sorted(claim.integers & claim.statement.free)):
             self.writer.say("We treat {} as real.", listed(map(var, whole)))
         Teller(self.writer, claim.statement.symbols[0].startswith("<")).tell(argument)
-        return True
 
     def _prove(self, goal: Goal, proof: Proof | None) -> None:
         """The proof of a goal that has been stated."""
         is_easy = proof is None and (self._glanced(goal) or goal.context.is_empty)
         if self.shortener and not is_easy and isinstance(asked := self._asked(goal), Relation):
-            claim = Claim(asked, tuple(_facts(goal.context)), goal.context.integers)
-            if self.writer.length < LONGEST and self._by_hand(claim, is_part=True):
+            claim = Claim(asked, tuple(facts_of(goal.context)), goal.context.integers)
+            if self.writer.length < LONGEST and self._by_hand(claim, FOR_PART):
                 return
         self._apply(goal, proof)
 
@@ -167,12 +149,17 @@ class Narrator:
         if proof is None:
             self._evident(goal)
             return
+        before = self.writer.mark()
         try:
             if not is_open and any(proof.children):
                 raise _TooLong
             pairs = list(zip_longest(subgoals(goal, proof), proof.children))
             self._rules.get(proof.rule, self._restate)(goal, proof, pairs)
+            # To rearrange a goal, and then give it up, helps nobody.
+            if proof.rule == "rewrite" and self._given_up == self.writer.sentences == before.sentences + 2:
+                raise _TooLong
         except _TooLong:
+            self.writer.restore(before)
             self._leave(proof)
 
     def _leave(self, proof: Proof) -> None:
@@ -180,6 +167,7 @@ class Narrator:
         means = ["interval arithmetic"] * ("bisect" in rules) + ["lemmas"] * any(cited(proof))
         words = "Machine check: this has a formal proof of {} that is too long to show{}."
         self.writer.say(words, f"{len(rules)} step{'s' * (len(rules) > 1)}", prefixed(", and uses ", means))
+        self._given_up = self.writer.sentences
 
     def _check(self, *parts: Part | Phrase) -> None:
         """A step checks all its formulas before it says anything."""
@@ -196,7 +184,7 @@ class Narrator:
     def _reduce(self, opening: Phrase, goal: Goal | None, pairs: Sequence[Pair], others: Sequence[Pair] = ()) -> None:
         """Say what is enough, and prove it."""
         needed = [(sub, proof) for sub, proof in pairs if proof or self._asked(sub) != _NOTHING.get(sub.signs)]
-        self._enough(opening, [((self._asked(sub), *_where(sub, goal)), (sub, proof)) for sub, proof in needed])
+        self._enough(opening, [((self._asked(sub), *where(sub, goal)), (sub, proof)) for sub, proof in needed])
         self._pass_over(others)
 
     def _enough(self, opening: Phrase, needed: Sequence[tuple[Phrase, Pair]]) -> None:
@@ -214,8 +202,8 @@ class Narrator:
 
     def _glanced(self, goal: Goal) -> tuple[Expr, Sequence[Relation]] | None:
         """A form of the goal's formula whose sign is plain for all real values, with the reasons."""
-        glance = _glance(goal)
-        signs = ((form, glance(form)) for form in forms(goal.expr, goal.context) if form.size <= LARGEST)
+        glance = glance_at(goal)
+        signs = ((form, glance(form)) for form in forms(goal.expr, goal.context) if size_of(form) <= LARGEST)
         return next(((f, s.reasons) for f, s in signs if within(s.signs, goal.signs) and not is_bare(f, s)), None)
 
     def _evident(self, goal: Goal) -> None:
@@ -223,12 +211,9 @@ class Narrator:
         if context.is_empty:
             say("Machine check: bounds on their terms show that the conditions in force cannot all hold.")
         elif context.equal(goal.expr, ZERO):
-            is_short = goal.expr.size <= LARGEST / 2
-            say(
-                "{}he sides are equal, by algebra and the identities of the functions.",
-                "T" if is_short else "Machine check: t",
-            )
-        elif not goal.expr.free and goal.expr.size <= LARGEST:
+            opening = "The sides" if goal.expr.size <= LARGEST / 2 else "Machine check: the sides"
+            say("{} are equal, by algebra and the identities of the functions.", opening)
+        elif not goal.expr.free and size_of(tidy(goal.expr, context)) <= LARGEST:
             say("Numerically, {}.", with_its_sign(tidy(goal.expr, context), context.signs(goal.expr)))
         elif any(within(f.signs, goal.signs) and context.equal(f.expr, goal.expr) for f in context.facts):
             say("This is one of the facts above, rearranged.")
@@ -257,23 +242,35 @@ class Narrator:
             with self.writer.section("Case", title):
                 self._prove(*pair)
 
+    def _needed(self, pairs: Sequence[Pair]) -> list[Pair]:
+        """Those that are about a sign which is not seen at a glance."""
+        return [(goal, proof) for goal, proof in pairs if goal.signs != ANY and (proof or not self._glanced(goal))]
+
     def _rewrite(self, goal: Goal, proof: Proof, pairs: list[Pair]) -> None:
         context, parts = goal.context, [pair for pair in pairs if pair[0].signs != ANY]
-        needed = [(part, shown) for part, shown in parts if shown is not None or not self._glanced(part)]
+        needed = self._needed(parts)
+        # One factor after another is told as one.
+        while len(needed) == 1 and (inner := needed[0][1]) and inner.rule == "rewrite":
+            deeper = self._needed(list(zip_longest(subgoals(needed[0][0], inner), inner.children)))
+            if len(deeper) != 1 or plain_factor(goal, deeper[0][0]) is None:
+                break
+            needed = deeper
         self._pass_over([pair for pair in pairs if pair[0].signs == ANY])
         if len(needed) == 1 and self._asked(needed[0][0]) == self._asked(goal):
             self._apply(*needed[0])
             return
-        if len(needed) == 1 and (weight := _weight(goal, needed[0][0])) is not None:
-            opening = phrase("Up to the factor {}, ", Relation((weight, ZERO), (SYMBOLS[_glance(goal)(weight).signs],)))
+        if len(needed) == 1 and (weight := plain_factor(goal, needed[0][0])) is not None:
+            opening = phrase(
+                "Up to the factor {}, ", Relation((weight, ZERO), (SYMBOLS[glance_at(goal)(weight).signs],))
+            )
             self._reduce(opening if weight.free else ("Rearranging, ",), goal, needed)
             return
         tidied = {tree: tidy(tree, context) for part, _ in parts for tree in (part.expr, -part.expr)}
-        form, glance = _with_tidy_parts(proof.arguments[0], tidied, context), _glance(goal)
+        form, glance = with_tidy_parts(proof.arguments[0], tidied, context), glance_at(goal)
         for part, _ in parts:
             glance.grant(tidied[part.expr], part.signs)
             glance.grant(tidied[-part.expr], mirror(part.signs))
-        if form.size > LARGEST or not context.equal(form, goal.expr):
+        if size_of(form) > LARGEST or not context.equal(form, goal.expr):
             opening = (
                 "Machine check: a long identity writes the difference of the sides with parts of known sign. So ",
             )
@@ -318,64 +315,52 @@ class Narrator:
             self._say("With this, we return to showing {}.", self._asked(goal))
         self._prove(*pairs[0])
 
-    def _function(self, goal: Goal, inside: Context, x: Expr) -> tuple[str, Relation]:
-        """A name for the formula, in a form that is right at the ends too."""
+    def _function(self, goal: Goal, x: Expr) -> tuple[str, Relation]:
+        """A name for the formula, and its definition in a form that is right wherever it has a value."""
         name = self.writer.new_function()
         return name, equation(applied(name, x), tidy(goal.expr, Context.of((Fact(goal.expr, ANY),))))
 
-    def _start(self, goal: Goal, inside: Context, f: str, x: Expr, end: Expr, side: int, is_limit: bool) -> Phrase:
-        if is_limit:
-            value = limit(inside, goal.expr, x, end, side)
-            value = value if infinity(value) else tidy(value, goal.context)
-            return phrase("{} as {}", Relation((applied(f, x), value), ("->",)), tending(x, end, side))
-        return (equation(applied(f, end), tidy(substitute(goal.expr, {x.name: end}), goal.context)),)
-
     def _monotone(self, goal: Goal, proof: Proof, pairs: list[Pair]) -> None:
-        x, anchor, side, start, gap, slope, options = proof.arguments
-        inside, is_limit = pairs[0][0].context, PathOption.LIMIT in options
-        way = path(goal, x, anchor, side, POSITIVE, POSITIVE, options)
-        f, definition = self._function(goal, inside, x)
-        begin = self._start(goal, way, f, x, anchor, side, is_limit)
-        rate = with_its_sign(
-            tidy(derivative(goal.expr, x), inside), slope if side > 0 else mirror(slope), applied(f + "'", x)
-        )
-        rest = pairs[1 if infinity(anchor) else 3 :]
-        is_finite = not (is_limit and infinity(begin[0].sides[1]))  # type: ignore[union-attr]
-        ends = [*pairs[2:3] * (not infinity(anchor)), *rest[:1] * is_finite]
-        opening = phrase("Let {}, so that {}. ", definition, begin)
-        failing = "Only points where {} matter, since it cannot pass below 0 without falling there. "
-        opening += phrase(failing, Relation((applied(f, x), ZERO), ("<",))) if PathOption.FAILING in options else ()
-        self._slope(opening + ("By the mean value theorem, ",), rate, goal, pairs, ends)
+        x, anchor, side, _, _, slope, options = proof.arguments
+        f, definition = self._function(goal, x)
+        value, start = _start(goal, applied(f, x), anchor, side, options)
+        rate = tidy(derivative(goal.expr, x), pairs[0][0].context)
+        # The goals about the distance from the anchor, and about the value there, come after that about the slope.
+        ends = pairs[1:2] * (not infinity(value)) if infinity(anchor) else pairs[2 : 3 + (not infinity(value))]
+        opening = phrase("Let {}, so that {}. ", definition, start)
+        if PathOption.FAILING in options:
+            words = "Were the claim false, {} would fall somewhere on the way, so only points where {} matter. "
+            opening += phrase(words, applied(f, x), Relation((applied(f, x), ZERO), ("<",)))
+        wanted = with_its_sign(rate, slope if side > 0 else mirror(slope), applied(f + "'", x))
+        self._slope((*opening, "By the mean value theorem, "), wanted, pairs, ends)
 
-    def _slope(self, opening: Phrase, rate: Relation, goal: Goal, pairs: list[Pair], ends: Sequence[Pair]) -> None:
+    def _slope(self, opening: Phrase, rate: Relation, pairs: list[Pair], ends: Sequence[Pair]) -> None:
         """Reduce the goal to the sign of a derivative, which comes first among the pairs, and to its ends."""
-        needed = [((self._asked(end),), (end, shown)) for end, shown in ends if shown or not self._glanced(end)]
-        self._enough(opening, [*needed, ((rate, *_where(pairs[0][0], None)), pairs[0])])
+        needed = [((self._asked(end),), (end, shown)) for end, shown in self._needed(ends)]
+        self._enough(opening, [*needed, ((rate, *where(pairs[0][0], None)), pairs[0])])
         self._pass_over([pair for pair in pairs[1:] if pair not in ends])
 
     def _unimodal(self, goal: Goal, proof: Proof, pairs: list[Pair]) -> None:
         x, low, high, weight, options = proof.arguments
-        inside = pairs[0][0].context
-        f, definition = self._function(goal, inside, x)
-        begins, ends = [], []
+        f, definition = self._function(goal, x)
+        inside, slope, starts, ends = pairs[0][0].context, derivative(goal.expr, x), [], []
         for end, side, option in ((low, 1, EndOption.LOWER), (high, -1, EndOption.UPPER)):
-            way = path(goal, x, end, side, POSITIVE, POSITIVE, PathOption.LIMIT)
-            begins.append(self._start(goal, way, f, x, end, side, option in options))
-            value = limit(way, goal.expr, x, end, side) if option in options else substitute(goal.expr, {x.name: end})
+            approach = PathOption.LIMIT if option in options else PathOption.NONE
+            value, start = _start(goal, applied(f, x), end, side, approach)
+            starts.append(start)
             ends += [pair for pair in pairs[3:] if pair[0].expr is value and pair[0].signs != ANY][:1]
-        g, weighted = self.writer.new_function(), tidy(weight, inside) * applied(f + "'", x)
-        slope = equation(applied(f + "'", x), tidy(derivative(goal.expr, x), inside))
-        bend = tidy(derivative(node("mul", weight, derivative(goal.expr, x)), x), inside)
-        opening = phrase("Let {}, so that {} and {}. ", definition, listed(begins, ", "), slope)
+        rate = equation(applied(f + "'", x), tidy(slope, inside))
+        opening = phrase("Let {}, so that {}. ", definition, listed([*starts, rate]))
         if weight is ONE:
-            opening, subject = opening + ("A concave function is least at an end, so ",), applied(f + "''", x)
+            bent = f + "''"
+            opening += ("A concave function is least at an end, so ",)
         else:
+            g = self.writer.new_function()
+            bent, multiple = g + "'", equation(applied(g, x), tidy(weight, inside) * rate.sides[0])
             words = "If {}, a positive multiple of the derivative, decreases, then {} is least at an end. So "
-            opening, subject = (
-                opening + phrase(words, equation(applied(g, x), weighted), applied(f, x)),
-                applied(g + "'", x),
-            )
-        self._slope(opening, with_its_sign(bend, mirror(NONNEGATIVE), subject), goal, pairs, ends)
+            opening += phrase(words, multiple, applied(f, x))
+        bend = tidy(derivative(node("mul", weight, slope), x), inside)
+        self._slope(opening, with_its_sign(bend, mirror(NONNEGATIVE), applied(bent, x)), pairs, ends)
 
     def _induct(self, goal: Goal, proof: Proof, pairs: list[Pair]) -> None:
         n, start, side = proof.arguments
@@ -404,7 +389,7 @@ class Narrator:
 
     def _bisect(self, goal: Goal, proof: Proof, pairs: list[Pair]) -> None:
         steps = len(proof.arguments[0].split())
-        parts = (self._asked(goal), *prefixed(" whenever ", _facts(goal.context)))
+        parts = (self._asked(goal), *(where(goal, None) if goal.expr.free else ()))
         shown = parts if size_of(*parts) <= LARGEST else ("this",)
         words = "Machine check: interval arithmetic with rigorous rounding verifies {}, in {}."
         self.writer.say(words, shown, f"{steps} step{'s' * (steps > 1)}")
@@ -430,46 +415,23 @@ class Narrator:
                 tree, t, offset, side, scale = arguments
                 image = offset + (scale * t if side > 0 else -(scale * t))
                 opening = phrase("Putting {} for {} in {}, ", image, tree.args[1], tree)
-            case _:
+            case "drop" | "forget" | "exists":
                 # What holds with fewer facts holds with all, and the reader may be spared the difference.
                 self._pass_over(others)
                 self.writer.has_side_conditions |= proof.rule == "exists"
-                self._apply(*pairs[0]) if proof.rule != "forget" else self._prove(*pairs[0])
+                self._apply(*pairs[0])
                 return
+            case _:
+                raise _TooLong
         self._reduce(opening, goal, [pairs[main]], others)
 
 
-def _glance(goal: Goal) -> Glance:
-    real = Context.of(goal.context.facts) if goal.context.integers else goal.context
-    return Glance(real, real.signs, not goal.signs & NULL)
-
-
-def _weight(goal: Goal, part: Goal) -> Expr | None:
-    """A short factor of plain sign, which times the part's formula is the goal's."""
-    quotient = goal.context.normal(node("div", goal.expr, part.expr))
-    scale, powers = factor(quotient)
-    weight = tidy(monomial_expr(powers, scale), goal.context) if scale else ZERO
-    is_plain = weight.size <= _LARGEST_FACTOR and _glance(goal)(weight).signs in (POSITIVE, NONNEGATIVE)
-    is_enough = is_plain and within(times(_glance(goal)(weight).signs, part.signs), goal.signs)
-    return weight if is_enough and goal.context.is_defined(weight) else None
-
-
-def _with_tidy_parts(form: Expr, parts: Mapping[Expr, Expr], context: Context) -> Expr:
-    """The same sum or product, with each part, factor and term tidied."""
-    has_part = any(tree in parts for tree in subtrees(form))
-    if form in parts or form.op not in ("add", "neg", "mul", "div") or not (has_part or form.op == "add"):
-        return parts.get(form) or min(tidy(form, context), without_idle_parts(form), key=lambda tree: tree.op == "add")
-    return folded(node(form.op, *(_with_tidy_parts(arg, parts, context) for arg in form.args)))
-
-
-def _says(claim: Claim) -> tuple[object, ...]:
-    return claim.statement.facts(), {*claim.hypotheses()}, claim.integers
-
-
-def _restated_lemma(proof: Proof | None) -> Lemma | None:
-    """The library's lemma, if the proof does no more than apply one."""
-    lemmas = set(cited(proof))
-    if len(lemmas) != 1 or any(step.rule not in _BOOKKEEPING for step in steps_of(proof)):
-        return None
-    [lemma] = lemmas
-    return None if lemma.is_assumed or lemma.name.startswith("step") else lemma
+def _start(goal: Goal, function: Expr, anchor: Expr, side: int, options: PathOption) -> tuple[Expr, Phrase]:
+    """The value or the limit of the goal's formula at an anchor, as the kernel has it and in words."""
+    [x] = function.args
+    if PathOption.LIMIT not in options:
+        value = substitute(goal.expr, {x.name: anchor})
+        return value, (equation(node(function.op, anchor), tidy(value, goal.context)),)
+    value = limit(path(goal, x, anchor, side, POSITIVE, POSITIVE, options), goal.expr, x, anchor, side)
+    approach = Relation((function, value if infinity(value) else tidy(value, goal.context)), ("->",))
+    return value, phrase("{} as {}", approach, tending(x, anchor, side))

@@ -15,6 +15,7 @@ from theorycheck.syntax.claim import Claim
 
 # Of the time, for the search. The rest is for writing.
 _SEARCH_SHARE = 0.9
+_LEAST_SECONDS = 0.01
 
 
 def stored_proof(result: Result) -> Document:
@@ -28,10 +29,9 @@ def short_proof(result: Result, seconds: float, stated: Claim | None = None) -> 
     """The same, after a search in what the result has left of the seconds. `stated` may have hidden a constant."""
     if result.certificate is None or result.verdict != "proved":
         return stored_proof(result)
-    left = seconds - result.seconds
-    jobs = [result.certificate] if left > 0 else []
-    found = list(parallel.run(partial(_shortened, left), jobs, seconds=hard_limit(left))) if jobs else []
-    document = found[0] if found and not isinstance(found[0], parallel.Stopped) else stored_proof(result)
+    left = max(seconds - result.seconds, _LEAST_SECONDS)
+    [found] = parallel.attempt(partial(_shortened, left), [result.certificate], seconds=hard_limit(left))
+    document = stored_proof(result) if isinstance(found, parallel.Stopped) else found
     if stated is None or stated.statement == result.claim.statement:
         return document
     return (Paragraph(0, (), (phrase("We show that {}.", result.claim.statement),)), *document)

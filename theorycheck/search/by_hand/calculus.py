@@ -18,7 +18,8 @@ from theorycheck.search.by_hand.checking import Checker, seems
 from theorycheck.search.by_hand.plainness import is_one_sided
 from theorycheck.search.by_hand.ranges import by_cases, cut_up, inner_zeros, is_zero
 from theorycheck.search.by_hand.rewriting import kinks, splittings, weight_of
-from theorycheck.search.by_hand.tidying import difference, tidy
+from theorycheck.search.by_hand.terms import difference
+from theorycheck.search.by_hand.tidying import tidy
 from theorycheck.search.by_hand.wants import End, Hump, Piece, Slopes, Step, Value, Want, context_of
 from theorycheck.search.samples import samples_of
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, mirror
@@ -86,7 +87,8 @@ def _about_values(want: Want, values: Iterable[Value]) -> list[Want]:
     return [Want(v.value, ZERO, (Piece(v.signs),), want.given) for v in values if v.value.free]
 
 
-def _slope(want: Want, tree: Expr) -> Expr:
+def slope_of(want: Want, tree: Expr) -> Expr:
+    """The derivative, tidied."""
     return tidy(_derivative(want, tree), want.hull)
 
 
@@ -152,14 +154,14 @@ def _merged(want: Want, checker: Checker, slope: Expr, rates: list[Piece]) -> tu
 def concave(want: Want, checker: Checker) -> Iterator[Step]:
     """A concave function is least at an end."""
     if want.x is not None and len(want.pieces) == 1:
-        slope = _slope(want, want.expr)
+        slope = slope_of(want, want.expr)
         yield from _from_both_ends(want, checker, slope, [(ONE, slope)])
 
 
 def humps(want: Want, checker: Checker) -> Iterator[Step]:
     """So is one whose derivative is a positive multiple of a decreasing function."""
     if want.x is not None and len(want.pieces) == 1:
-        slope = _slope(want, want.expr)
+        slope = slope_of(want, want.expr)
         yield from _from_both_ends(want, checker, slope, _weights(want, checker, slope))
 
 
@@ -189,5 +191,5 @@ def _from_both_ends(want: Want, checker: Checker, slope: Expr, pairs: Iterable[t
         if sign.signs == POSITIVE and seems(context, derivative(core, want.x), falling.signs):
             rule = plans.unimodal(want.x, piece.low.point, piece.high.point, weight=1 / weight, options=options)
             idea = _CONCAVE if weight is ONE else _HUMP + weight.size + weight_of((sign.reasons,))
-            wants = (want.about(_slope(want, core), falling), *_about_values(want, values))
+            wants = (want.about(slope_of(want, core), falling), *_about_values(want, values))
             yield Step(Hump(weight, core, sign.reasons, values), idea + core.size + _cost(want, values), wants, (rule,))

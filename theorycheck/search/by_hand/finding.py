@@ -11,7 +11,7 @@ from theorycheck.kernel.algebra import TooLarge
 from theorycheck.kernel.goals import Rejected
 from theorycheck.kernel.precision import at_kernel_precision
 from theorycheck.kernel.replay import check
-from theorycheck.search.by_hand import calculus, ranges, rewriting
+from theorycheck.search.by_hand import calculus, dips, ranges, rewriting
 from theorycheck.search.by_hand.checking import Checker, seems
 from theorycheck.search.by_hand.wants import Argument, Piece, Step, Want
 from theorycheck.search.engine import OutOfTime
@@ -37,6 +37,7 @@ _STRATEGIES: tuple[tuple[float, float, Strategy], ...] = (
     (25, 1, rewriting.neglected),
     (45, 2, calculus.humps),
     (45, 1.5, ranges.cases),
+    (55, 2, dips.dips),
 )
 _REFUSALS = (Rejected, TooLarge, ArithmeticError, RecursionError)
 

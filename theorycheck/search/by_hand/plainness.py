@@ -11,14 +11,15 @@ from flint import fmpq
 from theorycheck.kernel.algebra import Poly, TooLarge, exponent
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.signs import plus, times, to_power, within
-from theorycheck.search.by_hand.tidying import ODD, added, difference, forms, sides_of, terms_of, tidy
+from theorycheck.search.by_hand.terms import added, difference, sides_of, terms_of
+from theorycheck.search.by_hand.tidying import ODD, forms, tidy
 from theorycheck.search.primitives.monomials import coefficients
 from theorycheck.syntax.claim import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, SYMBOLS, Fact, Relation, mirror
 from theorycheck.syntax.expr import ONE, ZERO, Expr, literal, node, var
 from theorycheck.syntax.operators import Trait, having
 from theorycheck.syntax.traversal import subtrees
 
-_POSITIVE = ("exp", "cosh", "phi", "Phi", "erfc", "pow", "gamma", "factorial", "binomial", "abs")
+_POSITIVE = ("exp", "cosh", "phi", "Phi", "erfc", "pow", "gamma", "factorial", "binomial", "abs", "besseli", "besselk")
 _WAVES = ("sin", "cos", "tan")
 _FAMILIAR = (having(Trait.ELEMENTARY) - having(Trait.KINK)) | {"cos", "cosh", "Phi", *ODD}
 _LONGEST_SUM = 16

@@ -15,7 +15,8 @@ from theorycheck.search import plans
 from theorycheck.search.by_hand.checking import Checker
 from theorycheck.search.by_hand.plainness import balanced
 from theorycheck.search.by_hand.rewriting import kinks, weight_of
-from theorycheck.search.by_hand.tidying import difference, tidy
+from theorycheck.search.by_hand.terms import difference
+from theorycheck.search.by_hand.tidying import tidy
 from theorycheck.search.by_hand.wants import Cases, Choose, End, Mirror, Piece, Step, Want, context_of
 from theorycheck.search.roots import limits_of, roots
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, POSITIVE, Claim, Fact, Relation
@@ -56,11 +57,8 @@ def choices(want: Want, checker: Checker) -> Iterator[Step]:
         low, high = _nearest(want, x, 1, outside), _nearest(want, x, -1, outside)
         stated = {fact for link in links for fact in link.facts()}
         # A bound that has parameters may only be in the way.
-        for ends in [
-            (low, high),
-            *[(End(-OO), high)] * bool(low.point.free),
-            *[(low, End(OO))] * bool(high.point.free),
-        ]:
+        wider = [(End(-OO), high)] * bool(low.point.free) + [(low, End(OO))] * bool(high.point.free)
+        for ends in [(low, high), *wider] if low != high else ():
             whole = Piece(want.pieces[0].signs, *ends)
             moving = want._replace(pieces=(whole,), given=given, x=x)
             holes = inner_zeros(moving, whole, [link.facts()[0].expr for link in links if link.symbols == ("!=",)])

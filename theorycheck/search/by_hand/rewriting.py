@@ -15,18 +15,8 @@ from theorycheck.kernel.signs import plus, times, within
 from theorycheck.search import plans
 from theorycheck.search.by_hand.checking import Checker, seems
 from theorycheck.search.by_hand.plainness import Sign, completed_squares, is_bare, is_one_sided, joined
-from theorycheck.search.by_hand.tidying import (
-    Tidier,
-    added,
-    call_of,
-    difference,
-    forms,
-    is_transcendental,
-    sides_of,
-    terms_of,
-    tidy,
-    without_idle_parts,
-)
+from theorycheck.search.by_hand.terms import added, difference, sides_of, terms_of, without_idle_parts
+from theorycheck.search.by_hand.tidying import Tidier, call_of, forms, is_transcendental, tidy
 from theorycheck.search.by_hand.wants import Compare, Factor, Neglect, Plain, Step, Unfold, Want
 from theorycheck.syntax.claim import ANY, NONNEGATIVE, POSITIVE, Fact, Relation, mirror
 from theorycheck.syntax.expr import ONE, ZERO, E, Expr, node, var
@@ -35,6 +25,8 @@ from theorycheck.syntax.traversal import replace_parts, substitute, subtrees
 # What each idea costs a reader, beside its formulas.
 _PLAIN, _FACTOR, _NEGLECT, _COMPARE, _UNFOLD = 2, 14, 16, 8, 4
 _MOST_FACTORS = 5
+# One derivative removes these, unless a logarithm or a square is taken first.
+_TAILS = ("Phi", "erf", "erfc")
 _WAVES = ("sin", "cos", "sinh", "cosh")
 
 
@@ -166,6 +158,8 @@ def comparisons(want: Want, checker: Checker) -> Iterator[Step]:
     left, right = sides_of(want.expr) if want.right is ZERO else (want.left, want.right)
     ops = {part.op for side in (left, right) for part in subtrees(side) if want.x.name in part.free}
     is_powered = any(p.op == "pow" and want.x.name in p.args[1].free for p in subtrees(want.expr))
+    if not ops.isdisjoint(_TAILS):
+        return
     if "exp" in ops or is_powered:
         signs = _of_both(want, checker, left, right, POSITIVE)
         if all(sign.signs == POSITIVE for sign in signs):

@@ -5,10 +5,10 @@ This algebra is not trusted. A form is handed out only if the kernel finds it eq
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from operator import mul, neg, truediv
+from math import prod
 
 from flint import fmpq
 
@@ -29,8 +29,9 @@ from theorycheck.kernel.algebra import (
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.factoring import Factored, factor
 from theorycheck.kernel.identities import arguments, formula
+from theorycheck.search.by_hand.terms import added, terms_of
 from theorycheck.syntax.claim import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
-from theorycheck.syntax.expr import ONE, ZERO, E, Expr, node, number, product
+from theorycheck.syntax.expr import ZERO, E, Expr, node, number, product
 from theorycheck.syntax.operators import BINDERS
 from theorycheck.syntax.traversal import rebuild, substitute, subtrees
 
@@ -46,54 +47,9 @@ _DEFINITIONS = {
 _SQUARES = {"sin": "1 - cos(x)^2", "cos": "1 - sin(x)^2", "cosh": "1 + sinh(x)^2", "sinh": "cosh(x)^2 - 1"}
 # The kernel writes a power, and the gamma function, as the exponential of one of these.
 _EXPONENTIALS = {"log": "x", "loggamma": "gamma(x)"}
-_OPERATIONS: dict[str, Callable[..., Expr]] = {
-    "add": lambda *terms: added(terms),
-    "neg": neg,
-    "mul": mul,
-    "div": truediv,
-    "pow": pow,
-}
-_LONGEST = 400
+# A longer formula is left as it is. A shorter one is kept only if every tidy form has so many more nodes.
+_LONGEST, _UNTIDY = 400, 4
 _FAILURES = (TooLarge, ArithmeticError)
-
-
-def terms_of(tree: Expr) -> list[Expr]:
-    """The terms of a sum, with inner sums opened and each minus sign in front."""
-    if tree.op == "neg":
-        return [-term if term.op == "neg" or term is ZERO else node("neg", term) for term in terms_of(tree.args[0])]
-    if tree.op in ("mul", "div") and len(first := terms_of(tree.args[0])) == 1 and first[0].op == "neg":
-        return [node("neg", node(tree.op, first[0].args[0], tree.args[1]))]
-    return [term for part in tree.args for term in terms_of(part)] if tree.op == "add" else [tree]
-
-
-def added(terms: Iterable[Expr]) -> Expr:
-    """The sum of the terms in their order, but for a positive one that is brought to the front."""
-    kept = [term for term in terms if term is not ZERO]
-    if not kept:
-        return ZERO
-    kept.insert(0, kept.pop(next((index for index, term in enumerate(kept) if term.op != "neg"), 0)))
-    return node("add", *kept) if len(kept) > 1 else kept[0]
-
-
-def difference(left: Expr, right: Expr) -> Expr:
-    """left - right, with each side's terms as they are written."""
-    return added([*terms_of(left), *terms_of(node("neg", right))])
-
-
-def sides_of(tree: Expr) -> tuple[Expr, Expr]:
-    """The terms that a sum adds, and those that it takes away."""
-    terms = terms_of(tree)
-    return added(term for term in terms if term.op != "neg"), added(term.args[0] for term in terms if term.op == "neg")
-
-
-def without_idle_parts(tree: Expr) -> Expr:
-    """The formula without factors 1, terms 0 and the like."""
-    return rebuild(tree, folded)
-
-
-def folded(tree: Expr) -> Expr:
-    """The same for its top alone."""
-    return _OPERATIONS[tree.op](*tree.args) if tree.op in _OPERATIONS else tree
 
 
 def _kept(tree: Expr) -> Atom:
@@ -130,7 +86,7 @@ class Tidier:
                     self._keep_spelling(part, is_argument=tree.op not in ("mul", "div"))
 
     def _keep_spelling(self, part: Expr, is_argument: bool) -> None:
-        if part.op == "add" and part.args[0].op != "neg" or (is_argument and part.op == "mul"):
+        if (part.op == "add" and part.args[0].op != "neg") or (is_argument and part.op == "mul"):
             poly = self.poly(part)
             usual = self.shortest(poly) if part.op == "mul" else self.collected(poly)
             if part.size <= usual.size + 2 * (part.op == "mul") and len(poly.terms) > 1:
@@ -184,10 +140,9 @@ class Tidier:
 
     def polys(self, tree: Expr) -> Iterator[Poly]:
         """The formula as it stands, with some functions unfolded, and with the squares of one wave taken out."""
-        yield self.poly(tree)
-        unfolded = rebuild(tree, _unfolded)
-        poly = self.poly(unfolded)
-        yield poly
+        yield (poly := self.poly(tree))
+        if any(part.op in (*_DEFINITIONS, "pow") for part in subtrees(tree)):
+            yield (poly := self.poly(rebuild(tree, _unfolded)))
         for atom in (atom for atom in poly.atoms if call_of(atom).op in _SQUARES):
             square = self.poly(substitute(formula(_SQUARES[call_of(atom).op]), arguments(*call_of(atom).args)))
             groups = [(dict(key).get(atom, 0), rest) for key, rest in poly.collect({atom}.__contains__).items()]
@@ -202,7 +157,7 @@ class Tidier:
     def without_content(self, poly: Poly) -> Expr:
         """A number times a collected sum."""
         content = abs(poly.primitive[0])
-        return number(content.p) * self.collected(poly.scale(1 / content)) / content.q if content else ZERO
+        return number(content.p) * self.collected(poly.scale(1 / content)) / content.q
 
     def collected(self, poly: Poly) -> Expr:
         """A sum with one term for each product of functions, whose coefficient is factored if that is shorter."""
@@ -220,7 +175,24 @@ class Tidier:
         return added(sorted(terms, key=_rank))
 
     def product(self, scale: fmpq, powers: Monomial) -> Expr:
-        """A product, with each sum turned so that it is positive, or so that no minus sign is left in front."""
+        """A number times a monomial, as a fraction."""
+        scale, powers = self._upright(scale, powers)
+        if any(atom.op == "opaque" for atom, _ in powers):
+            powers = self._with_joint_powers(_with_tangents(powers))
+        others = sorted(
+            (item for item in _with_one_surd(powers) if item[0].op != "exp"), key=lambda item: _place(item[0])
+        )
+        above = [number(abs(scale.p)), *(self._power(atom, power) for atom, power in others if power > 0)]
+        below = [number(scale.q), *(self._power(atom, -power) for atom, power in others if power < 0)]
+        logarithm = Poly.sum(a.parts[0].scale(coefficient(p)) for a, p in powers if a.op == "exp")
+        for side, tree in self._exponentials(logarithm):
+            factors = above if side > 0 else below
+            factors.insert(len(factors) if tree.free else 1, tree)
+        tree = product(above) / product(below)
+        return ZERO if not scale else tree if scale > 0 else -tree
+
+    def _upright(self, scale: fmpq, powers: Monomial) -> Factored:
+        """With each sum turned so that it is positive, or so that no minus sign is left in front."""
         turnable = [item for item in powers if item[0].op == "base" and item[1].denominator == 1]
         signs = {item: self.context.signs(item[0].expr) for item in turnable}
         turned = [item for item in turnable if signs[item] in (NEGATIVE, NONPOSITIVE)]
@@ -228,40 +200,34 @@ class Tidier:
         mixed = [item for item in turnable if item not in turned and signs[item] not in (POSITIVE, NONNEGATIVE)]
         if scale < 0 and (odd := [item for item in mixed if item[1] % 2]):
             turned, scale = [*turned, max(odd, key=lambda item: item[1])], -scale
-        powers = monomial((base(-atom.poly), p) if (atom, p) in turned else (atom, p) for atom, p in powers)
-        powers = self._with_joint_powers(_with_tangents(powers))
-        above, below = [number(abs(scale.p))], [number(scale.q)]
-        for atom, power in sorted((item for item in powers if item[0].op != "exp"), key=lambda item: _place(item[0])):
-            (above if power > 0 else below).append(self._power(atom, max(power, -power)))
-        logarithm = Poly.sum(a.parts[0].scale(coefficient(p)) for a, p in powers if a.op == "exp")
+        return scale, monomial((base(-atom.poly), p) if (atom, p) in turned else (atom, p) for atom, p in powers)
+
+    def _exponentials(self, logarithm: Poly) -> Iterator[tuple[int, Expr]]:
+        """The factors of its exponential, each above the line (side 1) or below it."""
         for key, rest in logarithm.collect(lambda atom: call_of(atom).op in _EXPONENTIALS).items():
             if len(key) == 1 and key[0][1] == 1:
-                logarithm, side = logarithm - Poly.of(key) * rest, 1 if max(rest.terms.values()) > 0 else -1
-                inverse = substitute(formula(_EXPONENTIALS[call_of(key[0][0]).op]), arguments(*call_of(key[0][0]).args))
-                (above if side > 0 else below).append(inverse ** self.shortest(rest.scale(side)))
-        if logarithm:
-            if logarithm.rational is None:
-                above.append(node("exp", self.shortest(logarithm)))
-            else:
-                (above if logarithm.offset > 0 else below).insert(1, E ** abs(logarithm.offset))
-        tree = product(above) / product(below)
-        return ZERO if not scale else tree if scale > 0 else -tree
+                call, side = call_of(key[0][0]), 1 if max(rest.terms.values()) > 0 else -1
+                inverse = substitute(formula(_EXPONENTIALS[call.op]), arguments(*call.args))
+                logarithm -= Poly.of(key) * rest
+                yield side, inverse ** self.shortest(rest.scale(side))
+        if logarithm.rational is None:
+            yield 1, node("exp", self.shortest(logarithm))
+        elif logarithm:
+            yield 1 if logarithm.offset > 0 else -1, E ** abs(logarithm.offset)
 
     def _with_joint_powers(self, powers: Monomial) -> Monomial:
         """With x^(r - 1) for x^r/x, and the like."""
         table = dict(powers)
-        for tree in dict.fromkeys(
-            call_of(atom).args[0] for atom in table if atom.op == "opaque" and call_of(atom).op == "pow"
-        ):
-            alike = [
-                atom
-                for atom in table
-                if atom.op == "opaque" and call_of(atom).op == "pow" and call_of(atom).args[0] is tree
-            ]
-            if len(alike) > 1 or abs(table[alike[0]]) != 1 or base(self.poly(tree)) in table:
+        symbolic = [atom for atom in table if atom.op == "opaque" and call_of(atom).op == "pow"]
+        for tree in dict.fromkeys(call_of(atom).args[0] for atom in symbolic):
+            alike, plain = [atom for atom in symbolic if call_of(atom).args[0] is tree], base(self.poly(tree))
+            if len(alike) > 1 or abs(table[alike[0]]) != 1 or plain in table:
                 terms = [self.poly(call_of(atom).args[1]).scale(coefficient(table.pop(atom))) for atom in alike]
-                total = Poly.sum(terms) + Poly.constant(coefficient(table.pop(base(self.poly(tree)), 0)))
-                table |= {_kept(tree ** self.shortest(total)): 1} if total else {}
+                total = Poly.sum(terms) + Poly.constant(coefficient(table.pop(plain, 0)))
+                if total.rational is None:
+                    table[_kept(tree ** self.shortest(total))] = 1
+                else:
+                    table[plain] = exponent(total.offset)
         return monomial(table.items())
 
     def _power(self, atom: Atom, power: Exponent) -> Expr:
@@ -270,6 +236,15 @@ class Tidier:
             tree = spell(atom.poly) if atom.op == "base" else call_of(atom)
             self._powers[atom, power] = node("sqrt", tree) if 2 * power == 1 else tree ** coefficient(power)
         return self._powers[atom, power]
+
+
+def _with_one_surd(powers: Monomial) -> Monomial:
+    """With sqrt(6) for sqrt(2)*sqrt(3)."""
+    surds = [(atom, power) for atom, power in powers if 2 * power == 1 and atom.poly.rational is not None]
+    if len(surds) < 2:
+        return powers
+    joint = base(Poly.constant(prod((atom.poly.offset for atom, _ in surds), start=fmpq(1))))
+    return monomial([*(item for item in powers if item not in surds), (joint, surds[0][1])])
 
 
 def _with_tangents(powers: Monomial) -> Monomial:
@@ -319,16 +294,17 @@ def _degree(tree: Expr) -> fmpq | None:
 @lru_cache(maxsize=4096)
 def forms(tree: Expr, context: Context) -> tuple[Expr, ...]:
     """Ways to write the formula, the shortest first. The kernel finds each equal to it where both have a value."""
-    found = [tree]
+    found: list[Expr] = []
     if tree.size <= _LONGEST:
         with suppress(*_FAILURES):
             tidier = Tidier(context, tree)
             for poly in {poly.expr: poly for poly in tidier.polys(tree)}.values():
-                found += [tidier.product(*factor(poly)), tidier.collected(poly), tidier.without_content(poly)]
+                found += [tidier.product(*factor(poly)), tidier.collected(poly)]
+                found += [tidier.without_content(poly)] if abs(poly.primitive[0]) not in (0, 1) else []
             normal = context.normal(tree)
-            if len(normal.terms) < len(tidier.poly(tree).terms):
+            if len(normal.terms) < len(tidier.poly(tree).terms) or any(part.op == "diff" for part in subtrees(tree)):
                 found.append(tidier.shortest(tidier.poly(normal.expr)))
-    ranked = sorted(dict.fromkeys([*found[1:], ONE * tree]), key=lambda form: form.size + 4 * (form not in found[1:]))
+    ranked = sorted(dict.fromkeys([*found, tree]), key=lambda form: form.size + _UNTIDY * (form not in found))
     return tuple(form for form in ranked if context.equal(form, tree))
 
 

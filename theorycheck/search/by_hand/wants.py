@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from theorycheck.kernel.context import Context
 from theorycheck.kernel.goals import Lemma, Proof
-from theorycheck.search.by_hand.tidying import difference
+from theorycheck.search.by_hand.terms import difference
 from theorycheck.syntax.claim import SYMBOLS, Claim, Relation
 from theorycheck.syntax.expr import OO, ZERO, Expr, infinity
 
@@ -151,6 +151,19 @@ class Hump:
 
 
 @dataclass(frozen=True)
+class Dip:
+    """The first want makes the formula convex. Its `slope` changes sign between `low` and `high`, which are `width`
+    apart, and there its tangent at `low` exceeds a positive `bound`.
+    """
+
+    slope: Expr
+    low: Expr
+    high: Expr
+    width: Expr
+    bound: Expr
+
+
+@dataclass(frozen=True)
 class Choose:
     """The first want is the same with one variable chosen to move. The hypotheses give the `derived` bounds."""
 
@@ -179,7 +192,7 @@ class Unfold:
     values: tuple[Expr, ...]
 
 
-Idea = Plain | Factor | Neglect | Compare | Slopes | Hump | Choose | Cases | Mirror | Unfold
+Idea = Plain | Factor | Neglect | Compare | Slopes | Hump | Dip | Choose | Cases | Mirror | Unfold
 
 
 class Step(NamedTuple):
