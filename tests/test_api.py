@@ -175,3 +175,11 @@ def test_a_paper_gives_the_json_of_each_command(command, capsys):
 def test_a_table_has_each_format_of_the_command(form, capsys):
     main(["table", "johnson-lindenstrauss", "--format", form])
     assert getattr(load_paper("johnson-lindenstrauss").table(), form)() == capsys.readouterr().out
+
+
+def test_text_latex_and_notebooks_show_one_proof():
+    answer = prove("log(1 + x) <= x", given=["x > -1"])
+    assert answer.proof().startswith("\\begin{proof}\n") and "<math" in answer._repr_html_()
+    for shown in (answer.explain(), answer.proof(), answer._repr_latex_(), answer._repr_html_()):
+        assert "decreasing on the first interval and increasing on the second" in shown
+    assert prove("x > 0").proof() is None

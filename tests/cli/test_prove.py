@@ -238,3 +238,31 @@ def test_a_stream_that_cannot_be_written_gives_no_traceback(claim, redirection, 
 def test_a_refuted_uniform_bound_repeats_its_declarations_and_says_what_to_add(batch):
     _, [row] = batch(json.dumps({"claim": "a + n <~ n", "given": ["n > 0", "a > 0"], "depends": ["a"]}))
     assert (row["verdict"], row["depends"]) == ("refuted", ["a"]) and "n -> oo" in row["advice"]
+
+
+def test_a_proof_is_written_sealed_and_not_over_a_file_of_the_users(run, tmp_path):
+    path = tmp_path / "proof.tex"
+    words = ["prove", "log(1 + x) <= x", "--given", "x > -1", "--proof", path]
+    assert run(*words)[0] == run(*words)[0] == 0
+    text = path.read_text("utf-8")
+    assert text.startswith("\\begin{proof}\n") and "f'(x) = \\frac{x}{1 + x}" in text
+    assert "\\end{proof}\n% theorycheck checksum " in text
+    path.write_text(text.replace("Thus", "Hence"), "utf-8")
+    assert run(*words)[0] == 2 and "Hence" in path.read_text("utf-8")
+    assert run(*words, "--force")[0] == 0 and path.read_text("utf-8") == text
+
+
+@pytest.mark.parametrize("claim", [["x > 0"], ["x > 0", "--given", "x^2 < 0"]], ids=["refuted", "vacuous"])
+def test_without_a_proof_no_file_is_written(run, tmp_path, claim):
+    status, _, errors = run("prove", *claim, "--proof", tmp_path / "proof.tex", "--json")
+    assert status == 1 and "there is no proof" in errors and not (tmp_path / "proof.tex").exists()
+
+
+def test_a_proof_needs_one_claim_and_a_file_of_its_own(run, tmp_path):
+    path = tmp_path / "proof"
+    assert run("prove", "x^2 >= 0", "--proof", path, "--certificate", path)[0] == 2
+    assert run("prove", "--batch", "-", "--proof", path)[0] == 2 and not path.exists()
+
+
+def test_a_chain_that_turns_round_is_shown_with_and(run):
+    assert "given   a >= 0 and 0 <= b\n" in run("prove", "a*b >= 0", "--given", "a >= 0 <= b")[1]
