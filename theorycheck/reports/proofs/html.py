@@ -4,7 +4,7 @@ from theorycheck.reports.markup import Markup, join, mathml, tag
 from theorycheck.reports.proofs.document import Document, Phrase
 from theorycheck.reports.proofs.rendering import ProofSetter, pieces
 
-_DISPLAY = "display: block; text-align: center; overflow-x: auto; margin: 0.4em 0; math-style: normal"
+_DISPLAY = "display: block; text-align: center; overflow: auto hidden; padding: 0.4em 0"
 _INDENT = 1.2
 
 

@@ -25,6 +25,7 @@ from theorycheck.syntax.traversal import replace_parts, substitute, subtrees
 # What each idea costs a reader, beside its formulas.
 _PLAIN, _FACTOR, _NEGLECT, _COMPARE, _UNFOLD = 2, 14, 16, 8, 4
 _MOST_FACTORS = 5
+_HIGH_POWER = 4
 # One derivative removes these, unless a logarithm or a square is taken first.
 _TAILS = ("Phi", "erf", "erfc")
 _WAVES = ("sin", "cos", "sinh", "cosh")
@@ -157,7 +158,8 @@ def comparisons(want: Want, checker: Checker) -> Iterator[Step]:
         return
     left, right = sides_of(want.expr) if want.right is ZERO else (want.left, want.right)
     ops = {part.op for side in (left, right) for part in subtrees(side) if want.x.name in part.free}
-    is_powered = any(p.op == "pow" and want.x.name in p.args[1].free for p in subtrees(want.expr))
+    exponents = [part.args[1] for part in subtrees(want.expr) if part.op == "pow" and want.x.name in part.free]
+    is_powered = any(want.x.name in power.free or (power.rational or 0) > _HIGH_POWER for power in exponents)
     if not ops.isdisjoint(_TAILS):
         return
     if "exp" in ops or is_powered:
