@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from theorycheck.notation.structure.setting import turns_round
 from theorycheck.reports import asymptotic
 from theorycheck.reports.models import model_rows, value_text
 from theorycheck.search.result import Doubt, Result
-from theorycheck.syntax.claim import Claim
+from theorycheck.syntax.claim import Claim, Relation
 from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.points import gathered
 
@@ -50,10 +51,15 @@ def _title(result: Result) -> str:
     return f"{result.verdict} in a finite model" if result.witness and not result.claim.is_scalar else headline(result)
 
 
+def relation_text(relation: Relation) -> str:
+    """For a reader: `a >= 0 and 0 <= b` in place of the chain `a >= 0 <= b`."""
+    return " and ".join(map(str, relation.comparisons())) if turns_round(relation.symbols) else str(relation)
+
+
 def claim_rows(claim: Claim) -> Iterator[tuple[str, str]]:
     """(label, text) for the claim as it was read."""
-    yield "claim", str(claim.statement)
-    yield from (("given", str(hypothesis)) for hypothesis in (*claim.given, *claim.conditions))
+    yield "claim", relation_text(claim.statement)
+    yield from (("given", text) for text in (*map(relation_text, claim.given), *map(str, claim.conditions)))
     if claim.functions:
         yield "for any", f"function {', '.join(claim.functions)}"
     if claim.integers:
@@ -130,25 +136,11 @@ def lines(result: Result, evidence: Sides | Expr | None = None, stated: Claim | 
 
 
 def proof_outline(result: Result) -> list[str]:
-    """The steps of the proof, if there is one."""
-    if result.certificate is None or result.verdict in ("refuted", "undefined"):
-        return []
-    from theorycheck.kernel.certificates import loads
-    from theorycheck.kernel.replay import cited
-    from theorycheck.kernel.verdicts import Certificate
-    from theorycheck.reports.outline import outline
+    """The proof as its certificate has it, one sentence a line, if there is one."""
+    from theorycheck.reports.proofs.rendering import as_lines
+    from theorycheck.reports.proofs.showing import stored_proof
 
-    certificate = loads(result.certificate)
-    if not certificate.claim.is_asymptotic:
-        return outline(certificate)
-    lines = []
-    for lemma in dict.fromkeys(cited(certificate.proof)):
-        assert lemma.proof is not None
-        lines += [
-            f"To show {lemma.claim}:",
-            *(f"  {line}" for line in outline(Certificate(lemma.claim, {}, lemma.proof))),
-        ]
-    return lines
+    return as_lines(stored_proof(result))
 
 
 def claim_latex(claim: Claim) -> str:
@@ -178,9 +170,9 @@ def claim_html(claim: Claim, table: Iterable[tuple[str, str]]) -> Renderable:
     return htpy.fragment[htpy.p[rf"$\displaystyle {claim_latex(claim)}$"], htpy.table[cells]]
 
 
-def as_html(result: Result, evidence: Sides | Expr | None = None) -> str:
-    """The result for a notebook."""
+def as_html(result: Result, evidence: Sides | Expr | None = None, proof: Renderable | str = "") -> str:
+    """The result for a notebook, above the markup of its proof."""
     import htpy
 
     verdict = htpy.strong(style=f"color: {_COLOURS.get(result.verdict, _FAILURE_COLOUR)}")[_title(result)]
-    return str(htpy.div[verdict, claim_html(result.claim, rows(result, evidence)), htpy.p[advice(result)]])
+    return str(htpy.div[verdict, claim_html(result.claim, rows(result, evidence)), htpy.p[advice(result)], proof])
