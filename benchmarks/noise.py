@@ -69,11 +69,10 @@ TRIALS = {
 
 def tables(runs: int) -> None:
     """Print how often Student's limits fail a true bound, with equality, on a table with six points."""
+    chance = FALSE_ALARMS / LEAST_SINGLE_SHARES
     for (name, draw), count in product(TRIALS.items(), (3, 10, 30, 100)):
         points = draw(np.random.default_rng(count), (runs, 6, count))
-        limits = np.array(
-            [[of_trials(rows, FALSE_ALARMS / LEAST_SINGLE_SHARES).limits for rows in run] for run in points]
-        )
+        limits = np.array([[of_trials(rows, chance).limits for rows in run] for run in points])
         above, below = (limits[..., 0] > 1).any(axis=1).sum(), (limits[..., 1] < 1).any(axis=1).sum()
         print(f"true, {count} {name} trials a point: {above} upper and {below} lower bounds of {runs} fail", flush=True)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from theorycheck.audit import paper, statuses, verifying
 from theorycheck.audit.runner import Settings
@@ -21,6 +22,9 @@ from theorycheck.reports.summary import summary_lines
 from theorycheck.reports.verification import verification_lines
 from theorycheck.search.limited import DEFAULT_SECONDS
 from theorycheck.tables import Table
+
+if TYPE_CHECKING:
+    from theorycheck.experiments import Tightness
 
 
 @dataclass(frozen=True, repr=False)
@@ -135,6 +139,14 @@ class Paper(paper.Paper):
         """Find the best value of each constant."""
         [found] = tabulate_papers([self], only, Settings(seconds, cache, jobs, scheduler), digits)
         return Table(found)
+
+    def tightness(
+        self, only: str | None = None, *, seed: int = 0, jobs: int | None = None, scheduler: str | None = None
+    ) -> Tightness:
+        """Set each bound beside the true quantity."""
+        from theorycheck.experiments import paper_tightness
+
+        return paper_tightness(self, only, seed=seed, jobs=jobs, scheduler=scheduler)
 
 
 def _checked(steps: verifying.Verification, only: str | None, settings: Settings) -> Tabulation | None:

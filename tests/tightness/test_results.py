@@ -34,7 +34,7 @@ def test_rows_that_agree_are_trials(on):
     assert numbers(result) == [(10, 2, 4, 0.5), (100, 2, 12.5, 2), (10, 5, 7.5, math.inf)]
     assert [onset.first for onset in result.onsets] == [866, 2505]
     reach = 4 - result.rows[0].limits[0]
-    assert reach == pytest.approx(0.5 * stats.t.isf(1e-3 / 400, 1))
+    assert reach == pytest.approx(0.5 * stats.t.isf(1e-3 / 20, 1))
 
 
 @pytest.mark.parametrize(
@@ -153,3 +153,9 @@ def test_the_table_lies_in_the_folder_of_the_paper(tmp_path, capsys, name):
     assert main(["tightness", str(tmp_path / "p.toml"), "--json"]) == 0
     (bound,) = json.loads(capsys.readouterr().out)["bounds"]
     assert (bound["method"], bound["points"][1]["truth"]) == ("data", 12.5)
+
+
+def test_eight_trials_a_point_fault_a_bound_that_is_a_quarter_of_the_truth(on):
+    trials = np.random.default_rng(0).lognormal(0, 0.3, (6, 8))
+    text = "T,regret\n" + "".join(f"{point},{value}\n" for point, row in enumerate(trials, 1) for value in row)
+    assert not on(text, "over = ['T']", "truth = 'regret'", "bound = '<= 1/4'").as_claimed
