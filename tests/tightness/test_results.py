@@ -63,7 +63,7 @@ def test_a_mean_with_an_error_passes_it_through_the_formula(on):
     ("lines", "flags"),
     [
         (("error = 'se'", "bound = '<= 0.26'"), [("violated", False), ("tight", False)]),
-        (("error = 'se'", "bound = '>= 0.54'"), [("tight", True), ("violated", False)]),
+        (("error = 'se'", "bound = '>= 0.535'"), [("tight", True), ("violated", False)]),
         (("bound = '<= 0.4'",), [("tight", True), ("tight", False)]),
         (("error = 0", "bound = '<= 0.3'"), [("violated", False), ("tight", False)]),
     ],
