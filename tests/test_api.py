@@ -183,3 +183,8 @@ def test_text_latex_and_notebooks_show_one_proof():
     for shown in (answer.explain(), answer.proof(), answer._repr_latex_(), answer._repr_html_()):
         assert "decreasing on the first interval and increasing on the second" in shown
     assert prove("x > 0").proof() is None
+
+
+def test_an_unknown_law_is_answered_with_the_known_ones():
+    with pytest.raises(InputError, match="one of the laws Rademacher"):
+        prove("X^2 >= 0", given="law(X, Cauchy(0, 1))", random="X")

@@ -17,6 +17,7 @@ from theorycheck.syntax.operators import (
     CLASSES,
     INDEX,
     ITSELF,
+    LAWS,
     OPERATORS,
     SCALAR,
     SPELLINGS,
@@ -146,6 +147,8 @@ class StructuredParser(Parser):
         name = token.text
         if name in self.functions:
             return node(name + CALL, *self.arguments(")"))
+        if name == "law":
+            return self._law()
         if name not in WORDS:
             return super().function(token)
         args = [] if self.next.text == ")" else self.family()
@@ -160,6 +163,13 @@ class StructuredParser(Parser):
         if OPERATORS[name].is_variadic and not args:
             raise self.error(f"{name} needs an argument", token)
         return node(name, *args)
+
+    def _law(self) -> Expr:
+        variable = self.inner()
+        self.expect(",")
+        if self.next.text not in LAWS:
+            raise self.error(f"expected one of the laws {', '.join(LAWS)}")
+        return node("law", variable, *self._closed([self.inner()], ")"))
 
     def family(self) -> list[Expr]:
         """Arguments, where a range repeats the one before it."""
