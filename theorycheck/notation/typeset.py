@@ -198,7 +198,12 @@ class Setter:
         )
         looks_applied = (is_symbol and second.startswith(("(", r"\left("))) or first.endswith("^{T}")
         looks_mixed = last.op == "num" and right.op == "div" and right.rational is not None
-        return first + (r" \cdot " if second[0].isdigit() or looks_applied or looks_mixed else " ") + second
+        # Beside a name of several letters, another letter would seem to belong to it.
+        looks_joined = second.startswith(r"\mathit") or (
+            last.op == "var" and self.name(last.name).startswith(r"\mathit")
+        )
+        needs_sign = second[0].isdigit() or looks_applied or looks_mixed or looks_joined
+        return first + (r" \cdot " if needs_sign else " ") + second
 
     def binder(self, tree: Expr) -> str:
         body = self.at(tree.args[0], Level.PRODUCT)
