@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -13,9 +13,11 @@ from theorycheck.audit.repairing import repairs_for
 from theorycheck.audit.runner import Runner, Settings
 from theorycheck.audit.steps import Step, bare_step
 from theorycheck.audit.terms import needs_limits
+from theorycheck.constants.repairs import Repair
 from theorycheck.drafts.as_paper import as_paper, headings_under
 from theorycheck.drafts.deriving import derive
 from theorycheck.drafts.doubts import unchecked_neighbours
+from theorycheck.drafts.draft_steps import DraftStep
 from theorycheck.drafts.judging import Judge, StepFinding, judge, judge_again
 from theorycheck.drafts.reconciling import is_to_be_examined, reconciled, with_derived
 from theorycheck.drafts.walk import Draft
@@ -88,7 +90,8 @@ def _step_for(claim: Claim, settings: Settings) -> Step:
 
 def _examined(findings: Sequence[StepFinding], draft: Draft, runner: Runner) -> list[StepFinding]:
     due = [index for index, finding in enumerate(findings) if is_to_be_examined(finding, draft)]
-    derived = dict(zip(due, derive(draft, [findings[index].step for index in due], runner), strict=True))
+    steps, refuted = [findings[index].step for index in due], [findings[index].kind == "refuted" for index in due]
+    derived = dict(zip(due, derive(draft, steps, refuted, runner), strict=True))
     return [with_derived(finding, derived.get(index)) for index, finding in enumerate(findings)]
 
 
@@ -98,4 +101,13 @@ def _with_repairs(findings: Sequence[StepFinding], runner: Runner) -> list[StepF
     }
     due = dict(islice(refuted.items(), MAX_REPAIRED))
     repairs = dict(zip(due, repairs_for(list(due.values()), runner, runner.settings.seconds / 2), strict=True))
-    return [replace(finding, repairs=repairs.get(index, ())) for index, finding in enumerate(findings)]
+    links = {(finding.step.chain, finding.step.link) for finding in findings}
+    return [
+        replace(each, repairs=_fitting(repairs.get(index, ()), each.step, links)) for index, each in enumerate(findings)
+    ]
+
+
+def _fitting(repairs: Sequence[Repair], step: DraftStep, links: Container[tuple[int, int]]) -> tuple[Repair, ...]:
+    """A repair that changes the right side is no repair of a chain whose next link starts from that side."""
+    goes_on = (step.chain, step.link + 1) in links
+    return tuple(repair for repair in repairs if repair.kind == "range" or not goes_on)

@@ -63,11 +63,14 @@ class Derived:
         return frozenset(each.place for each in self.hypotheses if each.place)
 
 
-def derive(draft: Draft, steps: Sequence[DraftStep], runner: Runner) -> list[Derived | None]:
-    """The outcome for each step that can be read as a comparison by size."""
+def derive(draft: Draft, steps: Sequence[DraftStep], refuted: Sequence[bool], runner: Runner) -> list[Derived | None]:
+    """The outcome for each step that can be read as a comparison by size. Some are `refuted` already."""
     asker, ledger, seconds = Asker(draft.sources), draft.sources.ledger, runner.settings.seconds
     asked = [
         asker.question(ledger.said[step.chain], step.link, _standing(step, ledger.said[step.chain])) for step in steps
+    ]
+    asked = [
+        each and (replace(each[0], is_refuted=is_false), each[1]) for each, is_false in zip(asked, refuted, strict=True)
     ]
     answers = _answers({each[0]: None for each in asked if each}, runner, seconds)
     found = {
@@ -144,12 +147,18 @@ def _derived(
     edit = None
     if slip.change:
         edit = edit_of(slip.change, sign, draft.texts)
-    elif slip.derivation:
+    elif slip.derivation and not (question.is_refuted and _runs_with_its_chain(said, step.link)):
         edit = with_sign(sign, slip.sign, draft.texts)
     if slip.refutation:
         return replace(_proved(slip.refutation, cited, question.provisos), edit=edit)
     mended = _proved(slip.derivation, cited, question.provisos) if slip.derivation else Derived()
     return replace(mended, results=(), suspicion=Suspicion(slip.signs, slip.weight), edit=edit)
+
+
+def _runs_with_its_chain(said: Said, link: int) -> bool:
+    """Whether another link is an inequality in the same direction, so that to turn this one would break the chain."""
+    directions = [sign[:1] for sign in said.signs]
+    return directions[link] in ("<", ">") and directions.count(directions[link]) > 1
 
 
 def _proved(derivation: Derivation, cited: Sequence[Citation], provisos: Sequence[str]) -> Derived:

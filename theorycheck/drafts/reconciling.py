@@ -39,7 +39,8 @@ def with_derived(finding: StepFinding, derived: Derived | None) -> StepFinding:
     if finding.kind == "refuted":
         stated = {hypothesis.place for hypothesis in finding.hypotheses}
         if not (derived.results and derived.results[0].verdict == "proved" and derived.rests_on - stated):
-            return replace(finding, derived=Derived(edit=None if derived.assumed else derived.edit))
+            assumed = tuple(each._replace(why="for the edit") for each in derived.assumed if derived.edit)
+            return replace(finding, derived=Derived(edit=derived.edit, assumed=assumed))
     if derived.results:
         return StepFinding(finding.step, derived.results[0], derived=derived)
     if derived.suspicion:

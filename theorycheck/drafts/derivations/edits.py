@@ -14,7 +14,6 @@ from theorycheck.drafts.derivations.terms import (
     TWO,
     Term,
     add,
-    addends,
     bare,
     collected,
     div,
@@ -70,8 +69,8 @@ class _Choices(NamedTuple):
     counters: list[Term]
 
 
-def changes(relation: Term, beside: Sequence[Term], kinds: Container[str]) -> Iterator[Change]:
-    """Each change of these kinds to one part that was read from the source. What both sides share is left alone."""
+def changes(relation: Term, beside: Sequence[Term], kinds: Container[str], spared: set[Term]) -> Iterator[Change]:
+    """Each change of these kinds to one part that was read from the source. The `spared` terms are left alone."""
     every = [part for term in (relation, *beside) for part in parts(term)]
     outer = dict.fromkeys(each for term in (relation, *beside) for each in _symbols(term))
     choices = _Choices(
@@ -79,8 +78,7 @@ def changes(relation: Term, beside: Sequence[Term], kinds: Container[str]) -> It
         list(outer)[: _MAX_SYMBOLS * ("factor" in kinds or "symbol" in kinds)],
         [variable(name) for name in sorted(indices(relation))],
     )
-    shared = set(addends(relation.args[0])) & set(addends(relation.args[1]))
-    for path in _paths((relation,), shared):
+    for path in _paths((relation,), spared):
         for kind, new in dict.fromkeys(_replacements(path[-1], path[-2], choices)) if path[-1].span else ():
             if kind in kinds and new != path[-1]:
                 yield Change(kind, path, new)

@@ -75,6 +75,8 @@ class Question:
     standing: Standing = Standing.LINK
     # What the reading of the relation takes for granted.
     provisos: tuple[str, ...] = ()
+    # Whether the kernel has refuted it already, so that all that is sought is an edit.
+    is_refuted: bool = False
     # The positions of the only facts to try, where an earlier run found which are needed.
     route: tuple[int, ...] | None = None
 

@@ -15,6 +15,7 @@ from theorycheck.drafts.derivations.searching import State, states
 from theorycheck.drafts.derivations.terms import (
     ARITHMETIC,
     Term,
+    addends,
     bare,
     parts,
     quantities,
@@ -41,14 +42,15 @@ class Mend(NamedTuple):
     is_tight: bool
     restored: int
     neighbours: int = 0
+    slack: float = 0
 
     @property
-    def merit(self) -> tuple[int, ...]:
+    def merit(self) -> tuple[float, ...]:
         """Larger for the change that the author is likelier to have meant."""
         is_literal = self.change.old.op == "num" or self.change.new.size < self.change.old.size
         kind = _ORDER.index(self.change.kind)
         rest = is_literal, -kind, self.change.side, -len(self.change.path)
-        return self.is_tight, self.neighbours, self.restored, -(kind // len(SMALL)), *rest
+        return self.is_tight, self.neighbours, self.restored, -(kind // len(SMALL)), -self.slack, *rest
 
 
 def mends(question: Question, state: State, laboratory: Laboratory) -> list[Mend]:
@@ -56,7 +58,9 @@ def mends(question: Question, state: State, laboratory: Laboratory) -> list[Mend
     goal = state.goal
     bench, tight = laboratory.bench(goal), laboratory.bench(goal, is_tight=True)
     trial, found = bench(goal.relation), []
-    for change in changes(goal.relation, goal.terms[1:], _kinds(state, trial)):
+    # That both sides have a term is a sign that it is right, unless the step is known to be false.
+    spared = set() if question.is_refuted else set(addends(goal.relation.args[0])) & set(addends(goal.relation.args[1]))
+    for change in changes(goal.relation, goal.terms[1:], _kinds(state, trial), spared):
         with suppress(IllSorted):
             relation, size = change.relation, _restored(change)
             rank(relation)
@@ -65,14 +69,28 @@ def mends(question: Question, state: State, laboratory: Laboratory) -> list[Mend
             is_tight = tight(relation).is_tight
             is_notable = is_tight or _loosens(change, size, state, trial)
             is_notable = is_notable or (_may_sharpen(change, state, trial) and bench(relation).is_sharp)
+            is_notable = is_notable or (question.is_refuted and _rescales(change))
             if not (is_notable and _is_plausible(change, size, state, question)):
                 continue
             # A change may leave a value only where both sides vanish.
             if (mended := bench(relation)).holds and 2 * len(mended.gaps) > len(trial.gaps):
-                found.append(Mend(change, goal.asking(relation), is_tight, size))
+                found.append(Mend(change, goal.asking(relation), is_tight, size, slack=_slack(question, mended)))
     found = sorted(found, key=lambda mend: mend.merit, reverse=True)[:8]
     found = [mend._replace(neighbours=_effect(mend.change, question, laboratory)) for mend in found]
+    # An edit that only moves the slip to the next link mends nothing.
+    found = [mend for mend in found if mend.is_tight or mend.neighbours >= 0 or not question.is_refuted]
     return sorted(found, key=lambda mend: mend.merit, reverse=True)
+
+
+def _rescales(change: Change) -> bool:
+    """Whether it changes a number on the right side, or the factor of one of its terms."""
+    is_term = all(part.op in ("cmp", "add", "neg") for part in change.path[:-1])
+    return change.kind == "constant" and change.side == 1 and (is_term or change.old.op == "num")
+
+
+def _slack(question: Question, mended: Trial) -> float:
+    """How much a change gives away. Of those that mend a step known to be false, the least is wanted."""
+    return round(float(mended.gaps.mean()), 6) if question.is_refuted else 0
 
 
 def _at_another_point(change: Change, question: Question, state: State, laboratory: Laboratory) -> Goal | None:
