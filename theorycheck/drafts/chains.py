@@ -53,7 +53,7 @@ class _Sides:
 def link_step(statement: MathStatement, index: int, model: DraftStep) -> DraftStep:
     """A step like the model for one sign of a formula, not yet read."""
     left, sign, right = statement.sides[index], statement.signs[index], statement.sides[index + 1]
-    return replace(model, place=place_of(sign), written=spell([*left, sign, *right]), link=index)
+    return replace(model, place=place_of(sign), written=spell([*left, sign, *right]), link=index, offset=sign.offset)
 
 
 def chain_steps(

@@ -24,13 +24,13 @@ _STATEMENTS = {
     **{name: name.title() for name in ("example", "definition", "assumption", "condition", "conjecture")},
     **dict(thm="Theorem", lem="Lemma", prop="Proposition", cor="Corollary", defn="Definition", rem="Remark"),  # noqa: C408
 }
-_ASIDE = re.compile(r"(wrap|sub)?(figure|table)|(long)?tab(ular|le).?|tikz\w+|algo\w+|thebibliography|abstract")
-_HEADINGS = commands("chapter section subsection subsubsection paragraph subparagraph")
-_LISTS = re.compile(r".*(itemize|enumerate|description|list|compactitem|compactenum|inparaenum)\*?")
+ASIDE = re.compile(r"(wrap|sub)?(figure|table)|(long)?tab(ular|le).?|tikz\w+|algo\w+|thebibliography|abstract")
+HEADINGS = commands("chapter section subsection subsubsection paragraph subparagraph")
+LISTS = re.compile(r".*(itemize|enumerate|description|list|compactitem|compactenum|inparaenum)\*?")
 _ORDER_SIGNS = commands("le leq leqslant ge geq geqslant")
 _EMPHASES = commands("textbf textit textsc emph underline bf bfseries it itshape em sc")
-_REFERENCES = commands("ref eqref cref Cref autoref nameref")
-_SILENT = commands("cite citep citet todo marginpar index includegraphics vspace hspace color title author")
+REFERENCES = commands("ref eqref cref Cref autoref nameref")
+SILENT = commands("cite citep citet todo marginpar index includegraphics vspace hspace color title author")
 _CONNECTIVES = {
     r"\forall": ("for", "all"),
     r"\exists": ("there", "exists"),
@@ -209,7 +209,7 @@ class _EventReader:
             self._begin(token, environment_name(cursor), cursor)
         elif text == r"\end":
             self._end(environment_name(cursor))
-        elif text in _HEADINGS:
+        elif text in HEADINGS:
             self._heading(token, cursor)
         elif text in (r"\par", r"\item"):
             if text == r"\item" or not self.sentence.parts or cursor.peek().text not in (r"\[", "$$", r"\begin"):
@@ -220,7 +220,7 @@ class _EventReader:
                 self._text(label)
                 cursor.position += len(label) + 2
                 self.sentence.parts += [":"] * (self.sentence.parts[-1:] != [":"])
-        elif text in _REFERENCES:
+        elif text in REFERENCES:
             self.sentence.parts += map(Reference, spell(pass_bracket(cursor, "{", "}")).split(","))
         elif text == r"\label":
             self.sentence.labels.append(spell(pass_bracket(cursor, "{", "}")))
@@ -235,13 +235,13 @@ class _EventReader:
             self.sentence.starts_emphasised = True
         elif text == r"\appendix":
             self.in_appendix, self.counters["section"] = True, 0
-        elif text in _SILENT:
+        elif text in SILENT:
             while pass_bracket(cursor, "[", "]"):
                 pass
             pass_bracket(cursor, "{", "}")
 
     def _end(self, name: str) -> None:
-        if _LISTS.fullmatch(name):
+        if LISTS.fullmatch(name):
             self._end_sentence()
             self.depth = max(0, self.depth - 1)
         if not has(self.environments, (name,)):
@@ -261,7 +261,7 @@ class _EventReader:
 
     def _caption(self, tokens: Tokens) -> Sentence:
         around, self.sentence = self.sentence, Sentence()
-        self._text([token for token in tokens if token.text not in (".", "?", r"\begin", r"\par", *_HEADINGS)])
+        self._text([token for token in tokens if token.text not in (".", "?", r"\begin", r"\par", *HEADINGS)])
         caption, self.sentence = self.sentence, around
         return caption
 
@@ -297,12 +297,12 @@ class _EventReader:
             self.events = [event for event in self.events if isinstance(event, Directive)]
             self.sentence, self.has_body, self.environments = Sentence(), True, []
             self.counters.clear()
-        if _LISTS.fullmatch(name):
+        if LISTS.fullmatch(name):
             self._end_sentence()
             self.depth += 1
             pass_bracket(cursor, "[", "]")
         kind = "statement" if name in self.numberings or name == "restatable" else "proof" * bool(PROOF.fullmatch(name))
-        kind = kind or "aside" * bool(_ASIDE.fullmatch(name))
+        kind = kind or "aside" * bool(ASIDE.fullmatch(name))
         if not kind:
             return
         self._end_sentence()
@@ -328,7 +328,7 @@ class _EventReader:
                 self._comment(tokens, index)
             elif token.text == r"\label":
                 self.sentence.equations.append(spell(pass_bracket(Cursor(tokens, index + 1), "{", "}")))
-            elif token.text in _REFERENCES:
+            elif token.text in REFERENCES:
                 self.sentence.parts.append(Reference(spell(pass_bracket(Cursor(tokens, index + 1), "{", "}"))))
         try:
             parts = arrange(tidy(tokens))

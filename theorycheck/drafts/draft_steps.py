@@ -97,6 +97,8 @@ class DraftStep:
     # The position of its formula in the ledger, and that of its sign in the formula.
     chain: int = 0
     link: int = 0
+    # The position of its sign in the text of its file.
+    offset: int = 0
     sentence: int = 0
     block: int = 0
     # The comparison of the ends of its chain, if that has more than one link.

@@ -30,7 +30,7 @@ class Decoder:
     def read(self, path: Path) -> str:
         """The text. What is UTF-8 outside its comments is read as that, since editors save it so."""
         text = read_text(path, errors="surrogateescape")
-        code = _COMMENT.sub(r"\1", text)
+        code = without_comments(text)
         if declared := _DECLARATION.search(code):
             name = declared[1] or declared[2]
             self.encoding = name if _LATIN_OR_PAGE.fullmatch(name) else _CODECS.get(name, "utf8")
@@ -41,6 +41,11 @@ class Decoder:
             line = code.count("\n", 0, stray.start()) + 1
             raise InputError(f"{path}:{line}: not UTF-8 text; save it as UTF-8, or declare its encoding with inputenc")
         return read_text(path, errors="replace", encoding=self.encoding)
+
+
+def without_comments(text: str) -> str:
+    """The text with each line cut at its comment."""
+    return _COMMENT.sub(r"\1", text)
 
 
 def without_verbatim(text: str) -> str:

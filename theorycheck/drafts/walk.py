@@ -18,6 +18,7 @@ from theorycheck.drafts.quantities import Quantities
 from theorycheck.drafts.sentences import SentenceReader
 from theorycheck.drafts.source import Source, SourceProblem, place_of
 from theorycheck.errors import InputError
+from theorycheck.notation.tokens import Tokens
 from theorycheck.places import Place
 
 _STANDING = re.compile(r"Assumption|Condition|Hypothesis|Notation|Convention|Setting")
@@ -45,7 +46,8 @@ class Heading:
 class Draft:
     """All that a .tex file puts forward. `premises` holds each relation in a proof that is no step.
 
-    `sources` tells which formulas hold where a step stands, and `texts` are what the offsets of tokens point into.
+    `sources` tells which formulas hold where a step stands. `tokens` are all of it with its macros expanded, and
+    `texts` are what their offsets point into.
     """
 
     path: Path
@@ -55,6 +57,7 @@ class Draft:
     problems: tuple[SourceProblem, ...]
     sources: Sources = field(repr=False)
     texts: Mapping[str, str] = field(repr=False)
+    tokens: Tokens = field(repr=False)
 
 
 def read_draft(path: Path, root: Path | None = None) -> Draft:
@@ -104,7 +107,7 @@ class _Walk:
         labels = {label: heading.id for label, heading in self.by_label.items()}
         sources = Sources(listing.ledger, labels, {heading.id: heading.uses for heading in self.statements})
         found = tuple(self.statements), steps, tuple(listing.premises), tuple(self.problems)
-        return Draft(path, *found, sources, self.source.texts)
+        return Draft(path, *found, sources, self.source.texts, self.source.tokens)
 
     def _sentence(self, sentence: Sentence) -> None:
         if not self.blocks and re.match(r"proof\b", sentence.text):

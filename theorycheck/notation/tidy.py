@@ -117,7 +117,7 @@ _DROP_ARGUMENT = commands(
 _SKIPS = commands("kern mkern hskip mskip vskip")
 _LENGTH = re.compile(r"[-+]?[0-9.]*(pt|em|ex|mu|cm|mm|in|\\[a-z]*(skip|space|width|sep))")
 # The number of arguments that each takes before the text that it sets in a box.
-_BOXES = {r"\raisebox": 1, r"\scalebox": 1, r"\resizebox": 2, r"\colorbox": 1, r"\makebox": 0, r"\fbox": 0}
+BOXES = {r"\raisebox": 1, r"\scalebox": 1, r"\resizebox": 2, r"\colorbox": 1, r"\makebox": 0, r"\fbox": 0}
 _REFERENCES = commands("ref eqref cref Cref autoref cite citep citet")
 _UNWRAPPED = commands(
     "mathrel mathbin mathop mathopen mathclose mathpunct lefteqn ensuremath shoveleft shoveright mathlarger mathsmaller"
@@ -343,7 +343,7 @@ def _meaning(cursor: Cursor) -> list[Token]:
     if text in _REFERENCES:
         _pass_option(cursor)
         return [token.holding(r"\eqref", flatten(cursor.argument()))]
-    if text in _BOXES:
+    if text in BOXES:
         return _boxed(token, cursor)
     if text in (r"\xrightarrow", r"\xlongrightarrow"):
         return [_arrow(token, cursor)]
@@ -421,7 +421,7 @@ def _listed(rows: Tokens) -> list[Token]:
 def _boxed(command: Token, cursor: Cursor) -> list[Token]:
     """Pass a box, and give the formula or else the text that it holds."""
     cursor.accept("*")
-    _passed(cursor, _BOXES[command.text])
+    _passed(cursor, BOXES[command.text])
     _pass_option(cursor)
     _pass_option(cursor)
     held = cursor.argument()
