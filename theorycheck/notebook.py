@@ -11,7 +11,7 @@ from theorycheck.audit.runner import Settings
 from theorycheck.constants import best
 from theorycheck.papers import loading
 from theorycheck.papers.constant_entries import constants_under
-from theorycheck.papers.tabulating import Tabulation, check_constants, tabulate_papers
+from theorycheck.papers.tabulating import Tabulation, check_constants, tabulate, tabulate_papers
 from theorycheck.reports.audit import account_lines, audit_lines
 from theorycheck.reports.constant_checks import check_lines
 from theorycheck.reports.errata_latex import errata_latex
@@ -54,7 +54,7 @@ class Verification(verifying.Verification):
     def _repr_html_(self) -> str:
         from theorycheck.reports.page import framed, verification_page
 
-        return framed(verification_page(self))
+        return framed(verification_page(self, self.standing))
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,7 +62,8 @@ class Audit(statuses.Audit):
     """The account of each of the `statements`, the `errata`, and the `verification` behind them."""
 
     verification: Verification
-    only: str | None = None
+    only: str | None
+    _settings: Settings
 
     @property
     def verdict(self) -> str:
@@ -77,6 +78,14 @@ class Audit(statuses.Audit):
         """The audit as in `--json`."""
         return audits_fields([self], filter(None, [self.verification.constants]))
 
+    def html(self) -> str:
+        """The page of `--html`. For it the best constants are found and the bounds measured, which may take a while."""
+        from theorycheck.reports.page import audit_page, in_full
+
+        constants = constants_under(self.paper, self.only, not self.verification.unexpected)
+        table = tabulate(self.paper, constants, self._settings) if constants else None
+        return audit_page([in_full(Standing(self, table), self.only, self._settings)], self._settings.workers)
+
     def latex(self) -> str:
         """The list of `--errata`."""
         return errata_latex([self])
@@ -85,9 +94,9 @@ class Audit(statuses.Audit):
         return "\n".join(account_lines(self) if self.only else audit_lines(self._standing))
 
     def _repr_html_(self) -> str:
-        from theorycheck.reports.page import audit_page, framed
+        from theorycheck.reports.page import Audited, audit_page, framed
 
-        return framed(audit_page([(self, {})]))
+        return framed(audit_page([Audited(self._standing)]))
 
 
 class Paper(paper.Paper):
@@ -124,7 +133,7 @@ class Paper(paper.Paper):
         settings = Settings(seconds, cache, jobs, scheduler)
         [found] = statuses.audit_papers([self], only, settings)
         steps = Verification(**vars(found.verification), constants=_checked(found.verification, only, settings))
-        return Audit(steps, found.statements, found.errata, only)
+        return Audit(steps, found.statements, found.errata, only, settings)
 
     def table(
         self,

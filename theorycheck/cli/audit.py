@@ -6,7 +6,6 @@ import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from theorycheck.audit.paper import Paper
 from theorycheck.audit.runner import DRAFT_SECONDS
@@ -17,7 +16,6 @@ from theorycheck.cli.paper_constants import check_papers, paper_lines, standing_
 from theorycheck.cli.paper_options import add_paper_options, settings, status
 from theorycheck.kernel.certificates import dumps
 from theorycheck.outputs import Output
-from theorycheck.papers.constant_entries import belongs
 from theorycheck.papers.loading import load_papers
 from theorycheck.papers.tabulating import Tabulation, tabulate
 from theorycheck.reports.audit import account_lines, audit_lines
@@ -25,9 +23,6 @@ from theorycheck.reports.errata_latex import errata_latex
 from theorycheck.reports.fields.of_audits import audits_fields
 from theorycheck.search.limited import DEFAULT_SECONDS
 from theorycheck.worker import collect_seldom
-
-if TYPE_CHECKING:
-    from theorycheck.reports.markup import Markup
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -57,9 +52,10 @@ def run(options: Namespace) -> int:
                 _write_certificates(audit, files[audit.paper])
         constants = check_papers([audit.verification for audit in audits], options, tabulate if page else check)
     if page:
-        from theorycheck.reports.page import audit_page
+        from theorycheck.reports.page import audit_page, in_full
 
-        page.write(audit_page([(audit, _appendix(audit, constants, options)) for audit in audits]))
+        standings = (standing_of(audit, constants) for audit in audits)
+        page.write(audit_page([in_full(each, options.only, settings(options)) for each in standings], options.jobs))
     if errata:
         errata.write(errata_latex(audits))
     if options.json:
@@ -93,21 +89,3 @@ def _write_certificates(audit: Audit, files: Mapping[str, Output]) -> None:
             for number, certificate in enumerate(account.certified.certificates, 1):
                 file = first if number == 1 else Output(first.path.with_suffix(f".{number}.json"), first.force)
                 file.write(dumps(certificate))
-
-
-def _appendix(audit: Audit, constants: Sequence[Tabulation], options: Namespace) -> dict[str, Markup]:
-    """The page's sections on constants and tightness. Under --only, they keep to the statement that it names."""
-    from theorycheck.reports.appendix import constants_section
-
-    sections = {}
-    for table in constants:
-        if table.paper is audit.paper:
-            sections["Constants"] = constants_section(table)
-    if audit.paper.bounds:
-        from theorycheck.reports.tightness_page import tightness_section
-        from theorycheck.tightness.comparison import compare_all, select
-
-        bounds = [bound for bound in select([audit.paper]) if belongs(bound.where, audit.paper, options.only)]
-        if comparisons := list(compare_all(bounds, workers=options.jobs, scheduler=options.scheduler)):
-            sections["Tightness"] = tightness_section(comparisons)
-    return sections

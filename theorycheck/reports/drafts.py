@@ -80,24 +80,30 @@ def entry(view: StepView) -> list[str]:
 
 def summary(audit: DraftAudit) -> list[str]:
     """How much was checked, and on what that rests."""
-    found = [_coverage(Tally.of(audit.outcomes))]
+    found = [coverage(Tally.of(audit.outcomes))]
     if problems := audit.draft.problems:
         found.append(f"The source was read only in part: see {', '.join(str(problem.place) for problem in problems)}.")
     return list(map(_printable, found))
 
 
-def _coverage(tally: Tally) -> str:
+def coverage(tally: Tally) -> str:
+    """The steps of each kind, and how many of them were checked."""
     counts, total = tally.counts, tally.counts.total()
     if not total:
         return "Nothing was checked: no comparison was found in math mode."
     shown = (kind for kind in STEP_KINDS if counts[kind] or kind in ("refuted", "proved"))
-    parts = {k: counted(counts[k], k) if k in ("suspect", "question") else f"{counts[k]} {k}" for k in shown}
+    parts = {k: counted_as(counts[k], k) for k in shown}
     if tally.assuming:
         parts["proved"] += f" ({tally.assuming} under assumed ranges)"
     start = f"{counted(total, 'step')}: {', '.join(parts.values())}."
     if tally.checked == total:
         return f"{start} Each was checked, but not the prose that joins them."
     return f"{start} Only {tally.checked} ({int(tally.coverage)}%) could be checked; the others may be false."
+
+
+def counted_as(count: int, kind: str) -> str:
+    """`2 proved`, or `2 suspects`."""
+    return counted(count, kind) if kind in ("suspect", "question") else f"{count} {kind}"
 
 
 def _printable(text: str) -> str:

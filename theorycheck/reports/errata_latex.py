@@ -1,134 +1,77 @@
 """Errata as a LaTeX list for a referee's report. It needs amsmath and amssymb."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
 
-from theorycheck.audit.model import Statement
-from theorycheck.audit.outcomes import Outcome
-from theorycheck.audit.planning import REPAIRED
-from theorycheck.audit.scope import Scope
-from theorycheck.audit.statuses import Audit, ErratumCheck
+from theorycheck.audit.statuses import Audit
 from theorycheck.outputs import LATEX_COMMENT, sealed
-from theorycheck.reports.inline_math import prose_to_latex, sides_in_latex
-from theorycheck.reports.results import point_text
-from theorycheck.reports.step_view import StepView
-from theorycheck.search.sides import Sides
-from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import var
+from theorycheck.reports.erratum_view import Block, ErratumView, Formula
+from theorycheck.reports.inline_math import prose_to_latex
+from theorycheck.reports.notation_key import Entry
 
 FIRST_LINE = r"% Made by theorycheck. Needs \usepackage{amsmath,amssymb}."
+GROUPS = {"error": "Errors", "slip": "Slips that leave the results standing", "typo": "Typos"}
 
-_GROUPS = {"error": "Errors", "slip": "Slips that leave the results standing", "typo": "Typos"}
-_LONG = 190
+_OFTEN = 3
+_LONG = 110  # In characters. A longer formula may be wider than the page.
+_SIZED = re.compile(r"\\(left|right)(?![a-z.])")
 
 
 def errata_latex(audits: Iterable[Audit]) -> str:
     """For each paper, its errors, slips and typos, with the witnesses and repairs that the kernel confirmed."""
     lines = [FIRST_LINE]
     for audit in audits:
-        lines += ["", rf"\subsection*{{Errata for {prose_to_latex(audit.paper.title)}}}"]
+        lines += ["", rf"\subsection*{{\raggedright Errata for {prose_to_latex(audit.paper.title)}}}"]
         lines += [prose_to_latex(audit.paper.note if audit.errata else "None is recorded.")]
-        for kind, heading in _GROUPS.items():
-            if findings := [finding for finding in audit.errata if finding.erratum.kind == kind]:
-                lines += ["", rf"\subsubsection*{{{heading}}}", r"\begin{enumerate}"]
-                lines += [line for finding in findings for line in _item(finding, audit) if line]
+        views = [ErratumView(finding, audit) for finding in audit.errata]
+        common = _common(views)
+        lines += ["", _key("Notation throughout", common)] if common else []
+        for kind, heading in GROUPS.items():
+            if own := [view for view in views if view.erratum.kind == kind]:
+                lines += ["", rf"\subsubsection*{{{heading}}}", r"\begin{enumerate}\raggedright"]
+                lines += [line for view in own for line in _item(view, common) if line]
                 lines += [r"\end{enumerate}"]
     return sealed("\n".join(lines) + "\n", LATEX_COMMENT)
 
 
-def _item(finding: ErratumCheck, audit: Audit) -> Iterator[str]:
-    erratum, scope = finding.erratum, audit.paper.statements[finding.erratum.statement].scope
-    failures = {outcome.claim.statement: outcome for outcome in reversed(finding.evidence) if outcome.claim}
-    yield _heading(finding)
+def _common(views: Sequence[ErratumView]) -> list[Entry]:
+    """What several errata would each explain is said once, unless the name has another meaning in one of them."""
+    uses = Counter(entry for view in views for entry in view.key)
+    meanings = Counter(entry.name for entry in uses)
+    common = (entry for entry, count in uses.items() if count >= _OFTEN and meanings[entry.name] == 1)
+    return sorted(common, key=lambda entry: bool(entry.rest))
+
+
+def _key(heading: str, entries: Iterable[Entry]) -> str:
+    said = (_inline(each.latex) + (f" ({prose_to_latex(each.meaning)})" if each.meaning else "") for each in entries)
+    return rf"\par{{\small\raggedright\lineskiplimit=2pt \lineskip=2pt \emph{{{heading}.}} {'; '.join(said)}.\par}}"
+
+
+def _item(view: ErratumView, common: Container[Entry]) -> Iterator[str]:
+    erratum = view.erratum
+    yield rf"\item \textbf{{{prose_to_latex(': '.join(filter(None, [view.where, erratum.title])))}.}}"
     yield prose_to_latex(erratum.note)
-    for outcome in reversed(failures.values()):
-        yield from _failure(outcome)
-    if not failures:
-        yield "(Not checked by machine.)" if finding.standing == "unchecked" else "(The machine did not confirm this.)"
-    repairs = _repairs(finding, audit)
-    for claim, added in repairs.items():
-        yield f"Given also {_listed(added, scope)}, it is proved that" if added else "It is proved instead that"
-        yield _display(claim, scope)
-    shown = [*failures, *repairs, *(hypothesis for added in repairs.values() for hypothesis in added)]
-    if version := _amended(finding, audit):
-        printed = audit.paper.statements[erratum.statement]
-        given = list(dict.fromkeys(hypothesis for hypothesis in version.given if hypothesis not in printed.given))
-        yield _added_assumptions(given, [name for name in version.assumes if name not in printed.assumes], scope, audit)
-        shown += given
-        if version.claim and version.claim != printed.claim:
-            yield from ("Its conclusion becomes", _display(version.claim, scope))
-            shown.append(version.claim)
-    if equations := scope.defining(shown).values():
-        yield f"Here {_listed(equations, scope.unabridged)}."
+    yield view.caveat and f"({view.caveat})"
+    for blocks in filter(None, (*view.failures.values(), view.repair)):
+        yield r"\par"
+        yield from map(_block, blocks)
+    if own := [entry for entry in view.key if entry not in common]:
+        yield _key("Notation", own)
     yield rf"\par\emph{{Effect.}} {prose_to_latex(erratum.effect)}" if erratum.effect else ""
 
 
-def _heading(finding: ErratumCheck) -> str:
-    is_about_step = any(outcome.claim for outcome in finding.evidence) and not finding.erratum.counterexample
-    where = finding.evidence[0].step.where.partition(":")[0] if is_about_step else finding.title
-    return rf"\item \textbf{{{prose_to_latex(': '.join(filter(None, [where, finding.erratum.title])))}.}}"
+def _block(block: Block) -> str:
+    if not isinstance(block, Formula):
+        return "".join(_inline(part.latex) if isinstance(part, Formula) else prose_to_latex(part) for part in block)
+    if len(block.latex) <= _LONG:
+        return rf"\[ {block.latex} \]"
+    # TeX breaks the lines of a paragraph's formula, and never those of a display.
+    whole = _inline(rf"\displaystyle {block.latex}")
+    return rf"\begin{{center}}\lineskiplimit=4pt \lineskip=4pt {whole}\end{{center}}"
 
 
-def _amended(finding: ErratumCheck, audit: Audit) -> Statement | None:
-    """The statement with all its errata applied, if this one changes it."""
-    versions = {account.statement.id: account.version for account in audit.statements}
-    return versions.get(finding.erratum.statement) if finding.erratum.amends else None
-
-
-def _added_assumptions(given: list[Relation], names: list[str], scope: Scope, audit: Audit) -> str:
-    words = [prose_to_latex(audit.paper.assumptions[name]) for name in names]
-    assumed = "; ".join(filter(None, [_listed(given, scope), *words]))
-    return f"With all its errata applied, the statement also assumes: {assumed}." if assumed else ""
-
-
-def _repairs(finding: ErratumCheck, audit: Audit) -> dict[Relation, list[Relation]]:
-    """Each proved step of the repair that says something new, or that is a false one under the added hypotheses."""
-    if not all(outcome.is_proved or outcome.step.is_assumed for outcome in finding.repairs):
-        return {}
-    steps, found = audit.verification.plan.steps, dict[Relation, list[Relation]]()
-    failed = {outcome.step for outcome in finding.evidence}
-    for outcome in finding.repairs:
-        printed, claim = steps.get(outcome.step.id.removesuffix(REPAIRED)), outcome.claim
-        if claim and outcome.is_proved and outcome.step.role == "step" and claim.statement not in claim.given:
-            before = printed.claim if printed else None
-            if before is None or before.statement != claim.statement or printed in failed:
-                stated = audit.paper.statements[outcome.step.statement].given
-                known = (*stated, *outcome.step.scope.standing(claim.variables), *(before.given if before else ()))
-                found[claim.statement] = [hypothesis for hypothesis in claim.given if hypothesis not in known]
-    return found
-
-
-def _failure(outcome: Outcome) -> Iterator[str]:
-    step, result = outcome.step, outcome.result
-    assert result is not None
-    if step.role == "counterexample":
-        yield prose_to_latex(step.text)
-    yield "The statement would then give" if step.role == "counterexample" else "The proof needs"
-    yield _display(result.claim.statement, step.scope)
-    plain = result.witness if result.witness and result.claim.is_scalar else {}
-    point = [Relation((var(name), value), ("==",)) for name, value in plain.items()]
-    fault = {"refuted": "which fails", "undefined": "which has no value", "vacuous": "under contradictory hypotheses"}
-    sides = outcome.sides
-    values = f": the left side is {sides.left} and the right side {sides.right}" if isinstance(sides, Sides) else ""
-    at = f" at {_listed(point, step.scope.unabridged)}" if point else ""
-    if path := StepView(outcome).path:
-        at = prose_to_latex(f" {path}")
-    elif result.witness and not result.claim.is_scalar:
-        at = prose_to_latex(f" in the finite model with {point_text(result.witness)}")
-    yield f"{fault[outcome.verdict]}{at}{prose_to_latex(values)}."
-    yield prose_to_latex(step.note)
-    yield "Nothing that the step cites excludes those values." if step.is_loose and at else ""
-
-
-def _listed(relations: Iterable[Relation], scope: Scope) -> str:
-    return ", ".join(_inline(relation, scope) for relation in relations)
-
-
-def _inline(relation: Relation, scope: Scope) -> str:
-    return f"${' '.join(sides_in_latex(relation, scope))}$"
-
-
-def _display(relation: Relation, scope: Scope) -> str:
-    sides = sides_in_latex(relation, scope)
-    if sum(map(len, sides)) <= _LONG:
-        return rf"\[ {' '.join(sides)} \]"
-    return r"\begin{multline*} " + r" \\ ".join(sides) + r" \end{multline*}"
+def _inline(latex: str) -> str:
+    """No line breaks between brackets that grow with their contents, so a long formula gets those of one size."""
+    is_rigid = len(latex) > _LONG and r"\left." not in latex
+    return "$" + (_SIZED.sub(lambda size: rf"\Big{size[1][0]}", latex) if is_rigid else latex) + "$"

@@ -49,7 +49,12 @@ def sides_in_latex(relation: Relation, scope: Scope) -> list[str]:
     return [OPERATOR.sub(head, side) for side in parts]
 
 
-@lru_cache(maxsize=8)
+def in_latex(relation: Relation, scope: Scope) -> str:
+    """The whole relation, in the paper's symbols and definitions."""
+    return " ".join(sides_in_latex(relation, scope))
+
+
+@lru_cache(maxsize=64)
 def _names(scope: Scope) -> dict[str, str]:
     return harmless_names(scope.latex_names())
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
 from theorycheck.audit.excerpts import Excerpt, Sourced
 from theorycheck.audit.outcomes import Outcome
+from theorycheck.audit.steps import Step
 from theorycheck.audit.terms import hypotheses_of
 from theorycheck.places import Place
 from theorycheck.reports import results
@@ -19,16 +20,21 @@ from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr, var
 from theorycheck.syntax.traversal import rename_unknowns, substitute
 
-_ENDS = {"proved": "still hold", "refuted": "fail too", "undefined": "have no value somewhere"}
+_ENDS = {
+    "proved": "still hold, so the links between them can be dropped",
+    "refuted": "fail too",
+    "undefined": "have no value somewhere",
+}
 _REASONS = {"claimed": "because", "skipped": "why"}
 _LONGEST_SAYING, _LONGEST_SOURCE = 90, 400
 _GUESS = "it may be a slip, or it may rest on a fact that was missed"
 
 Row = tuple[str, str]
+Parts = Sequence[str | Expr | Relation]
 
 
 class StepView:
-    """A step as (label, text) rows. A page typesets the `claim` and the `hypotheses`, and takes the rest as it is."""
+    """A step as (label, text) rows. A page typesets the `claim`, the `hypotheses` and the `remarks`."""
 
     def __init__(self, outcome: Outcome) -> None:
         self.outcome, self.step, self.excerpt = outcome, outcome.step, outcome.step.excerpt
@@ -108,30 +114,37 @@ class StepView:
 
     def findings(self) -> Iterator[Row]:
         """The rows that follow the hypotheses. Some may be empty."""
+        return ((label, self._plain(parts)) for label, parts in self.remarks())
+
+    def _plain(self, parts: Parts) -> str:
+        return "".join(map(self.text, parts))
+
+    def remarks(self) -> Iterator[tuple[str, Parts]]:
+        """The `findings`, with their formulas apart from their words."""
         step, result = self.step, self.outcome.result
-        yield "why" if self.excerpt else _REASONS.get(step.basis, step.basis), step.text
-        yield "note", step.note
+        yield "why" if self.excerpt else _REASONS.get(step.basis, step.basis), [step.text]
+        yield "note", [step.note]
         if result is not None and not self.outcome.is_assumed:
             yield from self._evidence(result)
         if self.excerpt:
             yield from self._advice(self.excerpt)
 
-    def _evidence(self, result: Result) -> Iterator[Row]:
+    def _evidence(self, result: Result) -> Iterator[tuple[str, Parts]]:
         if isinstance(result.outcome, Doubt):
-            yield "why", result.outcome.reason
+            yield "why", [result.outcome.reason]
         if self.excerpt and self.excerpt.written is None:
-            yield "read as", self.text(result.claim.statement)
+            yield "read as", [result.claim.statement]
         elif self.excerpt and self.step.claim and result.claim.statement != self.step.claim.statement:
-            yield "that is", self.text(self._as_written(result.claim.statement))
+            yield "that is", [self._as_written(result.claim.statement)]
         if self.path:
-            yield "fails", self.path
+            yield "fails", [self.path]
         elif self.model:
-            yield "fails", f"in this finite model, where {self.fault(result)}"
+            yield "fails", ["in this finite model, where ", *self.fault(result)]
         elif result.witness is not None:
-            point = ", ".join(f"{self.text(var(name))} = {value}" for name, value in result.witness.items())
-            yield "fails", f"at {point}, where {self.fault(result)}" if point else self.fault(result)
+            point = [part for name, value in result.witness.items() for part in (var(name), " = ", value, ", ")]
+            yield "fails", ["at ", *point, "where ", *self.fault(result)] if point else self.fault(result)
         told = {*results.claim_rows(result.claim), *self._model_rows}
-        yield from (row for row in results.rows(result) if row not in told)
+        yield from ((label, [text]) for label, text in results.rows(result) if (label, text) not in told)
 
     @property
     def path(self) -> str:
@@ -154,35 +167,34 @@ class StepView:
         width = max((len(label) for label, _ in self._model_rows), default=0)
         return [] if self.outcome.is_assumed else [f"{label:<{width}}  {text}" for label, text in self._model_rows]
 
-    def fault(self, result: Result) -> str:
+    def fault(self, result: Result) -> Parts:
         """What is wrong at the witness."""
         sides = None if self.outcome.is_in_doubt else self.outcome.sides
         if sides is None:
-            return "it is false" if result.verdict == "refuted" else "a side has no value"
+            return ["it is false" if result.verdict == "refuted" else "a side has no value"]
         if isinstance(sides, Expr):
-            return f"{self.text(sides)} has no value"
-        link = "" if sides.link == result.claim.statement else f" of {self.text(sides.link)}"
-        apart, where = (
-            f", {sides.gap} apart" if sides.gap else "",
-            f" at outcome {sides.outcome}" if sides.outcome else "",
-        )
-        return f"the sides{link} are {sides.left} and {sides.right}{apart}{where}"
+            return [sides, " has no value"]
+        link: Parts = [] if sides.link == result.claim.statement else [" of ", sides.link]
+        apart = f", {sides.gap} apart" if sides.gap else ""
+        where = f" at outcome {sides.outcome}" if sides.outcome else ""
+        return ["the sides", *link, f" are {sides.left} and {sides.right}{apart}{where}"]
 
-    def _advice(self, excerpt: Excerpt) -> Iterator[Row]:
-        yield from (("needs", f"{self.text(part.claim.statement)}, which is proved") for part in excerpt.parts)
+    def _advice(self, excerpt: Excerpt) -> Iterator[tuple[str, Parts]]:
+        for part in excerpt.parts:
+            yield "needs", [part.claim.statement, ", which is proved"]
         if excerpt.suspicion:
-            yield "guess", _GUESS
-            yield from (("sign", sign) for sign in excerpt.suspicion.signs)
+            yield "guess", [_GUESS]
+            yield from (("sign", [sign]) for sign in excerpt.suspicion.signs)
         if edit := excerpt.edit:
-            yield "edit", f"it is proved with `{edit.new}` for `{edit.old}`{self._source(edit.place, '')}"
+            yield "edit", [f"it is proved with `{edit.new}` for `{edit.old}`{self._source(edit.place, '')}"]
         for repair in excerpt.repairs:
             how = "for" if repair.kind == "range" else "in the form"
-            yield "repair", f"it is proved {how} {self.text(self._as_written(repair.change))}"
+            yield "repair", [f"it is proved {how} ", self._as_written(repair.change)]
         if excerpt.ends:
             ends, result = excerpt.ends
-            yield "chain", f"its ends {_ENDS.get(result.verdict, 'are undecided')}: {self.text(ends)}"
-        yield "query", self.question
-        yield "lacks", excerpt.missing and f"it is proved if {excerpt.missing}"
+            yield "chain", [f"its ends {_ENDS.get(result.verdict, 'are undecided')}: ", ends]
+        yield "query", [self.question]
+        yield "lacks", [excerpt.missing and f"it is proved if {excerpt.missing}"]
 
     @property
     def question(self) -> str:
@@ -225,13 +237,13 @@ class StepView:
     def listed(self, facts: Iterable[Sourced]) -> str:
         """The facts, each group with its source."""
         groups = self.grouped(facts)
-        return "; ".join(", ".join(map(self.text, group)) + source for group, source in groups)
+        return "; ".join(", ".join(map(self.text, group)) + self._source(place, why) for group, place, why in groups)
 
-    def grouped(self, facts: Iterable[Sourced]) -> Iterator[tuple[list[Relation | str], str]]:
-        """Each run of facts from one source, and that source in brackets."""
+    def grouped(self, facts: Iterable[Sourced]) -> Iterator[tuple[list[Relation | str], Place | None, str]]:
+        """Each run of facts from one source, with its place and its reason."""
         for (place, why), group in groupby(facts, lambda each: (each.place, each.why)):
             own = [each.fact for each in group]
-            yield _chained(own) if self.excerpt else own, self._source(place, why)
+            yield _chained(own) if self.excerpt else own, place, why
 
     def _source(self, place: Place | None, why: str) -> str:
         where = "" if place is None else f"line {place.line}" if place.path == self.step.place.path else str(place)
@@ -252,3 +264,10 @@ def _chained(facts: Iterable[Relation | str]) -> list[Relation | str]:
 
 def _continues(first: Relation, second: Relation) -> bool:
     return first.sides[-1] is second.sides[0] and bool(second.sides[0].free)
+
+
+def own_note(step: Step) -> str:
+    """The file's note on the step, without the sentences that say in plain notation what its variables stand for."""
+    return (
+        step.note.partition(f"Here {next(iter(step.standing_for))} stands for ")[0] if step.standing_for else step.note
+    )

@@ -23,14 +23,24 @@ class Layout(NamedTuple):
 
 
 def layout(uses: Mapping[str, Sequence[str]]) -> Layout:
-    """Each name stands to the right of those that it uses. Names that touch no other are set below the rest."""
-    direct = _reduced(uses)
-    depth = _depths(direct)
-    arrows: list[list[Stop]] = [
-        [used, *((used, name, column) for column in range(depth[used] + 1, depth[name])), name]
-        for name in direct
-        for used in direct[name]
-    ]
+    """Arrows lead from each name to those that use it, but for the ones that others imply.
+
+    They run to the right, unless they close a cycle. Names that touch no other are set below the rest.
+    """
+    order = _ordered(uses)
+    closing = [(used, name) for name in order for used in uses[name] if order[used] > order[name]]
+    direct = _reduced({name: [used for used in uses[name] if order[used] < order[name]] for name in order})
+    before = {name: list(direct[name]) for name in order}
+    for used, name in closing:
+        before[used].append(name)
+    depth = _depths(before)
+
+    def stops(left: str, right: str) -> list[Stop]:
+        return [left, *((left, right, column) for column in range(depth[left] + 1, depth[right])), right]
+
+    forward = [stops(used, name) for name in direct for used in direct[name]]
+    backward = [stops(name, used) for used, name in closing]
+    arrows = forward + backward
     columns: dict[int, list[Stop]] = defaultdict(list)
     joined = dict.fromkeys(stop for arrow in arrows for stop in arrow)
     for name in filter(joined.__contains__, uses):
@@ -43,21 +53,30 @@ def layout(uses: Mapping[str, Sequence[str]]) -> Layout:
     below, across = max(rows.values(), default=-_WIDEST_GAP) + _WIDEST_GAP, max(len(columns), _MIN_COLUMNS)
     for index, name in enumerate(name for name in uses if name not in joined):
         spots[name] = index % across, below + index // across
-    return Layout(spots, arrows)
+    return Layout(spots, forward + [arrow[::-1] for arrow in backward])
+
+
+def _ordered(uses: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    """The position of each name, after those that it uses as far as cycles allow."""
+    kept = {name: set(used) - {name} for name, used in uses.items()}
+    listed = {name: index for index, name in enumerate(uses)}
+    while True:
+        try:
+            order = TopologicalSorter({name: sorted(used) for name, used in kept.items()}).static_order()
+            return {name: index for index, name in enumerate(order)}
+        except CycleError as error:
+            # Two statements may use each other's steps without any step resting on itself.
+            used, name = min(pairwise(error.args[1]), key=lambda pair: listed[pair[1]])
+            kept[name].remove(used)
 
 
 def _reduced(uses: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-    """The uses that no others imply, each name after those that it uses."""
-    try:
-        order = list(TopologicalSorter(uses).static_order())
-    except CycleError:
-        # Two statements may use each other's steps without any step resting on itself.
-        order = list(uses)
-    bit = {name: 1 << index for index, name in enumerate(order)}
+    """The uses that no others imply. Each name comes after those that it uses."""
+    bit = {name: 1 << index for index, name in enumerate(uses)}
     beneath: dict[str, int] = {}
     direct = {}
-    for name in order:
-        earlier, implied = [used for used in uses[name] if used in beneath], 0
+    for name, earlier in uses.items():
+        implied = 0
         for used in earlier:
             implied |= beneath[used]
         direct[name] = [used for used in earlier if not implied & bit[used]]
