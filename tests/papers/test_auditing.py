@@ -157,4 +157,4 @@ def test_results_show_themselves_in_a_terminal_and_a_notebook(paper):
     assert "lemma-1.a is false at x = " in repr(loaded.verify())
     for result in (loaded.verify(), loaded.audit()):
         assert result._repr_html_().startswith("<div><iframe srcdoc=")
-        assert "Fails at" in result._repr_html_()
+        assert "where the sides are" in result._repr_html_()

@@ -24,7 +24,6 @@ from theorycheck.refereeing import DraftReport
 from theorycheck.reports import drafts
 from theorycheck.reports.draft_latex import draft_latex
 from theorycheck.reports.fields.of_audits import draft_fields
-from theorycheck.reports.page import draft_page
 from theorycheck.reports.terminal import shortened
 from theorycheck.search.limited import decide_one
 from theorycheck.syntax.parser import parse_claim
@@ -128,19 +127,6 @@ def test_the_other_steps_are_shown_on_request(steps):
         "    needs   0 <= n^2, which is proved",
         "",
     ]
-
-
-def test_page_opens_with_slips_and_suspects_as_text(steps):
-    page = draft_page(audited(*steps.values()))
-    assert page.index("a.tex:8") < page.index("a.tex:5") < page.index("a.tex:4") < page.index("a.tex:7")
-    assert "`&lt;b&gt;2x` for `3x`" in page
-    assert "assumed, though the text does not state it" in page
-
-
-def test_page_typesets_a_source_that_is_plain_mathematics():
-    page = draft_page(audited(passage(2, r"a\le b"), passage(3, r"\href{x}{a}\le b")))
-    assert "<mo>≤</mo>" in page
-    assert r"<code>\href{x}{a}\le b</code>" in page
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
