@@ -50,7 +50,7 @@ class Mend(NamedTuple):
         is_literal = self.change.old.op == "num" or self.change.new.size < self.change.old.size
         kind = _ORDER.index(self.change.kind)
         rest = is_literal, -kind, self.change.side, -len(self.change.path)
-        return self.is_tight, self.neighbours, self.restored, -(kind // len(SMALL)), -self.slack, *rest
+        return self.is_tight, self.neighbours, -self.slack, self.restored, -(kind // len(SMALL)), *rest
 
 
 def mends(question: Question, state: State, laboratory: Laboratory) -> list[Mend]:
@@ -74,7 +74,11 @@ def mends(question: Question, state: State, laboratory: Laboratory) -> list[Mend
                 continue
             # A change may leave a value only where both sides vanish.
             if (mended := bench(relation)).holds and 2 * len(mended.gaps) > len(trial.gaps):
-                found.append(Mend(change, goal.asking(relation), is_tight, size, slack=_slack(question, mended)))
+                found.append(
+                    Mend(
+                        change, goal.asking(relation), is_tight, size, slack=0 if is_tight else _slack(question, mended)
+                    )
+                )
     found = sorted(found, key=lambda mend: mend.merit, reverse=True)[:8]
     found = [mend._replace(neighbours=_effect(mend.change, question, laboratory)) for mend in found]
     # An edit that only moves the slip to the next link mends nothing.
