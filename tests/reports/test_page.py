@@ -168,12 +168,13 @@ def test_a_constant_or_a_bound_belongs_to_the_statement_whose_title_starts_its_p
 
 
 def test_it_refers_to_nothing_outside_itself_and_keeps_text_as_text(tmp_path):
-    bound = f"[bound.b]\nwhere = '{HOSTILE}'\nover = {{ y = [1, 2] }}\ntruth = 'y'\nbound = '<= 2*y'"
+    bound = f"[bound.b]\nwhere = '{HOSTILE} style=\"a\"'\nover = {{ y = [1, 2] }}\ntruth = 'y'\nbound = '<= 2*y'"
     page = audited(tmp_path, [HOSTILE_PAPER + bound])
     assert not re.search(r"https?://|@import", page.html)
     assert "&lt;script&gt;alert(1)" in page.html
     [_], [image] = page.root.iter("script"), page.root.iter("img")
-    assert b"<script" not in base64.b64decode(image.get("src").partition(",")[2])
+    picture = base64.b64decode(image.get("src").partition(",")[2])
+    assert b"<script" not in picture and b'style="a"' in picture
     assert "default-src &#39;none&#39;" in page.html
     assert_links_lead_somewhere(page)
 

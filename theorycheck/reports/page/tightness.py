@@ -18,7 +18,10 @@ from theorycheck.tightness.findings import Comparison
 _HEADINGS = ("Bound", "Points", "Ratio to the truth", "Rate (slope)", "Useful from")
 _EVIDENCE = "Each bound beside the true quantity, by quadrature or simulation. This is evidence, not proof."
 _MAX_UNFOLDED = 3
-_STYLE = re.compile(r' style="([^"]*)"')
+_IN_TAG = "(?=[^<>]*>)"  # Not in the text of a label.
+_STYLE = re.compile(rf' style="([^"]*)"{_IN_TAG}')
+_PLACE = re.compile(rf' (?:d|x|y)="[^"]*"{_IN_TAG}')
+_IDLE = re.compile(rf'(?: id="[\w.]+_\d+"| transform="rotate\(-0 [^"]*"|; font-family: [^;"]*){_IN_TAG}')
 _FONT = "text{font-family: DejaVu Sans, Verdana, sans-serif}"
 
 
@@ -93,8 +96,8 @@ def _plot(comparison: Comparison) -> Markup:
 
 def _compact(picture: str) -> str:
     """The SVG at half its size, with rounded coordinates, each style said once, and nothing that does not show."""
-    picture = re.sub(r' (?:d|x|y)="[^"]*"', lambda place: re.sub(r"(\.\d)\d+", r"\1", place[0]), picture)
-    picture = re.sub(r' id="[\w.]+_\d+"| transform="rotate\(-0 [^"]*"|; font-family: [^;"]*', "", picture)
+    picture = _PLACE.sub(lambda place: re.sub(r"(\.\d)\d+", r"\1", place[0]), picture)
+    picture = _IDLE.sub("", picture)
     picture = re.sub(r"\s+", " ", re.sub(r">\s+<", "><", picture))
     styles = {style: f"s{index}" for index, style in enumerate(dict.fromkeys(_STYLE.findall(picture)))}
     sheet = "".join(f".{name}{{{style}}}" for style, name in styles.items()) + _FONT
