@@ -84,7 +84,7 @@ class Audit(statuses.Audit):
 
         constants = constants_under(self.paper, self.only, not self.verification.unexpected)
         table = tabulate(self.paper, constants, self._settings) if constants else None
-        return audit_page([in_full(Standing(self, table), self.only, self._settings)], self._settings.workers)
+        return audit_page([in_full(Standing(self, table), self.only, self._settings)], self._settings)
 
     def latex(self) -> str:
         """The list of `--errata`."""
@@ -96,7 +96,7 @@ class Audit(statuses.Audit):
     def _repr_html_(self) -> str:
         from theorycheck.reports.page import Audited, audit_page, framed
 
-        return framed(audit_page([Audited(self._standing)]))
+        return framed(audit_page([Audited(self._standing)], self._settings))
 
 
 class Paper(paper.Paper):

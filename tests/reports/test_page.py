@@ -10,7 +10,9 @@ from tests.reports.pages import PAPER, Page, targets, text
 from theorycheck import load_paper
 from theorycheck.cli import main
 from theorycheck.reports.markup import mathml
+from theorycheck.reports.page import tightness_page
 from theorycheck.reports.page.links import Links
+from theorycheck.tightness.comparison import compare_all, select
 
 HOSTILE = r"<script>alert(1)</script> 100% & a_b # $\input{/etc/passwd}$ $\text{<img src=x>}$ \end{document} η"
 HOSTILE_PAPER = rf"""theorycheck = 1
@@ -145,6 +147,19 @@ def test_a_short_proof_is_shown(page):
 
 def test_python_gives_the_same_page(paper_page):
     assert load_paper(paper_page.with_name("paper.toml")).audit(jobs=1).html() == paper_page.read_text("utf-8")
+
+
+def test_a_page_of_bounds_alone_has_their_plots(paper_page):
+    bounds = list(compare_all(select([load_paper(paper_page.with_name("paper.toml"))]), workers=1))
+    page = Page(tightness_page(bounds))
+    assert len(list(page.root.iter("img"))) == 2
+    assert_links_lead_somewhere(page)
+
+
+def test_a_plot_is_drawn_again_when_its_numbers_change(tmp_path):
+    bound = "theorycheck = 1\n[lemma.1]\nclaim = '0 < 1'\n[bound.b]\nover.n = [1, 2]\ntruth = 1\nbound = '<= %s*n'"
+    first, second, again = (next(audited(tmp_path, [bound % c]).root.iter("img")).get("src") for c in (2, 3, 2))
+    assert first == again != second
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,9 @@ def run(options: Namespace) -> int:
         from theorycheck.reports.page import audit_page, in_full
 
         standings = (standing_of(audit, constants) for audit in audits)
-        page.write(audit_page([in_full(each, options.only, settings(options)) for each in standings], options.jobs))
+        page.write(
+            audit_page([in_full(each, options.only, settings(options)) for each in standings], settings(options))
+        )
     if errata:
         errata.write(errata_latex(audits))
     if options.json:

@@ -49,16 +49,16 @@ def in_full(standing: Standing, only: str | None, settings: Settings) -> Audited
     return Audited(standing, standing.constants, list(comparisons))
 
 
-def audit_page(papers: Sequence[Audited], workers: int | None = 1) -> str:
-    """One page, with an article for each paper. The workers draw its plots."""
+def audit_page(papers: Sequence[Audited], settings: Settings) -> str:
+    """One page, with an article for each paper. The settings say how its plots are drawn."""
     titles = [each.standing.audit.paper.title for each in papers]
     prefixes = [f"p{number}-" if number else "" for number in range(len(papers))]
     entries = (Links(prefix).to("top", "section", prose(title)) for prefix, title in zip(prefixes, titles, strict=True))
     contents = tag("p.papers", "On this page: ", separated(entries, "; ")) if papers[1:] else None
-    return whole_page("Audit: " + "; ".join(titles), (contents, map(_article, papers, prefixes, repeat(workers))))
+    return whole_page("Audit: " + "; ".join(titles), (contents, map(_article, papers, prefixes, repeat(settings))))
 
 
-def _article(audited: Audited, prefix: str, workers: int | None) -> Markup:
+def _article(audited: Audited, prefix: str, settings: Settings) -> Markup:
     standing, constants, bounds = audited
     audit, paper, listing = standing.audit, standing.audit.paper, Listing(standing.audit.verification)
     errata = frozenset(finding.erratum.id for finding in audit.errata)
@@ -73,7 +73,7 @@ def _article(audited: Audited, prefix: str, workers: int | None) -> Markup:
     if bounds:
         from theorycheck.reports.page.tightness import bound_links, tightness_section
 
-        related["Plots"], appendix["Tightness"] = bound_links(bounds, links), tightness_section(bounds, links, workers)
+        related["Plots"], appendix["Tightness"] = bound_links(bounds, links), tightness_section(bounds, links, settings)
     opening = (
         tag("h1", prose(paper.title)),
         tag("p.quiet", paper.authors),
@@ -119,4 +119,5 @@ def tightness_page(bounds: Sequence[Comparison]) -> str:
     """A page with only the bounds and their plots."""
     from theorycheck.reports.page.tightness import tightness_section
 
-    return whole_page("Tightness", join(tightness_section(bounds, Links()), terms.terms_section(terms.OF_BOUNDS)))
+    section = tightness_section(bounds, Links(), Settings(cache=False, workers=1))
+    return whole_page("Tightness", join(section, terms.terms_section(terms.OF_BOUNDS)))

@@ -6,8 +6,11 @@ import re
 from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from theorycheck import parallel
+from theorycheck.audit.notes import Notes, code_digest
+from theorycheck.audit.runner import Settings
 from theorycheck.errors import InputError
 from theorycheck.reports import tightness_text
 from theorycheck.reports.markup import Content, Markup, card, chip, join, prose, row, table, tag
@@ -34,10 +37,11 @@ def bound_links(comparisons: Sequence[Comparison], links: Links) -> dict[str, li
     return found
 
 
-def tightness_section(comparisons: Sequence[Comparison], links: Links, workers: int | None = 1) -> Markup:
+def tightness_section(comparisons: Sequence[Comparison], links: Links, settings: Settings) -> Markup:
     """A row for each bound, then each bound's plot and numbers."""
     are_few = len(comparisons) <= _MAX_UNFOLDED
-    drawn = parallel.run(_plot, comparisons, workers=1 if are_few else workers, progress="plots")
+    plot = partial(_plot, Notes(settings.cache), code_digest("reports"))
+    drawn = parallel.run(plot, comparisons, workers=1 if are_few else settings.workers, progress="plots")
     plots = (
         tag("p.quiet", "The plot could not be drawn.") if isinstance(each, parallel.Stopped) else each for each in drawn
     )
@@ -83,14 +87,17 @@ def _card(comparison: Comparison, plot: Markup, links: Links, is_one_of_few: boo
     )
 
 
-def _plot(comparison: Comparison) -> Markup:
-    """It is drawn for a phone, and on a wider screen has its numbers beside it."""
-    try:
-        picture = svg(comparison, NARROW)
-    except InputError as missing:
-        return tag("p.quiet", str(missing))
+def _plot(notes: Notes, version: str, comparison: Comparison) -> Markup:
+    """It is drawn for a phone, and on a wider screen has its numbers beside it. A rerun draws only what has changed."""
+    key = "plot", version, repr(comparison)
+    if not (picture := notes.get(key)):
+        try:
+            picture = _compact(svg(comparison, NARROW)).encode(errors="replace").decode()
+        except InputError as missing:
+            return tag("p.quiet", str(missing))
+        notes.keep(key, picture)
     # As an image, a plot's ids and styles stay apart from the page's.
-    source = "data:image/svg+xml;base64," + b64encode(_compact(picture).encode(errors="replace")).decode()
+    source = "data:image/svg+xml;base64," + b64encode(picture.encode()).decode()
     return tag("img", src=source, alt=f"The bound {comparison.id} beside the true quantity")
 
 

@@ -45,7 +45,7 @@ def _changes(standing: Standing, links: Links) -> Iterator[Content]:
         values = (
             links.to_constant(
                 row.constant.id,
-                row.printed and formula(row.printed, row.constant.scope),
+                formula(row.printed, row.constant.scope) if row.printed else None,
                 " in ",
                 prose(row.constant.where or row.constant.id),
             )
