@@ -56,10 +56,9 @@ class Tightness:
         return report(self.bounds)
 
     def _repr_html_(self) -> str:
-        from theorycheck.reports.page import framed, whole_page
-        from theorycheck.reports.tightness_page import tightness_section
+        from theorycheck.reports.page import framed, tightness_page
 
-        return framed(whole_page("Tightness", tightness_section(self.bounds)))
+        return framed(tightness_page(self.bounds))
 
 
 def paper_tightness(

@@ -83,7 +83,7 @@ class Audit(statuses.Audit):
         from theorycheck.reports.page import audit_page, in_full
 
         constants = constants_under(self.paper, self.only, not self.verification.unexpected)
-        table = tabulate(self.paper, constants, self._settings) if constants else None
+        table = tabulate(self.paper, constants, self._settings, done=[self.verification]) if constants else None
         return audit_page([in_full(Standing(self, table), self.only, self._settings)], self._settings)
 
     def latex(self) -> str:

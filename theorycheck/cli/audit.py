@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from theorycheck.audit.paper import Paper
@@ -50,7 +51,8 @@ def run(options: Namespace) -> int:
         for audit in audits:
             if audit.paper in files:
                 _write_certificates(audit, files[audit.paper])
-        constants = check_papers([audit.verification for audit in audits], options, tabulate if page else check)
+        done = [audit.verification for audit in audits]
+        constants = check_papers(done, options, partial(tabulate, done=done) if page else check)
     if page:
         from theorycheck.reports.page import audit_page, in_full
 

@@ -1,6 +1,7 @@
 """Confidence limits for the mean of independent trials. In a known range they hold for any law and number of trials."""
 
 from dataclasses import dataclass
+from math import sqrt
 
 import numpy as np
 from scipy import optimize, special
@@ -92,7 +93,7 @@ def student_limits(outcomes: Array, error: float, chance: float) -> tuple[float,
 
     def reach(risk: float, tail: float) -> float:
         quantile = -float(special.stdtrit(count - 1, risk / 2))
-        return error * (quantile + max(tail, 0) * (2 * min(quantile, _LARGEST_QUANTILE) ** 2 + 1) / (6 * count**0.5))
+        return error * (quantile + max(tail, 0) * (2 * min(quantile, _LARGEST_QUANTILE) ** 2 + 1) / (6 * sqrt(count)))
 
     if deviation and outcomes.min() >= 0:
         return mean - reach(chance, -skew), mean + reach(chance * _UPPER_SHARE, max(skew, 2 * deviation / mean))

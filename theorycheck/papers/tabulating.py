@@ -10,7 +10,7 @@ from theorycheck.audit import evidence
 from theorycheck.audit.paper import Paper
 from theorycheck.audit.planning import plan, stated_claim
 from theorycheck.audit.runner import Runner, Settings
-from theorycheck.audit.verifying import Verifier, verify_papers
+from theorycheck.audit.verifying import Verification, Verifier, verify_papers
 from theorycheck.constants.best import DEFAULT_DIGITS, check_digits
 from theorycheck.errors import InputError
 from theorycheck.kernel.certificates import dumps
@@ -86,13 +86,17 @@ def _named(paper: Paper, only: str | None) -> list[Constant]:
 
 
 def tabulate(
-    paper: Paper, constants: Sequence[Constant], settings: Settings, digits: int = DEFAULT_DIGITS
+    paper: Paper,
+    constants: Sequence[Constant],
+    settings: Settings,
+    digits: int = DEFAULT_DIGITS,
+    done: Iterable[Verification] = (),
 ) -> Tabulation:
-    """These constants of the paper, each with its best value and its digits."""
+    """These constants of the paper, each with its best value and its digits. What is `done` is not verified again."""
     check_digits(digits)
     needed = [*(threshold for constant in constants for threshold in constant.thresholds.values()), *constants]
     stated = {constant.of for constant in (*used_by(needed), *needed) if constant.of}
-    tabulator = _Tabulator(paper, settings, digits, solving.solve, _unproved(paper, stated, settings))
+    tabulator = _Tabulator(paper, settings, digits, solving.solve, _unproved(paper, stated, settings, done))
     rows = tabulator.run(needed)
     return Tabulation(paper, tuple(_with_neighbours(constants, rows)), tabulator.jobs)
 
@@ -114,15 +118,17 @@ def check_constants(paper: Paper, constants: Sequence[Constant], settings: Setti
     return Tabulation(paper, tuple(rows[constant] for constant in constants), tabulator.jobs)
 
 
-def _unproved(paper: Paper, statements: set[str], settings: Settings) -> set[str]:
+def _unproved(paper: Paper, statements: set[str], settings: Settings, done: Iterable[Verification]) -> set[str]:
     """Those of the statements that do not follow, as repaired, from their proved, cited and argued steps."""
     if not statements:
         return statements
-    whole = plan(paper)
-    steps = (step for step in whole.steps.values() if step.statement in statements)
-    verification = Verifier(whole, Runner.of(paper, settings)).verify(steps)
-    faulty = {outcome.step.statement for outcome in verification.unexpected}
-    return statements - (verification.mended.keys() - faulty)
+    found = next((each for each in done if each.plan.paper is paper and statements <= each.mended.keys()), None)
+    if found is None:
+        whole = plan(paper)
+        steps = (step for step in whole.steps.values() if step.statement in statements)
+        found = Verifier(whole, Runner.of(paper, settings)).verify(steps)
+    faulty = {outcome.step.statement for outcome in found.unexpected}
+    return statements - (found.mended.keys() - faulty)
 
 
 class _Tabulator:

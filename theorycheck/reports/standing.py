@@ -185,7 +185,8 @@ class Standing:
         false = [account for account in self.results if account.status == "false"]
         argued = sum(account.is_argued_false for account in false)
         if argued or len(false) > len(self.fates.get("false", ())):
-            by_prose = f", {argued} by a counterexample that rests on prose" if argued else ""
+            which = f"{argued} of the counterexamples" if argued < len(false) else "each counterexample"
+            by_prose = f"; {which} rest{'s' * (argued in (1, len(false)))} partly on prose" if argued else ""
             yield f"{_are_counted(len(false), 'result')} false as printed{by_prose}."
         for name, predicate in (("false", "false"), ("gap", "not shown"), ("amended", "amended")):
             if others := self.other_failures.get(name):
