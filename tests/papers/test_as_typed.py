@@ -102,3 +102,9 @@ def test_a_definition_may_have_a_name_that_later_releases_built_in(write, name):
 def test_so_may_a_symbol(write, name):
     text = f"theorycheck = 1\n[symbols]\n{name} = {{}}\n[lemma.1]\nclaim = '{name}^2 >= 0'\n"
     assert load_paper(write(text)).verify(jobs=1).ok
+
+
+def test_a_table_says_what_an_unusual_function_in_a_claim_is(write):
+    text = f"{SYMBOLS}[constant.a]\nsmallest = 'c'\ngiven = ['0 <= p <= 1']\nclaim = 'p*binom_cdf(0, 1, p) <= c'\n"
+    table = load_paper(write(text)).table(seconds=60)
+    assert all("is the probability of at most $k$ successes" in each for each in (table.markdown(), table.latex()))

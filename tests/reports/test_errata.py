@@ -104,3 +104,10 @@ def test_the_lists_compile_within_the_margins_and_keep_text_as_text(paper_page, 
 @pytest.mark.parametrize("latex", [r"\write18{x}", "^^5cinput", "a}{b", "a % b", r"\def\a{}", "\\\\"])
 def test_mathematics_that_could_do_more_than_print_stays_text(latex):
     assert prose_to_latex(f"${latex}$").startswith(r"\$")
+
+
+def test_a_repair_that_is_cited_comes_before_the_link_that_follows_it(tmp_path):
+    links = "{ id = 'a', is = '<= x/2', cited = 'A book.' }, { id = 'b', is = '<= 3*x' }"
+    paper = f"theorycheck = 1\n[symbols]\nx = {{ given = 'x > 0' }}\n[lemma.1]\nstart = 'x'\nsteps = [{links}]\n"
+    errata = " ".join(errata_of(paper + "[erratum.e]\nstep = 'lemma-1.a'\nrepair = '<= 2*x'", tmp_path).split())
+    assert re.search(r"Instead, it is cited, and not checked, that.*x \\le 2 x.*Then it is proved that", errata)

@@ -97,6 +97,9 @@ def test_a_drafts_lines_are_filtered_and_show_their_source(browser, draft_page):
     choose(browser, "suspect")
     follow(browser, "line:8")
     browser.wait_for(IS_IN_SIGHT("line:8"))
+    choose(browser, "refuted")
+    browser.run("location.hash = '#line:more/part.tex:7'")
+    browser.wait_for(IS_IN_SIGHT("line:more/part.tex:6"))
 
 
 def test_the_theme_follows_the_system_and_the_keyboard_switches_it(browser, draft_page):

@@ -145,28 +145,36 @@ class ErratumView:
         ]
 
     def _repairs(self) -> Iterator[Block]:
-        """Each proved step of the repair that says something new, or that is a false one under the added hypotheses."""
+        """Each step of the repair that says something new, or that is a false one under the added hypotheses."""
         finding, steps = self.finding, self.audit.verification.plan.steps
         if not all(outcome.is_proved or outcome.step.is_assumed for outcome in finding.repairs):
             return
-        failed, found = {outcome.step for outcome in finding.evidence}, dict[Relation, tuple[list[Relation], Scope]]()
+        failed, found = {outcome.step for outcome in finding.evidence}, dict[Relation, Outcome]()
         for outcome in finding.repairs:
             step, claim = outcome.step, outcome.claim
             printed = steps.get(step.id.removesuffix(REPAIRED))
-            if claim and outcome.is_proved and step.role == "step" and claim.statement not in claim.given:
-                before = printed.claim if printed else None
-                if before is None or before.statement != claim.statement or printed in failed:
-                    stated = self.audit.paper.statements[step.statement].given
-                    known = (*stated, *step.scope.standing(claim.variables), *(before.given if before else ()))
-                    added = [each.substitute(step.standing_for) for each in claim.given if each not in known]
-                    found[claim.statement.substitute(step.standing_for)] = [h for h in added if h.free], step.scope
-        for statement, (added, scope) in found.items():
-            yield (
-                ["Given also ", *self._listed(added, scope), ", it is proved that"]
-                if added
-                else ["It is proved instead that"]
-            )
+            before = printed.claim.statement if printed and printed.claim else None
+            is_new = claim is not None and claim.statement != before
+            if claim and step.role == "step" and claim.statement not in claim.given and (is_new or printed in failed):
+                found[claim.statement.substitute(step.standing_for)] = outcome
+        for index, (statement, outcome) in enumerate(found.items()):
+            scope, added = outcome.step.scope, self._added(outcome)
+            how = "it is proved" if outcome.is_proved else f"it is {outcome.verdict}, and not checked,"
+            opening = "Then " if index else "Instead, "
+            lead: Words = ["Given also ", *self._listed(added, scope), ", "] if added else [opening]
+            yield [*lead, f"{how} that"]
             yield self._set(statement, scope)
+
+    def _added(self, repair: Outcome) -> list[Relation]:
+        """The hypotheses of a repaired step that the printed one did not have."""
+        step, claim = repair.step, repair.claim
+        assert claim
+        printed = self.audit.verification.plan.steps.get(step.id.removesuffix(REPAIRED))
+        stated = self.audit.paper.statements[step.statement].given
+        before = printed.claim.given if printed and printed.claim else ()
+        known = (*stated, *step.scope.standing(claim.variables), *before)
+        added = (each.substitute(step.standing_for) for each in claim.given if each not in known)
+        return [each for each in added if each.free]
 
     def _amendment(self) -> Iterator[Block]:
         """What the statement becomes with all its errata applied, if this one changes it."""

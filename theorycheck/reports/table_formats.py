@@ -17,6 +17,7 @@ from theorycheck.papers.tabulating import Tabulation
 from theorycheck.reports.csv_cells import inert
 from theorycheck.reports.fields.of_constants import row_fields
 from theorycheck.reports.inline_math import harmless_names, pieces, sides_in_latex
+from theorycheck.reports.notation_key import of_functions
 from theorycheck.syntax.claim import Relation
 from theorycheck.syntax.expr import Expr
 from theorycheck.syntax.parser import parse_expr
@@ -28,7 +29,7 @@ SUMMARY_LEGEND = (
     "Each value is a row of the full table, which says what it is and explains the marks. A threshold is that of the "
     "proof as it is encoded, and the result may well hold below it."
 )
-LEGEND = (
+_LEGEND = (
     "Unless marked, a value is the best for its own row's claim, which is proved at it and fails beyond it. Without a "
     "closed form, the best is known only to about the digits shown. Digits are rounded to the safe side, up "
     "($\\uparrow$) or down ($\\downarrow$), and hold together with the digits of the rows that they use."
@@ -67,6 +68,17 @@ def footnotes(rows: Sequence[Row]) -> dict[str, str]:
     needed = {key for row in rows for key in marks(row)}
     near = _NEAR if any(row.formula is not None and not row.is_exact for row in rows) else {}
     return near | {key: text for key, text in _FOOTNOTES.items() if key in needed}
+
+
+def legend(rows: Sequence[Row]) -> str:
+    """How to read the table, and what each function in it is that a reader may not know."""
+    claims = [row.constant.question.claim.statement for row in rows if row.constant.question and not row.constant.note]
+    values = [Relation((tree,), ()) for row in rows for tree in (row.printed, best(row)[1]) if tree is not None]
+    meanings = (
+        f"${entry.latex}${(', ' if entry.rest else ' is ') * bool(entry.meaning)}{entry.meaning}."
+        for entry in of_functions([*claims, *values])
+    )
+    return " ".join([_LEGEND, *meanings])
 
 
 def best(row: Row) -> tuple[str, Expr | None]:
@@ -216,7 +228,7 @@ def as_markdown(tables: Sequence[Tabulation]) -> str:
         lines += ["| " + " | ".join(_WIDE_HEADINGS) + " |", "|---|---|---|---|---|--:|"]
         lines += ["| " + " | ".join(_markdown_cells(row)) + " |" for row in table.rows]
         notes = (f"({_markdown(key)}) {text}" for key, text in footnotes(table.rows).items())
-        lines += ["", " ".join([LEGEND, *notes]), ""]
+        lines += ["", " ".join([legend(table.rows), *notes]), ""]
     return sealed("\n".join([*lines, ""]), HTML_COMMENT)
 
 

@@ -13,7 +13,6 @@ from theorycheck.papers.tabulating import Tabulation
 from theorycheck.reports.inline_math import prose_to_latex
 from theorycheck.reports.table_formats import (
     HEADINGS,
-    LEGEND,
     SUMMARY_HEADINGS,
     SUMMARY_LEGEND,
     Cell,
@@ -21,6 +20,7 @@ from theorycheck.reports.table_formats import (
     best,
     footnotes,
     inline,
+    legend,
     marks,
     mathematics,
     note,
@@ -114,7 +114,7 @@ def _signs(keys: Sequence[str]) -> str:
 def _longtable(table: Tabulation) -> Iterator[str]:
     columns = [_box(share) for share in _COLUMNS[:-1]] + [_box(_COLUMNS[-1], align="raggedleft")]
     notes = " ".join(f"${_MARKS[key]}$~{text}" for key, text in footnotes(table.rows).items())
-    yield from _opening(table, "Constants", HEADINGS, columns, f"{LEGEND} {notes}")
+    yield from _opening(table, "Constants", HEADINGS, columns, f"{legend(table.rows)} {notes}")
     for where, rows in groupby(table.rows, lambda row: row.constant.where):
         for index, block in enumerate(_blocks(list(rows))):
             title = rf"\textbf{{\boldmath {prose_to_latex(where)}}}" + (" (continued)" if index else "")

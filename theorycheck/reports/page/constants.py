@@ -61,7 +61,7 @@ def constants_section(tabulation: Tabulation, links: Links) -> Markup:
     by_id = {each.constant.id: each for each in rows}
     notes = (f" ({key}) {text}" for key, text in report.footnotes(rows).items())
     full = tag("div.constants", table(report.HEADINGS, (_row(each, by_id, links) for each in rows)))
-    legend = tag("p.quiet.small", prose(report.LEGEND), notes)
+    legend = tag("p.quiet.small", prose(report.legend(rows)), notes)
     headlines = [each for each in rows if each.constant.is_headline]
     if not headlines:
         return join(full, legend)

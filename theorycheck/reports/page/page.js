@@ -67,8 +67,15 @@ addEventListener("keydown", (event) => {
 
 // Links
 
+// A row of a draft may span several lines, and has the address of its first.
+function rowAt(hash) {
+  const [, file, number] = decodeURIComponent(hash).match(/^#(line:(?:.*:)?)(\d+)$/) ?? [];
+  const startsBefore = (row) => row.id.startsWith(file) && Number(row.id.slice(file.length)) <= Number(number);
+  return file && all(".line[id]").findLast(startsBefore);
+}
+
 function reveal(hash) {
-  const target = hash.length > 1 && targetOf(hash);
+  const target = hash.length > 1 && (targetOf(hash) ?? rowAt(hash));
   if (!target) return;
   const area = target.closest(".filtered");
   const isCutOff = target.closest("[hidden], .extra") || target.matches(".holder");
