@@ -124,7 +124,7 @@ def test_text_from_the_file_stays_text(capsys, paper):
     latex, markdown, sheet = (run(capsys, paper, "--format", kind)[1] for kind in ("latex", "markdown", "csv"))
     assert r"\input" not in latex
     assert r"$\log(1 + x)$" in latex
-    assert r"$x \exp(-\mathit{slope} x) \le c$" in latex
+    assert r"$x \exp(-\mathit{slope} \cdot x) \le c$" in latex
     assert r"=Lemma\_1 \| \<b\>" in markdown
     assert next(csv.DictReader(io.StringIO(sheet)))["where"] == "'=Lemma_1 | <b>"
 

@@ -169,7 +169,7 @@ class StructuredParser(Parser):
         self.expect(",")
         if self.next.text not in LAWS:
             raise self.error(f"expected one of the laws {', '.join(LAWS)}")
-        return node("law", variable, *self._closed([self.inner()], ")"))
+        return node("law", variable, *self._closed(self.family(), ")"))
 
     def family(self) -> list[Expr]:
         """Arguments, where a range repeats the one before it."""
