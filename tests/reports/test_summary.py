@@ -88,6 +88,11 @@ def test_a_statement_that_is_false_without_its_proof_is_called_false(verify):
     assert "Lemma 3 is false" in text and "Lemma 3 at x = " in text and "beyond" not in text
 
 
+def test_a_result_that_only_quotes_another_is_not_taken_on_trust(verify):
+    _, text = verify(CITED, "[corollary.1]\nclaim = 'risk <= x'\nusing = ['lemma-4']\n")
+    assert "Taken on trust: Lemma 4." in " ".join(text.split())
+
+
 def test_changes_and_unchecked_steps_are_named(verify):
     _, text = verify(BROKEN, REPAIR, CITED, ON_CITED)
     assert "  - Lemma 3: half. Effect: None.\n" in text

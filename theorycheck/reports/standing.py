@@ -43,7 +43,8 @@ def fate(account: StatementAudit) -> str:
     if account.status == "verified" and account.certified:
         return "proved"
     is_checked = any(outcome.is_proved and outcome.step.role == "step" for outcome in account.steps)
-    return "conditional" if is_checked else "unchecked"
+    has_prose = any(outcome.is_assumed for outcome in account.steps)
+    return "unchecked" if has_prose and not is_checked else "conditional"
 
 
 def listing(names: Sequence[str], most: int | None = None) -> str:

@@ -200,7 +200,7 @@ def _draw_ratios(axes: Axes, comparison: Comparison, series: Series) -> None:
         title = f"Ratio, with the fitted constant:\nthe rate {verdict}"
     else:
         axes.axhspan(height(mpf(1)), height(mpf(2)), color=COLOURS[2], alpha=0.12, linewidth=0)
-        title = "Ratio: tight in the band"
+        title = "Ratio, with the tight range shaded"
     _along(axes, comparison, title, "bound / truth" if comparison.relation == "<=" else "truth / bound")
 
 
