@@ -177,3 +177,7 @@ def test_proofs_of_each_kind_are_bounded_and_compile(tmp_path):
     texts = list(map(as_latex, documents))
     assert max(map(len, texts)) < 8000 and not any("evident" in text for text in texts)
     assert compiled(texts, tmp_path) is not None
+
+
+def test_what_the_hypotheses_imply_of_a_fixed_variable_is_said():
+    assert "y <= 1" in text_of("x*y <= 1/4", "x + y <= 1", "x >= 0", "y >= 0")

@@ -100,7 +100,7 @@ class Teller:
                 self._unfolded(argument, idea)
             case wants.Choose():
                 if idea.derived:
-                    self._say("The hypotheses give {}.", *idea.derived)
+                    self._say("The hypotheses give {}.", listed([(bound,) for bound in idea.derived]))
                 self.tell(argument.parts[0])
 
     def _say(self, template: str, *values: Part | Phrase) -> None:

@@ -221,7 +221,7 @@ class Narrator:
             stated = Relation((glanced[0], ZERO), (SYMBOLS[goal.signs],))
             say("{}{}{}.", because(glanced[0], "Indeed, "), stated, prefixed(", since ", glanced[1]))
         else:
-            say("Machine check: this follows from the facts above and interval bounds on its terms.")
+            say("Machine check: interval bounds on its terms show this, under the conditions in force.")
 
     def _have(self, goal: Goal, proof: Proof, pairs: list[Pair]) -> None:
         values, (first, shown), (rest, then) = pairs

@@ -52,7 +52,8 @@ def choices(want: Want, checker: Checker) -> Iterator[Step]:
         links = [link for relation in want.given for link in relation.comparisons()]
         given = tuple(link for link in links if x.name not in link.free)
         implied = (fact for fact in eliminate(want.hull, x.name).facts if fact.signs != ANY and fact.expr.free)
-        given += tuple(balanced(fact) for fact in implied if not context_of(given).holds(fact))
+        others = tuple(balanced(fact) for fact in implied if not context_of(given).holds(fact))
+        given += others
         outside = context_of(given)
         low, high = _nearest(want, x, 1, outside), _nearest(want, x, -1, outside)
         stated = {fact for link in links for fact in link.facts()}
@@ -65,7 +66,8 @@ def choices(want: Want, checker: Checker) -> Iterator[Step]:
             pieces = [Piece(whole.signs, *pair) for pair in pairwise([whole.low, *map(End, holes), whole.high])]
             derived = tuple(bound for bound in whole.bounds(x) if not {*bound.facts()} <= stated)
             plan = by_cases(x, holes, [None] * len(pieces))
-            yield Step(Choose(derived), _CHOOSE + weight_of((derived,)), (moving.on(*pieces),), (plan,))
+            cost = _CHOOSE + weight_of((derived,))
+            yield Step(Choose((*derived, *others)), cost, (moving.on(*pieces),), (plan,))
 
 
 def by_cases(x: Expr, cuts: Sequence[Expr], parts: Sequence[Proof | None]) -> Proof | None:
