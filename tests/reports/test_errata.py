@@ -73,6 +73,13 @@ def test_a_definition_is_not_explained_by_another_with_its_letter(tmp_path):
     assert "$c = (x + 1)^{2}$" in errata_of(paper + "[erratum.e]\nstep = 'lemma-1.conclusion'", tmp_path)
 
 
+@pytest.mark.parametrize("name", ["Var", "Product", "at"])
+def test_a_definition_with_the_name_of_an_operator_is_explained_as_defined(name, tmp_path):
+    paper = f"theorycheck = 1\n[symbols]\nx = {{}}\n[definitions]\n'{name}(p)' = 'p + 1'\n"
+    paper += f"[lemma.1]\nclaim = '{name}(x) <= 1'\n[erratum.e]\nstep = 'lemma-1.conclusion'"
+    assert rf"$\mathit{{{name}}}(p) = p + 1$" in errata_of(paper, tmp_path)
+
+
 def test_each_function_is_explained_unless_every_reader_knows_it():
     known = "exp log sqrt abs floor ceil min max binomial factorial gamma O"
     known += " sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh"

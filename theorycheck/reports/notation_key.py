@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from theorycheck.audit.scope import Definition, Scope, Symbol
 from theorycheck.audit.terms import names_in
+from theorycheck.notation.calls import defined_call
 from theorycheck.notation.typeset import to_latex
 from theorycheck.reports.inline_math import in_latex
 from theorycheck.reports.proofs.document import trees_of
 from theorycheck.reports.proofs.glossary import meanings
 from theorycheck.syntax.claim import Relation
-from theorycheck.syntax.expr import node, var
+from theorycheck.syntax.expr import var
 from theorycheck.syntax.operators import Sort, is_unknown, operator, unknown_name
 from theorycheck.syntax.traversal import replace_parts
 
@@ -54,7 +55,7 @@ def _equation(definition: Definition, scope: Scope) -> Relation:
     """Its body has the names of other definitions, unless a parameter could hide in one of those."""
     name, parameters, body = definition.name, definition.parameters, definition.body
     if parameters:
-        return Relation((node(name, *map(var, parameters)), body), ("==",))
+        return Relation((defined_call(name, map(var, parameters)), body), ("==",))
     # A paper may print two definitions with one letter.
     namesakes = {var(each.name) for each in scope.definitions.values() if each.latex == definition.latex != ""}
     others = {part: spelt for part, spelt in scope.spellings.items() if part is not body and spelt not in namesakes}
