@@ -153,6 +153,12 @@ def test_many_claims_are_read_before_any_is_decided():
         prove_all("x^2 >= 0")
 
 
+def test_a_replayed_certificate_has_the_proof_of_the_answer_that_it_came_from():
+    answer = prove("x^2 + 1 >= 2*x")
+    replayed = check(answer.certificate)
+    assert (replayed.certificate, replayed.proof()) == (answer.certificate, answer.proof())
+
+
 def test_a_forged_certificate_is_no_proof():
     certificate = prove("exp(x) >= 1 + x").certificate
     with pytest.raises(NoProof):

@@ -33,4 +33,4 @@ def _replay(text: str) -> Result:
     start = perf_counter()
     verdict = replay(certificate := loads(text))
     account = account_of(certificate) if verdict.claim.is_asymptotic else None
-    return Result(verdict.claim, verdict, perf_counter() - start, account=account)
+    return Result(verdict.claim, verdict, perf_counter() - start, text, account)

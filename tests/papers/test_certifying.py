@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from theorycheck import load_paper
+from theorycheck import check, load_paper
 from theorycheck.audit import deriving, spare_hypotheses
 from theorycheck.cli import main
 from theorycheck.errors import InputError
@@ -239,6 +239,12 @@ def test_check_replays_the_certificates_that_audit_writes(write, tmp_path, capsy
         fields = json.loads(capsys.readouterr().out)
         found.append((status, fields["verdict"], fields["claim"], [a["name"] for a in fields.get("assumptions", [])]))
     assert found == [(0, "proved", "x^2 <= x", []), (3, "conditional", "p(x, _setting) <= x", ["theorem-1.conclusion"])]
+
+
+def test_no_proof_is_written_of_what_rests_on_an_assumption(write, tmp_path):
+    main(["audit", str(write(SMALL + "given = '0 <= x <= 1'\nusing = 'lemma-1'")), "--certificates", str(tmp_path)])
+    answer = check((tmp_path / "theorem-1.json").read_text("utf-8"))
+    assert (answer.verdict, answer.proof(), answer.explain()) == ("conditional", None, repr(answer))
 
 
 def test_a_long_proof_is_certified_without_recursion(paper):

@@ -20,7 +20,7 @@ _LEAST_SECONDS = 0.01
 
 def stored_proof(result: Result) -> Document:
     """The proof in the result's certificate, with no search. It is empty if the result has no proof."""
-    if result.certificate is None or result.verdict in ("refuted", "undefined"):
+    if result.certificate is None or result.verdict in ("refuted", "undefined", "conditional"):
         return ()
     return written(loads(result.certificate))
 
