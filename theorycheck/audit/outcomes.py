@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -98,3 +100,11 @@ class Outcome:
     def fails(self) -> bool:
         """Whether the kernel has shown that the step is wrong."""
         return self.verdict in FAILURES and not self.is_proved
+
+
+def by_statement(outcomes: Iterable[Outcome]) -> defaultdict[str, list[Outcome]]:
+    """The outcomes of each statement, in their order."""
+    groups = defaultdict(list)
+    for outcome in outcomes:
+        groups[outcome.step.statement].append(outcome)
+    return groups

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache, partial
 from theorycheck.audit.counting import counted_once
 from theorycheck.audit.meaning import Certified
 from theorycheck.audit.model import ASSUMPTION, CONCLUSION, Statement
-from theorycheck.audit.outcomes import Outcome
+from theorycheck.audit.outcomes import Outcome, by_statement
 from theorycheck.audit.paper import Erratum, Paper
 from theorycheck.audit.planning import REPAIRED, AllegedFault, Plan, as_one_step, select
 from theorycheck.audit.proofs import Proofs, Remark
@@ -142,7 +142,7 @@ def audit(plan: Plan, statements: Iterable[str], runner: Runner) -> Audit:
     names = list(dict.fromkeys(statements))
     verifier = Verifier(plan, runner)
     verification = verifier.verify(_needed(plan, names))
-    own = _by_statement(verification)
+    own = by_statement(verification.steps)
     return _audited(verifier, verification, names, needless(plan.printed, map(own.__getitem__, names), runner.settings))
 
 
@@ -167,13 +167,6 @@ def _needed(plan: Plan, names: list[str]) -> list[Step]:
     return [step for step in plan.steps.values() if step in beneath]
 
 
-def _by_statement(verification: Verification) -> dict[str, list[Outcome]]:
-    own: dict[str, list[Outcome]] = defaultdict(list)
-    for outcome in verification.steps:
-        own[outcome.step.statement].append(outcome)
-    return own
-
-
 def _steps_beneath(plan: Plan, *names: str) -> set[Step]:
     return {step for proofs in plan.versions for node in proofs.beneath(*names) for step in proofs.steps[node]}
 
@@ -181,7 +174,7 @@ def _steps_beneath(plan: Plan, *names: str) -> set[Step]:
 class _Auditor:
     def __init__(self, verification: Verification) -> None:
         self.plan = plan = verification.plan
-        self.own = _by_statement(verification)
+        self.own = by_statement(verification.steps)
         self.verification = verification
         self.rules = StatusRules(verification)
         self.outcomes = self.rules.outcomes

@@ -1,10 +1,9 @@
 """Which of a paper's steps a page lists, and their counts. The cards, the filter and the table all count these."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 
 from theorycheck.audit.counting import ORIGINS, origin
-from theorycheck.audit.outcomes import Outcome
+from theorycheck.audit.outcomes import Outcome, by_statement
 from theorycheck.audit.verifying import Verification
 from theorycheck.reports.drafts import counted_as
 from theorycheck.reports.markup import Markup, join, row, table, tag
@@ -28,7 +27,7 @@ class Listing:
         self.rows = [each for each in listed if each.step in counted or each.step.role == _CONNECTION]
         self.repeats = [each for each in listed if each.step not in counted and each.step.role != _CONNECTION]
         self.ids = frozenset(outcome.step.id for outcome in listed)
-        self._rows, self._repeats = _by_statement(self.rows), _by_statement(self.repeats)
+        self._rows, self._repeats = by_statement(self.rows), by_statement(self.repeats)
 
     def rows_of(self, statement: str) -> list[Outcome]:
         """The rows of one statement."""
@@ -37,13 +36,6 @@ class Listing:
     def repeats_of(self, statement: str) -> list[Outcome]:
         """The repeats of one statement."""
         return self._repeats[statement]
-
-
-def _by_statement(outcomes: Iterable[Outcome]) -> defaultdict[str, list[Outcome]]:
-    groups = defaultdict(list)
-    for outcome in outcomes:
-        groups[outcome.step.statement].append(outcome)
-    return groups
 
 
 def tally(counts: Counter[str]) -> str:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from theorycheck.audit.outcomes import FAILURES, Outcome
+from theorycheck.audit.outcomes import FAILURES, Outcome, by_statement
 from theorycheck.reports import drafts
 from theorycheck.reports.markup import Content, Markup, chip, facts, join, prose, row, separated, table, tag
 from theorycheck.reports.page import terms
@@ -107,10 +107,7 @@ class _DraftPage:
             )
 
     def statements(self) -> Markup | None:
-        own = defaultdict[str, list[Outcome]](list)
-        for outcome in self.found.outcomes:
-            own[outcome.step.statement].append(outcome)
-        rows = []
+        own, rows = by_statement(self.found.outcomes), []
         for account in self.found.audit.statements:
             name, statement = account.statement.id, account.statement
             rows.append(
