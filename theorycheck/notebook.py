@@ -116,8 +116,8 @@ class Paper(paper.Paper):
         if only is not None:
             [steps] = verifying.verify_papers([self], only, settings)
             return Verification(**vars(steps), constants=_checked(steps, only, settings))
-        [(steps, audit)] = statuses.verify_and_audit([self], settings)
-        constants = _checked(steps, None, settings)
+        [(steps, audited)] = statuses.verify_and_audit([self], settings)
+        audit, constants = audited(), _checked(steps, None, settings)
         return Verification(**vars(steps), constants=constants, standing=Standing(audit, constants))
 
     def audit(

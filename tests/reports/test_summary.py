@@ -5,6 +5,7 @@ import shlex
 import pytest
 
 from theorycheck import load_paper
+from theorycheck.audit import statuses
 from theorycheck.cli import main
 
 HEAD = "theorycheck = 1\n[symbols]\nx = { given = 'x > 0' }\nrisk = { opaque = ['x'] }\n"
@@ -114,6 +115,21 @@ def test_many_faults_fit_and_the_option_lists_them_all(verify, monkeypatch, colu
     assert status == 1 and len(text.splitlines()) <= 80
     assert "lemma-1.conclusion is false" in text and " of 30)" in text
     assert "lemma-30.conclusion is false" in verify(*lemmas, options=["--steps"])[1]
+
+
+def test_repairs_are_not_sought_for_surprises_that_cannot_be_shown(verify, monkeypatch):
+    asked = []
+    monkeypatch.setattr("theorycheck.constants.repairs.find_repairs", lambda *arguments: asked.append(arguments) or [])
+    text = verify(*(f"[lemma.{number}]\nclaim = 'x^2 >= {number}*x'\n" for number in range(1, 41)))[1]
+    assert " of 40)" in text and text.count(".conclusion is false") <= len(asked) < 20
+
+
+@pytest.mark.parametrize(("options", "is_audited"), [([], True), (["--json"], False), (["--steps"], False)])
+def test_statuses_are_worked_out_only_for_the_summary(verify, monkeypatch, options, is_audited):
+    calls, audited = [], statuses._audited
+    monkeypatch.setattr(statuses, "_audited", lambda *arguments: calls.append(arguments) or audited(*arguments))
+    assert verify(BROKEN, options=options)[0] == 1
+    assert bool(calls) == is_audited
 
 
 def test_among_many_papers_the_failing_one_comes_first(tmp_path, capsys):

@@ -121,19 +121,20 @@ def audit_papers(papers: Iterable[Paper], only: str | None, settings: Settings) 
     ]
 
 
-def verify_and_audit(papers: Iterable[Paper], settings: Settings) -> list[tuple[Verification, Audit]]:
-    """Each paper's steps, and the statuses that they lead to.
+def verify_and_audit(papers: Iterable[Paper], settings: Settings) -> list[tuple[Verification, Callable[[], Audit]]]:
+    """Each paper's steps, and a call for the statuses that they lead to, which may take more searches.
 
     One file of a folder has its own steps, and each surprise among those of other files that it rests on.
     """
-    found = []
+    found: list[tuple[Verification, Callable[[], Audit]]] = []
     for plan, steps in select(papers, None):
         verifier = Verifier(plan, Runner.of(plan.paper, settings))
         names = list(dict.fromkeys(step.statement for step in steps))
         whole = verifier.verify(_needed(plan, names))
         listed = (each for each in whole.steps if each.complaint or plan.paper.covers(each.step.statement))
         remarks = tuple(each for each in whole.remarks if plan.paper.covers(each.statement))
-        found.append((replace(whole, steps=tuple(listed), remarks=remarks), _audited(verifier, whole, names, ())))
+        own = replace(whole, steps=tuple(listed), remarks=remarks)
+        found.append((own, partial(_audited, verifier, whole, names, ())))
     return found
 
 

@@ -30,12 +30,13 @@ def run(options: Namespace) -> int:
     collect_seldom()
     papers = load_papers(options.papers)
     check_saving(options, papers)
+    is_summary = not (options.json or options.steps or options.only)
     with started([] if options.save_certificates else papers, options) as check:
         if options.only:
             audits, verifications = [], verify_papers(papers, options.only, settings(options))
         else:
             found = verify_and_audit(papers, settings(options))
-            audits, verifications = [audit for _, audit in found], [own for own, _ in found]
+            audits, verifications = [audited() for _, audited in found if is_summary], [own for own, _ in found]
         constants = check_papers(verifications, options, check)
     if options.save_certificates:
         for verification in verifications:
@@ -44,7 +45,7 @@ def run(options: Namespace) -> int:
             table.save()
     if options.json:
         print(json.dumps(verifications_fields(verifications, constants)))
-    elif not (options.steps or options.only):
+    elif is_summary:
         print(*summary_lines([standing_of(audit, constants) for audit in audits]), sep="\n")
     else:
         accounts = ([*verification_lines(v), *paper_lines(v.plan.paper, constants, options)] for v in verifications)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from theorycheck.audit.outcomes import Outcome
 from theorycheck.audit.paper import Paper
@@ -24,16 +25,20 @@ Entry = list[str]
 
 @dataclass(frozen=True)
 class _Section:
-    """Entries under a heading, the most urgent first. The least detail still shows so many as are `kept`."""
+    """Entries under a heading, the most urgent first. The least detail still shows so many as are `kept`.
+
+    So many more are `unwritten`, since they could never fit.
+    """
 
     heading: str
     entries: Sequence[Entry]
     kept: int = 0
+    unwritten: int = 0
 
     def lines(self, detail: int) -> Iterator[str]:
-        shown = self.entries[: self.kept + detail]
+        shown, total = self.entries[: self.kept + detail], len(self.entries) + self.unwritten
         if shown:
-            part = f" (the first {len(shown)} of {len(self.entries)})" if len(shown) < len(self.entries) else ""
+            part = f" (the first {len(shown)} of {total})" if len(shown) < total else ""
             yield from ("", self.heading + part)
             yield from (line for entry in shown for line in _cut(entry))
 
@@ -76,16 +81,29 @@ def _opening(standing: Standing) -> list[str]:
     return [clipped(heading(standing.audit.paper)), *wrapped(" ".join(standing.verdict))]
 
 
-def _urgent_sections(standing: Standing) -> list[_Section]:
-    audit = standing.audit
+def _to_mend(standing: Standing) -> _Section:
+    """Each entry takes a search for repairs, so none is written after the one that overflows."""
+    audit, rows = standing.audit, standing.surprising_constants
     steps = sorted(audit.verification.unexpected, key=lambda outcome: outcome.verdict == "unknown")
-    surprises = [[*complaint_lines(outcome, audit.paper)] for outcome in steps]
-    surprises += [[*wrapped(constant_checks.complaint(row))] for row in standing.surprising_constants]
+    surprises = chain(
+        (complaint_lines(outcome, audit.paper) for outcome in steps),
+        (wrapped(constant_checks.complaint(row)) for row in rows),
+    )
+    entries: list[Entry] = []
+    for lines in surprises:
+        entries.append([*lines])
+        if sum(len(_cut(entry)) for entry in entries) > MOST_LINES:
+            break
+    return _Section("To mend first", entries, kept=1, unwritten=len(steps) + len(rows) - len(entries))
+
+
+def _urgent_sections(standing: Standing) -> list[_Section]:
+    remarks = standing.audit.verification.remarks
     return [
-        _Section("To mend first", surprises, kept=1),
+        _to_mend(standing),
         _Section("What must change, in the words of the paper file", list(_changes(standing))),
         _Section("What is unchecked", list(_unchecked(standing))),
-        _Section("Notes", [_item(f"{each.place}: note: {each.text}") for each in audit.verification.remarks]),
+        _Section("Notes", [_item(f"{each.place}: note: {each.text}") for each in remarks]),
     ]
 
 
